@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/arena.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A sanitizer sees an overrun only when each object is an allocation of its own. */
+#if defined(__SANITIZE_ADDRESS__) || defined(PMUTREE_FUZZ)
+#define BLOCK_BYTES 1
+#else
+#define BLOCK_BYTES 65536
+#endif
+
+struct arena_block {
+	struct arena_block *older;
+	uint64_t data[];
+};
+
+static void *add_block(struct arena *arena, size_t size)
+{
+	struct arena_block *block = malloc(sizeof(*block) + size);
+
+	if (!block) {
+		fputs("pmutree: error: out of memory\n", stderr);
+		_exit(2);
+	}
+	block->older = arena->blocks;
+	arena->blocks = block;
+	return block->data;
+}
+
+void *arena_raw(struct arena *arena, size_t size)
+{
+	const size_t padded = (size + 8) & ~(size_t)7;
+	void *object;
+
+	if (padded > BLOCK_BYTES / 4)
+		return add_block(arena, size);
+	if (padded > arena->room) {
+		arena->next = add_block(arena, BLOCK_BYTES);
+		arena->room = BLOCK_BYTES;
+	}
+	object = arena->next;
+	arena->next += padded;
+	arena->room -= padded;
+	return object;
+}
+
+void *arena_zeroed(struct arena *arena, size_t size)
+{
+	return memset(arena_raw(arena, size), 0, size);
+}
+
+void *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+	char *copy = arena_raw(arena, size + 1);
+
+	if (size)
+		memcpy(copy, data, size);
+	copy[size] = '\0';
+	return copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return text ? arena_copy(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list args)
+{
+	char small[256];
+	va_list again;
+	size_t length;
+	char *text;
+
+	va_copy(again, args);
+	length = (size_t)vsnprintf(small, sizeof(small), format, args);
+	if (length < sizeof(small)) {
+		text = arena_copy(arena, small, length);
+	} else {
+		text = arena_raw(arena, length + 1);
+		vsnprintf(text, length + 1, format, again);
+	}
+	va_end(again);
+	return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = arena_vprintf(arena, format, args);
+	va_end(args);
+	return text;
+}
+
+void arena_free(struct arena *arena)
+{
+	while (arena->blocks) {
+		struct arena_block *block = arena->blocks;
+
+		arena->blocks = block->older;
+		free(block);
+	}
+	*arena = (struct arena){};
+}
+
+void *vec_grow(struct arena *arena, const void *items, size_t used, size_t *cap, size_t size)
+{
+	void *grown;
+
+	*cap = used < 4 ? 4 : used * 2;
+	grown = arena_raw(arena, *cap * size);
+	if (used)
+		memcpy(grown, items, used * size);
+	return grown;
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_ARENA_H
+#define PMUTREE_ARENA_H
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "util/base.h"
+
+/*
+ * Memory that is freed in one call. A zeroed arena is empty. Allocation never returns NULL:
+ * running out of memory is the one failure that ends the program outside main().
+ */
+struct arena {
+	struct arena_block *blocks;
+	char *next;
+	size_t room;
+};
+
+void *arena_raw(struct arena *arena, size_t size);
+void *arena_zeroed(struct arena *arena, size_t size);
+/* Copies gain a NUL after their last byte. */
+void *arena_copy(struct arena *arena, const void *data, size_t size);
+char *arena_strdup(struct arena *arena, const char *text);
+PRINTF(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
+PRINTF(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_list args);
+void arena_free(struct arena *arena);
+
+#define arena_new(arena, type) ((type *)arena_zeroed(arena, sizeof(type)))
+
+/* A growing array in an arena. A push may move the items. */
+#define VEC(type)              \
+	struct {               \
+		type *v;       \
+		size_t n, cap; \
+	}
+
+void *vec_grow(struct arena *arena, const void *items, size_t used, size_t *cap, size_t size);
+
+#define vec_push(arena, vec, ...)                                                   \
+	do {                                                                        \
+		if ((vec)->n == (vec)->cap)                                         \
+			(vec)->v = vec_grow(arena, (vec)->v, (vec)->n, &(vec)->cap, \
+					    sizeof(*(vec)->v));                     \
+		(vec)->v[(vec)->n] = (__VA_ARGS__);                                 \
+		(vec)->n++;                                                         \
+	} while (0)
+
+#define vec_each(item, vec) \
+	for (__typeof__(*(vec)->v) *item = (vec)->v; item && item < (vec)->v + (vec)->n; item++)
+
+#define vec_sort(vec, compare)                                                 \
+	do {                                                                   \
+		if ((vec)->n > 1)                                              \
+			qsort((vec)->v, (vec)->n, sizeof(*(vec)->v), compare); \
+	} while (0)
+
+struct strings {
+	const char **v;
+	size_t n, cap;
+};
+
+struct bytes {
+	char *data;
+	size_t size;
+};
+
+#endif

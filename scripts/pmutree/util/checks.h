@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_CHECKS_H
+#define PMUTREE_CHECKS_H
+
+#include "util/base.h"
+
+enum severity {
+	SEVERITY_OFF,
+	SEVERITY_NOTE,
+	SEVERITY_WARNING,
+	SEVERITY_ERROR,
+};
+
+/* The kinds of fault that a list can have. A message names its kind in brackets. */
+enum check_id {
+	CHECK_NONE,
+	CHECK_UNKNOWN_KEY,
+	CHECK_BAD_NUMBER,
+	CHECK_BAD_VALUE,
+	CHECK_BAD_NAME,
+	CHECK_UNKNOWN_STD_EVENT,
+	CHECK_INCOMPLETE,
+	CHECK_UNKNOWN_MSR,
+	CHECK_NAME_CONFLICT,
+	CHECK_PERF_NAME,
+	CHECK_NO_PMU,
+	CHECK_UNKNOWN_TERM,
+	CHECK_TOO_WIDE,
+	CHECK_MAPFILE_INVALID,
+	CHECK_IMC_DUPLICATE_PMU,
+	CHECK_IMC_DUPLICATE_ALIAS,
+	CHECK_IMC_DANGLING_EVENTS,
+	CHECK_IMC_EMPTY_LIST,
+	CHECK_IMC_MISSING_PROPERTY,
+	NR_CHECKS,
+};
+
+struct check {
+	const char *name;
+	/* An error stops the command; a warning means that something is left out or suspect. */
+	enum severity severity;
+};
+
+extern const struct check checks[NR_CHECKS];
+
+#endif

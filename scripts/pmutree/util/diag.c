@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/diag.h"
+
+#include <errno.h>
+
+#include "util/text.h"
+
+/* Messages quote the input, which may be as long as its file. */
+#define MESSAGE_BYTES 1000
+
+void diag_init(struct diag *diag)
+{
+	*diag = (struct diag){};
+	for (size_t i = 0; i < NR_CHECKS; i++)
+		diag->severity[i] = checks[i].severity;
+}
+
+const char *severity_name(enum severity severity)
+{
+	static const char *const names[] = { "off", "note", "warning", "error" };
+
+	return names[severity];
+}
+
+static void print(const struct message *message)
+{
+	struct arena scratch = {};
+	const char *place = message->loc.file ? message->loc.file : "pmutree";
+	const char *line;
+
+	if (message->loc.line)
+		place = arena_printf(&scratch, "%s:%" PRIu32, place, message->loc.line);
+	line = arena_printf(&scratch, "%s: %s: %s", place, severity_name(message->severity),
+			    message->text);
+	if (message->check != CHECK_NONE)
+		line = arena_printf(&scratch, "%s [%s]", line, checks[message->check].name);
+	fprintf(stderr, "%s\n", text_visible(&scratch, line));
+	arena_free(&scratch);
+}
+
+void diag_emit(struct diag *diag, const struct message *message)
+{
+	struct message kept = *message;
+
+	diag->errors += message->severity == SEVERITY_ERROR;
+	diag->warnings += message->severity == SEVERITY_WARNING;
+	if (!diag->holding) {
+		if (!diag->quiet || message->severity == SEVERITY_ERROR)
+			print(message);
+		return;
+	}
+	kept.loc.file = arena_strdup(&diag->arena, message->loc.file);
+	kept.text = arena_strdup(&diag->arena, message->text);
+	vec_push(&diag->arena, &diag->held, kept);
+}
+
+void diag_report(struct ctx *ctx, enum severity severity, enum check_id check, struct loc loc,
+		 const char *format, ...)
+{
+	char text[MESSAGE_BYTES];
+	va_list args;
+
+	if (severity == SEVERITY_OFF)
+		return;
+	va_start(args, format);
+	if (vsnprintf(text, sizeof(text), format, args) >= MESSAGE_BYTES)
+		memcpy(text + sizeof(text) - sizeof("..."), "...", sizeof("..."));
+	va_end(args);
+	diag_emit(ctx->diag, &(struct message){ loc, severity, check, text });
+}
+
+void diag_report_errno(struct ctx *ctx, const char *path, const char *action)
+{
+	diag_error(ctx, IN_FILE(path), "cannot %s: %s", action, strerror(errno));
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/text.h"
+
+char *path_join(struct arena *arena, const char *dir, const char *name)
+{
+	char *path = arena_raw(arena, strlen(dir) + strlen(name) + 2);
+
+	stpcpy(stpcpy(stpcpy(path, dir), text_ends(dir, "/") ? "" : "/"), name);
+	return path;
+}
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *path_dir(struct arena *arena, const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	if (!slash)
+		return arena_strdup(arena, ".");
+	return arena_copy(arena, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+char *path_stem(struct arena *arena, const char *path)
+{
+	const char *base = path_base(path), *dot = strrchr(base, '.');
+
+	return arena_copy(arena, base, dot ? (size_t)(dot - base) : strlen(base));
+}
+
+char *path_real(struct arena *arena, const char *path)
+{
+	char real[PATH_MAX];
+
+	return arena_strdup(arena, realpath(path, real));
+}
+
+bool path_within(const char *path, const char *dir)
+{
+	return text_starts(path, dir) && (!path[strlen(dir)] || path[strlen(dir)] == '/');
+}
+
+bool path_exists(const char *path)
+{
+	return !access(path, F_OK);
+}
+
+bool path_is_dir(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && S_ISDIR(st.st_mode);
+}
+
+static int too_large(struct ctx *ctx, const char *path, size_t limit)
+{
+	return diag_error(ctx, IN_FILE(path), "the file is larger than the limit of %zu KiB",
+			  limit >> 10);
+}
+
+/* Files in /proc and /sys do not know their size, so @expected is only a first guess. */
+static int read_to_end(struct ctx *ctx, const char *path, int fd, size_t expected, size_t limit,
+		       struct bytes *content)
+{
+	size_t room = expected + 64;
+
+	*content = (struct bytes){ arena_raw(ctx->arena, room), 0 };
+	for (;;) {
+		const ssize_t got = read(fd, content->data + content->size, room - content->size);
+
+		if (got < 0)
+			return diag_errno(ctx, path, "read");
+		if (!got)
+			break;
+		content->size += (size_t)got;
+		if (content->size > limit)
+			return too_large(ctx, path, limit);
+		if (content->size == room)
+			content->data = vec_grow(ctx->arena, content->data, room, &room, 1);
+	}
+	content->data[content->size] = '\0';
+	return 0;
+}
+
+int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content)
+{
+	struct stat st;
+	int fd, err;
+
+	if (stat(path, &st))
+		return diag_errno(ctx, path, "read");
+	if (!S_ISREG(st.st_mode))
+		return diag_error(ctx, IN_FILE(path), "not a regular file");
+	if ((uint64_t)st.st_size > limit)
+		return too_large(ctx, path, limit);
+	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return diag_errno(ctx, path, "read");
+	err = read_to_end(ctx, path, fd, st.st_size == 4096 ? 0 : (size_t)st.st_size, limit,
+			  content);
+	close(fd);
+	return err;
+}
+
+char *file_decode(struct ctx *ctx, const char *path, struct bytes content)
+{
+	const size_t good = text_utf8_length(content.data, content.size);
+	struct loc loc = { path, 1 };
+
+	if (good == content.size)
+		return content.data + (text_starts(content.data, "\xef\xbb\xbf") ? 3 : 0);
+	for (size_t i = 0; i < good; i++)
+		loc.line += content.data[i] == '\n';
+	diag_error(ctx, loc, "not UTF-8 text (byte 0x%02x); save the file as UTF-8",
+		   (uint8_t)content.data[good]);
+	return NULL;
+}
+
+char *file_read_text(struct ctx *ctx, const char *path, size_t limit)
+{
+	struct bytes content;
+
+	return file_read(ctx, path, limit, &content) ? NULL : file_decode(ctx, path, content);
+}
+
+int file_read_value(struct ctx *ctx, const char *dir, const char *name, const char **text)
+{
+	const char *path = path_join(ctx->arena, dir, name);
+	char *content;
+
+	*text = NULL;
+	if (!path_exists(path) && (errno == ENOENT || errno == ENOTDIR))
+		return 0;
+	content = file_read_text(ctx, path, LIMIT_SMALL_FILE_BYTES);
+	if (!content)
+		return -1;
+	*text = text_trim(content);
+	return 0;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct dir_entry *)a)->name, ((const struct dir_entry *)b)->name);
+}
+
+int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
+{
+	DIR *dir = opendir(path);
+	const struct dirent *found;
+	int err = 0;
+
+	*entries = (struct dir_entries){};
+	if (!dir)
+		return diag_errno(ctx, path, "read");
+	while (errno = 0, (found = readdir(dir)) && entries->n <= LIMIT_DIR_ENTRIES) {
+		struct dir_entry entry = { .is_dir = found->d_type == DT_DIR };
+
+		if (found->d_name[0] == '.')
+			continue;
+		entry.path = path_join(ctx->arena, path, found->d_name);
+		entry.name = path_base(entry.path);
+		if (found->d_type == DT_LNK || found->d_type == DT_UNKNOWN)
+			entry.is_dir = path_is_dir(entry.path);
+		vec_push(ctx->arena, entries, entry);
+	}
+	if (errno)
+		err = diag_errno(ctx, path, "read");
+	else if (entries->n > LIMIT_DIR_ENTRIES)
+		err = diag_error(ctx, IN_FILE(path), "more entries than the limit of %d",
+				 LIMIT_DIR_ENTRIES);
+	closedir(dir);
+	vec_sort(entries, by_name);
+	return err;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_FILE_H
+#define PMUTREE_FILE_H
+
+#include "util/diag.h"
+
+char *path_join(struct arena *arena, const char *dir, const char *name);
+const char *path_base(const char *path);
+char *path_dir(struct arena *arena, const char *path);
+/* The last part without its last extension. */
+char *path_stem(struct arena *arena, const char *path);
+/* Absolute and free of links, or NULL with errno set. */
+char *path_real(struct arena *arena, const char *path);
+/* Whether @path is @dir or lies below it, by their spelling. */
+bool path_within(const char *path, const char *dir);
+bool path_exists(const char *path);
+bool path_is_dir(const char *path);
+
+/* Reads a regular file, and adds a NUL. Any other kind of file is refused without waiting. */
+int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content);
+/* The content as text: UTF-8, with no byte-order mark. */
+char *file_decode(struct ctx *ctx, const char *path, struct bytes content);
+char *file_read_text(struct ctx *ctx, const char *path, size_t limit);
+/* A small file's text, trimmed. *@text is NULL when there is no such file. */
+int file_read_value(struct ctx *ctx, const char *dir, const char *name, const char **text);
+
+struct dir_entry {
+	const char *name;
+	const char *path;
+	/* Links are followed. */
+	bool is_dir;
+};
+
+struct dir_entries {
+	struct dir_entry *v;
+	size_t n, cap;
+};
+
+/* Sorted by name, without the names that start with a dot. */
+int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries);
+
+#endif

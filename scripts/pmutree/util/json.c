@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * cJSON keeps no positions. Its tree is in the order of the text, though, so one pass over text
+ * that is known to be valid, in step with the tree, gives each value its line.
+ */
+#include "util/json.h"
+
+#include <ctype.h>
+
+#include "util/file.h"
+#include "util/map.h"
+#include "util/text.h"
+
+/* Objects up to this size are searched for a repeated key without a map. */
+#define FEW_KEYS 48
+
+/* cJSON's hooks take no argument of ours. */
+static _Thread_local struct arena *json_arena;
+static _Thread_local size_t json_budget;
+
+static void *allocate(size_t size)
+{
+	if (size > json_budget) {
+		json_budget = 0;
+		return NULL;
+	}
+	json_budget -= size;
+	return arena_raw(json_arena, size);
+}
+
+static void keep(UNUSED void *object)
+{
+}
+
+void json_init(void)
+{
+	cJSON_InitHooks(&(cJSON_Hooks){ .malloc_fn = allocate, .free_fn = keep });
+}
+
+void json_build_in(struct arena *arena)
+{
+	json_arena = arena;
+	json_budget = SIZE_MAX;
+}
+
+struct cursor {
+	struct json *json;
+	const char *at;
+	uint32_t line;
+};
+
+static struct loc here(const struct cursor *cursor)
+{
+	return (struct loc){ cursor->json->path, cursor->line };
+}
+
+static void skip_separators(struct cursor *cursor)
+{
+	const char *at = cursor->at;
+
+	for (; (*at && (uint8_t)*at <= ' ') || *at == ',' || *at == ':'; at++)
+		cursor->line += *at == '\n';
+	cursor->at = at;
+}
+
+static int skip_string(struct cursor *cursor)
+{
+	const char *at = cursor->at + 1;
+
+	for (at += strcspn(at, "\"\\\n"); *at != '"'; at += strcspn(at, "\"\\\n")) {
+		if (*at == '\n')
+			return diag_error(cursor->json->ctx, here(cursor),
+					  "malformed JSON: a string runs past the end of its line");
+		/* cJSON reads bad digits as U+0000, and ends the string there. */
+		if (at[1] == 'u' && (strspn(at + 2, HEX_DIGITS) < 4 || text_starts(at + 2, "0000")))
+			return diag_error(cursor->json->ctx, here(cursor),
+					  "malformed JSON: %.6s is not a character", at);
+		at += 2;
+	}
+	cursor->at = at + 1;
+	return 0;
+}
+
+static void spell_literal(struct cursor *cursor, cJSON *item)
+{
+	const size_t length = strspn(cursor->at, ALNUM "+-.");
+	struct arena *scratch = &cursor->json->scratch;
+
+	if (cJSON_IsNumber(item))
+		item->valuestring = arena_copy(scratch, cursor->at, length);
+	else if (cJSON_IsBool(item))
+		item->valuestring = arena_strdup(scratch, cJSON_IsTrue(item) ? "1" : "0");
+	if (item->valuestring)
+		item->type = cJSON_String;
+	cursor->at += length;
+}
+
+static int refuse_repeated_key(struct json *json, const cJSON *object)
+{
+	struct map seen = {};
+	size_t count = 0;
+
+	json_each(item, object)
+		count++;
+	json_each(item, object) {
+		const cJSON *first = object->child;
+
+		if (count > FEW_KEYS && map_add(&json->scratch, &seen, item->string))
+			continue;
+		while (first->string[0] != item->string[0] ||
+		       strcmp(first->string, item->string) != 0)
+			first = first->next;
+		if (first != item)
+			return diag_error(json->ctx, json_loc(json, item),
+					  "duplicate key \"%s\"; the first is on line %d",
+					  item->string, first->valueint);
+	}
+	return 0;
+}
+
+static int too_deep(struct json *json, struct loc loc)
+{
+	return diag_error(json->ctx, loc, "nested deeper than the limit of %d", LIMIT_NESTING);
+}
+
+static int locate(struct cursor *cursor, cJSON *item, uint32_t depth)
+{
+	skip_separators(cursor);
+	item->valueint = (int)cursor->line;
+	if (item->string) {
+		if (skip_string(cursor))
+			return -1;
+		skip_separators(cursor);
+	}
+	if (*cursor->at == '"')
+		return skip_string(cursor);
+	if (*cursor->at != '[' && *cursor->at != '{') {
+		spell_literal(cursor, item);
+		return 0;
+	}
+	if (depth == LIMIT_NESTING)
+		return too_deep(cursor->json, here(cursor));
+	cursor->at++;
+	for (cJSON *child = item->child; child; child = child->next)
+		if (locate(cursor, child, depth + 1))
+			return -1;
+	skip_separators(cursor);
+	cursor->at++;
+	return cJSON_IsObject(item) ? refuse_repeated_key(cursor->json, item) : 0;
+}
+
+/* The last character outside strings and white space before @stop, and the depth there. */
+struct landmark {
+	const char *last;
+	uint32_t depth;
+	bool in_string;
+};
+
+static struct landmark scan_to(const char *text, const char *stop)
+{
+	struct landmark mark = { .last = text };
+
+	for (const char *c = text; c < stop; c++) {
+		if (mark.in_string && *c == '\\')
+			c++;
+		else if (*c == '"')
+			mark.in_string = !mark.in_string;
+		if (mark.in_string || isspace((uint8_t)*c))
+			continue;
+		mark.last = c;
+		mark.depth += (uint32_t)((*c == '[' || *c == '{') - (*c == ']' || *c == '}'));
+	}
+	return mark;
+}
+
+static struct loc loc_of(const struct json *json, const char *text, const char *at)
+{
+	struct loc loc = { json->path, 1 };
+
+	for (; text < at; text++)
+		loc.line += *text == '\n';
+	return loc;
+}
+
+static int explain(struct json *json, const char *text, const char *stop)
+{
+	struct landmark mark = scan_to(text, stop);
+	const char *cause;
+
+	if (!json_budget)
+		return diag_error(json->ctx, loc_of(json, text, stop),
+				  "the values need more memory than the limit of %d MiB",
+				  LIMIT_JSON_MEMORY >> 20);
+	/* Where it wants a key, cJSON stops one character after the fault. */
+	if (!mark.in_string && stop > text && mark.last == stop - 1) {
+		const struct landmark before = scan_to(text, stop - 1);
+
+		if ((*before.last == ',' || *before.last == '{') && strchr("}/#'", stop[-1])) {
+			mark = before;
+			stop--;
+		}
+	}
+	if (mark.depth > LIMIT_NESTING && mark.depth < INT32_MAX)
+		return too_deep(json, loc_of(json, text, stop));
+	if (!*stop) {
+		cause = text[strspn(text, SPACES)] ? "the file ends too early" :
+						     "the file is empty";
+	} else if (mark.in_string) {
+		cause = "a string has a bad escape or no end";
+	} else if (*mark.last == ',' && (*stop == ']' || *stop == '}')) {
+		cause = "a trailing comma";
+		stop = mark.last;
+	} else if (!mark.depth && mark.last < stop) {
+		cause = "text after the end of the JSON";
+	} else if (*stop == '/' || *stop == '#') {
+		cause = "JSON has no comments";
+	} else if (*mark.last == '0' && tolower((uint8_t)*stop) == 'x') {
+		cause = "a hex number needs quotes";
+	} else if (strchr("\"}]", *mark.last) && strchr("\"{[", *stop)) {
+		cause = "a comma or colon is missing";
+	} else {
+		cause = arena_printf(&json->scratch, "unexpected text at '%.*s'",
+				     (int)strnlen(stop, strcspn(stop, "\r\n") % 256), stop);
+	}
+	return diag_error(json->ctx, loc_of(json, text, stop), "malformed JSON: %s", cause);
+}
+
+int json_parse(struct json *json, struct ctx *ctx, const char *path, const char *text)
+{
+	struct cursor cursor = { json, text, 1 };
+	const char *stop = text;
+	cJSON *root;
+
+	*json = (struct json){ .ctx = ctx, .path = path };
+	/* cJSON would skip a second mark, and the pass after it would not. */
+	if (text_starts(text, "\xef\xbb\xbf"))
+		return diag_error(ctx, here(&cursor), "malformed JSON: a second byte-order mark");
+	json_arena = &json->scratch;
+	json_budget = LIMIT_JSON_MEMORY;
+	root = cJSON_ParseWithOpts(text, &stop, true);
+	json_arena = NULL;
+	if (!root)
+		return explain(json, text, stop);
+	json->root = root;
+	return locate(&cursor, root, 0);
+}
+
+int json_load(struct json *json, struct ctx *ctx, const char *path)
+{
+	const char *text = file_read_text(ctx, path, LIMIT_FILE_BYTES);
+
+	*json = (struct json){};
+	return text ? json_parse(json, ctx, path, text) : -1;
+}
+
+void json_free(struct json *json)
+{
+	arena_free(&json->scratch);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_JSON_H
+#define PMUTREE_JSON_H
+
+#include <cjson/cJSON.h>
+
+#include "util/diag.h"
+
+/* A parsed file. Its values live in @scratch; what a reader keeps, it copies. */
+struct json {
+	struct ctx *ctx;
+	const char *path;
+	const cJSON *root;
+	struct arena scratch;
+};
+
+/* Makes cJSON allocate from arenas. Call it once, before any thread starts. */
+void json_init(void);
+/* Values that this thread builds from now on live in @arena. */
+void json_build_in(struct arena *arena);
+
+/*
+ * Every value learns its line. Numbers become strings, spelt as in the file so that none loses
+ * bits in a double, and true and false become "1" and "0". Call json_free() on failure too.
+ */
+int json_parse(struct json *json, struct ctx *ctx, const char *path, const char *text);
+int json_load(struct json *json, struct ctx *ctx, const char *path);
+void json_free(struct json *json);
+
+#define json_each(item, parent) \
+	for (const cJSON *item = (parent) ? (parent)->child : NULL; item; item = item->next)
+
+static inline struct loc json_loc(const struct json *json, const cJSON *item)
+{
+	return (struct loc){ json->path, (uint32_t)item->valueint };
+}
+
+#endif

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/map.h"
+
+#include <string.h>
+
+struct map_entry {
+	const char *key;
+	void *value;
+	uint64_t hash;
+};
+
+/* FNV-1a, with the high half folded into the bits that choose the slot. */
+static uint64_t hash_of(const char *key)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	for (; *key; key++)
+		hash = (hash ^ (uint8_t)*key) * UINT64_C(0x100000001b3);
+	return hash ^ hash >> 32;
+}
+
+static struct map_entry *find(const struct map *map, const char *key, uint64_t hash)
+{
+	for (size_t i = (size_t)hash;; i++) {
+		struct map_entry *entry = &map->entries[i & (map->cap - 1)];
+
+		if (!entry->key || (entry->hash == hash && !strcmp(entry->key, key)))
+			return entry;
+	}
+}
+
+static void grow(struct arena *arena, struct map *map)
+{
+	const struct map old = *map;
+
+	map->cap = old.cap ? old.cap * 2 : 16;
+	map->entries = arena_zeroed(arena, map->cap * sizeof(*map->entries));
+	for (size_t i = 0; i < old.cap; i++)
+		if (old.entries[i].key)
+			*find(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
+}
+
+void *map_get(const struct map *map, const char *key)
+{
+	return map->n ? find(map, key, hash_of(key))->value : NULL;
+}
+
+void **map_slot(struct arena *arena, struct map *map, const char *key)
+{
+	const uint64_t hash = hash_of(key);
+	struct map_entry *entry;
+
+	if (map->n * 4 >= map->cap * 3)
+		grow(arena, map);
+	entry = find(map, key, hash);
+	if (!entry->key) {
+		*entry = (struct map_entry){ .key = key, .hash = hash };
+		map->n++;
+	}
+	return &entry->value;
+}
+
+bool map_add(struct arena *arena, struct map *map, const char *key)
+{
+	static char present;
+	void **slot = map_slot(arena, map, key);
+	const bool added = !*slot;
+
+	*slot = &present;
+	return added;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_MAP_H
+#define PMUTREE_MAP_H
+
+#include "util/arena.h"
+
+/* A hash table from strings to pointers. A zeroed map is empty. Keys are borrowed. */
+struct map {
+	struct map_entry *entries;
+	size_t n, cap;
+};
+
+void *map_get(const struct map *map, const char *key);
+/* The place of the key's value, which is NULL when the key is new. Valid until the next call. */
+void **map_slot(struct arena *arena, struct map *map, const char *key);
+/* For a map used as a set: true when the key is new. */
+bool map_add(struct arena *arena, struct map *map, const char *key);
+
+#endif

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/stage.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/file.h"
+#include "util/text.h"
+
+#define DIR_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+#define NEW_FILE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC)
+#define STAGED "new"
+
+int write_all(int fd, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		const ssize_t wrote = write(fd, (const char *)data + done, size - done);
+
+		if (wrote < 0)
+			return -1;
+		done += (size_t)wrote;
+	}
+	return 0;
+}
+
+static bool is_dot_or_dots(const char *name)
+{
+	return !strcmp(name, ".") || !strcmp(name, "..");
+}
+
+int remove_tree(int parent, const char *name)
+{
+	const struct dirent *entry;
+	DIR *dir;
+	int fd;
+
+	if (!unlinkat(parent, name, 0))
+		return 0;
+	fd = openat(parent, name, DIR_FLAGS);
+	if (fd < 0)
+		return -1;
+	dir = fdopendir(fd);
+	if (!dir) {
+		close(fd);
+		return -1;
+	}
+	while ((entry = readdir(dir)))
+		if (!is_dot_or_dots(entry->d_name))
+			remove_tree(fd, entry->d_name);
+	closedir(dir);
+	return unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+static void remove_abandoned(const char *parent, const char *prefix)
+{
+	DIR *dir = opendir(parent);
+	const struct dirent *entry;
+
+	if (!dir)
+		return;
+	while ((entry = readdir(dir))) {
+		int fd;
+
+		if (!text_starts(entry->d_name, prefix) ||
+		    strlen(entry->d_name) != strlen(prefix) + 6)
+			continue;
+		fd = openat(dirfd(dir), entry->d_name, DIR_FLAGS);
+		if (fd < 0)
+			continue;
+		if (!flock(fd, LOCK_EX | LOCK_NB))
+			remove_tree(dirfd(dir), entry->d_name);
+		close(fd);
+	}
+	closedir(dir);
+}
+
+static int make_parents(struct ctx *ctx, const char *dir)
+{
+	if (path_is_dir(dir))
+		return 0;
+	if (errno == ENOENT && strcmp(dir, ".") != 0 &&
+	    make_parents(ctx, path_dir(ctx->arena, dir)))
+		return -1;
+	return mkdir(dir, 0777) && errno != EEXIST ? diag_errno(ctx, dir, "create") : 0;
+}
+
+static int open_work(struct ctx *ctx, struct stage *stage)
+{
+	const char *parent = path_dir(ctx->arena, stage->target);
+	const char *prefix = arena_printf(ctx->arena, ".%.200s.pmutree-", path_base(stage->target));
+
+	if (make_parents(ctx, parent))
+		return -1;
+	remove_abandoned(parent, prefix);
+	/* Another run may take ours for abandoned in the moment before it is locked. */
+	for (;;) {
+		stage->work = mkdtemp(arena_printf(ctx->arena, "%s/%sXXXXXX", parent, prefix));
+		if (!stage->work)
+			return diag_errno(ctx, stage->out.path, "create");
+		stage->work_fd = open(stage->work, DIR_FLAGS);
+		if (stage->work_fd < 0 ? errno != ENOENT : flock(stage->work_fd, LOCK_EX)) {
+			diag_errno(ctx, stage->out.path, "create");
+			rmdir(stage->work);
+			return -1;
+		}
+		if (stage->work_fd >= 0 && path_exists(stage->work))
+			return 0;
+		if (stage->work_fd >= 0)
+			close(stage->work_fd);
+	}
+}
+
+static void close_work(struct ctx *ctx, struct stage *stage)
+{
+	if (remove_tree(AT_FDCWD, stage->work))
+		diag_warning(ctx, IN_FILE(stage->work), "cannot remove: %s", strerror(errno));
+	close(stage->work_fd);
+}
+
+static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
+{
+	const struct dirent *entry;
+	bool empty = true;
+	DIR *dir;
+
+	if (path_exists(path_join(ctx->arena, stage->target, STAGE_MARKER)))
+		return 0;
+	dir = opendir(stage->target);
+	if (!dir)
+		return errno == ENOENT ? 0 : diag_errno(ctx, stage->out.path, "replace");
+	while (empty && (entry = readdir(dir)))
+		empty = is_dot_or_dots(entry->d_name);
+	closedir(dir);
+	if (empty || path_exists(path_join(ctx->arena, stage->target, STAGE_MARKER)))
+		return 0;
+	return diag_error(
+		ctx, IN_FILE(stage->out.path),
+		"not replacing a directory that is not empty and that pmutree did not make");
+}
+
+int stage_begin(struct ctx *ctx, struct stage *stage, const char *path)
+{
+	char *target = path_real(ctx->arena, path);
+
+	if (!target)
+		target = arena_strdup(ctx->arena, path);
+	while (target[0] && target[1] && text_ends(target, "/"))
+		target[strlen(target) - 1] = '\0';
+	*stage = (struct stage){ .out = { -1, path }, .target = target };
+	if (refuse_foreign(ctx, stage) || open_work(ctx, stage))
+		return -1;
+	if (!mkdirat(stage->work_fd, STAGED, 0777))
+		stage->out.fd = openat(stage->work_fd, STAGED, DIR_FLAGS);
+	return stage->out.fd < 0 ? stage_end(ctx, stage, diag_errno(ctx, path, "create")) : 0;
+}
+
+static int publish(struct ctx *ctx, const struct stage *stage)
+{
+	if (!renameat(stage->work_fd, STAGED, AT_FDCWD, stage->target))
+		return 0;
+	if (errno != ENOTEMPTY && errno != EEXIST)
+		return diag_errno(ctx, stage->out.path, "replace");
+	if (refuse_foreign(ctx, stage))
+		return -1;
+	if (renameat2(stage->work_fd, STAGED, AT_FDCWD, stage->target, RENAME_EXCHANGE))
+		return diag_errno(ctx, stage->out.path, "swap the old directory for the new one");
+	return 0;
+}
+
+int stage_end(struct ctx *ctx, struct stage *stage, int err)
+{
+	outdir_close(&stage->out);
+	if (!err)
+		err = publish(ctx, stage);
+	close_work(ctx, stage);
+	return err;
+}
+
+static int create_file(int dir, const char *name, const void *data, size_t size, bool durable)
+{
+	const int fd = openat(dir, name, NEW_FILE_FLAGS, 0666);
+
+	if (fd < 0)
+		return -1;
+	if (write_all(fd, data, size) || (durable && fsync(fd))) {
+		const int cause = errno;
+
+		close(fd);
+		errno = cause;
+		return -1;
+	}
+	return close(fd);
+}
+
+int stage_file(struct ctx *ctx, const char *path, struct bytes content)
+{
+	struct stage stage = { .out = { -1, path }, .target = path };
+	struct stat st;
+	int err = 0;
+
+	if (!strcmp(path, "-")) {
+		fwrite(content.data, 1, content.size, stdout);
+		return 0;
+	}
+	if (!stat(path, &st) && !S_ISREG(st.st_mode))
+		return diag_error(ctx, IN_FILE(path),
+				  "not a regular file (\"-o -\" writes to standard output)");
+	/* /dev/stdout and its like are links that must not be renamed over. */
+	if (!lstat(path, &st) && S_ISLNK(st.st_mode))
+		return diag_error(ctx, IN_FILE(path),
+				  "not writing through a link; name the file itself");
+	if (open_work(ctx, &stage))
+		return -1;
+	if (create_file(stage.work_fd, STAGED, content.data, content.size, true))
+		err = diag_errno(ctx, path, "write");
+	else if (renameat(stage.work_fd, STAGED, AT_FDCWD, path))
+		err = diag_errno(ctx, path, "replace");
+	close_work(ctx, &stage);
+	return err;
+}
+
+int outdir_make(struct ctx *ctx, const struct outdir *parent, const char *name, struct outdir *dir)
+{
+	char *rest = arena_strdup(ctx->arena, name);
+	int above = parent->fd;
+
+	*dir = (struct outdir){ -1, path_join(ctx->arena, parent->path, name) };
+	for (const char *part; (part = strsep(&rest, "/")); above = dir->fd) {
+		dir->fd = mkdirat(above, part, 0777) && errno != EEXIST ?
+				  -1 :
+				  openat(above, part, DIR_FLAGS);
+		if (dir->fd < 0)
+			diag_errno(ctx, dir->path, "create");
+		if (above != parent->fd)
+			close(above);
+		if (dir->fd < 0)
+			return -1;
+	}
+	return 0;
+}
+
+void outdir_close(struct outdir *dir)
+{
+	if (dir->fd >= 0)
+		close(dir->fd);
+	dir->fd = -1;
+}
+
+int outdir_line(struct ctx *ctx, const struct outdir *dir, const char *name, const char *text)
+{
+	const size_t length = strlen(text);
+	struct outdir below;
+	char *line;
+	int err;
+
+	if (strchr(name, '/')) {
+		if (outdir_make(ctx, dir, path_dir(ctx->arena, name), &below))
+			return -1;
+		err = outdir_line(ctx, &below, path_base(name), text);
+		outdir_close(&below);
+		return err;
+	}
+	line = arena_copy(ctx->arena, text, length);
+	line[length] = '\n';
+	if (create_file(dir->fd, name, line, length + 1, false))
+		return diag_errno(ctx, path_join(ctx->arena, dir->path, name), "write");
+	return 0;
+}
+
+int outdir_link(struct ctx *ctx, const struct outdir *dir, const char *name, const char *target)
+{
+	if (symlinkat(target, dir->fd, name))
+		return diag_errno(ctx, path_join(ctx->arena, dir->path, name), "create");
+	return 0;
+}

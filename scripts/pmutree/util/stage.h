@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_STAGE_H
+#define PMUTREE_STAGE_H
+
+#include "util/diag.h"
+
+/*
+ * Output appears whole or not at all. It is built in a hidden directory beside its place and
+ * then renamed. That directory is locked while in use, so a later run can tell what a killed
+ * one left behind, and removes it.
+ */
+
+/* A directory that holds this file is pmutree's to replace. */
+#define STAGE_MARKER ".pmutree"
+
+/* An open directory that is being filled. @path is where users will find it, for messages. */
+struct outdir {
+	int fd;
+	const char *path;
+};
+
+struct stage {
+	struct outdir out;
+	const char *target;
+	const char *work;
+	int work_fd;
+};
+
+/* Refuses a @path that is neither absent, nor empty, nor marked. */
+int stage_begin(struct ctx *ctx, struct stage *stage, const char *path);
+/* Puts the directory in its place unless @err is set, and cleans up. Returns the outcome. */
+int stage_end(struct ctx *ctx, struct stage *stage, int err);
+/* Replaces one file. "-" is standard output. */
+int stage_file(struct ctx *ctx, const char *path, struct bytes content);
+
+/* Makes @name and its parents below @parent, through no link, and opens it. */
+int outdir_make(struct ctx *ctx, const struct outdir *parent, const char *name, struct outdir *dir);
+void outdir_close(struct outdir *dir);
+/* Creates a file of one line. @name may have directories. */
+int outdir_line(struct ctx *ctx, const struct outdir *dir, const char *name, const char *text);
+int outdir_link(struct ctx *ctx, const struct outdir *dir, const char *name, const char *target);
+
+/* These set errno and report nothing. */
+int write_all(int fd, const void *data, size_t size);
+int remove_tree(int parent, const char *name);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_TEXT_H
+#define PMUTREE_TEXT_H
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/arena.h"
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+#define ALNUM DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define SPACES " \t\r\n"
+
+/* Either side may be NULL. */
+bool text_same(const char *a, const char *b);
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+bool text_ends_nocase(const char *text, const char *suffix);
+/* Not empty, and made of these characters alone. */
+bool text_only(const char *text, const char *characters);
+/* Matches a shell pattern, in any letter case. */
+bool text_glob(const char *glob, const char *text);
+bool text_any_glob(const struct strings *globs, const char *text);
+
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
+char *text_lower(struct arena *arena, const char *text);
+char *text_join(struct arena *arena, const struct strings *parts, const char *separator);
+/* For sorting a struct strings. */
+int text_compare(const void *a, const void *b);
+const char *text_plural(size_t count);
+
+/* Hex after "0x", else decimal. Returns NULL, or what is wrong with the text. */
+const char *text_number(const char *text, uint64_t *value);
+/* The length of the decimal number, such as 6.1e-5, at the start of the text. */
+size_t text_decimal_length(const char *text);
+
+/* The length of the longest start of the data that is UTF-8 without a NUL. */
+size_t text_utf8_length(const char *data, size_t size);
+bool text_has_control(const char *text);
+/* The text with \xNN for each byte that is not UTF-8 or that a terminal would act on. */
+const char *text_visible(struct arena *arena, const char *text);
+
+/* Edits that turn one text into the other, letter case aside; a swap of neighbours is one. */
+size_t text_distance(const char *a, const char *b);
+/* Up to @most different candidates, nearest first. */
+struct strings text_nearest(struct arena *arena, const char *text, const struct strings *candidates,
+			    size_t most);
+
+#endif
