@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "types/catalog.h"
+
+#include "util/text.h"
+
+const char *name_fault(const char *name)
+{
+	if (!*name)
+		return "is empty";
+	if (strlen(name) > LIMIT_NAME)
+		return "is longer than the limit of 200 bytes";
+	if (strchr(name, '/'))
+		return "contains '/'";
+	if (*name == '.')
+		return "starts with a dot";
+	return text_has_control(name) ? "contains a control character" : NULL;
+}
+
+size_t name_attribute_length(const char *name)
+{
+	static const char *const suffixes[] = { ".scale", ".unit", ".per-pkg", ".snapshot" };
+	const char *dot = strrchr(name, '.');
+
+	for (size_t i = 0; dot && i < ARRAY_SIZE(suffixes); i++)
+		if (!strcasecmp(dot, suffixes[i]))
+			return strlen(dot);
+	return 0;
+}
+
+bool pmu_name_is_imc(const char *pmu)
+{
+	return text_ends(pmu, "_imc") && (text_starts(pmu, "nest_") || !strcmp(pmu, "core_imc") ||
+					  !strcmp(pmu, "thread_imc") || !strcmp(pmu, "trace_imc"));
+}
+
+bool pmu_name_is_core(const char *pmu)
+{
+	return !strcmp(pmu, CORE_PMU) || text_starts(pmu, CORE_PMU "_");
+}
+
+static int check_value(struct ctx *ctx, const struct event *event, const char *what,
+		       const char *text)
+{
+	if (!text || (strlen(text) <= LIMIT_NAME && !text_has_control(text)))
+		return 0;
+	return diag_finding(
+		ctx, CHECK_BAD_VALUE, event->loc,
+		"%s: the %s must be one line of at most %d bytes, with no control character",
+		event->name, what, LIMIT_NAME);
+}
+
+static int check_texts(struct ctx *ctx, const struct event *event)
+{
+	const char *fault = name_fault(event->name);
+
+	if (fault)
+		return diag_finding(ctx, CHECK_BAD_NAME, event->loc, "the event name \"%.200s\" %s",
+				    event->name, fault);
+	fault = name_fault(event->pmu);
+	if (fault)
+		return diag_finding(ctx, CHECK_BAD_NAME, event->loc,
+				    "%s: the PMU name \"%.200s\" %s", event->name, event->pmu,
+				    fault);
+	if (check_value(ctx, event, "scale", event->scale) ||
+	    check_value(ctx, event, "unit", event->unit))
+		return -1;
+	if (event->scale && (!*event->scale || event->scale[text_decimal_length(event->scale)]))
+		return diag_finding(ctx, CHECK_BAD_NUMBER, event->loc,
+				    "%s: the scale \"%s\" is not a decimal number", event->name,
+				    event->scale);
+	return 0;
+}
+
+static const char *key_of(struct arena *arena, const struct event *event)
+{
+	const char *compat = event->compat ? event->compat : "";
+	char *key = arena_raw(arena, strlen(event->pmu) + strlen(event->name) + strlen(compat) + 3);
+	char *name = stpcpy(stpcpy(key, event->pmu), "/");
+	char *end = stpcpy(name, event->name);
+
+	/* The kernel keeps IMC names apart that differ only in case. */
+	for (char *c = name; c < end && !event->imc; c++)
+		if (*c >= 'A' && *c <= 'Z')
+			*c |= 0x20;
+	stpcpy(stpcpy(end, "/"), compat);
+	return key;
+}
+
+/* One source has the name twice. With two encodings, choosing either would be a guess. */
+static void add_again(struct ctx *ctx, struct catalog *catalog, struct event *first,
+		      const struct event *second)
+{
+	if (terms_same(&first->terms, &second->terms) && text_same(first->scale, second->scale) &&
+	    text_same(first->unit, second->unit)) {
+		catalog->tally.left_out[REASON_REPEATED]++;
+		return;
+	}
+	diag_finding(ctx, CHECK_NAME_CONFLICT, second->loc,
+		     "%s is %s here and %s%s at %s:%" PRIu32 ", so neither is used", second->name,
+		     terms_text(ctx->arena, &second->terms), terms_text(ctx->arena, &first->terms),
+		     terms_same(&first->terms, &second->terms) ? " with another scale or unit" : "",
+		     first->loc.file, first->loc.line);
+	first->unusable = REASON_CONFLICT;
+	catalog->tally.left_out[REASON_CONFLICT]++;
+}
+
+int catalog_add(struct ctx *ctx, struct catalog *catalog, const struct event *event)
+{
+	struct event *kept;
+	void **slot;
+
+	if (check_texts(ctx, event))
+		return 0;
+	slot = map_slot(ctx->arena, &catalog->by_name, key_of(ctx->arena, event));
+	kept = *slot;
+	if (kept && kept->layer == catalog->layer) {
+		add_again(ctx, catalog, kept, event);
+		return 0;
+	}
+	if (!kept) {
+		if (catalog->events.n == LIMIT_EVENTS)
+			return diag_error(ctx, event->loc, "more events than the limit of %d",
+					  LIMIT_EVENTS);
+		*slot = kept = arena_new(ctx->arena, struct event);
+		vec_push(ctx->arena, &catalog->events, kept);
+	}
+	*kept = *event;
+	kept->layer = catalog->layer;
+	return 0;
+}

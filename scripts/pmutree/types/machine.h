@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_MACHINE_H
+#define PMUTREE_MACHINE_H
+
+#include "types/format.h"
+#include "util/map.h"
+
+#define PMU_DEVICES "bus/event_source/devices"
+
+/* A sysfs file of one line. The name is relative, and may have directories. */
+struct attribute {
+	const char *name;
+	const char *text;
+};
+
+struct attributes {
+	struct attribute *v;
+	size_t n, cap;
+};
+
+/* Whether event 0xff of an Intel uncore PMU has a counter. Only a description knows. */
+enum fixed_counter {
+	FIXED_UNKNOWN,
+	FIXED_ABSENT,
+	FIXED_PRESENT,
+};
+
+/* One instance: uncore_cbox_0 and uncore_cbox_1 are two. */
+struct pmu {
+	const char *name;
+	uint32_t type;
+	/* Neighbours with equal formats share one. */
+	const struct format *format;
+	bool core;
+	enum fixed_counter fixed_counter;
+	/* These four may be NULL. @cpuid is the MIDR of an Arm core PMU's CPUs. */
+	const char *cpumask, *cpus, *identifier, *cpuid;
+	/* What else perf reads there, such as caps/. */
+	struct attributes others;
+	/* The files that its kernel has in events/, and their names in lower case. */
+	struct attributes kernel_events;
+	struct map kernel_names;
+};
+
+struct pmus {
+	struct pmu *v;
+	size_t n, cap;
+};
+
+enum machine_origin {
+	MACHINE_UNKNOWN,
+	MACHINE_DESCRIBED,
+	/* A model with no description of its own. It has core PMUs at most. */
+	MACHINE_BORROWED,
+	MACHINE_SYSFS,
+};
+
+struct machine {
+	enum machine_origin origin;
+	struct pmus pmus;
+	/* Files below devices/system/cpu. */
+	struct attributes cpu_files;
+};
+
+struct pmu *pmus_find(const struct pmus *pmus, const char *name);
+/* Adds the PMU, or replaces the one of its name. */
+void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu);
+/* Whether @instance is @name, or @name with an instance number. "a,b" stands for aN_bN. */
+bool pmu_name_matches(const char *name, const char *instance);
+
+#endif

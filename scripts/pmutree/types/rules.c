@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "types/rules.h"
+
+#include "util/text.h"
+
+const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, const char *unit)
+{
+	vec_each(rule, &rules->units)
+		if (text_glob(rule->unit, unit))
+			return rule->pmu ? rule->pmu : text_lower(arena, unit);
+	return arena_printf(arena, "uncore_%s", text_lower(arena, unit));
+}
+
+const char *rules_pmu_of_role(const struct rules *rules, const char *role)
+{
+	vec_each(rule, &rules->roles)
+		if (text_glob(rule->unit, role))
+			return rule->pmu;
+	return NULL;
+}
+
+const struct msr_rule *rules_msr(const struct rules *rules, uint64_t index)
+{
+	vec_each(rule, &rules->msrs)
+		if (rule->index == index)
+			return rule;
+	return NULL;
+}
+
+const struct counter_rule *rules_counter(const struct counter_rules *table, const char *event)
+{
+	vec_each(rule, table)
+		if (text_glob(rule->name, event))
+			return rule;
+	return NULL;
+}

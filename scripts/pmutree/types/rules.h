@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_RULES_H
+#define PMUTREE_RULES_H
+
+#include "types/term.h"
+
+/* What reading and fitting must know about hardware. events/pmus/rules.json has the facts. */
+
+/* A list's Unit whose PMU is not uncore_<unit>. @unit is a glob; no @pmu keeps its name. */
+struct unit_rule {
+	const char *unit, *pmu;
+};
+
+struct msr_rule {
+	uint64_t index;
+	const char *term;
+	/* Which item of a list such as "0xB7, 0xBB" goes with this MSR when it stands alone. */
+	uint64_t item;
+};
+
+/* An event whose list names a counter, and gives no encoding that the driver takes. */
+struct counter_rule {
+	const char *name;
+	/* NULL keeps the event's own. */
+	const char *pmu;
+	struct terms terms;
+};
+
+struct counter_rules {
+	struct counter_rule *v;
+	size_t n, cap;
+};
+
+/* PMUs that take a unit's events on a machine with no PMU of its name. The first there wins. */
+struct pmu_rule {
+	const char *pmu;
+	struct strings others;
+};
+
+/* On a PMU without @term, @other holds the same bits, less the lowest @shift. */
+struct term_rule {
+	const char *term, *other;
+	uint64_t shift;
+};
+
+struct rules {
+	VEC(struct unit_rule) units;
+	/* From the Core Role Name of Intel's mapfile to the PMU. */
+	VEC(struct unit_rule) roles;
+	VEC(struct msr_rule) msrs;
+	struct counter_rules core_fixed, uncore_fixed, free_running;
+	VEC(struct pmu_rule) pmus;
+	VEC(struct term_rule) terms;
+};
+
+const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, const char *unit);
+/* These give NULL when no rule applies. */
+const char *rules_pmu_of_role(const struct rules *rules, const char *role);
+const struct msr_rule *rules_msr(const struct rules *rules, uint64_t index);
+const struct counter_rule *rules_counter(const struct counter_rules *table, const char *event);
+
+#endif

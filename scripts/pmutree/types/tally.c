@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "types/tally.h"
+
+#include "util/text.h"
+
+static const char *const phrases[NR_REASONS] = {
+	[REASON_METRIC] = "metric",
+	[REASON_INCOMPLETE] = "with no name or no code",
+	[REASON_MISSPELT] = "with a misspelt key",
+	[REASON_UNKNOWN_MSR] = "with an unknown MSR",
+	[REASON_REPEATED] = "listed twice",
+	[REASON_CONFLICT] = "in a name collision",
+	[REASON_NAME] = "with a name that perf cannot use",
+	[REASON_NO_DRIVER] = "with no driver in Linux 6.12",
+	[REASON_NO_DESCRIPTION] = "for a PMU with no description",
+	[REASON_NO_PMU] = "for a PMU that the machine lacks",
+	[REASON_WHICH_CORE] = "for no stated kind of core",
+	[REASON_NO_TERM] = "with a term that the PMU lacks",
+	[REASON_TOO_WIDE] = "with a value too wide",
+	[REASON_KERNEL_HAS] = "that the kernel provides",
+	[REASON_IMC_LOST] = "that the kernel would lose",
+	[REASON_UNSELECTED] = "not selected",
+};
+
+void tally_add(struct tally *sum, const struct tally *part)
+{
+	sum->written += part->written;
+	for (size_t i = 0; i < NR_REASONS; i++)
+		sum->left_out[i] += part->left_out[i];
+}
+
+const char *tally_left_out(struct arena *arena, const struct tally *tally)
+{
+	struct strings parts = {};
+	size_t total = 0;
+
+	for (size_t i = REASON_NONE + 1; i < NR_REASONS; i++) {
+		const size_t count = tally->left_out[i];
+
+		total += count;
+		if (count)
+			vec_push(arena, &parts,
+				 arena_printf(arena, "%zu %s%s", count, phrases[i],
+					      i == REASON_METRIC ? text_plural(count) : ""));
+	}
+	if (!total)
+		return "";
+	return arena_printf(arena, "; left out %zu: %s", total, text_join(arena, &parts, ", "));
+}

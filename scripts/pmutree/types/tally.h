@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_TALLY_H
+#define PMUTREE_TALLY_H
+
+#include "util/arena.h"
+
+/* Why something in a list did not become an alias. */
+enum reason {
+	REASON_NONE,
+	REASON_METRIC,
+	REASON_INCOMPLETE,
+	REASON_MISSPELT,
+	REASON_UNKNOWN_MSR,
+	REASON_REPEATED,
+	REASON_CONFLICT,
+	REASON_NAME,
+	REASON_NO_DRIVER,
+	REASON_NO_DESCRIPTION,
+	REASON_NO_PMU,
+	REASON_WHICH_CORE,
+	REASON_NO_TERM,
+	REASON_TOO_WIDE,
+	REASON_KERNEL_HAS,
+	REASON_IMC_LOST,
+	REASON_UNSELECTED,
+	NR_REASONS,
+};
+
+struct tally {
+	size_t written;
+	size_t left_out[NR_REASONS];
+};
+
+void tally_add(struct tally *sum, const struct tally *part);
+/* "; left out 7: 5 metrics, 2 too wide for their field", or "". */
+const char *tally_left_out(struct arena *arena, const struct tally *tally);
+
+#endif

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "types/term.h"
+
+#include <ctype.h>
+
+#include "util/text.h"
+
+bool term_name_valid(const char *name)
+{
+	return (isalpha((uint8_t)*name) || *name == '_') && text_only(name, ALNUM "_-.") &&
+	       strlen(name) <= 64;
+}
+
+static const char *parse_term(struct arena *arena, char *text, struct term *term)
+{
+	const char *name = text_trim(strsep(&text, "="));
+	const char *value = text ? text_trim(text) : "1";
+	const char *fault;
+
+	if (!term_name_valid(name))
+		return arena_printf(arena, "\"%s\" is not the name of a term", name);
+	*term = (struct term){ .name = text_lower(arena, name), .parameter = !strcmp(value, "?") };
+	fault = term->parameter ? NULL : text_number(value, &term->value);
+	return fault ? arena_printf(arena, "%s \"%s\" %s", name, value, fault) : NULL;
+}
+
+const char *terms_parse(struct arena *arena, const char *text, struct terms *terms)
+{
+	char *rest = arena_strdup(arena, text);
+
+	*terms = (struct terms){};
+	for (char *item; (item = strsep(&rest, ","));) {
+		const struct term *earlier;
+		struct term term = { .name = "" };
+		const char *fault;
+
+		if (!*text_trim(item))
+			continue;
+		fault = parse_term(arena, item, &term);
+		if (fault)
+			return fault;
+		earlier = terms_find(terms, term.name);
+		if (earlier &&
+		    (earlier->value != term.value || earlier->parameter != term.parameter))
+			return arena_printf(arena, "%s is given twice, with two values", term.name);
+		terms_merge(arena, terms, term);
+		if (terms->n > LIMIT_TERMS)
+			return arena_printf(arena, "more terms than the limit of %d", LIMIT_TERMS);
+	}
+	return terms->n ? NULL : "there are no terms";
+}
+
+struct term *terms_find(const struct terms *terms, const char *name)
+{
+	vec_each(term, terms)
+		if (!strcmp(term->name, name))
+			return term;
+	return NULL;
+}
+
+uint64_t terms_value(const struct terms *terms, const char *name)
+{
+	const struct term *term = terms_find(terms, name);
+
+	return term ? term->value : 0;
+}
+
+void terms_set(struct arena *arena, struct terms *terms, const char *name, uint64_t value)
+{
+	struct term *term = terms_find(terms, name);
+
+	if (term)
+		*term = (struct term){ .name = name, .value = value };
+	else
+		vec_push(arena, terms, (struct term){ .name = name, .value = value });
+}
+
+void terms_merge(struct arena *arena, struct terms *terms, struct term term)
+{
+	struct term *earlier = terms_find(terms, term.name);
+
+	if (earlier) {
+		earlier->value |= term.value;
+		earlier->parameter |= term.parameter;
+	} else {
+		vec_push(arena, terms, term);
+	}
+}
+
+void terms_remove(struct terms *terms, const char *name)
+{
+	size_t kept = 0;
+
+	vec_each(term, terms)
+		if (strcmp(term->name, name) != 0)
+			terms->v[kept++] = *term;
+	terms->n = kept;
+}
+
+struct terms terms_copy(struct arena *arena, const struct terms *terms)
+{
+	return (struct terms){ arena_copy(arena, terms->v, terms->n * sizeof(*terms->v)), terms->n,
+			       terms->n };
+}
+
+const struct term *terms_code(const struct terms *terms)
+{
+	static const char *const names[] = { "event", "eventid", "config" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const struct term *term = terms_find(terms, names[i]);
+
+		if (term)
+			return term;
+	}
+	return NULL;
+}
+
+static bool all_within(const struct terms *some, const struct terms *others)
+{
+	vec_each(term, some) {
+		const struct term *other = terms_find(others, term->name);
+
+		if (term->value != (other ? other->value : 0) ||
+		    term->parameter != (other && other->parameter))
+			return false;
+	}
+	return true;
+}
+
+bool terms_same(const struct terms *a, const struct terms *b)
+{
+	return all_within(a, b) && all_within(b, a);
+}
+
+char *terms_text(struct arena *arena, const struct terms *terms)
+{
+	size_t size = 1;
+	char *text, *end;
+
+	vec_each(term, terms)
+		size += strlen(term->name) + sizeof(",=0x") + 16;
+	text = end = arena_zeroed(arena, size);
+	vec_each(term, terms) {
+		end = stpcpy(stpcpy(end, end == text ? "" : ","), term->name);
+		end += term->parameter ? sprintf(end, "=?") :
+					 sprintf(end, "=0x%" PRIx64, term->value);
+	}
+	return text;
+}
