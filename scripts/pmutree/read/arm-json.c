@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The files in pmu/ of ARM-software/data. */
+#include "read/reader.h"
+
+enum {
+	ARM_NAME,
+	ARM_CODE,
+	ARM_DESCRIPTION,
+	NR_ARM_KEYS
+};
+
+static const struct json_key keys[NR_ARM_KEYS] = {
+	[ARM_NAME] = JSON_KEY("name"),
+	[ARM_CODE] = JSON_KEY("code"),
+	[ARM_DESCRIPTION] = JSON_KEY("description"),
+};
+
+bool is_arm_json(const cJSON *root)
+{
+	return cJSON_IsObject(root) && cJSON_HasObjectItem(root, "events") &&
+	       (cJSON_HasObjectItem(root, "_type") || cJSON_HasObjectItem(root, "cpuid") ||
+		cJSON_HasObjectItem(root, "architecture"));
+}
+
+/* The code is the whole encoding. The other keys cite manuals and name trace signals. */
+static void ignore(UNUSED const cJSON *item, UNUSED void *data)
+{
+}
+
+static int read_entry(struct reader *reader, const struct json *json, const cJSON *object)
+{
+	struct event event = { .pmu = reader->pmu, .loc = json_loc(json, object) };
+	const cJSON *found[NR_ARM_KEYS];
+	struct ctx *ctx = reader->ctx;
+	uint64_t code = 0;
+
+	if (json_fields(json, object, keys, NR_ARM_KEYS, found, ignore, NULL) ||
+	    json_text(json, found[ARM_NAME], &event.name) ||
+	    json_text(json, found[ARM_DESCRIPTION], &event.brief))
+		return -1;
+	if (json_number(json, found[ARM_CODE], UINT64_MAX, &code))
+		return 0;
+	if (found[ARM_NAME] && found[ARM_CODE]) {
+		event.loc = json_loc(json, found[ARM_NAME]);
+		terms_set(ctx->arena, &event.terms, "event", code);
+		return catalog_add(ctx, reader->catalog, &event);
+	}
+	if (found[ARM_CODE])
+		diag_finding(ctx, CHECK_INCOMPLETE, event.loc,
+			     "event 0x%" PRIx64 " left out: it has no name", code);
+	else
+		diag_finding(ctx, CHECK_INCOMPLETE, event.loc, "%s left out: it has no code",
+			     event.name ? event.name : "an entry");
+	reader->catalog->tally.left_out[REASON_INCOMPLETE]++;
+	return 0;
+}
+
+int read_arm_json(struct reader *reader, const struct json *json)
+{
+	const cJSON *events = cJSON_GetObjectItem(json->root, "events");
+
+	if (json_expect(json, events, cJSON_Array))
+		return -1;
+	json_each(object, events)
+		if (read_entry(reader, json, object))
+			return -1;
+	return 0;
+}

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One file for each event, as in a PMU's events/ directory. */
+#include "read/reader.h"
+#include "util/text.h"
+
+static int read_terms(struct ctx *ctx, struct event *event, const char *text)
+{
+	struct arena *arena = ctx->arena;
+	char *rest = arena_strdup(arena, text);
+	struct loc loc = { event->loc.file, 0 };
+	const char *seen = "";
+
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		const char *fault;
+
+		loc.line++;
+		line = text_trim(line);
+		if (!*line || *line == '#')
+			continue;
+		if (!*seen)
+			event->loc = loc;
+		fault = terms_parse(arena, arena_printf(arena, "%s,%s", seen, line), &event->terms);
+		if (fault)
+			return diag_finding(ctx,
+					    strstr(fault, " a number") ? CHECK_BAD_NUMBER :
+									 CHECK_BAD_VALUE,
+					    loc, "%s", fault);
+		seen = terms_text(arena, &event->terms);
+	}
+	return *seen ? 0 : diag_finding(ctx, CHECK_BAD_VALUE, event->loc, "there are no terms");
+}
+
+static int read_attribute(struct ctx *ctx, const char *path, const char *suffix, const char **text)
+{
+	const char *name = arena_printf(ctx->arena, "%s.%s", path_base(path), suffix);
+
+	return file_read_value(ctx, path_dir(ctx->arena, path), name, text);
+}
+
+static int read_flag(struct ctx *ctx, const char *path, const char *suffix, bool *flag)
+{
+	const char *text;
+
+	if (read_attribute(ctx, path, suffix, &text))
+		return -1;
+	/* perf looks only at whether the file exists, so a "0" could mean either. */
+	if (text && *text && strcmp(text, "1") != 0)
+		return diag_error(
+			ctx, (struct loc){ arena_printf(ctx->arena, "%s.%s", path, suffix), 1 },
+			"expected 1; remove the file to switch it off");
+	*flag = text;
+	return 0;
+}
+
+int read_legacy(struct reader *reader, const char *path, const char *text)
+{
+	struct ctx *ctx = reader->ctx;
+	struct event event = { .pmu = reader->pmu, .loc = { path, 1 } };
+
+	if (strlen(text) > LIMIT_SMALL_FILE_BYTES)
+		return diag_error(
+			ctx, event.loc,
+			"not JSON or DTS, and larger than the limit of %d KiB for one event",
+			LIMIT_SMALL_FILE_BYTES >> 10);
+	event.name = text_trim(arena_strdup(ctx->arena, path_base(path)));
+	if (read_terms(ctx, &event, text))
+		return 0;
+	if (name_fault(event.name))
+		return catalog_add(ctx, reader->catalog, &event);
+	if (read_attribute(ctx, path, "scale", &event.scale) ||
+	    read_attribute(ctx, path, "unit", &event.unit) ||
+	    read_flag(ctx, path, "per-pkg", &event.per_pkg) ||
+	    read_flag(ctx, path, "snapshot", &event.snapshot))
+		return -1;
+	if (text_same(event.unit, ""))
+		event.unit = NULL;
+	event.period = terms_value(&event.terms, "period");
+	terms_remove(&event.terms, "period");
+	if (!event.terms.n) {
+		diag_finding(ctx, CHECK_BAD_VALUE, event.loc, "there is no term but the period");
+		return 0;
+	}
+	return catalog_add(ctx, reader->catalog, &event);
+}

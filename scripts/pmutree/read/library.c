@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/library.h"
+
+#include "read/reader.h"
+#include "util/text.h"
+
+/* Linux's lists come last, so they override ours. They are there if the build was given them. */
+static const char *const installed_lists[] = { "events", "fdt", "linux" };
+
+static int add_source(struct ctx *ctx, const char *path, struct sources *sources)
+{
+	struct source source;
+
+	if (source_open(ctx, path, &source))
+		return -1;
+	vec_push(ctx->arena, sources, source);
+	return 0;
+}
+
+static int open_installed(struct ctx *ctx, struct library *library)
+{
+	struct arena *arena = ctx->arena;
+	const char *program = path_real(arena, "/proc/self/exe"), *pmus;
+
+	if (!program)
+		return diag_errno(ctx, "/proc/self/exe", "find the installed lists");
+	library->data =
+		path_join(arena, path_dir(arena, path_dir(arena, program)), "share/pmutree");
+	pmus = path_join(arena, library->data, "events/pmus");
+	if (read_rules(ctx, path_join(arena, pmus, "rules.json"), &library->rules) ||
+	    source_add_architectures(ctx, pmus, &library->descriptions.rows))
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(installed_lists); i++) {
+		const char *path =
+			path_real(arena, path_join(arena, library->data, installed_lists[i]));
+
+		if (path && add_source(ctx, path, &library->installed))
+			return -1;
+	}
+	return 0;
+}
+
+int library_open(struct ctx *ctx, const struct strings *paths, struct library *library)
+{
+	char *rest = arena_strdup(ctx->arena, paths->n ? NULL : getenv("PMUTREE_EVENTS"));
+
+	*library = (struct library){};
+	if (open_installed(ctx, library))
+		return -1;
+	vec_each(path, paths)
+		if (add_source(ctx, *path, &library->sources))
+			return -1;
+	for (const char *path; (path = strsep(&rest, ":"));)
+		if (*path && add_source(ctx, path, &library->sources))
+			return -1;
+	if (!library->sources.n)
+		library->sources = library->installed;
+	return 0;
+}

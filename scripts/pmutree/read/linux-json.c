@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The lists of tools/perf/pmu-events, with the meaning that jevents.py gives them. */
+#include "read/event-json.h"
+#include "util/text.h"
+
+/* Stands in the table of standard events for a standard metric. */
+static struct event std_metric;
+
+bool is_linux_json(const cJSON *root)
+{
+	return cJSON_IsArray(root);
+}
+
+static void read_filter(struct event_json *entry)
+{
+	struct ctx *ctx = entry->reader->ctx;
+	const char *text = event_json_peek(entry, KEY_FILTER), *fault;
+	struct terms filter;
+
+	if (!*text)
+		return;
+	fault = terms_parse(ctx->arena, text, &filter);
+	if (fault) {
+		entry->failed = diag_finding(
+			ctx, strstr(fault, " a number") ? CHECK_BAD_NUMBER : CHECK_BAD_VALUE,
+			json_loc(entry->json, entry->keys[KEY_FILTER]), "Filter: %s", fault);
+		return;
+	}
+	vec_each(term, &filter) {
+		if (!strcmp(term->name, "period"))
+			entry->event.period = term->value;
+		else
+			terms_merge(ctx->arena, &entry->event.terms, *term);
+	}
+}
+
+static void add_std_metrics(struct arena *arena, struct map *table, const cJSON *list)
+{
+	json_each(object, list) {
+		const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(object, "MetricName"));
+		void **slot = name ? map_slot(arena, table, text_lower(arena, name)) : NULL;
+
+		if (slot && !*slot)
+			*slot = &std_metric;
+	}
+}
+
+static int read_std_file(struct reader *reader, const char *path, struct map *table)
+{
+	struct json json;
+	int err = json_load(&json, reader->ctx, path);
+
+	if (!err && is_linux_json(json.root)) {
+		err = read_linux_json(reader, &json);
+		add_std_metrics(reader->ctx->arena, table, json.root);
+	}
+	json_free(&json);
+	return err;
+}
+
+/* Read when the first ArchStdEvent is met. */
+static int read_std_events(struct reader *reader)
+{
+	struct arena *arena = reader->ctx->arena;
+	struct catalog standard = {};
+	struct reader inner = { .ctx = reader->ctx,
+				.rules = reader->rules,
+				.catalog = &standard,
+				.pmu = CORE_PMU,
+				.std_events = arena_new(arena, struct map) };
+
+	vec_each(dir, &reader->std_dirs) {
+		struct dir_entries entries;
+
+		standard.layer++;
+		if (dir_list(reader->ctx, *dir, &entries))
+			return -1;
+		vec_each(entry, &entries)
+			if (!entry->is_dir && text_ends_nocase(entry->name, ".json") &&
+			    read_std_file(&inner, entry->path, reader->std_events))
+				return -1;
+	}
+	vec_each(event, &standard.events)
+		*map_slot(arena, reader->std_events, text_lower(arena, (*event)->name)) = *event;
+	return 0;
+}
+
+static void report_unknown_std(struct event_json *entry, const char *name)
+{
+	const struct reader *reader = entry->reader;
+	struct ctx *ctx = reader->ctx;
+
+	entry->failed = diag_finding(
+		ctx, CHECK_UNKNOWN_STD_EVENT, json_loc(entry->json, entry->keys[KEY_STD_EVENT]),
+		"unknown ArchStdEvent \"%s\": no JSON file in %s defines it", name,
+		reader->std_dirs.n ? text_join(ctx->arena, &reader->std_dirs, " or ") :
+				     "the architecture's folder");
+}
+
+/* jevents.py takes the standard event's encoding, and says nothing of the entry's own. */
+static void report_own_encoding(struct event_json *entry)
+{
+	for (enum event_key key = 0; key < NR_ENCODING_KEYS; key++)
+		if (entry->keys[key])
+			diag_finding(entry->reader->ctx, CHECK_UNKNOWN_KEY,
+				     json_loc(entry->json, entry->keys[key]),
+				     "\"%s\" has no effect beside ArchStdEvent",
+				     entry->keys[key]->string);
+}
+
+static int read_std_reference(struct event_json *entry)
+{
+	struct reader *reader = entry->reader;
+	const char *name = event_json_peek(entry, KEY_STD_EVENT);
+	const struct event own = entry->event, *standard;
+
+	if (!reader->std_events->n && read_std_events(reader))
+		return -1;
+	standard = map_get(reader->std_events, text_lower(reader->ctx->arena, name));
+	if (!standard) {
+		report_unknown_std(entry, name);
+		return 0;
+	}
+	if (standard == &std_metric) {
+		reader->catalog->tally.left_out[REASON_METRIC] += !reader->optional;
+		return 0;
+	}
+	entry->event = *standard;
+	entry->event.loc = own.loc;
+	entry->event.optional = own.optional;
+	if (own.unusable)
+		entry->event.unusable = own.unusable;
+	if (!strcmp(standard->pmu, CORE_PMU))
+		entry->event.pmu = own.pmu;
+	event_json_describe(entry);
+	report_own_encoding(entry);
+	return event_json_finish(entry);
+}
+
+static int read_entry(struct reader *reader, const struct json *json, const cJSON *object)
+{
+	struct event_json entry;
+	bool metric;
+
+	if (event_json_open(&entry, reader, json, object, event_json_unknown_key))
+		return -1;
+	if (entry.keys[KEY_STD_EVENT])
+		return read_std_reference(&entry);
+	metric = entry.keys[KEY_METRIC_NAME];
+	reader->catalog->tally.left_out[REASON_METRIC] += metric && !reader->optional;
+	/* counter.json says how many counters each unit has. */
+	if (!entry.keys[KEY_NAME] && (metric || entry.keys[KEY_COUNTERS_GENERIC] || !object->child))
+		return 0;
+	event_json_describe(&entry);
+	if (entry.event.name) {
+		event_json_encode(&entry);
+		read_filter(&entry);
+	}
+	return event_json_finish(&entry);
+}
+
+int read_linux_json(struct reader *reader, const struct json *json)
+{
+	json_each(object, json->root)
+		if (read_entry(reader, json, object))
+			return -1;
+	return 0;
+}

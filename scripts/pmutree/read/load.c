@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/load.h"
+
+#include <errno.h>
+
+#include "read/reader.h"
+#include "read/sysfs.h"
+#include "types/cpuid.h"
+#include "util/text.h"
+
+struct loader {
+	struct ctx *ctx;
+	const struct library *library;
+	struct loaded *loaded;
+	/* Where descriptions among the sources go; a real machine has no use for them. */
+	struct pmus *descriptions, unused;
+	/* Tables of standard events, by the folders they were read from. */
+	struct map std_tables;
+};
+
+static bool has_json(struct ctx *ctx, const char *dir)
+{
+	struct dir_entries entries;
+
+	if (!dir || dir_list(ctx, dir, &entries))
+		return false;
+	vec_each(entry, &entries)
+		if (!entry->is_dir && text_ends_nocase(entry->name, ".json"))
+			return true;
+	return false;
+}
+
+/* For a list with no mapfile: the nearest folder above it that is named for an architecture. */
+static const char *arch_dir_above(struct arena *arena, const char *path)
+{
+	const char *dir = path_real(arena, path);
+
+	for (int depth = 0; dir && depth < 4; depth++) {
+		dir = path_dir(arena, dir);
+		if (arch_known(path_base(dir)) && strcmp(path_base(dir), "arm") != 0)
+			return dir;
+	}
+	return NULL;
+}
+
+/* A source's own standard events, or else the installed ones. */
+static struct strings std_dirs(struct loader *loader, const char *root, const char *arch)
+{
+	struct arena *arena = loader->ctx->arena;
+	struct strings dirs = {};
+	struct map seen = {};
+
+	if (has_json(loader->ctx, root)) {
+		vec_push(arena, &dirs, root);
+		return dirs;
+	}
+	vec_each(source, &loader->library->installed)
+		vec_each(row, &source->rows)
+			if (row->kind == ROW_CORE && (!arch || text_same(row->arch, arch)) &&
+			    map_add(arena, &seen, row->root))
+				vec_push(arena, &dirs, row->root);
+	return dirs;
+}
+
+static int read_row(struct loader *loader, const struct row *row, const char *core_pmu,
+		    bool optional)
+{
+	struct ctx *ctx = loader->ctx;
+	const char *root = row->root ? row->root : arch_dir_above(ctx->arena, row->path);
+	struct reader reader = {
+		.ctx = ctx,
+		.rules = &loader->library->rules,
+		.catalog = &loader->loaded->catalog,
+		.descriptions = loader->descriptions,
+		.pmu = core_pmu,
+		.std_dirs =
+			std_dirs(loader, root, row->arch ? row->arch : loader->loaded->model.arch),
+		.in_collection = row->model,
+		.optional = optional,
+	};
+	void **table = map_slot(ctx->arena, &loader->std_tables,
+				text_join(ctx->arena, &reader.std_dirs, ":"));
+
+	if (!*table)
+		*table = arena_new(ctx->arena, struct map);
+	reader.std_events = *table;
+	if (row->kind == ROW_UNKNOWN) {
+		diag_warning(ctx, row->loc, "%s is not read: its type \"%s\" is unknown",
+			     path_base(row->path), row->type);
+		return 0;
+	}
+	if (row->kind == ROW_HYBRID)
+		reader.pmu = row->role ? rules_pmu_of_role(reader.rules, row->role) : NULL;
+	if (!reader.pmu)
+		return diag_error(ctx, row->loc, "no PMU is known for the Core Role Name \"%s\"",
+				  row->role ? row->role : "");
+	if (!path_exists(row->path))
+		return diag_error(ctx, row->loc, "cannot read %s: %s", row->path, strerror(errno));
+	return read_path(&reader, row->path);
+}
+
+static struct rows list_rows(struct arena *arena, const struct source *source,
+			     const struct model *model)
+{
+	struct rows rows = {};
+
+	for (enum row_kind kind = 0; kind < NR_LIST_KINDS; kind++)
+		model_rows(arena, source, model, kind, &rows);
+	return rows;
+}
+
+static bool has_identifier(const struct machine *machine)
+{
+	vec_each(pmu, &machine->pmus)
+		if (pmu->identifier)
+			return true;
+	return false;
+}
+
+static bool has_path(const struct rows *rows, const char *path)
+{
+	vec_each(row, rows)
+		if (!strcmp(row->path, path))
+			return true;
+	return false;
+}
+
+/* On big.LITTLE each core PMU has its own MIDR, and so its own model. */
+static bool has_mixed_cores(const struct machine *machine)
+{
+	const char *first = NULL;
+
+	vec_each(pmu, &machine->pmus) {
+		if (pmu->cpuid && first && strcmp(first, pmu->cpuid) != 0)
+			return true;
+		first = first ? first : pmu->cpuid;
+	}
+	return false;
+}
+
+static struct rows rows_of_pmu(struct arena *arena, const struct source *source,
+			       const struct pmu *pmu)
+{
+	struct rows rows = {};
+
+	if (pmu->cpuid)
+		model_rows(arena, source, &(struct model){ .cpuid = pmu->cpuid }, ROW_CORE, &rows);
+	return rows;
+}
+
+/* A list goes to the core PMUs whose MIDR it is for, and to all of them if it is for none. */
+static int read_core_row(struct loader *loader, const struct source *source, const struct row *row)
+{
+	const struct machine *machine = &loader->loaded->machine;
+	size_t takers = 0;
+	int err = 0;
+
+	if (row->kind == ROW_CORE && has_mixed_cores(machine)) {
+		vec_each(pmu, &machine->pmus) {
+			const struct rows own = rows_of_pmu(loader->ctx->arena, source, pmu);
+
+			if (has_path(&own, row->path)) {
+				err |= read_row(loader, row, pmu->name, false);
+				takers++;
+			}
+		}
+	}
+	return takers ? err : read_row(loader, row, CORE_PMU, false);
+}
+
+static int read_source(struct loader *loader, const struct source *source)
+{
+	struct arena *arena = loader->ctx->arena;
+	const struct loaded *loaded = loader->loaded;
+	struct rows rows = list_rows(arena, source, &loaded->model);
+	int err = 0;
+
+	if (source->lone && !source->rows.n)
+		return read_row(loader, &(struct row){ .path = source->path }, CORE_PMU, false);
+	if (source->lone && !rows.n) {
+		const struct model own = model_of_row(arena, source, source->rows.v);
+
+		rows = list_rows(arena, source, &own);
+	}
+	vec_each(pmu, &loaded->machine.pmus) {
+		const struct rows own =
+			loaded->each_core ? rows_of_pmu(arena, source, pmu) : (struct rows){};
+
+		if (own.n && !has_path(&rows, own.v[0].path))
+			vec_push(arena, &rows, own.v[0]);
+	}
+	vec_each(row, &rows)
+		err |= read_core_row(loader, source, row);
+	vec_each(row, &source->rows)
+		if (row->kind == ROW_SYS && !has_path(&rows, row->path) &&
+		    has_identifier(&loaded->machine))
+			err |= read_row(loader, row, CORE_PMU, true);
+	return err;
+}
+
+int load_model(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+{
+	struct loader loader = { .ctx = ctx, .library = library, .loaded = loaded };
+	const bool described = loaded->machine.origin != MACHINE_SYSFS;
+	const uint32_t errors = ctx->diag->errors;
+	int err = 0;
+
+	loader.descriptions = described ? &loaded->machine.pmus : &loader.unused;
+	if (described && describe_model(ctx, library, loaded))
+		return -1;
+	vec_each(source, &library->sources) {
+		loaded->catalog.layer++;
+		err |= read_source(&loader, source);
+	}
+	if (described && describe_finish(ctx, library, loaded))
+		return -1;
+	return err || ctx->diag->errors > errors ? -1 : 0;
+}
+
+/* The first core PMU with a list names the model. The others are read with it. */
+static int choose_by_cores(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+{
+	const struct pmu *first = NULL;
+	struct strings unknown = {};
+
+	vec_each(pmu, &loaded->machine.pmus) {
+		if (!pmu->cpuid)
+			continue;
+		if (model_has_lists(ctx->arena, library, &(struct model){ .cpuid = pmu->cpuid }))
+			first = first ? first : pmu;
+		else
+			vec_push(ctx->arena, &unknown, pmu->cpuid);
+	}
+	if (!first)
+		return model_by_cpuid(ctx, library, text_join(ctx->arena, &unknown, " or "),
+				      &loaded->model);
+	vec_each(id, &unknown)
+		diag_warning(ctx, NOWHERE, "no list for CPU %s, so its PMU gets no aliases", *id);
+	loaded->each_core = true;
+	return model_by_cpuid(ctx, library, first->cpuid, &loaded->model);
+}
+
+int load_choose(struct ctx *ctx, const struct library *library, const char *name, const char *cpuid,
+		const char *sysfs, struct loaded *loaded)
+{
+	bool has_collection = false;
+
+	if (name)
+		return model_by_name(ctx, library, name, &loaded->model);
+	if (cpuid)
+		return model_by_cpuid(ctx, library, cpuid, &loaded->model);
+	vec_each(source, &library->sources)
+		has_collection |= !source->lone;
+	if (sysfs && !has_collection)
+		return 0;
+	if (model_of_sources(ctx, library, &loaded->model))
+		return -1;
+	if (loaded->model.name || !has_collection)
+		return 0;
+	if (has_mixed_cores(&loaded->machine))
+		return choose_by_cores(ctx, library, loaded);
+	if ((sysfs && sysfs_cpuid(ctx, sysfs, &cpuid)) || (!cpuid && host_cpuid(ctx, &cpuid)))
+		return -1;
+	return model_by_cpuid(ctx, library, cpuid, &loaded->model);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_LOAD_H
+#define PMUTREE_LOAD_H
+
+#include "read/library.h"
+#include "types/catalog.h"
+#include "types/machine.h"
+
+/* What a command works on. */
+struct loaded {
+	struct model model;
+	/* The model was read from a machine with several kinds of core, and each gets its own list.
+	 */
+	bool each_core;
+	struct catalog catalog;
+	/* Filled before loading when it comes from a sysfs, else from descriptions by the load. */
+	struct machine machine;
+};
+
+/* Settles loaded->model from what the user gave, which may be nothing. All three may be NULL. */
+int load_choose(struct ctx *ctx, const struct library *library, const char *name, const char *cpuid,
+		const char *sysfs, struct loaded *loaded);
+/* Reads the model's lists, and only those. Fails if anything reported an error. */
+int load_model(struct ctx *ctx, const struct library *library, struct loaded *loaded);
+
+/* These complete a machine that is built from descriptions. */
+int describe_model(struct ctx *ctx, const struct library *library, struct loaded *loaded);
+int describe_finish(struct ctx *ctx, const struct library *library, struct loaded *loaded);
+/* Reads a PMU description file into @pmus. */
+int describe_read(struct ctx *ctx, const struct library *library, const char *path,
+		  struct pmus *pmus);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_READER_H
+#define PMUTREE_READER_H
+
+#include "types/catalog.h"
+#include "types/machine.h"
+#include "types/rules.h"
+#include "util/file.h"
+#include "util/json-fields.h"
+
+/*
+ * A reader adds what one path holds to a catalog. It fails when it cannot go on with the file.
+ * A fault in one event is reported and reading goes on, so callers also look at the error count.
+ */
+struct reader {
+	struct ctx *ctx;
+	const struct rules *rules;
+	struct catalog *catalog;
+	/* Where PMU descriptions go. */
+	struct pmus *descriptions;
+	/* The PMU of events that name none. */
+	const char *pmu;
+	/* The folders whose JSON files define what ArchStdEvent refers to. */
+	struct strings std_dirs;
+	struct map *std_events;
+	/* A collection lists sys/ folders itself; a model's folder read alone includes its own. */
+	bool in_collection;
+	bool optional;
+};
+
+/* Any file or model's directory, in whichever format it is. */
+int read_path(struct reader *reader, const char *path);
+
+/* For dispatch among the JSON formats: whether the text is the format's, and its reader. */
+bool is_linux_json(const cJSON *root);
+int read_linux_json(struct reader *reader, const struct json *json);
+bool is_intel_json(const cJSON *root);
+int read_intel_json(struct reader *reader, const struct json *json);
+bool is_arm_json(const cJSON *root);
+int read_arm_json(struct reader *reader, const struct json *json);
+bool is_imc_json(const cJSON *root);
+int read_imc_json(struct reader *reader, const struct json *json);
+bool is_pmus_json(const cJSON *root);
+int read_pmus_json(struct reader *reader, const struct json *json);
+
+int read_legacy(struct reader *reader, const char *path, const char *text);
+int read_dts(struct reader *reader, const char *path, const char *text);
+/* @lines holds the line of each node, parents first, or is NULL. */
+int read_dtb(struct reader *reader, const char *path, struct bytes blob, const struct loc *lines,
+	     size_t nr_lines);
+/* Checks an IMC catalog and adds it, with its events. */
+int read_imc_tree(struct reader *reader, struct dt_node *root);
+
+int read_rules(struct ctx *ctx, const char *path, struct rules *rules);
+
+#endif

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* events/pmus/rules.json: tables of objects whose first key is what a rule applies to. */
+#include "read/reader.h"
+
+enum {
+	RULE_FOR,
+	RULE_PMU,
+	RULE_TERM,
+	RULE_TERMS,
+	RULE_SHIFT,
+	RULE_ITEM,
+	RULE_PMUS,
+	RULE_WHY,
+	NR_RULE_KEYS
+};
+
+static const struct json_key rule_keys[NR_RULE_KEYS] = {
+	[RULE_FOR] = JSON_KEY("for"),	  [RULE_PMU] = JSON_KEY("pmu"),
+	[RULE_TERM] = JSON_KEY("term"),	  [RULE_TERMS] = JSON_KEY("terms"),
+	[RULE_SHIFT] = JSON_KEY("shift"), [RULE_ITEM] = JSON_KEY("item"),
+	[RULE_PMUS] = JSON_KEY("pmus"),	  [RULE_WHY] = JSON_KEY("why"),
+};
+
+enum table {
+	UNITS,
+	ROLES,
+	MSRS,
+	CORE_FIXED,
+	UNCORE_FIXED,
+	FREE_RUNNING,
+	PMUS,
+	TERMS,
+	NR_TABLES
+};
+
+static const struct json_key table_keys[NR_TABLES] = {
+	[UNITS] = JSON_KEY("units"),
+	[ROLES] = JSON_KEY("roles"),
+	[MSRS] = JSON_KEY("msrs"),
+	[CORE_FIXED] = JSON_KEY("core-fixed"),
+	[UNCORE_FIXED] = JSON_KEY("uncore-fixed"),
+	[FREE_RUNNING] = JSON_KEY("free-running"),
+	[PMUS] = JSON_KEY("pmus"),
+	[TERMS] = JSON_KEY("terms"),
+};
+
+struct rule {
+	const char *subject, *pmu, *term;
+	struct terms terms;
+	struct strings pmus;
+	uint64_t index, shift, item;
+};
+
+static int read_rule(const struct json *json, const cJSON *object, enum table table,
+		     struct rule *rule)
+{
+	const cJSON *found[NR_RULE_KEYS];
+	const char *text = NULL, *fault;
+
+	if (json_fields(json, object, rule_keys, NR_RULE_KEYS, found, NULL, NULL) ||
+	    json_require(json, object, found[RULE_FOR], "for") ||
+	    ((table == MSRS || table == TERMS) &&
+	     json_require(json, object, found[RULE_TERM], "term")) ||
+	    (table == ROLES && json_require(json, object, found[RULE_PMU], "pmu")) ||
+	    (table == MSRS && json_number(json, found[RULE_FOR], UINT32_MAX, &rule->index)) ||
+	    json_text(json, found[RULE_FOR], &rule->subject) ||
+	    json_text(json, found[RULE_PMU], &rule->pmu) ||
+	    json_text(json, found[RULE_TERM], &rule->term) ||
+	    json_text(json, found[RULE_TERMS], &text) ||
+	    json_number(json, found[RULE_SHIFT], 63, &rule->shift) ||
+	    json_number(json, found[RULE_ITEM], LIMIT_TERMS, &rule->item) ||
+	    json_expect(json, found[RULE_PMUS], cJSON_Array))
+		return -1;
+	fault = text ? terms_parse(json->ctx->arena, text, &rule->terms) : NULL;
+	if (fault)
+		return diag_error(json->ctx, json_loc(json, found[RULE_TERMS]), "%s", fault);
+	json_each(item, found[RULE_PMUS]) {
+		if (json_text(json, item, &text))
+			return -1;
+		vec_push(json->ctx->arena, &rule->pmus, text);
+	}
+	return 0;
+}
+
+static void add_rule(struct arena *arena, struct rules *rules, enum table table,
+		     const struct rule *rule)
+{
+	const struct counter_rule counter = { rule->subject, rule->pmu, rule->terms };
+
+	switch (table) {
+	case UNITS:
+		vec_push(arena, &rules->units, (struct unit_rule){ rule->subject, rule->pmu });
+		break;
+	case ROLES:
+		vec_push(arena, &rules->roles, (struct unit_rule){ rule->subject, rule->pmu });
+		break;
+	case MSRS:
+		vec_push(arena, &rules->msrs,
+			 (struct msr_rule){ rule->index, rule->term, rule->item });
+		break;
+	case CORE_FIXED:
+		vec_push(arena, &rules->core_fixed, counter);
+		break;
+	case UNCORE_FIXED:
+		vec_push(arena, &rules->uncore_fixed, counter);
+		break;
+	case FREE_RUNNING:
+		vec_push(arena, &rules->free_running, counter);
+		break;
+	case PMUS:
+		vec_push(arena, &rules->pmus, (struct pmu_rule){ rule->subject, rule->pmus });
+		break;
+	default:
+		vec_push(arena, &rules->terms,
+			 (struct term_rule){ rule->subject, rule->term, rule->shift });
+	}
+}
+
+static int read_tables(const struct json *json, struct rules *rules)
+{
+	const cJSON *tables[NR_TABLES];
+
+	if (json_fields(json, json->root, table_keys, NR_TABLES, tables, NULL, NULL))
+		return -1;
+	for (enum table table = 0; table < NR_TABLES; table++) {
+		json_each(object, tables[table]) {
+			struct rule rule = {};
+
+			if (read_rule(json, object, table, &rule))
+				return -1;
+			add_rule(json->ctx->arena, rules, table, &rule);
+		}
+	}
+	return 0;
+}
+
+int read_rules(struct ctx *ctx, const char *path, struct rules *rules)
+{
+	struct json json;
+	int err = json_load(&json, ctx, path);
+
+	*rules = (struct rules){};
+	if (!err)
+		err = read_tables(&json, rules);
+	json_free(&json);
+	return err;
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/source.h"
+
+#include "util/file.h"
+#include "util/text.h"
+
+/* How far a list lies below its mapfile: arm64/freescale/imx8mm/sys/ddrc.json. */
+#define MAX_DEPTH 4
+
+/* Where the architectures are, below each folder of a kernel that one might name. */
+static const char *const architecture_dirs[] = {
+	"tools/perf/pmu-events/arch",
+	"perf/pmu-events/arch",
+	"pmu-events/arch",
+	"arch",
+};
+
+static int add_sys_rows(struct ctx *ctx, const struct row *like, const char *dir, uint32_t depth,
+			struct rows *rows)
+{
+	struct dir_entries entries;
+
+	if (dir_list(ctx, dir, &entries))
+		return -1;
+	vec_each(entry, &entries) {
+		struct row row = { .kind = ROW_SYS, .arch = like->arch, .root = like->root };
+
+		if (!entry->is_dir)
+			continue;
+		row.path = path_join(ctx->arena, entry->path, "sys");
+		row.model = entry->path + strlen(like->root) + !text_ends(like->root, "/");
+		row.loc = IN_FILE(row.path);
+		if (path_is_dir(row.path))
+			vec_push(ctx->arena, rows, row);
+		/* Only a vendor's folder has models inside, and it has no row of its own. */
+		vec_each(other, rows)
+			if (other->pattern && !strcmp(other->path, entry->path))
+				row.kind = ROW_CORE;
+		if (!depth && row.kind == ROW_SYS && add_sys_rows(ctx, like, entry->path, 1, rows))
+			return -1;
+	}
+	return 0;
+}
+
+static int add_mapfile(struct ctx *ctx, const char *path, struct rows *rows)
+{
+	char *text = file_read_text(ctx, path, LIMIT_MAPFILE_BYTES);
+	const size_t before = rows->n;
+	struct row first;
+
+	if (!text || mapfile_parse(ctx, path, text, rows))
+		return -1;
+	if (rows->n == before)
+		return 0;
+	first = rows->v[before];
+	return first.kind == ROW_CORE ? add_sys_rows(ctx, &first, first.root, 0, rows) : 0;
+}
+
+int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows)
+{
+	struct dir_entries entries;
+
+	if (dir_list(ctx, dir, &entries))
+		return -1;
+	vec_each(entry, &entries) {
+		const char *mapfile =
+			entry->is_dir ? path_join(ctx->arena, entry->path, MAPFILE) : NULL;
+
+		if (mapfile && path_exists(mapfile) && add_mapfile(ctx, mapfile, rows))
+			return -1;
+	}
+	return 0;
+}
+
+static int open_collection(struct ctx *ctx, const char *dir, struct rows *rows)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(architecture_dirs) && !rows->n; i++) {
+		const char *below = path_join(ctx->arena, dir, architecture_dirs[i]);
+
+		if (path_is_dir(below) && source_add_architectures(ctx, below, rows))
+			return -1;
+	}
+	return rows->n ? 0 : source_add_architectures(ctx, dir, rows);
+}
+
+/* A path inside a collection keeps what the mapfile says of it: its model, and its role. */
+static int inherit_rows(struct ctx *ctx, struct source *source)
+{
+	const char *real = path_real(ctx->arena, source->path), *dir = real, *mapfile = NULL;
+	struct rows all = {};
+
+	for (uint32_t depth = 0; real && !mapfile && depth < MAX_DEPTH; depth++) {
+		dir = path_dir(ctx->arena, dir);
+		if (path_exists(path_join(ctx->arena, dir, MAPFILE)))
+			mapfile = path_join(ctx->arena, dir, MAPFILE);
+	}
+	if (mapfile && add_mapfile(ctx, mapfile, &all))
+		return -1;
+	vec_each(row, &all) {
+		if (row->kind >= NR_LIST_KINDS)
+			continue;
+		if (path_within(row->path, real))
+			row->path = arena_printf(ctx->arena, "%s%s", source->path,
+						 row->path + strlen(real));
+		else if (path_within(real, row->path) && !path_is_dir(real) &&
+			 !strcmp(path_dir(ctx->arena, real), row->path))
+			row->path = source->path;
+		else
+			continue;
+		vec_push(ctx->arena, &source->rows, *row);
+	}
+	return 0;
+}
+
+static bool one_model(const struct rows *rows)
+{
+	vec_each(row, rows)
+		if (strcmp(row->model, rows->v[0].model) != 0 &&
+		    strcmp(row->path, rows->v[0].path) != 0)
+			return false;
+	return true;
+}
+
+int source_open(struct ctx *ctx, const char *path, struct source *source)
+{
+	char *tidy = arena_strdup(ctx->arena, path);
+	const char *below;
+
+	while (tidy[0] && tidy[1] && text_ends(tidy, "/"))
+		tidy[strlen(tidy) - 1] = '\0';
+	*source = (struct source){ .path = tidy };
+	if (!path_exists(tidy))
+		return diag_errno(ctx, path, "read");
+	if (!path_is_dir(tidy) && text_ends_nocase(tidy, ".csv"))
+		return add_mapfile(ctx, tidy, &source->rows);
+	below = path_join(ctx->arena, tidy, MAPFILE);
+	if (path_exists(below))
+		return add_mapfile(ctx, below, &source->rows);
+	if (path_is_dir(tidy) && open_collection(ctx, tidy, &source->rows))
+		return -1;
+	if (source->rows.n)
+		return 0;
+	if (inherit_rows(ctx, source))
+		return -1;
+	/* The root of ARM-software/data. */
+	below = path_join(ctx->arena, tidy, "pmu");
+	if (!source->rows.n &&
+	    self_described_rows(ctx, path_is_dir(below) ? below : tidy, &source->rows))
+		return -1;
+	source->lone = one_model(&source->rows);
+	return 0;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_SYSFS_H
+#define PMUTREE_SYSFS_H
+
+#include "types/machine.h"
+#include "util/diag.h"
+
+#define REAL_SYSFS "/sys"
+
+enum sysfs_depth {
+	/* What fitting needs: formats, identifiers, and the names of the kernel's aliases. */
+	SYSFS_TO_FIT,
+	/* Also what a copy needs for perf to use it. */
+	SYSFS_TO_COPY,
+};
+
+int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine);
+
+/* The id of the CPU that a sysfs describes, or NULL when it does not say. */
+int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id);
+/* The MIDR of the first CPU of a list such as "4-7,12", or NULL. */
+int sysfs_midr(struct ctx *ctx, const char *root, const char *cpus, const char **id);
+/* The id of the CPU that the program runs on. */
+int host_cpuid(struct ctx *ctx, const char **id);
+
+#endif
