@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fit/fit.h"
+
+#include "util/text.h"
+
+/* Where the events of one PMU name and Compat go, which is worked out once. */
+struct destination {
+	struct pmu_groups groups;
+	struct alias template;
+};
+
+struct fitter {
+	struct arena *arena;
+	const struct rules *rules;
+	const struct fit_options *options;
+	struct tree *tree;
+	struct map destinations;
+};
+
+static const struct destination *destination_of(struct fitter *fitter, const struct event *event)
+{
+	const char *key = event->compat ?
+				  arena_printf(fitter->arena, "%s/%s", event->pmu, event->compat) :
+				  event->pmu;
+	void **slot = map_slot(fitter->arena, &fitter->destinations, key);
+	struct destination *destination = *slot;
+
+	if (!destination) {
+		*slot = destination = arena_new(fitter->arena, struct destination);
+		destination->groups =
+			fit_find_pmus(fitter->arena, fitter->rules, fitter->tree->machine, event,
+				      &destination->template);
+	}
+	return destination;
+}
+
+static const char *file_name(struct fitter *fitter, const struct event *event)
+{
+	char *name = event->imc || pmu_name_is_imc(event->pmu) ?
+			     arena_strdup(fitter->arena, event->name) :
+			     text_lower(fitter->arena, event->name);
+
+	for (char *dot = name; fitter->options->plain_names && (dot = strchr(dot, '.'));)
+		*dot = '_';
+	return name;
+}
+
+bool fit_selects(struct arena *arena, const struct strings *globs, const struct alias *alias)
+{
+	vec_each(glob, globs) {
+		const char *slash = strchr(*glob, '/'), *name = *glob;
+		bool pmu_matches = !slash;
+
+		if (slash) {
+			const char *pmu = arena_copy(arena, *glob, (size_t)(slash - *glob));
+
+			/* perf's spelling ends in a second slash. */
+			name = arena_copy(arena, slash + 1, strcspn(slash + 1, "/"));
+			pmu_matches = text_glob(pmu, alias->group->name) ||
+				      text_glob(pmu, alias->event->pmu);
+			vec_each(instance, &alias->group->pmus)
+				pmu_matches |= text_glob(pmu, (*instance)->name);
+		}
+		if (pmu_matches &&
+		    (!*name || text_glob(name, alias->name) || text_glob(name, alias->event->name)))
+			return true;
+	}
+	return !globs->n;
+}
+
+static void check_name(struct arena *arena, struct alias *alias)
+{
+	const size_t suffix = name_attribute_length(alias->name);
+
+	if (suffix)
+		alias->why = arena_printf(
+			arena, "perf takes a file that ends in %s for part of another event",
+			alias->name + strlen(alias->name) - suffix);
+	else if (!text_only(alias->name, ALNUM "_.-") && !alias->event->imc)
+		alias->why = "perf's event names have only letters, digits, '_', '.' and '-'";
+	else
+		return;
+	alias->left_out = REASON_NAME;
+}
+
+static void fit_event(struct fitter *fitter, const struct event *event)
+{
+	const struct destination *destination = destination_of(fitter, event);
+	const char *name = file_name(fitter, event);
+
+	vec_each(group, &destination->groups) {
+		struct alias alias = destination->template;
+
+		alias.event = event;
+		alias.group = group;
+		alias.name = name;
+		if (event->optional && !group->pmus.n)
+			continue;
+		if (!fit_selects(fitter->arena, &fitter->options->only, &alias)) {
+			fitter->tree->tally.left_out[REASON_UNSELECTED]++;
+			continue;
+		}
+		if (event->unusable) {
+			alias.left_out = event->unusable;
+			alias.why = NULL;
+		}
+		fit_terms(fitter->arena, fitter->rules, fitter->options->period, &alias);
+		if (!alias.left_out)
+			check_name(fitter->arena, &alias);
+		vec_push(fitter->arena, &fitter->tree->aliases,
+			 arena_copy(fitter->arena, &alias, sizeof(alias)));
+	}
+}
+
+/* Namesakes end up side by side, the one from the latest source first. */
+static int by_name(const void *left, const void *right)
+{
+	const struct alias *a = *(struct alias *const *)left, *b = *(struct alias *const *)right;
+	int order = strcmp(a->name, b->name);
+
+	if (!order && a->event->layer != b->event->layer)
+		order = a->event->layer > b->event->layer ? -1 : 1;
+	if (!order)
+		order = strcmp(a->event->name, b->event->name);
+	return order ? order : strcmp(a->event->pmu, b->event->pmu);
+}
+
+static int by_pmu_and_name(const void *left, const void *right)
+{
+	const struct alias *a = *(struct alias *const *)left, *b = *(struct alias *const *)right;
+	const int order = a->group == b->group ? 0 : strcmp(a->group->name, b->group->name);
+
+	return order ? order : by_name(left, right);
+}
+
+static bool share_a_pmu(const struct pmu_group *a, const struct pmu_group *b)
+{
+	vec_each(one, &a->pmus)
+		vec_each(other, &b->pmus)
+			if (*one == *other)
+				return true;
+	return a == b;
+}
+
+static void lose_name(struct arena *arena, struct alias *loser, const struct alias *other)
+{
+	loser->left_out = REASON_CONFLICT;
+	loser->why = arena_printf(
+		arena, "its file name %s collides with that of %s (%s:%" PRIu32 ")", loser->name,
+		other->event->name, other->event->loc.file, other->event->loc.line);
+}
+
+/* Two events want one file: through --plain-names, or through two names for one PMU. */
+static void settle_collision(struct arena *arena, struct alias *first, struct alias *second)
+{
+	const bool same_name = !strcasecmp(first->event->name, second->event->name);
+
+	if (same_name &&
+	    (first->event->layer != second->event->layer || !strcmp(first->text, second->text))) {
+		/* The wider group keeps its other PMUs. */
+		if (second->group->pmus.n <= first->group->pmus.n)
+			second->left_out = REASON_REPEATED;
+		return;
+	}
+	/* The event that really has the name keeps it. Any other choice would be a guess. */
+	if (same_name || strcasecmp(first->event->name, first->name) != 0)
+		lose_name(arena, first, second);
+	if (same_name || strcasecmp(second->event->name, second->name) != 0)
+		lose_name(arena, second, first);
+}
+
+static bool in_running(const struct alias *alias)
+{
+	return !alias->left_out || (alias->left_out == REASON_CONFLICT && alias->why);
+}
+
+static void settle_collisions(struct arena *arena, const struct aliases *aliases)
+{
+	for (size_t i = 0; i < aliases->n; i++) {
+		struct alias *first = aliases->v[i];
+
+		for (size_t j = i + 1; j < aliases->n && !strcmp(first->name, aliases->v[j]->name);
+		     j++)
+			if (in_running(first) && in_running(aliases->v[j]) &&
+			    share_a_pmu(first->group, aliases->v[j]->group))
+				settle_collision(arena, first, aliases->v[j]);
+	}
+}
+
+static void place(struct arena *arena, struct tree *tree, struct alias *alias)
+{
+	const char *lower = NULL;
+	size_t kernel_has = 0;
+
+	vec_each(pmu, &alias->group->pmus) {
+		struct aliases *placed = &tree->placed[*pmu - tree->machine->pmus.v];
+
+		if ((*pmu)->kernel_names.n && !lower)
+			lower = text_lower(arena, alias->name);
+		if (lower && map_get(&(*pmu)->kernel_names, lower))
+			kernel_has++;
+		else if (!placed->n || strcmp(placed->v[placed->n - 1]->name, alias->name) != 0)
+			vec_push(arena, placed, alias);
+	}
+	if (kernel_has && kernel_has == alias->group->pmus.n)
+		alias->left_out = REASON_KERNEL_HAS;
+}
+
+void fit(struct arena *arena, const struct rules *rules, const struct catalog *catalog,
+	 const struct machine *machine, const struct fit_options *options, struct tree *tree)
+{
+	struct fitter fitter = { .arena = arena, .rules = rules, .options = options, .tree = tree };
+
+	*tree = (struct tree){ .machine = machine,
+			       .placed =
+				       arena_zeroed(arena, machine->pmus.n * sizeof(*tree->placed)),
+			       .tally = catalog->tally };
+	vec_each(event, &catalog->events)
+		fit_event(&fitter, *event);
+	vec_sort(&tree->aliases, by_name);
+	settle_collisions(arena, &tree->aliases);
+	vec_each(alias, &tree->aliases) {
+		if (!(*alias)->left_out)
+			place(arena, tree, *alias);
+		if ((*alias)->left_out)
+			tree->tally.left_out[(*alias)->left_out]++;
+		else
+			tree->tally.written++;
+	}
+	vec_sort(&tree->aliases, by_pmu_and_name);
+}

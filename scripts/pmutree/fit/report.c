@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fit/fit.h"
+#include "util/text.h"
+
+static const enum check_id check_of_reason[NR_REASONS] = {
+	[REASON_CONFLICT] = CHECK_NAME_CONFLICT, [REASON_NAME] = CHECK_PERF_NAME,
+	[REASON_NO_DRIVER] = CHECK_NO_PMU,	 [REASON_NO_DESCRIPTION] = CHECK_NO_PMU,
+	[REASON_NO_PMU] = CHECK_NO_PMU,		 [REASON_WHICH_CORE] = CHECK_NO_PMU,
+	[REASON_NO_TERM] = CHECK_UNKNOWN_TERM,	 [REASON_TOO_WIDE] = CHECK_TOO_WIDE,
+};
+
+static int by_place(const void *left, const void *right)
+{
+	const struct alias *a = *(struct alias *const *)left, *b = *(struct alias *const *)right;
+	int order = strcmp(a->event->loc.file, b->event->loc.file);
+
+	if (!order && a->event->loc.line != b->event->loc.line)
+		order = a->event->loc.line < b->event->loc.line ? -1 : 1;
+	if (!order)
+		order = strcmp(a->group->name, b->group->name);
+	return order ? order : strcmp(a->name, b->name);
+}
+
+void fit_report(struct ctx *ctx, const struct aliases *aliases)
+{
+	struct aliases left_out = {};
+	struct map counts = {};
+
+	vec_each(alias, aliases) {
+		void **count;
+
+		if (!(*alias)->why || !check_of_reason[(*alias)->left_out])
+			continue;
+		vec_push(ctx->arena, &left_out, *alias);
+		if ((*alias)->group->pmus.n)
+			continue;
+		count = map_slot(ctx->arena, &counts, (*alias)->why);
+		if (!*count)
+			*count = arena_new(ctx->arena, size_t);
+		++*(size_t *)*count;
+	}
+	vec_sort(&left_out, by_place);
+	vec_each(item, &left_out) {
+		const struct alias *alias = *item;
+		size_t *count = map_get(&counts, alias->why);
+		const char *others = "";
+
+		if (count && !*count)
+			continue;
+		if (count && *count > 1)
+			others = arena_printf(ctx->arena, " and %zu other event%s", *count - 1,
+					      text_plural(*count - 1));
+		if (count)
+			*count = 0;
+		diag_finding(ctx, check_of_reason[alias->left_out], alias->event->loc,
+			     "%s%s left out: %s", alias->event->name, others, alias->why);
+	}
+}

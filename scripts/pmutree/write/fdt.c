@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* IMC catalogs as flattened device trees. */
+#include <libfdt.h>
+
+#include "types/imc.h"
+#include "write/write.h"
+
+/* libfdt's first error sticks, so that the calls need no check each. */
+struct flattener {
+	void *fdt;
+	int code;
+	struct dt_nodes lists;
+	uint32_t first_phandle;
+};
+
+static void step(struct flattener *out, int code)
+{
+	if (!out->code)
+		out->code = code;
+}
+
+/* 0 for a node that no unit points at. */
+static uint32_t phandle_of(const struct flattener *out, const struct dt_node *node)
+{
+	for (size_t i = 0; i < out->lists.n; i++)
+		if (out->lists.v[i] == node)
+			return out->first_phandle + (uint32_t)i;
+	return 0;
+}
+
+static void begin(struct arena *arena, struct flattener *out, struct dt_node *catalog)
+{
+	struct dt_nodes nodes = {};
+	size_t size = 4096;
+
+	*out = (struct flattener){ .first_phandle = 1 };
+	dt_flatten(arena, catalog, &nodes);
+	vec_each(node, &nodes) {
+		/* The node, its twin among the fixups, and their phandle properties. */
+		size += 2 * strlen((*node)->name) + 96;
+		vec_each(property, &(*node)->properties)
+			size += strlen(property->name) + property->size + 24;
+		if ((*node)->events && !phandle_of(out, (*node)->events))
+			vec_push(arena, &out->lists, (*node)->events);
+	}
+	out->fdt = arena_zeroed(arena, size);
+	step(out, fdt_create(out->fdt, (int)size));
+	step(out, fdt_finish_reservemap(out->fdt));
+}
+
+static int finish(struct ctx *ctx, struct flattener *out, struct bytes *blob)
+{
+	step(out, fdt_finish(out->fdt));
+	if (out->code)
+		return diag_error(ctx, NOWHERE, "libfdt: %s", fdt_strerror(out->code));
+	*blob = (struct bytes){ out->fdt, fdt_totalsize(out->fdt) };
+	return 0;
+}
+
+static void put_node(struct flattener *out, const struct dt_node *node, const char *name,
+		     uint32_t depth)
+{
+	const uint32_t phandle = depth == 1 ? phandle_of(out, node) : 0;
+
+	step(out, fdt_begin_node(out->fdt, name));
+	vec_each(property, &node->properties) {
+		/* A number that led nowhere could lead somewhere in the new tree; 0 never does. */
+		if (!strcmp(property->name, "events"))
+			step(out, fdt_property_u32(out->fdt, "events", 0));
+		else
+			step(out, fdt_property(out->fdt, property->name, property->data,
+					       (int)property->size));
+	}
+	if (node->events)
+		step(out, fdt_property_u32(out->fdt, "events", phandle_of(out, node->events)));
+	if (phandle)
+		step(out, fdt_property_u32(out->fdt, "phandle", phandle));
+	vec_each(child, &node->children)
+		put_node(out, *child, (*child)->name, depth + 1);
+	step(out, fdt_end_node(out->fdt));
+}
+
+static bool has_reference(const struct dt_node *node)
+{
+	vec_each(child, &node->children)
+		if (has_reference(*child))
+			return true;
+	return node->events;
+}
+
+/* Tells whoever applies the overlay which cells are phandles, to renumber with the lists. */
+static void put_fixups(struct flattener *out, const struct dt_node *node)
+{
+	step(out, fdt_begin_node(out->fdt, node->name));
+	if (node->events)
+		step(out, fdt_property_u32(out->fdt, "events", 0));
+	vec_each(child, &node->children)
+		if (has_reference(*child))
+			put_fixups(out, *child);
+	step(out, fdt_end_node(out->fdt));
+}
+
+static void end_nodes(struct flattener *out, int count)
+{
+	while (count--)
+		step(out, fdt_end_node(out->fdt));
+}
+
+int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob)
+{
+	struct flattener out;
+
+	begin(ctx->arena, &out, catalog);
+	step(&out, fdt_begin_node(out.fdt, ""));
+	step(&out, fdt_begin_node(out.fdt, "fragment@0"));
+	step(&out, fdt_property(out.fdt, "target-path", "/", sizeof("/")));
+	step(&out, fdt_begin_node(out.fdt, "__overlay__"));
+	put_node(&out, catalog, IMC_NODE, 0);
+	end_nodes(&out, 2);
+	step(&out, fdt_begin_node(out.fdt, "__local_fixups__"));
+	step(&out, fdt_begin_node(out.fdt, "fragment@0"));
+	step(&out, fdt_begin_node(out.fdt, "__overlay__"));
+	put_fixups(&out, catalog);
+	end_nodes(&out, 4);
+	return finish(ctx, &out, blob);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_WRITE_H
+#define PMUTREE_WRITE_H
+
+#include "types/dt.h"
+#include "types/tree.h"
+#include "util/stage.h"
+
+/* Fills @root, which stands for /sys. @model and @cpuid may be NULL. */
+int write_tree(struct ctx *ctx, const struct outdir *root, const struct tree *tree,
+	       const char *model, const char *cpuid);
+/* Marks a directory as pmutree's to replace. */
+int write_marker(struct ctx *ctx, const struct outdir *root, const char *model, const char *cpuid);
+
+/* The files of one alias: itself, and its .scale, .unit, .per-pkg and .snapshot. */
+void alias_files(struct arena *arena, const struct alias *alias, struct attributes *files);
+
+/* An overlay that creates /imc-counters. */
+int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
+
+#endif
