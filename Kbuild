@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The one list of what is built. The Makefile reads it with no kernel at hand,
+# and so does a kernel's own "make M=".
+
+PMUTREE_VERSION := 0.1.0
+
+pmutree := scripts/pmutree/pmutree
+
+pmutree-util := arena checks diag file jobs json json-fields map stage text
+pmutree-types := catalog cpuid dt format imc imc-check machine rules tally term
+pmutree-read := arm-json describe dtb dtc dts event-json host imc-json imc-tree \
+		intel-json legacy library linux-json load mapfile model path \
+		pmus-json rules-json self-described source sysfs
+pmutree-fit := fit pmus report terms
+pmutree-write := fdt tree
+pmutree-cmd := args generate list overlay print select
+
+hostprogs := $(pmutree)
+$(pmutree)-objs := scripts/pmutree/main.o \
+	$(foreach dir,util types read fit write cmd, \
+		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
+
+HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \
+		    -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"
+HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -pthread
+
+dtb-y := fdt/power9-dd1.dtbo fdt/power9-dd2.dtbo
+
+# The program looks for its lists in ../share/pmutree, in the build tree too.
+data-links := scripts/share/pmutree/events scripts/share/pmutree/fdt
+
+always-y := $(hostprogs) $(dtb-y)
+clean-files := scripts/share
+
+quiet_cmd_data_link = SYMLINK $@
+      cmd_data_link = mkdir -p $(@D) && ln -sfn $(abspath $(src))/$(@F) $@
+
+$(addprefix $(obj)/,$(data-links)):
+	$(call cmd,data_link)
+
+quiet_cmd_overlay = OVERLAY $@
+      cmd_overlay = $(obj)/$(pmutree) overlay --quiet -s $< -o $@
+
+$(addprefix $(obj)/,$(dtb-y)): $(obj)/%.dtbo: $(src)/%.json $(obj)/$(pmutree) FORCE \
+			       | $(addprefix $(obj)/,$(data-links))
+	$(call if_changed,overlay)

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+
+src := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+obj := $(if $(O),$(abspath $(O)),.)
+# What is downloaded, unpacked or staged, as opposed to compiled.
+work := $(obj)/build
+
+CFLAGS ?= -O2 -g
+prefix ?= /usr/local
+
+.PHONY: all help deps demo clean distclean
+
+ifneq ($(and $(filter deps clean distclean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+
+# These goals change what the others find, so the goals are made one at a time.
+.PHONY: $(MAKECMDGOALS) one-by-one
+$(sort $(MAKECMDGOALS)): one-by-one
+	@:
+one-by-one:
+	@set -e; for goal in $(MAKECMDGOALS); do \
+		$(MAKE) -f $(src)/Makefile $$goal DEPS_FOR='$(MAKECMDGOALS)'; \
+	done
+
+else
+
+all:
+
+include $(src)/scripts/Makefile.build
+include $(src)/scripts/Makefile.linux
+include $(src)/scripts/Makefile.install
+include $(src)/scripts/Makefile.test
+
+all: $(built)
+	@:
+
+deps:
+	$(Q)$(src)/scripts/deps.sh $(if $(LINUX),,linux) $(DEPS_FOR)
+	$(Q)$(MAKE) -f $(src)/Makefile linux-lists
+
+demo: all
+	$(Q)rm -rf $(work)/demo
+	$(Q)$(MAKE) -f $(src)/Makefile install DESTDIR=$(abspath $(work))/demo prefix=/usr MODEL=sandybridge
+	$(Q)$(src)/scripts/demo.sh $(work)/demo
+
+quiet_cmd_clean = CLEAN   $(abspath $(obj))
+      cmd_clean = rm -rf $(foreach file,$(built) $(host-objs), \
+				$(file) $(addprefix $(dir $(file)).$(notdir $(file)),.cmd .d)) \
+			 $(obj)/scripts/share/pmutree/events $(obj)/scripts/share/pmutree/fdt \
+			 $(addprefix $(work)/,demo selftests)
+
+clean:
+	$(call cmd,clean)
+
+distclean: clean
+	$(Q)rm -rf $(work) $(addprefix $(obj)/,$(clean-files))
+
+help:
+	@printf '%s\n' \
+	'Building:' \
+	'  all               - The program and the overlays (default)' \
+	'  deps              - Install the Debian packages that the other goals on the' \
+	'                      command line need, and add the event lists of Linux' \
+	'  demo              - Stage an install, and show perf using it' \
+	'  install           - Install below $$(DESTDIR)$$(prefix)' \
+	'  uninstall         - Remove what install put there' \
+	'  clean             - Remove what was compiled' \
+	'  distclean         - Remove what was unpacked and downloaded too' \
+	'' \
+	'Testing:' \
+	'  kselftest         - Run the tests; TESTS=NAME... runs some' \
+	'  kselftest-install - Install the tests in INSTALL_PATH, for run_kselftest.sh' \
+	'  lint              - Run the formatter, the linters and the type checkers' \
+	'' \
+	'Variables:' \
+	'  V=1               - Show whole commands' \
+	'  O=DIR             - Put all output in DIR' \
+	'  CC, CPPFLAGS, CFLAGS, LDFLAGS, LDLIBS' \
+	'  LINUX=DIR         - A kernel tree, in place of linux-source-6.12' \
+	'  DESTDIR, prefix   - Where to install (default prefix: /usr/local)' \
+	'  MODEL= or CPUID=  - Also install the aliases of that CPU in $$(DESTDIR)/sys' \
+	'  EVENTS=PATH...    - The sources for MODEL or CPUID' \
+	'  PMUTREE_DATA=DIR  - Vendor data for the tests (docs/testing.md)'
+
+endif

@@ -1,0 +1,88 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# "make install" and "make uninstall": install.sh ACTION SOURCE-TREE OBJECT-TREE.
+# The Makefile passes the user's variables in the environment.
+set -euo pipefail
+umask 022
+
+action=$1 src=$2 obj=$3
+root=${install_root?} destdir=${install_destdir?}
+pmutree=$obj/scripts/pmutree/pmutree
+linux=$obj/scripts/share/pmutree/linux
+share=$root/share/pmutree
+
+say() {
+	printf '  %-8s%s\n' "$1" "$2"
+}
+
+fail() {
+	echo "make $action: error: $1" >&2
+	exit 2
+}
+
+install_aliases() {
+	local model=${install_model-} cpuid=${install_cpuid-} events=${install_events-}
+	local select=() paths=() path
+
+	[ -z "$model" ] || select+=(--model "$model")
+	[ -z "$cpuid" ] || select+=(--cpuid "$cpuid")
+	if [ ${#select[@]} = 0 ]; then
+		[ -z "$events" ] || fail "EVENTS= needs MODEL= or CPUID="
+		return 0
+	fi
+	if [ -e "$events" ]; then
+		paths=("$events")
+	else
+		IFS=' :' read -ra paths <<<"$events"
+	fi
+	for path in "${paths[@]}"; do
+		select+=(--source "$path")
+	done
+	[ -n "$destdir" ] || fail "MODEL= and CPUID= need a DESTDIR"
+	say INSTALL "$destdir/sys"
+	"$pmutree" generate "${select[@]}" -o "$destdir/sys"
+}
+
+uninstall_aliases() {
+	[ -n "$destdir" ] && [ -e "$destdir/sys/.pmutree" ] || return 0
+	say RM "$destdir/sys"
+	rm -rf "${destdir:?}/sys"
+}
+
+install_data() {
+	local mapfile arch model
+
+	say INSTALL "$share"
+	rm -rf "$share"/{events,fdt,linux,sysfs}
+	install -d "$share/fdt"
+	cp -RL "$src/events" "$share/events"
+	install -m 644 "$src"/fdt/*.{json,csv,md} "$obj"/fdt/*.dtbo "$share/fdt"
+	for mapfile in "$linux"/*/mapfile.csv; do
+		[ -e "$mapfile" ] || continue
+		install -d "$share/linux"
+		cp -RL "${mapfile%/*}" "$share/linux"
+	done
+	"$pmutree" list --models -s "$src/events" -s "$src/fdt" | while read -r arch model _; do
+		PMUTREE_EVENTS='' "$pmutree" generate --quiet --model "$model" \
+			-o "$share/sysfs/$arch/$model"
+	done
+	chmod -R u=rwX,go=rX "$share"
+}
+
+case $action in
+install)
+	install_aliases
+	say INSTALL "$root/bin/pmutree"
+	install -D -m 755 "$pmutree" "$root/bin/pmutree"
+	install_data
+	;;
+uninstall)
+	uninstall_aliases
+	say RM "$root/bin/pmutree"
+	rm -f "$root/bin/pmutree"
+	say RM "$share"
+	rm -rf "$share"/{events,fdt,linux,sysfs}
+	[ ! -d "$share" ] || rmdir --ignore-fail-on-non-empty "$share"
+	;;
+esac

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <getopt.h>
+
+#include "cmd/cmd.h"
+#include "util/text.h"
+
+/* getopt_long() returns this plus the id, which no short option can be. */
+#define LONG_BASE 256
+
+static const struct {
+	const char *name;
+	const char *value;
+	const char *help;
+	char letter;
+	bool repeats;
+} options[NR_OPTIONS] = {
+	[OPT_SOURCE] = { "source", "PATH",
+			 "a list, a model's folder or a collection; later ones override", 's',
+			 true },
+	[OPT_MODEL] = { "model", "NAME", "the model by name: sandybridge, nvidia/t410, SPR" },
+	[OPT_CPUID] = { "cpuid", "ID", "the model by CPU id: GenuineIntel-6-2A-7, 0x004e1202" },
+	[OPT_SYSFS] = { "sysfs", "DIR", "fit to this machine, not to a description of the model" },
+	[OPT_ONLY] = { "only", "GLOB", "just the events that match NAME or PMU/NAME", 0, true },
+	[OPT_PLAIN_NAMES] = { "plain-names", NULL, "write '_' for '.' in names" },
+	[OPT_PERIOD] = { "period", NULL, "add period= to aliases whose list gives one" },
+	[OPT_STRICT] = { "strict", NULL, "fail on a warning, and write nothing" },
+	[OPT_OUTPUT] = { "output", "PATH", "where to write", 'o' },
+	[OPT_ALL] = { "all", NULL, "every model, each in DIR/<arch>/<model>" },
+	[OPT_JOBS] = { "jobs", "N", "models at a time (default: one for each CPU)", 'j' },
+	[OPT_MODELS] = { "models", NULL, "list the models, not events" },
+	[OPT_JSON] = { "json", NULL, "print JSON" },
+	[OPT_QUIET] = { "quiet", NULL, "print errors only", 'q' },
+	[OPT_HELP] = { "help", NULL, "print this help", 'h' },
+};
+
+static bool takes(const struct command *command, enum option_id id)
+{
+	return (command->options | BIT(OPT_HELP)) & BIT(id);
+}
+
+void args_help(const struct command *command)
+{
+	printf("Usage: pmutree %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage,
+	       command->summary);
+	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
+		char spelling[40];
+
+		if (!takes(command, id))
+			continue;
+		snprintf(spelling, sizeof(spelling), "--%s %s", options[id].name,
+			 options[id].value ? options[id].value : "");
+		if (options[id].letter)
+			printf("  -%c, %-18s%s\n", options[id].letter, spelling, options[id].help);
+		else
+			printf("      %-18s%s\n", spelling, options[id].help);
+	}
+	printf("\nExamples:\n%s", command->examples);
+}
+
+static int usage_error(struct ctx *ctx, const struct command *command, const char *cause)
+{
+	return diag_error(ctx, NOWHERE, "%s; see 'pmutree %s --help'", cause, command->name);
+}
+
+static int check_counts(struct ctx *ctx, const struct command *command, const struct args *args)
+{
+	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
+		const char *fault = NULL;
+
+		if (options[id].value && !options[id].repeats && args->options[id].n > 1)
+			fault = "is given twice";
+		if (command->required & BIT(id) && !arg(args, id))
+			fault = "is needed";
+		vec_each(value, &args->options[id])
+			if (options[id].value && text_same(*value, ""))
+				fault = "is empty";
+		if (fault)
+			return usage_error(
+				ctx, command,
+				arena_printf(ctx->arena, "--%s %s", options[id].name, fault));
+	}
+	if (arg(args, OPT_MODEL) && arg(args, OPT_CPUID))
+		return usage_error(ctx, command, "give --model or --cpuid, not both");
+	if (args->operands.n < command->min_operands)
+		return usage_error(ctx, command, "an argument is missing");
+	if (args->operands.n > command->max_operands)
+		return usage_error(ctx, command,
+				   arena_printf(ctx->arena, "unexpected argument \"%s\"",
+						args->operands.v[command->max_operands]));
+	return 0;
+}
+
+static enum option_id id_of(int code)
+{
+	enum option_id id = 0;
+
+	while (id < NR_OPTIONS && code != LONG_BASE + (int)id && code != options[id].letter)
+		id++;
+	return id;
+}
+
+static int bad_option(struct ctx *ctx, const struct command *command, int code, const char *word)
+{
+	if (optopt > 0 && optopt < LONG_BASE)
+		word = arena_printf(ctx->arena, "-%c", optopt);
+	if (code == ':')
+		return usage_error(ctx, command,
+				   arena_printf(ctx->arena, "%s needs a value", word));
+	return usage_error(ctx, command,
+			   arena_printf(ctx->arena, "%s has no option %s", command->name, word));
+}
+
+int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,
+	       struct args *args)
+{
+	struct option table[NR_OPTIONS + 1] = {}, *entry = table;
+	char letters[2 * NR_OPTIONS + 3] = ":", *letter = letters + 1;
+	int code;
+
+	*args = (struct args){};
+	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
+		if (!takes(command, id))
+			continue;
+		*entry++ = (struct option){ options[id].name,
+					    options[id].value ? required_argument : no_argument,
+					    NULL, LONG_BASE + (int)id };
+		if (options[id].letter)
+			*letter++ = options[id].letter;
+		if (options[id].letter && options[id].value)
+			*letter++ = ':';
+	}
+	while ((code = getopt_long(argc, argv, letters, table, NULL)) != -1) {
+		const enum option_id id = id_of(code);
+
+		if (id == NR_OPTIONS)
+			return bad_option(ctx, command, code, argv[optind - 1]);
+		vec_push(ctx->arena, &args->options[id], optarg ? optarg : "");
+	}
+	for (int i = optind; i < argc; i++)
+		vec_push(ctx->arena, &args->operands, argv[i]);
+	return arg(args, OPT_HELP) ? 0 : check_counts(ctx, command, args);
+}
+
+int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads)
+{
+	const char *text = arg(args, OPT_JOBS);
+	uint64_t count = 0;
+
+	if (text && (text_number(text, &count) || !count || count > 4096))
+		return diag_error(ctx, NOWHERE, "--jobs needs a number from 1 to 4096, not \"%s\"",
+				  text);
+	*threads = (size_t)count;
+	return 0;
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_CMD_H
+#define PMUTREE_CMD_H
+
+#include "fit/fit.h"
+#include "read/load.h"
+#include "read/sysfs.h"
+
+enum status {
+	STATUS_OK,
+	/* The command worked and found something: an error in a list, a difference, no match. */
+	STATUS_FINDINGS,
+	STATUS_TROUBLE,
+};
+
+enum option_id {
+	OPT_SOURCE,
+	OPT_MODEL,
+	OPT_CPUID,
+	OPT_SYSFS,
+	OPT_ONLY,
+	OPT_PLAIN_NAMES,
+	OPT_PERIOD,
+	OPT_STRICT,
+	OPT_OUTPUT,
+	OPT_ALL,
+	OPT_JOBS,
+	OPT_MODELS,
+	OPT_JSON,
+	OPT_QUIET,
+	OPT_HELP,
+	NR_OPTIONS,
+};
+
+#define SELECT_OPTIONS                                                                        \
+	(BIT(OPT_SOURCE) | BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_SYSFS) | BIT(OPT_ONLY) | \
+	 BIT(OPT_PLAIN_NAMES) | BIT(OPT_PERIOD) | BIT(OPT_STRICT))
+
+struct args {
+	/* Every value given for each option, in order. A flag's value is "". */
+	struct strings options[NR_OPTIONS];
+	struct strings operands;
+};
+
+static inline const char *arg(const struct args *args, enum option_id id)
+{
+	return args->options[id].n ? args->options[id].v[0] : NULL;
+}
+
+struct command {
+	const char *name;
+	const char *usage;
+	const char *summary;
+	const char *examples;
+	/* Masks of option ids. */
+	uint32_t options, required;
+	size_t min_operands, max_operands;
+	enum status (*run)(struct ctx *ctx, const struct args *args);
+};
+
+extern const struct command cmd_generate, cmd_overlay, cmd_list;
+
+/* @argv starts at the command's name. */
+int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,
+	       struct args *args);
+void args_help(const struct command *command);
+/* The value of -j, or 0. */
+int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads);
+
+/* The way that every command goes: sources, catalog, machine, tree. */
+struct selection {
+	struct library library;
+	struct loaded loaded;
+	struct tree tree;
+};
+
+struct fit_options select_fit_options(const struct args *args);
+/* Does what the SELECT options ask. @sysfs may be NULL. */
+int select_tree(struct ctx *ctx, const struct args *args, const char *sysfs, enum sysfs_depth depth,
+		struct selection *selection);
+/* Fails when some event has no PMU because nothing names the model. */
+int select_require_machine(struct ctx *ctx, const struct tree *tree);
+/* Whether the command must stop before it writes: --strict met a warning, or --only nothing. */
+bool select_has_findings(struct ctx *ctx, const struct args *args, const struct tally *tally);
+/* The closing line: "wrote 5 aliases to DIR; left out ...". */
+void select_summary(struct ctx *ctx, const struct args *args, const char *subject, const char *verb,
+		    const char *place, const struct tally *tally);
+
+#endif

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/cmd.h"
+#include "cmd/print.h"
+#include "util/file.h"
+#include "util/text.h"
+
+/* A few very long names should not push every other row's terms off the screen. */
+#define WIDEST_NAME_COLUMN 56
+#define MODEL_COLUMN 22
+
+static void print_heading(struct arena *arena, const struct pmu_group *group)
+{
+	const size_t count = group->pmus.n;
+
+	print_styled(arena, STYLE_BOLD, group->name);
+	if (count > 1)
+		printf(" (%zu instances)", count);
+	else if (count && strcmp(group->name, group->pmus.v[0]->name) != 0)
+		printf(" (%s)", text_visible(arena, group->pmus.v[0]->name));
+	puts(":");
+}
+
+static void print_row(struct arena *arena, const struct alias *alias, int width)
+{
+	printf("  %-*s  %s", width, alias->name, alias->text);
+	if (alias->event->deprecated)
+		print_styled(arena, STYLE_YELLOW, "  [deprecated]");
+	if (alias->event->experimental)
+		print_styled(arena, STYLE_YELLOW, "  [experimental]");
+	putchar('\n');
+}
+
+static void print_aliases(struct arena *arena, const struct aliases *aliases)
+{
+	for (size_t first = 0, end; first < aliases->n; first = end) {
+		const struct pmu_group *group = aliases->v[first]->group;
+		size_t width = 0;
+
+		for (end = first;
+		     end < aliases->n && !strcmp(aliases->v[end]->group->name, group->name);
+		     end++) {
+			const size_t length = strlen(aliases->v[end]->name);
+
+			if (length > width && length <= WIDEST_NAME_COLUMN)
+				width = length;
+		}
+		if (first)
+			putchar('\n');
+		print_heading(arena, group);
+		for (size_t i = first; i < end; i++)
+			print_row(arena, aliases->v[i], (int)width);
+	}
+}
+
+static void print_aliases_json(struct arena *arena, const struct aliases *aliases)
+{
+	cJSON *array;
+
+	json_build_in(arena);
+	array = cJSON_CreateArray();
+	vec_each(alias, aliases)
+		cJSON_AddItemToArray(array, alias_json(arena, *alias));
+	print_json(array);
+}
+
+/* The CPU id patterns that the sources give the model, each once. */
+static struct strings patterns_of(struct arena *arena, const struct library *library,
+				  const struct model *model)
+{
+	struct strings patterns = {};
+	struct map seen = {};
+
+	vec_each(source, &library->sources)
+		vec_each(row, &source->rows)
+			if (row->pattern && row->kind < NR_LIST_KINDS &&
+			    text_same(row->arch, model->arch) &&
+			    !strcasecmp(row->model, model->name) &&
+			    map_add(arena, &seen, row->pattern))
+				vec_push(arena, &patterns, row->pattern);
+	return patterns;
+}
+
+static enum status list_models(struct ctx *ctx, const struct args *args)
+{
+	struct arena *arena = ctx->arena;
+	struct library library;
+	struct models models;
+	size_t shown = 0;
+	cJSON *array;
+
+	if (library_open(ctx, &args->options[OPT_SOURCE], &library) || ctx->diag->errors ||
+	    models_present(ctx, &library, &models))
+		return STATUS_TROUBLE;
+	json_build_in(arena);
+	array = cJSON_CreateArray();
+	vec_each(model, &models) {
+		const struct strings patterns = patterns_of(arena, &library, model);
+		const char *arch = model->arch ? model->arch : "unknown";
+		cJSON *object = cJSON_CreateObject();
+
+		if (args->operands.n && !text_any_glob(&args->operands, model->name) &&
+		    !text_any_glob(&args->operands, path_join(arena, arch, model->name)))
+			continue;
+		json_add_text(arena, object, "arch", arch);
+		json_add_text(arena, object, "name", model->name);
+		cJSON_AddItemToObject(object, "cpuids", json_texts(arena, &patterns));
+		cJSON_AddItemToArray(array, object);
+		if (!arg(args, OPT_JSON))
+			printf("%-8s %-*s%s%s\n", arch, patterns.n ? MODEL_COLUMN : 0, model->name,
+			       patterns.n ? " " : "",
+			       text_visible(arena, text_join(arena, &patterns, " ")));
+		shown++;
+	}
+	if (arg(args, OPT_JSON))
+		print_json(array);
+	return shown ? STATUS_OK : STATUS_FINDINGS;
+}
+
+static enum status list(struct ctx *ctx, const struct args *args)
+{
+	struct aliases matching = {}, usable = {};
+	struct selection selection;
+
+	if (arg(args, OPT_MODELS))
+		return list_models(ctx, args);
+	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
+		return STATUS_TROUBLE;
+	vec_each(alias, &selection.tree.aliases) {
+		if (!fit_selects(ctx->arena, &args->operands, *alias))
+			continue;
+		vec_push(ctx->arena, &matching, *alias);
+		if (!(*alias)->left_out || (*alias)->left_out == REASON_KERNEL_HAS)
+			vec_push(ctx->arena, &usable, *alias);
+	}
+	fit_report(ctx, &matching);
+	if (arg(args, OPT_JSON))
+		print_aliases_json(ctx->arena, &usable);
+	else
+		print_aliases(ctx->arena, &usable);
+	if (select_has_findings(ctx, args, &selection.tree.tally))
+		return STATUS_FINDINGS;
+	if (!matching.n)
+		diag_note(ctx, NOWHERE, "no event matches");
+	return usable.n ? STATUS_OK : STATUS_FINDINGS;
+}
+
+const struct command cmd_list = {
+	.name = "list",
+	.usage = "[OPTION...] [GLOB...]",
+	.summary = "List events with their terms, by PMU",
+	.examples = "  pmutree list --models\n"
+		    "  pmutree list --model sandybridge 'l2_rqsts.*'\n"
+		    "  pmutree list --model power9 --json 'nest_mcs01_imc/*'\n",
+	.options = SELECT_OPTIONS | BIT(OPT_MODELS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.max_operands = SIZE_MAX,
+	.run = list,
+};

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/print.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/text.h"
+
+void print_styled(struct arena *arena, enum style style, const char *text)
+{
+	const char *no_color = getenv("NO_COLOR");
+
+	if ((no_color && *no_color) || text_same(getenv("TERM"), "dumb") || !isatty(STDOUT_FILENO))
+		fputs(text_visible(arena, text), stdout);
+	else
+		printf("\033[%dm%s\033[0m", style, text_visible(arena, text));
+}
+
+size_t print_columns(void)
+{
+	struct winsize size;
+
+	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ? 0 : size.ws_col;
+}
+
+/* A path or a device-tree string may be any bytes, and JSON is UTF-8. */
+static cJSON *json_of_text(struct arena *arena, const char *text)
+{
+	const bool utf8 = text_utf8_length(text, strlen(text)) == strlen(text);
+
+	return cJSON_CreateString(utf8 ? text : text_visible(arena, text));
+}
+
+void json_add_text(struct arena *arena, cJSON *object, const char *key, const char *text)
+{
+	if (text)
+		cJSON_AddItemToObject(object, key, json_of_text(arena, text));
+}
+
+cJSON *json_texts(struct arena *arena, const struct strings *texts)
+{
+	cJSON *array = cJSON_CreateArray();
+
+	vec_each(text, texts)
+		cJSON_AddItemToArray(array, json_of_text(arena, *text));
+	return array;
+}
+
+cJSON *alias_json(struct arena *arena, const struct alias *alias)
+{
+	const struct event *event = alias->event;
+	cJSON *object = cJSON_CreateObject(), *instances;
+
+	json_add_text(arena, object, "pmu", alias->group->name);
+	json_add_text(arena, object, "name", alias->name);
+	json_add_text(arena, object, "terms", alias->text);
+	json_add_text(arena, object, "scale", event->scale);
+	json_add_text(arena, object, "unit", event->unit);
+	json_add_text(arena, object, "description",
+		      event->brief ? event->brief : event->description);
+	cJSON_AddBoolToObject(object, "per_pkg", event->per_pkg);
+	cJSON_AddBoolToObject(object, "deprecated", event->deprecated);
+	cJSON_AddBoolToObject(object, "experimental", event->experimental);
+	instances = cJSON_AddArrayToObject(object, "instances");
+	vec_each(pmu, &alias->group->pmus)
+		cJSON_AddItemToArray(instances, json_of_text(arena, (*pmu)->name));
+	json_add_text(arena, object, "file", event->loc.file);
+	cJSON_AddNumberToObject(object, "line", event->loc.line);
+	return object;
+}
+
+void print_json(const cJSON *root)
+{
+	/* cJSON escapes the C0 controls. A terminal also acts on DEL and on C1. */
+	for (const uint8_t *c = (const uint8_t *)cJSON_Print(root); *c; c++) {
+		if (*c == 0x7f || (*c == 0xc2 && c[1] < 0xa0))
+			printf("\\u%04x", *c == 0x7f ? *c : *++c);
+		else
+			putchar_unlocked(*c);
+	}
+	putchar('\n');
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <signal.h>
+
+#include "cmd/cmd.h"
+#include "util/json.h"
+#include "util/text.h"
+
+static const struct command *const commands[] = {
+	&cmd_generate,
+	&cmd_overlay,
+	&cmd_list,
+};
+
+static void help(FILE *out)
+{
+	fputs("Usage: pmutree COMMAND [OPTION...]\n\n"
+	      "Turns PMU event lists into sysfs aliases and device-tree overlays.\n\n"
+	      "Commands:\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+	fputs("\n'pmutree COMMAND --help' gives a command's options, with examples.\n", out);
+}
+
+static const struct command *find_command(struct ctx *ctx, const char *name)
+{
+	struct strings names = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+		vec_push(ctx->arena, &names, commands[i]->name);
+	}
+	diag_error(ctx, NOWHERE, "unknown command \"%s\"; did you mean %s? See 'pmutree --help'",
+		   name, text_nearest(ctx->arena, name, &names, 1).v[0]);
+	return NULL;
+}
+
+static enum status dispatch(struct ctx *ctx, int argc, char **argv)
+{
+	const struct command *command;
+	struct args args;
+
+	if (argc < 2) {
+		help(stderr);
+		return STATUS_TROUBLE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		help(stdout);
+		return STATUS_OK;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		puts("pmutree " PMUTREE_VERSION);
+		return STATUS_OK;
+	}
+	command = find_command(ctx, argv[1]);
+	if (!command || args_parse(ctx, command, argc - 1, argv + 1, &args))
+		return STATUS_TROUBLE;
+	if (arg(&args, OPT_HELP)) {
+		args_help(command);
+		return STATUS_OK;
+	}
+	ctx->diag->quiet = arg(&args, OPT_QUIET);
+	return command->run(ctx, &args);
+}
+
+/* A handler, unlike SIG_IGN, is not inherited by the programs that pmutree starts. */
+static void carry_on(UNUSED int signal)
+{
+}
+
+int main(int argc, char **argv)
+{
+	struct arena arena = {};
+	struct diag diag;
+	struct ctx ctx = { &arena, &diag };
+	enum status status;
+
+	/* Past "ulimit -f", a write should fail as on a full disk, and be cleaned up after. */
+	signal(SIGXFSZ, carry_on);
+	diag_init(&diag);
+	json_init();
+	status = dispatch(&ctx, argc, argv);
+	if (fflush(stdout) || ferror(stdout)) {
+		diag_error(&ctx, NOWHERE, "cannot write to standard output: %s", strerror(errno));
+		status = STATUS_TROUBLE;
+	}
+	arena_free(&arena);
+	arena_free(&diag.arena);
+	return (int)status;
+}
