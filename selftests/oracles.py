@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Where expected values come from: perf, jevents.py, dtc and the sysfs ABI."""
+
+import csv
+import re
+import sys
+from pathlib import Path
+
+from testlib import BUILD, HELPERS, LISTS, run
+
+PERFS = {"the system's perf": "perf", "the kernel tree's perf": BUILD / "perf/perf"}
+
+
+def perf_resolves(tree, events, perf="perf"):
+    """[(type, config, config1, config2)] that perf would open, given only the tree."""
+    found = []
+    for start in range(0, len(events), 400):
+        output = run(HELPERS / "no_counters", perf, "stat", "-vv", "-e",
+                     ",".join(events[start:start + 400]), "true",
+                     env={"SYSFS_PATH": str(Path(tree).resolve()), "PERF_CPUID": "none"}).stderr
+        for attribute in output.split("perf_event_attr:")[1:]:
+            matches = (re.search(rf"^  (?:{{ \w+, )?{name}(?: }})? +(\w+)", attribute, re.M)
+                       for name in ("type", "config", "config1", "config2"))
+            found.append(tuple(int(match[1], 0) if match else 0 for match in matches))
+    assert len(found) == len(events), f"perf opened {len(found)} of {len(events)} events"
+    return found
+
+
+def parse_terms(text):
+    """The terms that are not zero. As in perf, a repeated term's bits are joined."""
+    terms = {}
+    for term in text.split(","):
+        name, _, value = term.partition("=")
+        terms[name] = terms.get(name, 0) | (0 if value == "None" else int(value or "1", 0))
+    return {name: value for name, value in terms.items() if value}
+
+
+def field_bits(text):
+    word, ranges = text.split(":")
+    spans = [[int(end) for end in span.split("-")] for span in ranges.split(",")]
+    return word, sorted({bit for span in spans for bit in range(span[0], span[-1] + 1)})
+
+
+def encode(fields, terms):
+    """(config, config1, config2) by the sysfs ABI. KeyError or OverflowError if it does not fit."""
+    words = {"config": 0, "config1": 0, "config2": 0}
+    for name, value in terms.items():
+        word, bits = field_bits(f"{name}:0-63" if name in words else fields[name])
+        if value >> len(bits):
+            raise OverflowError(name)
+        words[word] |= sum(1 << bit for i, bit in enumerate(bits) if value >> i & 1)
+    return tuple(words.values())
+
+
+def jevents(arch_dir, folder):
+    """jevents.py's events for a model's folder."""
+    sys.path.insert(0, str(LISTS.parent))
+    import jevents
+    jevents._arch_std_events = {}
+    jevents.preprocess_arch_std_files(str(arch_dir))
+    return [event for path in sorted(Path(folder).glob("*.json"))
+            if path.name != "metricgroups.json"
+            for event in jevents.read_json_events(str(path), "") if event.name]
+
+
+def linux_mapfile(arch):
+    """[(pattern, model)], read as jevents.py reads it: the first row is a heading."""
+    rows = list(csv.reader((LISTS / arch / "mapfile.csv").read_text().splitlines()))[1:]
+    return [(row[0], row[2]) for row in rows if row and not row[0].startswith("#")]
+
+
+def device_tree(path, kind="dtb"):
+    """{node path: {property: value}} as dtc prints it, with phandles replaced by paths."""
+    blob = Path("oracle.dtb")
+    run("dtc", "-q", "-I", kind, "-O", "dtb", "-o", blob, path)
+    nodes, stack = {}, []
+    for line in run("dtc", "-q", "-I", "dtb", "-O", "dts", blob).stdout.split("\n")[1:]:
+        line = line.strip()
+        if line.endswith(" {"):
+            stack.append(line[:-2].strip("/"))
+            nodes["/".join(stack)] = {}
+        elif line == "};":
+            stack.pop()
+        elif line and stack:
+            name, _, value = line[:-1].partition(" = ")
+            nodes["/".join(stack)][name] = value
+    owners = {node.pop("phandle"): path for path, node in nodes.items() if "phandle" in node}
+    for node in nodes.values():
+        if "events" in node:
+            node["events"] = owners.get(node["events"], "nowhere").split("/")[-1]
+    return nodes
+
+
+def subtree(nodes, path):
+    return {name[len(path):]: node for name, node in nodes.items()
+            if (name + "/").startswith(path + "/")}
