@@ -6,6 +6,9 @@
 
 #include "util/text.h"
 
+/* config, config1 and config2. Words are strings, as JSON numbers stop at 53 bits. */
+#define ALWAYS_SHOWN_WORDS 3
+
 void print_styled(struct arena *arena, enum style style, const char *text)
 {
 	const char *no_color = getenv("NO_COLOR");
@@ -58,6 +61,10 @@ cJSON *alias_json(struct arena *arena, const struct alias *alias)
 	json_add_text(arena, object, "unit", event->unit);
 	json_add_text(arena, object, "description",
 		      event->brief ? event->brief : event->description);
+	for (uint32_t word = 0; alias->encoded && word < NR_CONFIG_WORDS; word++)
+		if (word < ALWAYS_SHOWN_WORDS || alias->config[word])
+			json_add_text(arena, object, field_of_word(word)->name,
+				      arena_printf(arena, "0x%" PRIx64, alias->config[word]));
 	cJSON_AddBoolToObject(object, "per_pkg", event->per_pkg);
 	cJSON_AddBoolToObject(object, "deprecated", event->deprecated);
 	cJSON_AddBoolToObject(object, "experimental", event->experimental);

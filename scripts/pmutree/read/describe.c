@@ -91,10 +91,10 @@ static int borrow_cores(struct ctx *ctx, const struct library *library, struct l
 		pmus_put(ctx->arena, &machine->pmus, &pmu);
 		borrowed++;
 	}
+	if (newest.pmus.n && machine->pmus.n == borrowed)
+		machine->origin = MACHINE_BORROWED;
 	if (!borrowed)
 		return 0;
-	if (machine->pmus.n == borrowed)
-		machine->origin = MACHINE_BORROWED;
 	diag_note(
 		ctx, NOWHERE,
 		"the core PMUs of %s have no description, so they get the fields of the vendor's newest; --sysfs fits to a real machine",

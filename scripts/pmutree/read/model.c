@@ -374,6 +374,7 @@ static int tie_to_model(struct ctx *ctx, const struct library *library, struct s
 			MAPFILE);
 	vec_push(ctx->arena, &source->rows,
 		 (struct row){ .kind = ROW_CORE,
+			       .pattern = model.cpuid,
 			       .path = source->path,
 			       .model = model.name,
 			       .arch = model.arch,

@@ -1,0 +1,275 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The PMU descriptions against the source of the drivers, CPU id by CPU id."""
+
+import functools
+import json
+import re
+from pathlib import Path
+
+from oracles import field_bits, linux_mapfile
+from testlib import LINUX, SHARE, each, files_of, generate, main, same, test, write
+
+INTEL = "arch/x86/events/intel/"
+
+
+@functools.cache
+def source(*paths):
+    text = "".join((LINUX / path).read_text() for path in paths)
+    return re.sub(r"/\*.*?\*/", "", text, flags=re.S).replace("\\\n", " ")
+
+
+def initializer(text, name):
+    return re.search(rf"\b{name}(?:\[\w*\])?\s*(?:__\w+\s*)?=\s*\{{(.*?)\}};", text, re.S)[1]
+
+
+def function(text, name):
+    return re.search(rf"\b{name}\(void\)\n\{{(.*?)\n\}}", text, re.S)[1]
+
+
+def described(*select):
+    generate("-s", write("empty.json", []), *select)
+    return files_of("tree", "format")
+
+
+def plain_fields(text, macro="PMU_FORMAT_ATTR"):
+    return dict(re.findall(rf'{macro}\((\w+),\s*"(.*?)"', text))
+
+
+def uncore_fields(text):
+    return {variable: (name, bits) for variable, name, bits in
+            re.findall(r'DEFINE_UNCORE_FORMAT_ATTR\((\w+),\s*(\w+),\s*"(.*?)"', text)}
+
+
+def attribute_names(text, array):
+    return re.findall(r"format_attr_(\w+)\.attr", initializer(text, array))
+
+
+def intel_cpus():
+    """{INTEL_NAME: CPU id} for the CPUs that have a description."""
+    rows = (SHARE / "events/pmus/x86/mapfile.csv").read_text().splitlines()
+    patterns = [row.split(",")[0] for row in rows if ",pmus," in row]
+    patterns += [pattern for pattern, _ in linux_mapfile("x86")]
+    cpus = {name: f"GenuineIntel-6-{number.upper()}-0" for name, number in re.findall(
+        r"#define\s+(INTEL_\w+)\s+IFM\(6, 0x(\w+)\)", source("arch/x86/include/asm/intel-family.h"))}
+    return {name: cpuid for name, cpuid in cpus.items() if any(
+        re.fullmatch(pattern + "(-0)?", cpuid) for pattern in patterns if "Intel" in pattern)}
+
+
+CPUS = intel_cpus()
+
+
+def uncore_types(cpu):
+    """{PMU name: (fields, boxes or None, fixed counter)} that the driver sets up for the CPU."""
+    match = re.search(rf"X86_MATCH_VFM\({cpu},\s*&(\w+)\)", source(INTEL + "uncore.c"))
+    # The lists of these two generations have no uncore events.
+    if not match or match[1].startswith("nhm"):
+        return {}
+    types = {}
+    for setup in re.findall(r"_init = (\w+)", initializer(source(INTEL + "uncore.c"), match[1])):
+        text = next(source(INTEL + file) for file in ("uncore_snb.c", "uncore_snbep.c")
+                    if f" {setup}(void)" in source(INTEL + file))
+        body = function(text, setup)
+        if "imc_uncore_pci_init" in body:
+            body = function(text, "imc_uncore_pci_init")
+        for array in set(re.findall(r"\b(?!uncore_)\w+_uncores\b", body)):
+            for name in re.findall(r"&(\w+)", initializer(text, array)):
+                types.update(uncore_type(text, name, body))
+    if cpu == "INTEL_BROADWELL_D":
+        assert "INTEL_BROADWELL_D" in function(source(INTEL + "uncore_snbep.c"),
+                                               "bdx_uncore_cpu_init")
+        del types["uncore_sbox"]
+    return types
+
+
+def uncore_type(text, name, setup):
+    body = initializer(text, name)
+    while macro := re.search(r"\b([A-Z0-9_]+)\(\)", body):
+        body = body.replace(macro[0], re.search(rf"#define {macro[1]}\(\)(.*)", text)[1] + ",")
+    members = {key: value.strip() for key, value in re.findall(r"\.(\w+)\s*=\s*([^,]+),", body)}
+    if "format_group" not in members:
+        text = source(INTEL + "uncore_discovery.c")
+    group = initializer(text, members.get("format_group", "&generic_uncore_format_group")[1:])
+    names = attribute_names(text, re.search(r"\.attrs\s*=\s*(\w+)", group)[1])
+    boxes = members.get("num_boxes", "")
+    if assigned := re.search(rf"^\t{name}\.num_boxes = (\d+);", setup, re.M):
+        boxes = assigned[1]
+    fixed = "none" if "fixed_ctl" not in members else \
+        "first" if "single_fixed" in members else "each"
+    return {"uncore_" + members["name"].strip('"'): (
+        dict(uncore_fields(text)[name] for name in names),
+        int(boxes) if boxes.isdigit() else None, fixed)}
+
+
+def fixed_counters(cpuid):
+    found = {}
+    for row in (SHARE / "events/pmus/x86/mapfile.csv").read_text().splitlines():
+        if "Intel" in row and ",uncore-" in row and re.fullmatch(row.split(",")[0] + "(-0)?", cpuid):
+            pmus = json.loads((SHARE / "events/pmus/x86" / row.split(",")[2]).read_text())["pmus"]
+            found = found or {pmu["name"]: pmu["fixed-counter"] for pmu in pmus}
+    return found
+
+
+@each(list(CPUS))
+def intel_uncore(cpu):
+    ours = {pmu: fields for pmu, fields in described("--cpuid", CPUS[cpu]).items()
+            if pmu.startswith("uncore")}
+    types, expected = uncore_types(cpu), {}
+    for name, (fields, boxes, _) in types.items():
+        # Where the driver counts the boxes at boot, any number will do.
+        boxes = boxes or sum(bool(re.fullmatch(name + r"(_\d+)?", pmu)) for pmu in ours) or 1
+        expected.update({name: fields} if boxes == 1 else
+                        {f"{name}_{i}": fields for i in range(boxes)})
+    same(ours, expected)
+    assert all(Path("tree/devices", pmu, "cpumask").exists() for pmu in ours)
+    same(fixed_counters(CPUS[cpu]), {name: row[2] for name, row in types.items()})
+
+
+# CPUID, not the driver's tables, says which CPUs have lost AnyThread (architectural version 5) and
+# gained UMask2 and Equal (version 6). The driver's name for the model tells the generation.
+VERSION_5 = "TREMONT|GRACEMONT|CRESTMONT|(ICE|TIGER|ROCKET|ALDER|RAPTOR|METEOR|ARROW|LUNAR)LAKE|RAPIDS"
+VERSION_6 = "INTEL_LUNARLAKE_M|INTEL_ARROWLAKE"
+
+
+def core_case(text, cpu):
+    """The statements of intel_pmu_init() that run for the CPU, or None."""
+    switch = text[text.index("int intel_pmu_init(void)"):]
+    start = switch.find(f"\tcase {cpu}:")
+    return switch[start:switch.index("\n\t\tbreak;", start)] if start >= 0 else None
+
+
+@each(list(CPUS))
+def intel_core(cpu):
+    text = source(INTEL + "core.c")
+    case, fields = core_case(text, cpu), plain_fields(text)
+    ours = {pmu: found for pmu, found in described("--cpuid", CPUS[cpu]).items()
+            if pmu.startswith("cpu")}
+    if case is None:
+        # Linux's mapfile has these two, and its driver treats them as any unknown model.
+        assert not ours or cpu in ("INTEL_NEHALEM_G", "INTEL_ATOM_SILVERMONT_MID2"), cpu
+        return
+    base = "intel_arch_formats_attr" if re.search(VERSION_5, cpu) else "intel_arch3_formats_attr"
+    names = attribute_names(text, base)
+    if re.fullmatch(VERSION_6, cpu):
+        names.append("eq")
+        fields["umask"] = re.search(r'UMASK2\)\n\s*return sprintf\(page, "(.*?)\\n"', text)[1]
+    if "intel_pmu_init_hybrid" not in case:
+        for array in re.findall(r"extra(?:_skl)?_attr = (?:boot_cpu_has\(\w+\) \?\s*)?(\w+)", case):
+            names += attribute_names(text, array)
+        same(ours, {"cpu": {name: fields[name] for name in names}})
+        return
+    # Hybrid CPUs ship with TSX off.
+    extra = initializer(text, re.search(r"extra_attr = .*?:\s*(\w+);", case, re.S)[1])
+    extra += re.search(r"#define ADL_HYBRID_FORMAT_ATTR(.*)", text)[1]
+    kinds = dict(re.findall(r"^FORMAT_ATTR_HYBRID\((\w+),\s*(\w+)\)", text, re.M))
+    same(ours, {pmu: {name: fields[name] for name in names + [
+        name for name in re.findall(r"FORMAT_HYBRID_PTR\((\w+)\)", extra) if size in kinds[name]]}
+        for pmu, size in (("cpu_core", "big"), ("cpu_atom", "small"))})
+
+
+@each({"amdzen1": ("amdzen1", 0x17, 1), "amdzen2": ("amdzen2", 0x17, 1),
+       "amdzen3": ("amdzen3", 0x19, 1), "amdzen4": ("amdzen4", 0x19, 2),
+       "amdzen5": ("amdzen5", 0x1a, 2)})
+def amd(model, family, perfmon_version):
+    """The driver swaps attributes in at boot, by family and by PerfMon version."""
+    text = source("arch/x86/events/amd/uncore.c")
+    names = {
+        "amd_df": ["event14v2", "umask12"] if perfmon_version == 2 else ["event14", "umask8"],
+        "amd_l3": ["event8", "umask8", "threadmask2" if family >= 0x19 else "threadmask8"] +
+        attribute_names(text, f"amd_f{min(family, 0x19):x}h_uncore_l3_format_attr"),
+    }
+    ours = described("--model", model)
+    if perfmon_version == 2:
+        names.update({f"amd_umc_{i}": attribute_names(text, "amd_uncore_umc_format_attr")
+                      for i in range(max(1, len(ours) - 3))})
+    same(ours, {"cpu": plain_fields(source("arch/x86/events/amd/core.c")),
+                **{pmu: dict(uncore_fields(text)[name] for name in own)
+                   for pmu, own in names.items()}})
+
+
+def array_fields(path, array, macro):
+    return plain_fields(initializer(source(path), array), macro)
+
+
+def pmuv3_fields():
+    text = source("drivers/perf/arm_pmuv3.c")
+    return {name: "{}:{}-{}".format(*(re.search(rf"ATTR_CFG_FLD_{name}_{part}\s+(\w+)", text)[1]
+                                      for part in ("CFG", "LO", "HI")))
+            for name in re.findall(r"^GEN_PMU_FORMAT_ATTR\((\w+)\)", text, re.M)}
+
+
+def cmn_fields():
+    text, fields = source("drivers/perf/arm-cmn.c"), {}
+    for name, word, mask in re.findall(r"\t_?CMN_FORMAT_ATTR\((\w+), (?:(\d), )?(CMN_\w+)\)", text):
+        bits = re.findall(r"\d+", re.search(rf"#define {mask}\s+\w+(\(.*\))", text)[1])
+        fields[name] = f"config{word}:{bits[-1]}-{bits[0]}"
+    return fields
+
+
+def hisi_fields(unit, array):
+    return array_fields(f"drivers/perf/hisilicon/hisi_uncore_{unit}_pmu.c", array,
+                        "HISI_PMU_FORMAT_ATTR")
+
+
+def file_fields(path):
+    return lambda: plain_fields(source(path))
+
+
+IMX8, IMX9 = "drivers/perf/fsl_imx8_ddr_perf.c", "drivers/perf/fsl_imx9_ddr_perf.c"
+ALIBABA = "drivers/perf/alibaba_uncore_drw_pmu.c"
+PMUV3 = {r"armv8_pmuv3_0": pmuv3_fields}
+CPUM_CF = {"cpum_cf": file_fields("arch/s390/kernel/perf_cpum_cf_events.c")}
+
+
+@each({model: (model, pmus) for model, pmus in {
+    "arm/neoverse-n1": PMUV3,
+    "hisilicon/hip08": {**PMUV3, **{
+        rf"hisi_sccl\d_{unit}\d": functools.partial(hisi_fields, unit, f"hisi_{unit}_pmu_v1_format_attr")
+        for unit in ("ddrc", "hha", "l3c")}},
+    "hisilicon/hip09": {r"hisi_sicl\d_cpa\d": lambda: hisi_fields("cpa", "hisi_cpa_pmu_format_attr")},
+    **{f"freescale/imx8{soc}": {"imx8_ddr0": file_fields(IMX8)} for soc in ("mm", "mn", "mp", "mq")},
+    **{f"freescale/imx{soc}": {"imx9_ddr0": file_fields(IMX9)} for soc in (93, 95)},
+    "thead/yitian710": {"ali_drw_[0-9a-f]+": file_fields(ALIBABA)},
+    "arm/cmn": {"arm_cmn_0": cmn_fields},
+    **{f"cortex-{core}": {f"armv7_cortex_{core}": file_fields("drivers/perf/arm_v7_pmu.c")}
+       for core in ("a5", "a7", "a8", "a9", "a15", "a17")},
+    "power8": {"cpu": file_fields("arch/powerpc/perf/isa207-common.c")},
+    "power9": {"cpu": file_fields("arch/powerpc/perf/power9-pmu.c")},
+    "power10": {"cpu": file_fields("arch/powerpc/perf/power10-pmu.c")},
+    "cf_z15": CPUM_CF,
+    "cf_z16": {**CPUM_CF, "pai_crypto": file_fields("arch/s390/kernel/perf_pai_crypto.c"),
+               "pai_ext": file_fields("arch/s390/kernel/perf_pai_ext.c")},
+    "sifive/u74": {"cpu": file_fields("drivers/perf/riscv_pmu_sbi.c")},
+}.items()})
+def other_driver(model, pmus):
+    ours = described("--model", model)
+    for pattern, fields in pmus.items():
+        names = [pmu for pmu in ours if re.fullmatch(pattern, pmu)]
+        assert names, pattern
+        for pmu in names:
+            same({name: field_bits(bits) for name, bits in ours.pop(pmu).items()},
+                 {name: field_bits(bits) for name, bits in fields().items()})
+    same(ours, {})
+
+
+@each({model: (model, path) for model, path in {
+    **{f"freescale/imx8{soc}": IMX8 for soc in ("mm", "mn", "mp", "mq")},
+    "freescale/imx93": IMX9, "freescale/imx95": IMX9, "thead/yitian710": ALIBABA}.items()})
+def identifier(model, path):
+    for pmu in described("--model", model):
+        assert '"{}"'.format(Path("tree/devices", pmu, "identifier").read_text().strip()) \
+            in source(path)
+
+
+@test
+def imc():
+    text = source("arch/powerpc/perf/imc-pmu.c")
+    generate("-s", SHARE / "fdt/power9-dd2.json")
+    for pmu, fields in files_of("tree", "format").items():
+        if pmu != "cpu":
+            array = "trace_imc_format_attrs" if pmu == "trace_imc" else "imc_format_attrs"
+            same(fields, {name: plain_fields(text)[name] for name in attribute_names(text, array)})
+            same(Path("tree/devices", pmu, "cpumask").exists(), pmu.startswith(("nest", "core")))
+
+
+main()
