@@ -7,14 +7,16 @@ PMUTREE_VERSION := 0.1.0
 
 pmutree := scripts/pmutree/pmutree
 
-pmutree-util := arena checks diag file jobs json json-fields map stage text
-pmutree-types := catalog cpuid dt format imc imc-check machine rules tally term
-pmutree-read := arm-json describe dtb dtc dts event-json host imc-json imc-tree \
-		intel-json legacy library linux-json load mapfile model path \
-		pmus-json rules-json self-described source sysfs
-pmutree-fit := fit pmus report terms
-pmutree-write := fdt tree
-pmutree-cmd := args generate list overlay print select
+pmutree-util := arena checks diag file jobs json json-fields map stage \
+		text
+pmutree-types := catalog cpuid dt format imc imc-check imc-edit machine \
+		rules tally term
+pmutree-read := arm-json base describe dt-dir dtb dtc dts event-json \
+		host imc-json imc-tree intel-json legacy library linux-json load mapfile \
+		model partition path pmus-json rules-json self-described source sysfs
+pmutree-fit := fit imc pmus report terms
+pmutree-write := buffer dts fdt imc-json partition tree
+pmutree-cmd := args convert generate imc list overlay print select
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o \
@@ -23,7 +25,7 @@ $(pmutree)-objs := scripts/pmutree/main.o \
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \
 		    -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"
-HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -pthread
+HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -pthread
 
 dtb-y := fdt/power9-dd1.dtbo fdt/power9-dd2.dtbo
 

@@ -11,7 +11,7 @@ work := $(obj)/build
 CFLAGS ?= -O2 -g
 prefix ?= /usr/local
 
-.PHONY: all help deps demo clean distclean
+.PHONY: all pmutree help deps demo clean distclean
 
 ifneq ($(and $(filter deps clean distclean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 
@@ -34,6 +34,10 @@ include $(src)/scripts/Makefile.install
 include $(src)/scripts/Makefile.test
 
 all: $(built)
+	@:
+
+# Without the overlays, which need the program to run here: for cross builds.
+pmutree: $(program) $(addprefix $(obj)/,$(data-links))
 	@:
 
 deps:
@@ -61,6 +65,7 @@ help:
 	@printf '%s\n' \
 	'Building:' \
 	'  all               - The program and the overlays (default)' \
+	'  pmutree           - The program alone, for a cross build' \
 	'  deps              - Install the Debian packages that the other goals on the' \
 	'                      command line need, and add the event lists of Linux' \
 	'  demo              - Stage an install, and show perf using it' \

@@ -4,7 +4,7 @@
 # Installs the Debian packages for the build, and for each goal in the arguments.
 set -eu
 
-packages=(gcc make libc6-dev libcjson-dev libfdt-dev device-tree-compiler)
+packages=(gcc make libc6-dev libcjson-dev libfdt-dev liblzma-dev device-tree-compiler)
 for goal; do
 	case $goal in
 	linux)
@@ -15,7 +15,8 @@ for goal; do
 		;;
 	kselftest | kselftest-install)
 		packages+=(linux-perf python3 rsync util-linux mount time flex bison pkgconf
-			"linux-headers-6.12-cloud-$(dpkg --print-architecture)")
+			xz-utils cpio qemu-system-{arm,ppc,x86} qemu-system-data
+			gcc-{aarch64,powerpc64le}-linux-gnu libc6-dev-{arm64,ppc64el}-cross libelf1)
 		;;
 	lint)
 		packages+=(clang-format clang-tidy sparse shellcheck flake8)

@@ -113,7 +113,7 @@ ships_the_lists_of_linux_over_ours() {
 
 installed_tests_run_against_the_installed_program() {
 	env -i PATH="$PATH" make -C "$PMUTREE_SRC" O="$top/tests-obj" LINUX="$PMUTREE_LINUX" -j"$(nproc)" \
-		kernel-perf="$PMUTREE_BUILD/perf/perf" kselftest-install INSTALL_PATH="$top/tests"
+		ORACLES="$PMUTREE_BUILD" kselftest-install INSTALL_PATH="$top/tests"
 	env -i PATH="$dest/usr/bin:/usr/bin:/bin" "$top/tests/run_kselftest.sh" \
 		-t pmutree:terms_test -t pmutree:readers_test.py | cat >"$top/out"
 	"$src/scripts/ktap-summary.sh" "$top/out" | grep -qx '[0-9][0-9]* passed, 0 failed'
@@ -127,14 +127,12 @@ uninstall_leaves_no_file() {
 a_wrong_encoding_fails_the_tests() {
 	echo event=0x14,umask=0x2 >"$src/events/x86/intel/SandyBridge/ARITH.FPU_DIV_ACT"
 	env -i PATH="$PATH" make -C "$src" O="$obj" LINUX="$PMUTREE_LINUX" \
-		kernel-perf="$PMUTREE_BUILD/perf/perf" kselftest TESTS=first_inputs >"$top/out" && return 1
+		ORACLES="$PMUTREE_BUILD" kselftest TESTS=first_inputs >"$top/out" && return 1
 	grep -q '^# not ok .* known_config: a bare name' "$top/out"
 }
 
 a_kernel_builds_the_same_program() {
-	local headers=(/usr/src/linux-headers-6.12*-cloud-*)
-
-	user make -C "${headers[-1]}" M="$src" DTC=/usr/bin/dtc -j"$(nproc)"
+	env -i PATH="$PATH" make -C "$PMUTREE_BUILD/guests/kernel-amd64-6.12/headers" M="$src" DTC=/usr/bin/dtc -j"$(nproc)"
 	cmp "$src/fdt/power9-dd2.dtbo" "$obj/fdt/power9-dd2.dtbo"
 	"$src/scripts/pmutree/pmutree" list --model nvidia/t410 | grep -q 'sample_feed_lat  *event=0x812f'
 }

@@ -10,6 +10,7 @@ static const struct command *const commands[] = {
 	&cmd_generate,
 	&cmd_overlay,
 	&cmd_list,
+	&cmd_convert,
 };
 
 static void help(FILE *out)

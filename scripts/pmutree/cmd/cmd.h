@@ -22,6 +22,9 @@ enum option_id {
 	OPT_PLAIN_NAMES,
 	OPT_PERIOD,
 	OPT_STRICT,
+	OPT_TO,
+	OPT_BASE,
+	OPT_CHIP,
 	OPT_OUTPUT,
 	OPT_ALL,
 	OPT_JOBS,
@@ -58,7 +61,7 @@ struct command {
 	enum status (*run)(struct ctx *ctx, const struct args *args);
 };
 
-extern const struct command cmd_generate, cmd_overlay, cmd_list;
+extern const struct command cmd_generate, cmd_overlay, cmd_list, cmd_convert;
 
 /* @argv starts at the command's name. */
 int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,

@@ -1,37 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cmd/cmd.h"
+#include "cmd/imc.h"
+#include "util/text.h"
 #include "write/write.h"
 
 static enum status overlay(struct ctx *ctx, const struct args *args)
 {
 	const char *output = arg(args, OPT_OUTPUT);
+	const bool merge = arg(args, OPT_BASE) && !text_ends_nocase(output, ".dtbo");
 	struct selection selection;
-	const struct catalog *catalog = &selection.loaded.catalog;
-	struct bytes blob;
+	struct bytes base = {}, blob;
+	struct dt_node *catalog;
+	struct tally tally;
 
-	if (select_tree(ctx, args, NULL, SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
-	if (catalog->imc.n != 1) {
-		diag_error(ctx, NOWHERE, "the sources must have one IMC catalog, and have %zu",
-			   catalog->imc.n);
+	catalog = imc_selected(ctx, args, &selection);
+	if (!catalog || imc_apply_chips(ctx, args, catalog, &base))
 		return STATUS_TROUBLE;
-	}
-	if (select_has_findings(ctx, args, &selection.tree.tally))
+	imc_warn_of_missing_chips(ctx, catalog);
+	tally = imc_tally(&selection.tree);
+	if (select_has_findings(ctx, args, &tally))
 		return STATUS_FINDINGS;
-	if (write_overlay(ctx, catalog->imc.v[0], &blob) || stage_file(ctx, output, blob))
+	if ((merge ? write_merged(ctx, catalog, base, &blob) :
+		     write_overlay(ctx, catalog, &blob)) ||
+	    stage_file(ctx, output, blob))
 		return STATUS_TROUBLE;
 	select_summary(ctx, args, selection.loaded.model.name, "wrote",
-		       arena_printf(ctx->arena, "to %s", output), &selection.tree.tally);
+		       arena_printf(ctx->arena, "to %s%s", output,
+				    merge ? ", with the rest of the base" : ""),
+		       &tally);
 	return STATUS_OK;
 }
 
 const struct command cmd_overlay = {
 	.name = "overlay",
-	.usage = "[OPTION...] -o FILE.dtbo",
+	.usage = "[OPTION...] -o FILE.dtbo\n"
+		 "       pmutree overlay [OPTION...] --base TREE -o FILE.dtb",
 	.summary = "Write a POWER IMC catalog as a device-tree overlay",
-	.examples = "  pmutree overlay --model power9 -o imc.dtbo\n",
-	.options = BIT(OPT_SOURCE) | BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_STRICT) |
-		   BIT(OPT_OUTPUT) | BIT(OPT_QUIET),
+	.examples = "  pmutree overlay --model power9 --chip 0:0x201ffd800000 -o imc.dtbo\n"
+		    "  pmutree overlay --model power9 --base /sys/firmware/fdt -o merged.dtb\n",
+	.options =
+		SELECT_OPTIONS | BIT(OPT_BASE) | BIT(OPT_CHIP) | BIT(OPT_OUTPUT) | BIT(OPT_QUIET),
 	.required = BIT(OPT_OUTPUT),
 	.run = overlay,
 };

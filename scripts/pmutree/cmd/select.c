@@ -35,7 +35,7 @@ int select_require_machine(struct ctx *ctx, const struct tree *tree)
 	if (tree->machine->origin != MACHINE_UNKNOWN)
 		return 0;
 	vec_each(alias, &tree->aliases) {
-		if (!(*alias)->group->pmus.n && !loc.file) {
+		if (!(*alias)->group->pmus.n && !(*alias)->left_out && !loc.file) {
 			loc = (*alias)->event->loc;
 			homeless = true;
 		}

@@ -55,7 +55,11 @@ static void explain(struct arena *arena, const struct machine *machine, const st
 	} else if (machine->origin == MACHINE_SYSFS) {
 		alias->left_out = REASON_NO_PMU;
 		alias->why = arena_printf(arena, "the machine has no PMU %s", event->pmu);
-	} else if (machine->origin == MACHINE_DESCRIBED && !pmu_name_is_imc(event->pmu)) {
+	} else if (pmu_name_is_imc(event->pmu)) {
+		alias->left_out = REASON_NO_PMU;
+		alias->why = arena_printf(arena, "no IMC catalog for this CPU has a unit for %s",
+					  event->pmu);
+	} else if (machine->origin == MACHINE_DESCRIBED) {
 		alias->left_out = REASON_NO_DRIVER;
 		alias->why = arena_printf(
 			arena, "no driver of Linux 6.12 gives this CPU a PMU named %s", event->pmu);
@@ -80,7 +84,7 @@ struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
 				groups = named(arena, machine, *other, event->compat);
 	if (groups.n)
 		return groups;
-	if (machine->origin != MACHINE_UNKNOWN)
+	if (machine->origin != MACHINE_UNKNOWN || (machine->pmus.n && pmu_name_is_imc(event->pmu)))
 		explain(arena, machine, event, alias);
 	vec_push(arena, &groups, (struct pmu_group){ .name = event->pmu });
 	return groups;

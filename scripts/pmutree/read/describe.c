@@ -11,8 +11,8 @@
  */
 #define FIRST_MADE_UP_TYPE 100000
 
-int describe_read(struct ctx *ctx, const struct library *library, const char *path,
-		  struct pmus *pmus)
+static int describe_read(struct ctx *ctx, const struct library *library, const char *path,
+			 struct pmus *pmus)
 {
 	struct catalog stray = {};
 	struct map no_std_events = {};
@@ -102,27 +102,31 @@ static int borrow_cores(struct ctx *ctx, const struct library *library, struct l
 	return 0;
 }
 
+int describe_imc_kinds(struct ctx *ctx, const struct library *library, struct pmus *kinds)
+{
+	*kinds = (struct pmus){};
+	return describe_read(ctx, library,
+			     path_join(ctx->arena, library->data, "events/pmus/powerpc/imc.json"),
+			     kinds);
+}
+
 static int add_imc_pmus(struct ctx *ctx, const struct library *library, struct loaded *loaded)
 {
-	const char *path = path_join(ctx->arena, library->data, "events/pmus/powerpc/imc.json");
-	struct pmus kinds = {};
+	const struct imc_units units = imc_units(ctx->arena, loaded->catalog.imc);
+	struct pmus kinds;
 
-	if (describe_read(ctx, library, path, &kinds))
+	if (describe_imc_kinds(ctx, library, &kinds))
 		return -1;
-	vec_each(root, &loaded->catalog.imc) {
-		const struct imc_units units = imc_units(ctx->arena, *root);
+	vec_each(unit, &units) {
+		const struct pmu *kind =
+			unit->lost ? NULL : pmus_find(&kinds, imc_type_name(unit->type));
+		struct pmu pmu;
 
-		vec_each(unit, &units) {
-			const struct pmu *kind =
-				unit->lost ? NULL : pmus_find(&kinds, imc_type_name(unit->type));
-			struct pmu pmu;
-
-			if (!kind)
-				continue;
-			pmu = *kind;
-			pmu.name = unit->pmu;
-			pmus_put(ctx->arena, &loaded->machine.pmus, &pmu);
-		}
+		if (!kind)
+			continue;
+		pmu = *kind;
+		pmu.name = unit->pmu;
+		pmus_put(ctx->arena, &loaded->machine.pmus, &pmu);
 	}
 	return 0;
 }
@@ -163,7 +167,7 @@ int describe_finish(struct ctx *ctx, const struct library *library, struct loade
 	if (machine->pmus.n)
 		machine->origin = MACHINE_DESCRIBED;
 	if (borrow_cores(ctx, library, loaded) ||
-	    (loaded->catalog.imc.n && add_imc_pmus(ctx, library, loaded)))
+	    (loaded->catalog.imc && add_imc_pmus(ctx, library, loaded)))
 		return -1;
 	vec_each(pmu, &machine->pmus)
 		if (!pmu->type)

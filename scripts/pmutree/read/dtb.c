@@ -22,6 +22,19 @@ static int damaged(struct unflattener *state, int code)
 			  fdt_strerror(code));
 }
 
+int dtb_check(struct ctx *ctx, const char *path, struct bytes blob)
+{
+	int code = -FDT_ERR_TRUNCATED;
+
+	if (blob.size < sizeof(fdt32_t) || fdt_magic(blob.data) != FDT_MAGIC)
+		return diag_error(ctx, IN_FILE(path), "not a device-tree blob");
+	/* Before version 16 a node's name was its path, and libfdt trusts it to be one. */
+	if (blob.size >= sizeof(struct fdt_header))
+		code = fdt_version(blob.data) < 16 ? -FDT_ERR_BADVERSION :
+						     fdt_check_full(blob.data, blob.size);
+	return code ? damaged(&(struct unflattener){ .ctx = ctx, .path = path }, code) : 0;
+}
+
 static const char *phandle_key(struct arena *arena, uint32_t phandle)
 {
 	return arena_printf(arena, "%" PRIu32, phandle);
@@ -129,13 +142,10 @@ int read_dtb(struct reader *reader, const char *path, struct bytes blob, const s
 				     .path = path,
 				     .lines = lines,
 				     .nr_lines = nr_lines };
-	const int code = blob.size < sizeof(struct fdt_header) ?
-				 -FDT_ERR_TRUNCATED :
-				 fdt_check_full(state.fdt, blob.size);
 	struct dt_node *root;
 
-	if (code)
-		return damaged(&state, code);
+	if (dtb_check(reader->ctx, path, blob))
+		return -1;
 	root = unflatten(&state);
 	if (!root)
 		return -1;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "fit/imc.h"
 #include "read/reader.h"
 #include "read/sysfs.h"
 #include "types/cpuid.h"
@@ -77,6 +78,7 @@ static int read_row(struct loader *loader, const struct row *row, const char *co
 			std_dirs(loader, root, row->arch ? row->arch : loader->loaded->model.arch),
 		.in_collection = row->model,
 		.optional = optional,
+		.pvr = row->pvr,
 	};
 	void **table = map_slot(ctx->arena, &loader->std_tables,
 				text_join(ctx->arena, &reader.std_dirs, ":"));
@@ -96,6 +98,8 @@ static int read_row(struct loader *loader, const struct row *row, const char *co
 				  row->role ? row->role : "");
 	if (!path_exists(row->path))
 		return diag_error(ctx, row->loc, "cannot read %s: %s", row->path, strerror(errno));
+	if (row->kind == ROW_IMC && row->pattern)
+		loader->loaded->imc_cpuid = cpuid_sample(ctx->arena, row->pattern, false);
 	return read_path(&reader, row->path);
 }
 
@@ -198,6 +202,36 @@ static int read_source(struct loader *loader, const struct source *source)
 	return err;
 }
 
+/* Events for IMC PMUs join the model's catalog, which is the installed one if no source has it. */
+static int read_installed_catalog(struct loader *loader)
+{
+	struct loaded *loaded = loader->loaded;
+	struct rows rows = {};
+	bool wanted = false;
+
+	vec_each(event, &loaded->catalog.events)
+		wanted |= pmu_name_is_imc((*event)->pmu);
+	vec_each(source, &loader->library->installed)
+		if (wanted && !rows.n)
+			model_rows(loader->ctx->arena, source, &loaded->model, ROW_IMC, &rows);
+	loaded->catalog.layer = 0;
+	return rows.n ? read_row(loader, rows.v, CORE_PMU, false) : 0;
+}
+
+static int join_imc(struct loader *loader)
+{
+	struct catalog *catalog = &loader->loaded->catalog;
+	struct pmus kinds;
+
+	if (!catalog->imc_sources.n && read_installed_catalog(loader))
+		return -1;
+	if (!catalog->imc_sources.n)
+		return 0;
+	return describe_imc_kinds(loader->ctx, loader->library, &kinds) ?
+		       -1 :
+		       imc_join(loader->ctx, &kinds, catalog);
+}
+
 int load_model(struct ctx *ctx, const struct library *library, struct loaded *loaded)
 {
 	struct loader loader = { .ctx = ctx, .library = library, .loaded = loaded };
@@ -212,7 +246,7 @@ int load_model(struct ctx *ctx, const struct library *library, struct loaded *lo
 		loaded->catalog.layer++;
 		err |= read_source(&loader, source);
 	}
-	if (described && describe_finish(ctx, library, loaded))
+	if (join_imc(&loader) || (described && describe_finish(ctx, library, loaded)))
 		return -1;
 	return err || ctx->diag->errors > errors ? -1 : 0;
 }

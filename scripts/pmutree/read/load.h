@@ -12,6 +12,8 @@ struct loaded {
 	/* The model was read from a machine with several kinds of core, and each gets its own list.
 	 */
 	bool each_core;
+	/* A PVR that the IMC catalog is for, when its mapfile or its name says. */
+	const char *imc_cpuid;
 	struct catalog catalog;
 	/* Filled before loading when it comes from a sysfs, else from descriptions by the load. */
 	struct machine machine;
@@ -26,8 +28,7 @@ int load_model(struct ctx *ctx, const struct library *library, struct loaded *lo
 /* These complete a machine that is built from descriptions. */
 int describe_model(struct ctx *ctx, const struct library *library, struct loaded *loaded);
 int describe_finish(struct ctx *ctx, const struct library *library, struct loaded *loaded);
-/* Reads a PMU description file into @pmus. */
-int describe_read(struct ctx *ctx, const struct library *library, const char *path,
-		  struct pmus *pmus);
+/* A PMU named for each type of IMC unit. */
+int describe_imc_kinds(struct ctx *ctx, const struct library *library, struct pmus *kinds);
 
 #endif

@@ -47,17 +47,19 @@ static int read_content(struct reader *reader, const char *path, struct bytes co
 	const char *text;
 	char first;
 
-	if (content.size >= sizeof(fdt32_t) && fdt_magic(content.data) == FDT_MAGIC)
+	if (is_partition(content))
+		return read_partition(reader, path, content);
+	if ((content.size >= sizeof(fdt32_t) && fdt_magic(content.data) == FDT_MAGIC) ||
+	    text_ends_nocase(path, ".dtb") || text_ends_nocase(path, ".dtbo"))
 		return read_dtb(reader, path, content, NULL, 0);
-	if (text_glob("*.dtb", path) || text_glob("*.dtbo", path))
-		return diag_error(reader->ctx, IN_FILE(path), "not a device-tree blob");
 	text = file_decode(reader->ctx, path, content);
 	if (!text)
 		return -1;
 	first = text[strspn(text, SPACES)];
 	if (text_ends_nocase(path, ".json") || first == '[' || first == '{')
 		return read_json(reader, path, text);
-	if (text_glob("*.dts", path) || text_glob("*.dtso", path) || strstr(text, "/dts-v1/"))
+	if (text_ends_nocase(path, ".dts") || text_ends_nocase(path, ".dtso") ||
+	    strstr(text, "/dts-v1/"))
 		return read_dts(reader, path, text);
 	return read_legacy(reader, path, text);
 }
@@ -190,6 +192,8 @@ int read_path(struct reader *reader, const char *path)
 
 	if (is_dir && path_is_dir(devices))
 		return read_dir(reader, devices, true);
+	if (is_dir && is_dt_dir(arena, path))
+		return read_dt_dir(reader, path);
 	if (!reader->in_collection)
 		pmu = pmu_of_dir(arena, is_dir ? path : path_dir(arena, path));
 	if (is_dir && pmu)

@@ -4,6 +4,7 @@
 
 #include "types/catalog.h"
 #include "types/machine.h"
+#include "types/partition.h"
 #include "types/rules.h"
 #include "util/file.h"
 #include "util/json-fields.h"
@@ -26,6 +27,8 @@ struct reader {
 	/* A collection lists sys/ folders itself; a model's folder read alone includes its own. */
 	bool in_collection;
 	bool optional;
+	/* Which of a partition's catalogs to read. */
+	uint32_t pvr;
 };
 
 /* Any file or model's directory, in whichever format it is. */
@@ -48,7 +51,23 @@ int read_dts(struct reader *reader, const char *path, const char *text);
 /* @lines holds the line of each node, parents first, or is NULL. */
 int read_dtb(struct reader *reader, const char *path, struct bytes blob, const struct loc *lines,
 	     size_t nr_lines);
-/* Checks an IMC catalog and adds it, with its events. */
+int dtb_check(struct ctx *ctx, const char *path, struct bytes blob);
+bool is_dt_dir(struct arena *arena, const char *path);
+int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob);
+int read_dt_dir(struct reader *reader, const char *path);
+
+struct partition_entries {
+	struct partition_entry *v;
+	size_t n, cap;
+};
+
+bool is_partition(struct bytes content);
+/* In the host's byte order. Each lies within the image. */
+int partition_entries(struct ctx *ctx, const char *path, struct bytes image,
+		      struct partition_entries *entries);
+int read_partition(struct reader *reader, const char *path, struct bytes image);
+
+/* Adds an IMC catalog. Its events appear when imc_join() has made one catalog of all. */
 int read_imc_tree(struct reader *reader, struct dt_node *root);
 
 int read_rules(struct ctx *ctx, const char *path, struct rules *rules);

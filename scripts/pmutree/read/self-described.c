@@ -7,23 +7,50 @@
 /* MIDR's "architecture" field, which Arm's five digits of implementer and part leave out. */
 #define MIDR_ARCHITECTURE UINT64_C(0xf0000)
 
+/* Firmware compares the PVR less its chip type and its minor revision. */
+static struct row pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr)
+{
+	return (struct row){ .kind = ROW_IMC,
+			     .pattern = arena_printf(arena, "0x%04" PRIx64 ".%" PRIx64 "..",
+						     pvr >> 16, pvr >> 8 & 0xf),
+			     .path = path,
+			     .model = model,
+			     .arch = "powerpc",
+			     .loc = IN_FILE(path) };
+}
+
+static int add_partition_rows(struct ctx *ctx, const char *path, struct rows *rows)
+{
+	struct partition_entries entries = {};
+	struct arena scratch = {};
+	struct bytes content;
+	int err = file_read(&(struct ctx){ &scratch, ctx->diag }, path, LIMIT_FILE_BYTES, &content);
+
+	if (!err && is_partition(content))
+		err = partition_entries(ctx, path, content, &entries);
+	arena_free(&scratch);
+	vec_each(entry, &entries) {
+		struct row row =
+			pvr_row(ctx->arena, path,
+				arena_printf(ctx->arena, "%06" PRIX32, entry->pvr), entry->pvr);
+
+		row.pvr = entry->pvr;
+		vec_push(ctx->arena, rows, row);
+	}
+	return err;
+}
+
 /* open-power/ima-catalog names a catalog for its PVR: 81E00612.4E0200.dts. */
 static bool add_pvr_row(struct arena *arena, const char *path, struct rows *rows)
 {
 	const char *stem = path_stem(arena, path), *dot = strrchr(stem, '.');
 
-	if (!text_glob("*.dt[sb]", path) || !dot || strlen(dot + 1) != 6 ||
-	    !text_only(dot + 1, HEX_DIGITS))
+	if (!(text_glob("*.dt[sb]", path) || text_glob("*.dt[sb]o", path) ||
+	      text_glob("*.json", path)) ||
+	    !dot || strlen(dot + 1) != 6 || !text_only(dot + 1, HEX_DIGITS) ||
+	    !text_glob(".[4-9]????0", dot))
 		return false;
-	/* Firmware compares the PVR less its chip type and its minor revision. */
-	vec_push(arena, rows,
-		 (struct row){ .kind = ROW_IMC,
-			       .pattern = text_lower(arena, arena_printf(arena, "0x00%.2s.%c..",
-									 dot + 1, dot[4])),
-			       .path = path,
-			       .model = stem,
-			       .arch = "powerpc",
-			       .loc = IN_FILE(path) });
+	vec_push(arena, rows, pvr_row(arena, path, stem, strtoull(dot + 1, NULL, 16)));
 	return true;
 }
 
@@ -80,6 +107,9 @@ int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows)
 	struct dir_entries entries = {};
 	size_t arm_files = 0, others = 0;
 
+	if (!path_is_dir(path) && !text_ends_nocase(path, ".json") &&
+	    add_partition_rows(ctx, path, rows))
+		return -1;
 	if (!path_is_dir(path))
 		vec_push(ctx->arena, &entries,
 			 (struct dir_entry){ .name = path_base(path), .path = path });

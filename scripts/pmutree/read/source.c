@@ -116,7 +116,7 @@ static bool one_model(const struct rows *rows)
 {
 	vec_each(row, rows)
 		if (strcmp(row->model, rows->v[0].model) != 0 &&
-		    strcmp(row->path, rows->v[0].path) != 0)
+		    (row->pvr || strcmp(row->path, rows->v[0].path) != 0))
 			return false;
 	return true;
 }

@@ -35,6 +35,8 @@ struct row {
 	const char *arch, *root, *role;
 	/* As the mapfile spells it. */
 	const char *type;
+	/* For a catalog in a firmware partition. */
+	uint32_t pvr;
 	struct loc loc;
 };
 

@@ -41,12 +41,18 @@ struct events {
 	size_t n, cap;
 };
 
+struct imc_source {
+	struct dt_node *root;
+	uint32_t layer;
+};
+
 /* A zeroed catalog is empty. It lives in the arena of the ctx that fills it. */
 struct catalog {
 	struct events events;
 	struct map by_name;
-	/* The IMC catalogs among the sources, in order. */
-	VEC(struct dt_node *) imc;
+	/* The IMC catalogs among the sources, in order, and the one that they are joined into. */
+	VEC(struct imc_source) imc_sources;
+	struct dt_node *imc;
 	/* What the lists hold that is no event. */
 	struct tally tally;
 	uint32_t layer;

@@ -105,6 +105,13 @@ bool dt_u32(const struct dt_node *node, const char *name, uint32_t *value)
 	return true;
 }
 
+bool dt_is_text(const struct dt_property *property)
+{
+	return property->size && !property->data[property->size - 1] &&
+	       text_utf8_length(property->data, property->size) == property->size - 1 &&
+	       (property->size != sizeof(uint32_t) || !text_has_control(property->data));
+}
+
 bool dt_compatible(const struct dt_node *node, const char *with)
 {
 	const struct dt_property *property = dt_property(node, "compatible");

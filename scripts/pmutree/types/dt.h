@@ -49,6 +49,8 @@ const struct dt_property *dt_property(const struct dt_node *node, const char *na
 const char *dt_string(const struct dt_node *node, const char *name);
 bool dt_u32(const struct dt_node *node, const char *name, uint32_t *value);
 uint32_t dt_cell(const struct dt_property *property, size_t index);
+/* One string of UTF-8, and not cells that happen to look like one. */
+bool dt_is_text(const struct dt_property *property);
 bool dt_compatible(const struct dt_node *node, const char *with);
 
 void dt_set(struct arena *arena, struct dt_node *node, const char *name, const void *data,

@@ -33,6 +33,17 @@ struct imc_units {
 	size_t n, cap;
 };
 
+/* Where one chip's nest counters are: its HOMER base. */
+struct imc_chip {
+	uint32_t id;
+	uint64_t base;
+};
+
+struct imc_chips {
+	struct imc_chip *v;
+	size_t n, cap;
+};
+
 /* "nest", "core", "thread" or "trace", and back. NULL or 0 for anything else. */
 const char *imc_type_name(uint32_t type);
 uint32_t imc_type_of(const char *name);

@@ -23,4 +23,8 @@ const struct check checks[NR_CHECKS] = {
 	[CHECK_IMC_DANGLING_EVENTS] = { "imc-dangling-events", WARN },
 	[CHECK_IMC_EMPTY_LIST] = { "imc-empty-list", WARN },
 	[CHECK_IMC_MISSING_PROPERTY] = { "imc-missing-property", WARN },
+	[CHECK_IMC_OUTSIDE_MEMORY] = { "imc-outside-memory", WARN },
+	[CHECK_IMC_SHARED_OFFSET] = { "imc-shared-offset", WARN },
+	[CHECK_IMC_OVERLAP] = { "imc-overlap", SEVERITY_NOTE },
+	[CHECK_IMC_TOO_LARGE] = { "imc-too-large", WARN },
 };

@@ -3,6 +3,7 @@
 #include <libfdt.h>
 
 #include "types/imc.h"
+#include "util/text.h"
 #include "write/write.h"
 
 /* libfdt's first error sticks, so that the calls need no check each. */
@@ -28,10 +29,12 @@ static uint32_t phandle_of(const struct flattener *out, const struct dt_node *no
 	return 0;
 }
 
-static void begin(struct arena *arena, struct flattener *out, struct dt_node *catalog)
+static void begin(struct arena *arena, struct flattener *out, struct dt_node *catalog,
+		  const void *base)
 {
+	size_t size = 4096 + (base ? 2 * (size_t)fdt_totalsize(base) : 0);
 	struct dt_nodes nodes = {};
-	size_t size = 4096;
+	uint64_t address, length;
 
 	*out = (struct flattener){ .first_phandle = 1 };
 	dt_flatten(arena, catalog, &nodes);
@@ -45,6 +48,9 @@ static void begin(struct arena *arena, struct flattener *out, struct dt_node *ca
 	}
 	out->fdt = arena_zeroed(arena, size);
 	step(out, fdt_create(out->fdt, (int)size));
+	for (int i = 0;
+	     base && i < fdt_num_mem_rsv(base) && !fdt_get_mem_rsv(base, i, &address, &length); i++)
+		step(out, fdt_add_reservemap_entry(out->fdt, address, length));
 	step(out, fdt_finish_reservemap(out->fdt));
 }
 
@@ -110,7 +116,7 @@ int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob)
 {
 	struct flattener out;
 
-	begin(ctx->arena, &out, catalog);
+	begin(ctx->arena, &out, catalog, NULL);
 	step(&out, fdt_begin_node(out.fdt, ""));
 	step(&out, fdt_begin_node(out.fdt, "fragment@0"));
 	step(&out, fdt_property(out.fdt, "target-path", "/", sizeof("/")));
@@ -123,4 +129,65 @@ int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob)
 	put_fixups(&out, catalog);
 	end_nodes(&out, 4);
 	return finish(ctx, &out, blob);
+}
+
+int write_dtb(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob)
+{
+	struct flattener out;
+
+	begin(ctx->arena, &out, catalog, NULL);
+	put_node(&out, catalog, "", 0);
+	return finish(ctx, &out, blob);
+}
+
+static bool is_old_catalog(const void *base, int node, uint32_t depth)
+{
+	return !fdt_node_check_compatible(base, node, IMC_COMPATIBLE) ||
+	       (depth == 1 && text_same(fdt_get_name(base, node, NULL), IMC_NODE));
+}
+
+/* Leaves the node open, and moves the first free phandle past those that it meets. */
+static void copy_node(struct flattener *out, const void *base, int node, uint32_t depth)
+{
+	const uint32_t phandle = fdt_get_phandle(base, node);
+	const char *name = fdt_get_name(base, node, NULL);
+	int size = 0;
+
+	step(out, !name || depth > LIMIT_NESTING ? -FDT_ERR_BADSTRUCTURE :
+						   fdt_begin_node(out->fdt, name));
+	step(out, phandle > FDT_MAX_PHANDLE - LIMIT_EVENTS ? -FDT_ERR_NOPHANDLES : 0);
+	if (phandle >= out->first_phandle)
+		out->first_phandle = phandle + 1;
+	for (int at = fdt_first_property_offset(base, node); at >= 0 && !out->code;
+	     at = fdt_next_property_offset(base, at)) {
+		const void *data = fdt_getprop_by_offset(base, at, &name, &size);
+
+		step(out, data ? fdt_property(out->fdt, name, data, size) : size);
+	}
+	for (int at = fdt_first_subnode(base, node); at >= 0 && !out->code;
+	     at = fdt_next_subnode(base, at)) {
+		if (is_old_catalog(base, at, depth + 1))
+			continue;
+		copy_node(out, base, at, depth + 1);
+		end_nodes(out, 1);
+	}
+}
+
+/* fdt_overlay_apply() could not delete the old nodes, and would reverse the new ones. */
+int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob)
+{
+	struct flattener out;
+
+	if (is_old_catalog(base.data, 0, 0) ||
+	    fdt_subnode_offset(base.data, 0, "__local_fixups__") >= 0)
+		return diag_error(ctx, NOWHERE,
+				  "the base is a catalog or an overlay, not a machine's tree");
+	begin(ctx->arena, &out, catalog, base.data);
+	copy_node(&out, base.data, 0, 0);
+	put_node(&out, catalog, IMC_NODE, 0);
+	end_nodes(&out, 1);
+	if (finish(ctx, &out, blob))
+		return -1;
+	fdt_set_boot_cpuid_phys(blob->data, fdt_boot_cpuid_phys(base.data));
+	return 0;
 }

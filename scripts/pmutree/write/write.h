@@ -17,5 +17,20 @@ void alias_files(struct arena *arena, const struct alias *alias, struct attribut
 
 /* An overlay that creates /imc-counters. */
 int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
+int write_dtso(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);
+/* A machine's tree with the catalog in place of its own. @base has been checked. */
+int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob);
+/* The catalog as the root, which is how firmware takes it. */
+int write_dtb(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
+int write_dts(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);
+int write_imc_json(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);
+
+struct chip_catalog {
+	uint32_t pvr;
+	struct dt_node *root;
+};
+
+int write_partition(struct ctx *ctx, const struct chip_catalog *catalogs, size_t count,
+		    struct bytes *image);
 
 #endif

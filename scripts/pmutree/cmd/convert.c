@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/imc.h"
+#include "types/cpuid.h"
+#include "util/text.h"
+#include "write/write.h"
+
+struct target {
+	const char *name;
+	enum status (*convert)(struct ctx *ctx, const struct args *args,
+			       const struct target *target);
+	int (*write_catalog)(struct ctx *ctx, struct dt_node *catalog, struct bytes *output);
+};
+
+static enum status finish(struct ctx *ctx, const struct args *args, const char *subject,
+			  struct bytes content, const struct tally *tally)
+{
+	if (select_has_findings(ctx, args, tally))
+		return STATUS_FINDINGS;
+	if (stage_file(ctx, arg(args, OPT_OUTPUT), content))
+		return STATUS_TROUBLE;
+	select_summary(ctx, args, subject, "wrote",
+		       arena_printf(ctx->arena, "to %s", arg(args, OPT_OUTPUT)), tally);
+	return STATUS_OK;
+}
+
+static enum status write_catalog(struct ctx *ctx, const struct args *args,
+				 const struct target *target, struct selection *selection)
+{
+	struct dt_node *catalog = imc_selected(ctx, args, selection);
+	const struct tally tally = imc_tally(&selection->tree);
+	struct bytes base, content;
+
+	if (!catalog || imc_apply_chips(ctx, args, catalog, &base) ||
+	    target->write_catalog(ctx, catalog, &content))
+		return STATUS_TROUBLE;
+	if (target->write_catalog == write_dtso || target->write_catalog == write_overlay)
+		imc_warn_of_missing_chips(ctx, catalog);
+	return finish(ctx, args, selection->loaded.model.name, content, &tally);
+}
+
+static enum status to_catalog(struct ctx *ctx, const struct args *args, const struct target *target)
+{
+	struct selection selection;
+
+	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
+		return STATUS_TROUBLE;
+	return write_catalog(ctx, args, target, &selection);
+}
+
+struct partition {
+	VEC(struct chip_catalog) catalogs;
+	struct tally tally;
+};
+
+static int add_to_partition(struct ctx *ctx, const struct args *args, struct selection *selection,
+			    struct partition *partition)
+{
+	const struct loaded *loaded = &selection->loaded;
+	const char *id = loaded->imc_cpuid && !arg(args, OPT_CPUID) ? loaded->imc_cpuid :
+								      loaded->model.cpuid;
+	struct dt_node *catalog = imc_selected(ctx, args, selection);
+	const struct tally tally = imc_tally(&selection->tree);
+	uint64_t pvr;
+
+	if (!catalog)
+		return -1;
+	/* A model's name alone does not say which revision of the chip a catalog is for. */
+	if ((!loaded->imc_cpuid && !arg(args, OPT_CPUID)) ||
+	    !text_same(cpuid_arch(id), "powerpc") || text_number(id, &pvr))
+		return diag_error(
+			ctx, catalog->loc,
+			"a partition needs this catalog's PVR: give --cpuid, or name the file like 81E00612.4E0200.dts, or list it in a mapfile");
+	vec_push(ctx->arena, &partition->catalogs, (struct chip_catalog){ (uint32_t)pvr, catalog });
+	tally_add(&partition->tally, &tally);
+	return 0;
+}
+
+static int add_every_model(struct ctx *ctx, const struct args *args, struct partition *partition)
+{
+	const struct fit_options options = select_fit_options(args);
+	struct selection selection = {};
+	struct library *library = &selection.library;
+	struct models models;
+
+	if (library_open(ctx, &args->options[OPT_SOURCE], library) || ctx->diag->errors ||
+	    models_present(ctx, library, &models))
+		return -1;
+	vec_each(model, &models) {
+		struct loaded *loaded = &selection.loaded;
+
+		*loaded = (struct loaded){ .model = *model };
+		if (!text_same(model->arch, "powerpc"))
+			continue;
+		if (load_model(ctx, library, loaded))
+			return -1;
+		if (!loaded->catalog.imc)
+			continue;
+		fit(ctx->arena, &library->rules, &loaded->catalog, &loaded->machine, &options,
+		    &selection.tree);
+		if (add_to_partition(ctx, args, &selection, partition))
+			return -1;
+	}
+	return partition->catalogs.n ? 0 :
+				       diag_error(ctx, NOWHERE, "the sources have no IMC catalog");
+}
+
+static enum status to_partition(struct ctx *ctx, const struct args *args,
+				UNUSED const struct target *target)
+{
+	const bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS);
+	struct partition partition = {};
+	struct selection selection;
+	struct bytes image;
+
+	if (arg(args, OPT_CHIP) || arg(args, OPT_BASE)) {
+		diag_error(
+			ctx, NOWHERE,
+			"firmware adds the chips to a partition's catalogs; leave out --chip and --base");
+		return STATUS_TROUBLE;
+	}
+	if (one ? select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection) ||
+			    add_to_partition(ctx, args, &selection, &partition) :
+		  add_every_model(ctx, args, &partition))
+		return STATUS_TROUBLE;
+	if (write_partition(ctx, partition.catalogs.v, partition.catalogs.n, &image))
+		return STATUS_TROUBLE;
+	return finish(ctx, args,
+		      arena_printf(ctx->arena, "%zu catalog%s", partition.catalogs.n,
+				   text_plural(partition.catalogs.n)),
+		      image, &partition.tally);
+}
+
+static const struct target targets[] = {
+	{ "json", to_catalog, write_imc_json }, { "imc-json", to_catalog, write_imc_json },
+	{ "dts", to_catalog, write_dts },	{ "dtb", to_catalog, write_dtb },
+	{ "dtso", to_catalog, write_dtso },	{ "dtbo", to_catalog, write_overlay },
+	{ "imc-partition", to_partition },
+};
+
+static enum status convert(struct ctx *ctx, const struct args *args)
+{
+	struct strings names = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		if (!strcasecmp(targets[i].name, arg(args, OPT_TO)))
+			return targets[i].convert(ctx, args, &targets[i]);
+		vec_push(ctx->arena, &names, targets[i].name);
+	}
+	diag_error(ctx, NOWHERE, "unknown format \"%s\"; --to takes %s", arg(args, OPT_TO),
+		   text_join(ctx->arena, &names, ", "));
+	return STATUS_TROUBLE;
+}
+
+const struct command cmd_convert = {
+	.name = "convert",
+	.usage = "[OPTION...] --to FORMAT -o PATH",
+	.summary = "Write events or an IMC catalog in another format",
+	.examples = "  pmutree convert --model power9 --to dts -o power9.dts\n"
+		    "  pmutree convert --to imc-partition -o ima_catalog.bin\n",
+	.options = SELECT_OPTIONS | BIT(OPT_TO) | BIT(OPT_BASE) | BIT(OPT_CHIP) | BIT(OPT_OUTPUT) |
+		   BIT(OPT_QUIET),
+	.required = BIT(OPT_TO) | BIT(OPT_OUTPUT),
+	.run = convert,
+};

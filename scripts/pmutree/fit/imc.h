@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_FIT_IMC_H
+#define PMUTREE_FIT_IMC_H
+
+#include "types/imc.h"
+#include "types/tree.h"
+
+/*
+ * Makes one IMC catalog, catalog->imc, of those among the sources and of the events that other
+ * lists have for IMC PMUs. The catalog's events then are what the kernel would publish for it.
+ * @kinds has a PMU named for each type of unit, with its format.
+ */
+int imc_join(struct ctx *ctx, const struct pmus *kinds, struct catalog *catalog);
+
+/* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
+void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_BUFFER_H
+#define PMUTREE_BUFFER_H
+
+#include "util/arena.h"
+
+/* Text that grows in an arena, for the writers of source formats. */
+struct buffer {
+	struct arena *arena;
+	char *data;
+	size_t size, room;
+};
+
+PRINTF(2, 3) void put(struct buffer *out, const char *format, ...);
+void put_tabs(struct buffer *out, uint32_t depth);
+/* In quotes, escaped by cJSON. The text is UTF-8. */
+void put_json_string(struct buffer *out, const char *text);
+struct bytes buffer_bytes(const struct buffer *out);
+
+#endif
