@@ -31,6 +31,7 @@ all:
 include $(src)/scripts/Makefile.build
 include $(src)/scripts/Makefile.linux
 include $(src)/scripts/Makefile.install
+include $(src)/scripts/Makefile.module
 include $(src)/scripts/Makefile.test
 
 all: $(built)
@@ -53,7 +54,8 @@ quiet_cmd_clean = CLEAN   $(abspath $(obj))
       cmd_clean = rm -rf $(foreach file,$(built) $(host-objs), \
 				$(file) $(addprefix $(dir $(file)).$(notdir $(file)),.cmd .d)) \
 			 $(obj)/scripts/share/pmutree/events $(obj)/scripts/share/pmutree/fdt \
-			 $(addprefix $(work)/,demo selftests)
+			 $(addprefix $(work)/,demo selftests) \
+			 $(addprefix $(obj)/module/,*.o .*.o .*.cmd *.ko *.mod *.mod.c *.order *.symvers)
 
 clean:
 	$(call cmd,clean)
@@ -71,6 +73,8 @@ help:
 	'  demo              - Stage an install, and show perf using it' \
 	'  install           - Install below $$(DESTDIR)$$(prefix)' \
 	'  uninstall         - Remove what install put there' \
+	'  modules           - Build the kernel module, against KDIR' \
+	'  modules_install   - Install it' \
 	'  clean             - Remove what was compiled' \
 	'  distclean         - Remove what was unpacked and downloaded too' \
 	'' \
@@ -84,6 +88,7 @@ help:
 	'  O=DIR             - Put all output in DIR' \
 	'  CC, CPPFLAGS, CFLAGS, LDFLAGS, LDLIBS' \
 	'  LINUX=DIR         - A kernel tree, in place of linux-source-6.12' \
+	'  KDIR=DIR          - Kernel headers (default: those of the running kernel)' \
 	'  DESTDIR, prefix   - Where to install (default prefix: /usr/local)' \
 	'  MODEL= or CPUID=  - Also install the aliases of that CPU in $$(DESTDIR)/sys' \
 	'  EVENTS=PATH...    - The sources for MODEL or CPUID' \

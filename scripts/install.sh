@@ -12,6 +12,11 @@ pmutree=$obj/scripts/pmutree/pmutree
 linux=$obj/scripts/share/pmutree/linux
 share=$root/share/pmutree
 
+# Below the prefix, and where each comes from. "@prefix@" in them is filled in.
+declare -A filled_in=(
+	[lib/systemd/system/pmutree.service]=module/pmutree.service
+)
+
 say() {
 	printf '  %-8s%s\n' "$1" "$2"
 }
@@ -39,15 +44,18 @@ install_aliases() {
 	for path in "${paths[@]}"; do
 		select+=(--source "$path")
 	done
-	[ -n "$destdir" ] || fail "MODEL= and CPUID= need a DESTDIR"
 	say INSTALL "$destdir/sys"
-	"$pmutree" generate "${select[@]}" -o "$destdir/sys"
+	"$root/bin/pmutree" install "${select[@]}" --sysfs "$destdir/sys"
 }
 
 uninstall_aliases() {
-	[ -n "$destdir" ] && [ -e "$destdir/sys/.pmutree" ] || return 0
+	if [ -n "$destdir" ]; then
+		[ -d "$destdir/sys" ] || return 0
+	else
+		[ -w /dev/pmutree ] || return 0
+	fi
 	say RM "$destdir/sys"
-	rm -rf "${destdir:?}/sys"
+	"$pmutree" uninstall --sysfs "$destdir/sys"
 }
 
 install_data() {
@@ -72,15 +80,23 @@ install_data() {
 
 case $action in
 install)
-	install_aliases
 	say INSTALL "$root/bin/pmutree"
 	install -D -m 755 "$pmutree" "$root/bin/pmutree"
+	for file in "${!filled_in[@]}"; do
+		say INSTALL "$root/$file"
+		text=$(<"$src/${filled_in[$file]}")
+		install -D -m 644 /dev/null "$root/$file"
+		printf '%s\n' "${text//@prefix@/"${root#"$destdir"}"}" >"$root/$file"
+	done
 	install_data
+	install_aliases
 	;;
 uninstall)
 	uninstall_aliases
-	say RM "$root/bin/pmutree"
-	rm -f "$root/bin/pmutree"
+	for file in bin/pmutree "${!filled_in[@]}"; do
+		say RM "$root/$file"
+		rm -f "$root/$file"
+	done
 	say RM "$share"
 	rm -rf "$share"/{events,fdt,linux,sysfs}
 	[ ! -d "$share" ] || rmdir --ignore-fail-on-non-empty "$share"

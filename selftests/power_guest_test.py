@@ -62,7 +62,7 @@ def boot_power(kernel, edit_tree=None, *options, log="quiet"):
                 "-append", f"console=hvc0 panic=-1 {log}", "-qmp", "unix:qmp,server=on,wait=off",
                 "-qtest", "unix:qtest,server=on,wait=off", "-qtest-log", "none", *options,
                 prepare=prepare, timeout=300)
-    return results() if log else None
+    return results() if log == "quiet" else None
 
 
 def stock_kernel():
@@ -83,11 +83,11 @@ def nest_kernel():
     return write(Path(SCRATCH.name, "vmlinux"), bytes(image))
 
 
-def check_guest(out, *select, nest=True):
+def check_guest(out, *select, pmus="_imc"):
     generate(*select)
     ours = {f"{pmu}/{kind}/{name}": Path("tree/devices", pmu, kind, name).read_text()
             for kind in ("events", "format") for pmu, files in files_of("tree", kind).items()
-            for name in files if pmu.endswith("_imc") and (nest or not pmu.startswith("nest"))}
+            for name in files if pmu.endswith(pmus)}
     theirs = dict(line.split(":", 1) for line in (out / "sysfs").read_text().splitlines(True))
     same(theirs, ours)
     sizes = (line.split() for line in (out / "sizes").read_text().splitlines())
@@ -162,7 +162,8 @@ def kexec_replaces_the_catalog():
     initramfs("ppc64el", """
         pmutree overlay --model power9 --base /sys/firmware/fdt -o /merged.dtb &&
         kexec -c -l /vmlinux --dtb /merged.dtb && kexec -e""", {"vmlinux": kernel}, with_pmutree=True)
-    boot_power(kernel, with_overlay("-s", SHARE / "fdt", "--model", "power9-dd1"), log="")
+    boot_power(kernel, with_overlay("-s", SHARE / "fdt", "--model", "power9-dd1"),
+               log='ignore_loglevel dyndbg="file imc-pmu.c +p"')
     _, first, second = console().split("Kernel command line:")
     for model, said in (("power9-dd1", first), ("power9-dd2", second)):
         same(set(re.findall(r"(\w+_imc) performance monitor hardware support registered", said)),
@@ -194,11 +195,11 @@ def flash_image(partitions):
 def skiboot_loads_the_partition_from_flash():
     pmutree("convert", "-s", SHARE / "fdt", "--to", "imc-partition", "-o", "partition")
     write("pnor", flash_image({"IMA_CATALOG": Path("partition").read_bytes()}))
-    initramfs("ppc64el", "grep -i 'imc\\|ima_\\|flash' /sys/firmware/opal/msglog >firmware; ls /proc/device-tree/imc-counters >>firmware; grep -i pvr /proc/cpuinfo >>firmware; dmesg | grep -i imc >>firmware\n" + COPY_PMUS)
+    initramfs("ppc64el", "ls /proc/device-tree/imc-counters >nodes\n" + COPY_PMUS)
     out = boot_power(stock_kernel(), None, "-drive", "file=pnor,format=raw,if=mtd")
-    print((out / "firmware").read_text())
-    # QEMU's POWER9 is a DD2, and firmware drops the nest units when it finds no microcode.
-    same(check_guest(out, *BUNDLED, nest=False), {"core_imc", "thread_imc", "trace_imc"})
+    # QEMU's POWER9 is a DD2, the only one with this list. Firmware drops the nest and trace units.
+    has((out / "nodes").read_text(), "trace-events")
+    check_guest(out, *BUNDLED, pmus=("core_imc", "thread_imc"))
 
 
 main()

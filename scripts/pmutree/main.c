@@ -7,10 +7,8 @@
 #include "util/text.h"
 
 static const struct command *const commands[] = {
-	&cmd_generate,
-	&cmd_overlay,
-	&cmd_list,
-	&cmd_convert,
+	&cmd_generate, &cmd_overlay, &cmd_install, &cmd_uninstall,
+	&cmd_run,      &cmd_list,    &cmd_convert,
 };
 
 static void help(FILE *out)
@@ -57,7 +55,7 @@ static enum status dispatch(struct ctx *ctx, int argc, char **argv)
 	}
 	command = find_command(ctx, argv[1]);
 	if (!command || args_parse(ctx, command, argc - 1, argv + 1, &args))
-		return STATUS_TROUBLE;
+		return command && command->takes_command ? STATUS_RUN_FAILED : STATUS_TROUBLE;
 	if (arg(&args, OPT_HELP)) {
 		args_help(command);
 		return STATUS_OK;
@@ -79,7 +77,8 @@ int main(int argc, char **argv)
 	enum status status;
 
 	/* Past "ulimit -f", a write should fail as on a full disk, and be cleaned up after. */
-	signal(SIGXFSZ, carry_on);
+	if (signal(SIGXFSZ, carry_on) == SIG_IGN)
+		signal(SIGXFSZ, SIG_IGN);
 	diag_init(&diag);
 	json_init();
 	status = dispatch(&ctx, argc, argv);

@@ -119,7 +119,7 @@ int args_parse(struct ctx *ctx, const struct command *command, int argc, char **
 	       struct args *args)
 {
 	struct option table[NR_OPTIONS + 1] = {}, *entry = table;
-	char letters[2 * NR_OPTIONS + 3] = ":", *letter = letters + 1;
+	char letters[2 * NR_OPTIONS + 3] = "+:", *letter = letters + 2;
 	int code;
 
 	*args = (struct args){};
@@ -134,7 +134,8 @@ int args_parse(struct ctx *ctx, const struct command *command, int argc, char **
 		if (options[id].letter && options[id].value)
 			*letter++ = ':';
 	}
-	while ((code = getopt_long(argc, argv, letters, table, NULL)) != -1) {
+	while ((code = getopt_long(argc, argv, letters + !command->takes_command, table, NULL)) !=
+	       -1) {
 		const enum option_id id = id_of(code);
 
 		if (id == NR_OPTIONS)

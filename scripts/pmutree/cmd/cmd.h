@@ -11,6 +11,10 @@ enum status {
 	/* The command worked and found something: an error in a list, a difference, no match. */
 	STATUS_FINDINGS,
 	STATUS_TROUBLE,
+	/* Those of env(1), for run. */
+	STATUS_RUN_FAILED = 125,
+	STATUS_CANNOT_EXECUTE,
+	STATUS_NO_COMMAND,
 };
 
 enum option_id {
@@ -58,10 +62,13 @@ struct command {
 	/* Masks of option ids. */
 	uint32_t options, required;
 	size_t min_operands, max_operands;
+	/* The operands are a command line, so options end where they begin. */
+	bool takes_command;
 	enum status (*run)(struct ctx *ctx, const struct args *args);
 };
 
-extern const struct command cmd_generate, cmd_overlay, cmd_list, cmd_convert;
+extern const struct command cmd_generate, cmd_overlay, cmd_install, cmd_uninstall, cmd_run,
+	cmd_list, cmd_convert;
 
 /* @argv starts at the command's name. */
 int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,
@@ -81,6 +88,10 @@ struct fit_options select_fit_options(const struct args *args);
 /* Does what the SELECT options ask. @sysfs may be NULL. */
 int select_tree(struct ctx *ctx, const struct args *args, const char *sysfs, enum sysfs_depth depth,
 		struct selection *selection);
+/* The same in two steps. */
+int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
+		 enum sysfs_depth depth, struct selection *selection);
+void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection);
 /* Fails when some event has no PMU because nothing names the model. */
 int select_require_machine(struct ctx *ctx, const struct tree *tree);
 /* Whether the command must stop before it writes: --strict met a warning, or --only nothing. */

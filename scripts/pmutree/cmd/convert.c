@@ -95,8 +95,7 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 			return -1;
 		if (!loaded->catalog.imc)
 			continue;
-		fit(ctx->arena, &library->rules, &loaded->catalog, &loaded->machine, &options,
-		    &selection.tree);
+		select_fit(ctx, &options, &selection);
 		if (add_to_partition(ctx, args, &selection, partition))
 			return -1;
 	}

@@ -60,11 +60,13 @@ static enum status generate_all(struct ctx *ctx, const struct args *args)
 	}
 	if (args_jobs(ctx, args, &jobs.threads) ||
 	    library_open(ctx, &args->options[OPT_SOURCE], &all.library) || ctx->diag->errors ||
-	    models_present(ctx, &all.library, &all.models) || stage_begin(ctx, &all.stage, output))
+	    models_present(ctx, &all.library, &all.models) ||
+	    stage_begin(ctx, &all.stage, output, STAGE_OURS))
 		return STATUS_TROUBLE;
 	jobs.count = all.models.n;
 	all.tallies = arena_zeroed(ctx->arena, jobs.count * sizeof(*all.tallies));
-	err = write_marker(ctx, &all.stage.out, NULL, NULL) || jobs_run(ctx, &jobs);
+	err = outdir_line(ctx, &all.stage.out, STAGE_MARKER, tree_marker(ctx->arena, NULL, NULL)) ||
+	      jobs_run(ctx, &jobs);
 	for (size_t i = 0; i < jobs.count; i++)
 		tally_add(&total, &all.tallies[i]);
 	findings = !err && select_has_findings(ctx, args, &total);
@@ -92,7 +94,7 @@ static enum status generate(struct ctx *ctx, const struct args *args)
 	fit_report(ctx, &tree->aliases);
 	if (select_has_findings(ctx, args, &tree->tally))
 		return STATUS_FINDINGS;
-	if (stage_begin(ctx, &stage, output) ||
+	if (stage_begin(ctx, &stage, output, STAGE_OURS) ||
 	    stage_end(ctx, &stage, write_tree(ctx, &stage.out, tree, model->name, model->cpuid)))
 		return STATUS_TROUBLE;
 	select_summary(ctx, args, model->name, "wrote", arena_printf(ctx->arena, "to %s", output),

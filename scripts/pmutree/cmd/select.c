@@ -9,10 +9,9 @@ struct fit_options select_fit_options(const struct args *args)
 				     .period = arg(args, OPT_PERIOD) };
 }
 
-int select_tree(struct ctx *ctx, const struct args *args, const char *sysfs, enum sysfs_depth depth,
-		struct selection *selection)
+int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
+		 enum sysfs_depth depth, struct selection *selection)
 {
-	const struct fit_options options = select_fit_options(args);
 	struct library *library = &selection->library;
 	struct loaded *loaded = &selection->loaded;
 
@@ -22,8 +21,23 @@ int select_tree(struct ctx *ctx, const struct args *args, const char *sysfs, enu
 	    load_choose(ctx, library, arg(args, OPT_MODEL), arg(args, OPT_CPUID), sysfs, loaded) ||
 	    load_model(ctx, library, loaded))
 		return -1;
-	fit(ctx->arena, &library->rules, &loaded->catalog, &loaded->machine, &options,
-	    &selection->tree);
+	return 0;
+}
+
+void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection)
+{
+	fit(ctx->arena, &selection->library.rules, &selection->loaded.catalog,
+	    &selection->loaded.machine, options, &selection->tree);
+}
+
+int select_tree(struct ctx *ctx, const struct args *args, const char *sysfs, enum sysfs_depth depth,
+		struct selection *selection)
+{
+	const struct fit_options options = select_fit_options(args);
+
+	if (select_lists(ctx, args, sysfs, depth, selection))
+		return -1;
+	select_fit(ctx, &options, selection);
 	return 0;
 }
 

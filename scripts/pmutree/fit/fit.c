@@ -83,6 +83,14 @@ static void check_name(struct arena *arena, struct alias *alias)
 	alias->left_out = REASON_NAME;
 }
 
+static bool is_spared(const struct fitter *fitter, const struct alias *alias)
+{
+	const struct fit_options *options = fitter->options;
+
+	return options->spare_instances && alias->group->pmus.n > 1 && !options->only.n &&
+	       !map_get(&options->named, text_lower(fitter->arena, alias->name));
+}
+
 static void fit_event(struct fitter *fitter, const struct event *event)
 {
 	const struct destination *destination = destination_of(fitter, event);
@@ -107,6 +115,8 @@ static void fit_event(struct fitter *fitter, const struct event *event)
 		fit_terms(fitter->arena, fitter->rules, fitter->options->period, &alias);
 		if (!alias.left_out)
 			check_name(fitter->arena, &alias);
+		if (!alias.left_out && is_spared(fitter, &alias))
+			alias.left_out = REASON_NOT_NAMED;
 		vec_push(fitter->arena, &fitter->tree->aliases,
 			 arena_copy(fitter->arena, &alias, sizeof(alias)));
 	}

@@ -10,6 +10,12 @@ struct fit_options {
 	struct strings only;
 	bool plain_names;
 	bool period;
+	/*
+	 * perf reads every alias of every PMU, in quadratic time. With this, a PMU of several
+	 * instances gets only what @only matches, or @named has in lower case.
+	 */
+	bool spare_instances;
+	struct map named;
 };
 
 /*

@@ -123,11 +123,8 @@ static bool one_model(const struct rows *rows)
 
 int source_open(struct ctx *ctx, const char *path, struct source *source)
 {
-	char *tidy = arena_strdup(ctx->arena, path);
-	const char *below;
+	const char *tidy = path_tidy(ctx->arena, path), *below;
 
-	while (tidy[0] && tidy[1] && text_ends(tidy, "/"))
-		tidy[strlen(tidy) - 1] = '\0';
 	*source = (struct source){ .path = tidy };
 	if (!path_exists(tidy))
 		return diag_errno(ctx, path, "read");

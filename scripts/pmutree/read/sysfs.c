@@ -2,6 +2,8 @@
 /* The PMUs of a real machine, or of a copy of its sysfs. */
 #include "read/sysfs.h"
 
+#include <sys/stat.h>
+
 #include "types/catalog.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -62,9 +64,26 @@ static int read_format(struct ctx *ctx, const char *dir, struct format *format)
 	return 0;
 }
 
-static int read_events(struct ctx *ctx, const char *dir, enum sysfs_depth depth, struct pmu *pmu)
+/* @seen leads from a directory to a PMU that has it, since instances may share one. */
+static int read_events(struct ctx *ctx, const char *dir, enum sysfs_depth depth, struct map *seen,
+		       struct pmu *pmu)
 {
 	struct dir_entries entries;
+	const struct pmu *twin;
+	struct stat st;
+	void **slot;
+
+	if (stat(path_join(ctx->arena, dir, "events"), &st))
+		return 0;
+	slot = map_slot(ctx->arena, seen,
+			arena_printf(ctx->arena, "%" PRIu64 ":%" PRIu64, (uint64_t)st.st_dev,
+				     (uint64_t)st.st_ino));
+	twin = *slot;
+	if (twin) {
+		pmu->kernel_events = twin->kernel_events;
+		pmu->kernel_names = twin->kernel_names;
+		return 0;
+	}
 
 	if (list_if_present(ctx, dir, "events", &entries))
 		return -1;
@@ -80,9 +99,9 @@ static int read_events(struct ctx *ctx, const char *dir, enum sysfs_depth depth,
 				return -1;
 			file.text = text_trim(text);
 		}
-		vec_push(ctx->arena, &pmu->kernel_events, file);
-		map_add(ctx->arena, &pmu->kernel_names, text_lower(ctx->arena, entry->name));
+		pmu_add_kernel_event(ctx->arena, pmu, file);
 	}
+	*slot = arena_copy(ctx->arena, pmu, sizeof(*pmu));
 	return 0;
 }
 
@@ -116,7 +135,7 @@ static int read_type(struct ctx *ctx, const char *dir, struct pmu *pmu)
 }
 
 static int read_pmu(struct ctx *ctx, const char *root, const struct dir_entry *entry,
-		    enum sysfs_depth depth, struct machine *machine)
+		    enum sysfs_depth depth, struct map *seen, struct machine *machine)
 {
 	const struct pmu *previous = machine->pmus.n ? &machine->pmus.v[machine->pmus.n - 1] : NULL;
 	struct format *format = arena_new(ctx->arena, struct format);
@@ -127,7 +146,7 @@ static int read_pmu(struct ctx *ctx, const char *root, const struct dir_entry *e
 	    file_read_value(ctx, entry->path, "cpus", &pmu.cpus) ||
 	    file_read_value(ctx, entry->path, "identifier", &pmu.identifier) ||
 	    (pmu.cpus && sysfs_midr(ctx, root, pmu.cpus, &pmu.cpuid)) ||
-	    read_events(ctx, entry->path, depth, &pmu) ||
+	    read_events(ctx, entry->path, depth, seen, &pmu) ||
 	    (depth == SYSFS_TO_COPY && copy_others(ctx, entry->path, &pmu)))
 		return -1;
 	pmu.format = previous && format_same(previous->format, format) ? previous->format : format;
@@ -161,6 +180,7 @@ int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct
 {
 	const char *devices = path_join(ctx->arena, root, PMU_DEVICES);
 	struct dir_entries entries;
+	struct map seen = {};
 
 	*machine = (struct machine){ .origin = MACHINE_SYSFS };
 	if (!path_is_dir(devices))
@@ -175,7 +195,7 @@ int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct
 			diag_warning(
 				ctx, IN_FILE(entry->path),
 				"not a PMU's directory; a copy of sysfs needs what its links lead to");
-		else if (read_pmu(ctx, root, entry, depth, machine))
+		else if (read_pmu(ctx, root, entry, depth, &seen, machine))
 			return -1;
 	}
 	return depth == SYSFS_TO_COPY ? copy_cpus(ctx, root, &machine->cpu_files) : 0;

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "types/catalog.h"
 #include "util/text.h"
 
 struct pmu *pmus_find(const struct pmus *pmus, const char *name)
@@ -21,6 +22,16 @@ void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu)
 		*earlier = *pmu;
 	else
 		vec_push(arena, pmus, *pmu);
+}
+
+void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute file)
+{
+	char *alias = text_lower(arena, file.name);
+
+	vec_push(arena, &pmu->kernel_events, file);
+	/* A stray NAME.scale would attach itself to our NAME, so it takes the name too. */
+	alias[strlen(alias) - name_attribute_length(alias)] = '\0';
+	map_add(arena, &pmu->kernel_names, alias);
 }
 
 /* @after_digit: uncore_cbox_10 is no instance of uncore_cbox_1, although perf thinks so. */

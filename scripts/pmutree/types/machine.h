@@ -65,6 +65,7 @@ struct machine {
 struct pmu *pmus_find(const struct pmus *pmus, const char *name);
 /* Adds the PMU, or replaces the one of its name. */
 void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu);
+void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute file);
 /* Whether @instance is @name, or @name with an instance number. "a,b" stands for aN_bN. */
 bool pmu_name_matches(const char *name, const char *instance);
 

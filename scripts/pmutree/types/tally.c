@@ -19,6 +19,8 @@ static const char *const phrases[NR_REASONS] = {
 	[REASON_TOO_WIDE] = "with a value too wide",
 	[REASON_KERNEL_HAS] = "that the kernel provides",
 	[REASON_IMC_LOST] = "that the kernel would lose",
+	[REASON_NOT_NAMED] =
+		"for PMUs of several instances, which slow perf (name them with --only)",
 	[REASON_UNSELECTED] = "not selected",
 };
 

@@ -34,6 +34,15 @@ char *path_dir(struct arena *arena, const char *path)
 	return arena_copy(arena, path, slash == path ? 1 : (size_t)(slash - path));
 }
 
+char *path_tidy(struct arena *arena, const char *path)
+{
+	size_t length = strlen(path);
+
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	return arena_copy(arena, path, length);
+}
+
 char *path_stem(struct arena *arena, const char *path)
 {
 	const char *base = path_base(path), *dot = strrchr(base, '.');
@@ -71,9 +80,8 @@ static int too_large(struct ctx *ctx, const char *path, size_t limit)
 			  limit >> 10);
 }
 
-/* Files in /proc and /sys do not know their size, so @expected is only a first guess. */
-static int read_to_end(struct ctx *ctx, const char *path, int fd, size_t expected, size_t limit,
-		       struct bytes *content)
+int file_read_fd(struct ctx *ctx, const char *path, int fd, size_t expected, size_t limit,
+		 struct bytes *content)
 {
 	size_t room = expected + 64;
 
@@ -109,8 +117,8 @@ int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *con
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return diag_errno(ctx, path, "read");
-	err = read_to_end(ctx, path, fd, st.st_size == 4096 ? 0 : (size_t)st.st_size, limit,
-			  content);
+	err = file_read_fd(ctx, path, fd, st.st_size == 4096 ? 0 : (size_t)st.st_size, limit,
+			   content);
 	close(fd);
 	return err;
 }

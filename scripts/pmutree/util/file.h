@@ -7,6 +7,8 @@
 char *path_join(struct arena *arena, const char *dir, const char *name);
 const char *path_base(const char *path);
 char *path_dir(struct arena *arena, const char *path);
+/* Without slashes at its end. */
+char *path_tidy(struct arena *arena, const char *path);
 /* The last part without its last extension. */
 char *path_stem(struct arena *arena, const char *path);
 /* Absolute and free of links, or NULL with errno set. */
@@ -18,6 +20,9 @@ bool path_is_dir(const char *path);
 
 /* Reads a regular file, and adds a NUL. Any other kind of file is refused without waiting. */
 int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content);
+/* Files in /proc and /sys do not know their size, so @expected is only a first guess. */
+int file_read_fd(struct ctx *ctx, const char *path, int fd, size_t expected, size_t limit,
+		 struct bytes *content);
 /* The content as text: UTF-8, with no byte-order mark. */
 char *file_decode(struct ctx *ctx, const char *path, struct bytes content);
 char *file_read_text(struct ctx *ctx, const char *path, size_t limit);

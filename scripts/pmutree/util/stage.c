@@ -43,6 +43,9 @@ int remove_tree(int parent, const char *name)
 	fd = openat(parent, name, DIR_FLAGS);
 	if (fd < 0)
 		return -1;
+	/* A copy of a real sysfs has directories that even their owner may not write. */
+	if (faccessat(fd, ".", W_OK, 0))
+		fchmod(fd, 0700);
 	dir = fdopendir(fd);
 	if (!dir) {
 		close(fd);
@@ -88,10 +91,15 @@ static int make_parents(struct ctx *ctx, const char *dir)
 	return mkdir(dir, 0777) && errno != EEXIST ? diag_errno(ctx, dir, "create") : 0;
 }
 
+static const char *work_prefix(struct arena *arena, const char *target)
+{
+	return arena_printf(arena, ".%.200s.pmutree-", path_base(target));
+}
+
 static int open_work(struct ctx *ctx, struct stage *stage)
 {
 	const char *parent = path_dir(ctx->arena, stage->target);
-	const char *prefix = arena_printf(ctx->arena, ".%.200s.pmutree-", path_base(stage->target));
+	const char *prefix = work_prefix(ctx->arena, stage->target);
 
 	if (make_parents(ctx, parent))
 		return -1;
@@ -127,7 +135,8 @@ static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
 	bool empty = true;
 	DIR *dir;
 
-	if (path_exists(path_join(ctx->arena, stage->target, STAGE_MARKER)))
+	if (stage->policy == STAGE_ANY ||
+	    path_exists(path_join(ctx->arena, stage->target, STAGE_MARKER)))
 		return 0;
 	dir = opendir(stage->target);
 	if (!dir)
@@ -142,15 +151,25 @@ static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
 		"not replacing a directory that is not empty and that pmutree did not make");
 }
 
-int stage_begin(struct ctx *ctx, struct stage *stage, const char *path)
+static const char *target_of(struct arena *arena, const char *path)
 {
-	char *target = path_real(ctx->arena, path);
+	const char *real = path_real(arena, path);
 
-	if (!target)
-		target = arena_strdup(ctx->arena, path);
-	while (target[0] && target[1] && text_ends(target, "/"))
-		target[strlen(target) - 1] = '\0';
-	*stage = (struct stage){ .out = { -1, path }, .target = target };
+	return real ? real : path_tidy(arena, path);
+}
+
+void stage_clean(struct ctx *ctx, const char *path)
+{
+	const char *target = target_of(ctx->arena, path);
+
+	remove_abandoned(path_dir(ctx->arena, target), work_prefix(ctx->arena, target));
+}
+
+int stage_begin(struct ctx *ctx, struct stage *stage, const char *path, enum stage_policy policy)
+{
+	*stage = (struct stage){ .policy = policy,
+				 .out = { -1, path },
+				 .target = target_of(ctx->arena, path) };
 	if (refuse_foreign(ctx, stage) || open_work(ctx, stage))
 		return -1;
 	if (!mkdirat(stage->work_fd, STAGED, 0777))
@@ -253,18 +272,8 @@ void outdir_close(struct outdir *dir)
 int outdir_line(struct ctx *ctx, const struct outdir *dir, const char *name, const char *text)
 {
 	const size_t length = strlen(text);
-	struct outdir below;
-	char *line;
-	int err;
+	char *line = arena_copy(ctx->arena, text, length);
 
-	if (strchr(name, '/')) {
-		if (outdir_make(ctx, dir, path_dir(ctx->arena, name), &below))
-			return -1;
-		err = outdir_line(ctx, &below, path_base(name), text);
-		outdir_close(&below);
-		return err;
-	}
-	line = arena_copy(ctx->arena, text, length);
 	line[length] = '\n';
 	if (create_file(dir->fd, name, line, length + 1, false))
 		return diag_errno(ctx, path_join(ctx->arena, dir->path, name), "write");

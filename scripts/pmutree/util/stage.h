@@ -19,15 +19,24 @@ struct outdir {
 	const char *path;
 };
 
+enum stage_policy {
+	/* Refuses a place that is neither absent, nor empty, nor marked. */
+	STAGE_OURS,
+	/* For a caller that has copied what is there. */
+	STAGE_ANY,
+};
+
 struct stage {
+	enum stage_policy policy;
 	struct outdir out;
 	const char *target;
 	const char *work;
 	int work_fd;
 };
 
-/* Refuses a @path that is neither absent, nor empty, nor marked. */
-int stage_begin(struct ctx *ctx, struct stage *stage, const char *path);
+int stage_begin(struct ctx *ctx, struct stage *stage, const char *path, enum stage_policy policy);
+/* Only removes what killed runs left beside @path, as stage_begin() also does. */
+void stage_clean(struct ctx *ctx, const char *path);
 /* Puts the directory in its place unless @err is set, and cleans up. Returns the outcome. */
 int stage_end(struct ctx *ctx, struct stage *stage, int err);
 /* Replaces one file. "-" is standard output. */
@@ -36,7 +45,7 @@ int stage_file(struct ctx *ctx, const char *path, struct bytes content);
 /* Makes @name and its parents below @parent, through no link, and opens it. */
 int outdir_make(struct ctx *ctx, const struct outdir *parent, const char *name, struct outdir *dir);
 void outdir_close(struct outdir *dir);
-/* Creates a file of one line. @name may have directories. */
+/* Creates a file of one line. */
 int outdir_line(struct ctx *ctx, const struct outdir *dir, const char *name, const char *text);
 int outdir_link(struct ctx *ctx, const struct outdir *dir, const char *name, const char *target);
 

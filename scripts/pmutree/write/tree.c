@@ -1,136 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The layout of a sysfs tree. */
+#include "util/file.h"
 #include "util/text.h"
 #include "write/write.h"
 
-static void add_file(struct arena *arena, const struct alias *alias, const char *suffix,
-		     const char *text, struct attributes *files)
+static void add_attribute(struct arena *arena, struct entries *entries, const char *dir,
+			  const struct alias *alias, const char *suffix, const char *text)
 {
 	if (text)
-		vec_push(arena, files,
-			 (struct attribute){ arena_printf(arena, "%s.%s", alias->name, suffix),
-					     text });
+		entries_add(arena, entries, ENTRY_FILE, dir,
+			    arena_printf(arena, "%s.%s", alias->name, suffix), text);
 }
 
-void alias_files(struct arena *arena, const struct alias *alias, struct attributes *files)
+void alias_entries(struct arena *arena, const struct alias *alias, const char *dir,
+		   struct entries *entries)
 {
 	const struct event *event = alias->event;
 
-	vec_push(arena, files, (struct attribute){ alias->name, alias->text });
-	add_file(arena, alias, "scale", event->scale, files);
-	add_file(arena, alias, "unit", event->unit, files);
-	add_file(arena, alias, "per-pkg", event->per_pkg ? "1" : NULL, files);
-	add_file(arena, alias, "snapshot", event->snapshot ? "1" : NULL, files);
+	entries_add(arena, entries, ENTRY_FILE, dir, alias->name, alias->text);
+	add_attribute(arena, entries, dir, alias, "scale", event->scale);
+	add_attribute(arena, entries, dir, alias, "unit", event->unit);
+	add_attribute(arena, entries, dir, alias, "per-pkg", event->per_pkg ? "1" : NULL);
+	add_attribute(arena, entries, dir, alias, "snapshot", event->snapshot ? "1" : NULL);
 }
 
-static int write_files(struct ctx *ctx, const struct outdir *parent, const char *name,
-		       const struct attributes *files)
-{
-	struct outdir dir;
-	int err = outdir_make(ctx, parent, name, &dir);
+struct planner {
+	struct arena *arena;
+	const struct tree *tree;
+	struct entries *entries;
+	struct map dirs;
+};
 
-	for (size_t i = 0; !err && i < files->n; i++)
-		err = outdir_line(ctx, &dir, files->v[i].name, files->v[i].text);
-	outdir_close(&dir);
-	return err;
+static const char *need_dir(struct planner *planner, const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	if (map_add(planner->arena, &planner->dirs, path))
+		entries_add_dir(planner->arena, planner->entries,
+				slash ? need_dir(planner, path_dir(planner->arena, path)) : "",
+				path_base(path));
+	return path;
 }
 
-static bool same_events(const struct tree *tree, size_t one, size_t other)
+static void add_files(struct planner *planner, const char *dir, const struct attributes *files)
 {
-	const struct attributes *a = &tree->machine->pmus.v[one].kernel_events;
-	const struct attributes *b = &tree->machine->pmus.v[other].kernel_events;
-	const struct aliases *ours = &tree->placed[one], *theirs = &tree->placed[other];
+	vec_each(file, files) {
+		const char *path = path_join(planner->arena, dir, file->name);
 
-	if (!ours->n || ours->n != theirs->n || a->n != b->n ||
-	    memcmp(ours->v, theirs->v, ours->n * sizeof(struct alias *)) != 0)
-		return false;
-	for (size_t i = 0; i < a->n; i++)
+		entries_add(planner->arena, planner->entries, ENTRY_FILE,
+			    need_dir(planner, path_dir(planner->arena, path)), path_base(path),
+			    file->text);
+	}
+}
+
+static bool same_kernel_events(const struct attributes *a, const struct attributes *b)
+{
+	for (size_t i = 0; a->n == b->n && a->v != b->v && i < a->n; i++)
 		if (strcmp(a->v[i].name, b->v[i].name) != 0 ||
 		    !text_same(a->v[i].text, b->v[i].text))
 			return false;
-	return true;
+	return a->n == b->n;
 }
 
-static int write_events(struct ctx *ctx, const struct outdir *dir, const struct tree *tree,
-			size_t index)
+bool tree_same_events(const struct tree *tree, size_t one, size_t other)
 {
+	const struct aliases *ours = &tree->placed[one], *theirs = &tree->placed[other];
+	const struct pmu *a = &tree->machine->pmus.v[one], *b = &tree->machine->pmus.v[other];
+
+	if (ours->n != theirs->n ||
+	    (ours->n && memcmp(ours->v, theirs->v, ours->n * sizeof(struct alias *)) != 0))
+		return false;
+	return ours->n ? same_kernel_events(&a->kernel_events, &b->kernel_events) :
+			 a->kernel_events.n && a->kernel_events.v == b->kernel_events.v;
+}
+
+static void add_events(struct planner *planner, const char *dir, size_t index)
+{
+	const struct tree *tree = planner->tree;
 	const struct pmu *pmus = tree->machine->pmus.v;
-	struct attributes files = {};
+	struct arena *arena = planner->arena;
 
-	for (size_t earlier = 0; earlier < index; earlier++)
-		if (same_events(tree, earlier, index))
-			return outdir_link(
-				ctx, dir, "events",
-				arena_printf(ctx->arena, "../%s/events", pmus[earlier].name));
-	vec_each(file, &pmus[index].kernel_events)
-		vec_push(ctx->arena, &files, *file);
+	if (!tree->placed[index].n && !pmus[index].kernel_events.n)
+		return;
+	for (size_t earlier = 0; earlier < index; earlier++) {
+		if (tree_same_events(tree, earlier, index)) {
+			entries_add(arena, planner->entries, ENTRY_LINK, dir, "events",
+				    arena_printf(arena, "../%s/events", pmus[earlier].name));
+			return;
+		}
+	}
+	dir = need_dir(planner, path_join(arena, dir, "events"));
+	add_files(planner, dir, &pmus[index].kernel_events);
 	vec_each(alias, &tree->placed[index])
-		alias_files(ctx->arena, *alias, &files);
-	return files.n ? write_files(ctx, dir, "events", &files) : 0;
+		alias_entries(arena, *alias, dir, planner->entries);
 }
 
-static int write_attributes(struct ctx *ctx, const struct outdir *dir, const struct pmu *pmu)
+static void add_pmu(struct planner *planner, size_t index)
 {
-	const struct attribute own[] = {
-		{ "type", arena_printf(ctx->arena, "%" PRIu32, pmu->type) },
-		{ "cpumask", pmu->cpumask },
-		{ "cpus", pmu->cpus },
-		{ "identifier", pmu->identifier },
-	};
-	struct attributes fields = {};
+	const struct pmu *pmu = &planner->tree->machine->pmus.v[index];
+	struct entries *entries = planner->entries;
+	struct arena *arena = planner->arena;
+	const char *dir = need_dir(planner, path_join(arena, "devices", pmu->name));
+	const char *format = path_join(arena, dir, "format");
 
-	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
-		if (own[i].text && outdir_line(ctx, dir, own[i].name, own[i].text))
-			return -1;
-	vec_each(file, &pmu->others)
-		if (outdir_line(ctx, dir, file->name, file->text))
-			return -1;
+	entries_add(arena, entries, ENTRY_FILE, dir, "type",
+		    arena_printf(arena, "%" PRIu32, pmu->type));
+	entries_add(arena, entries, ENTRY_FILE, dir, "cpumask", pmu->cpumask);
+	entries_add(arena, entries, ENTRY_FILE, dir, "cpus", pmu->cpus);
+	entries_add(arena, entries, ENTRY_FILE, dir, "identifier", pmu->identifier);
+	add_files(planner, dir, &pmu->others);
 	vec_each(field, pmu->format)
-		vec_push(ctx->arena, &fields, (struct attribute){ field->name, field->text });
-	return fields.n ? write_files(ctx, dir, "format", &fields) : 0;
+		entries_add(arena, entries, ENTRY_FILE, need_dir(planner, format), field->name,
+			    field->text);
+	add_events(planner, dir, index);
 }
 
-static int write_pmu(struct ctx *ctx, const struct outdir *devices, const struct outdir *bus,
-		     const struct tree *tree, size_t index)
-{
-	const struct pmu *pmu = &tree->machine->pmus.v[index];
-	struct outdir dir;
-	int err = 0;
-
-	if (outdir_make(ctx, devices, pmu->name, &dir) || write_attributes(ctx, &dir, pmu) ||
-	    write_events(ctx, &dir, tree, index) ||
-	    outdir_link(ctx, bus, pmu->name,
-			arena_printf(ctx->arena, "../../../devices/%s", pmu->name)))
-		err = -1;
-	outdir_close(&dir);
-	return err;
-}
-
-int write_marker(struct ctx *ctx, const struct outdir *root, const char *model, const char *cpuid)
+const char *tree_marker(struct arena *arena, const char *model, const char *cpuid)
 {
 	const char *text = "pmutree-tree: 1";
 
 	if (model)
-		text = arena_printf(ctx->arena, "%s\nmodel: %s", text,
-				    text_visible(ctx->arena, model));
+		text = arena_printf(arena, "%s\nmodel: %s", text, text_visible(arena, model));
 	if (cpuid)
-		text = arena_printf(ctx->arena, "%s\ncpuid: %s", text,
-				    text_visible(ctx->arena, cpuid));
-	return outdir_line(ctx, root, STAGE_MARKER, text);
+		text = arena_printf(arena, "%s\ncpuid: %s", text, text_visible(arena, cpuid));
+	return text;
+}
+
+struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,
+			    const char *cpuid)
+{
+	struct entries entries = {};
+	struct planner planner = { .arena = arena, .tree = tree, .entries = &entries };
+
+	entries_add(arena, &entries, ENTRY_FILE, "", STAGE_MARKER,
+		    tree_marker(arena, model, cpuid));
+	add_files(&planner, need_dir(&planner, "devices/system/cpu"), &tree->machine->cpu_files);
+	for (size_t i = 0; i < tree->machine->pmus.n; i++)
+		add_pmu(&planner, i);
+	need_dir(&planner, PMU_DEVICES);
+	vec_each(pmu, &tree->machine->pmus)
+		entries_add(arena, &entries, ENTRY_LINK, PMU_DEVICES, pmu->name,
+			    path_join(arena, "../../../devices", pmu->name));
+	return entries;
+}
+
+int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries)
+{
+	struct outdir dir = { .fd = -1 };
+	const char *open = NULL;
+	int err = 0;
+
+	for (const struct entry *entry = entries->v; !err && entry < entries->v + entries->n;
+	     entry++) {
+		const char *wanted =
+			entry->kind == ENTRY_DIR ? entry_path(ctx->arena, entry) : entry->dir;
+
+		if (*wanted && !text_same(wanted, open)) {
+			outdir_close(&dir);
+			err = outdir_make(ctx, root, wanted, &dir);
+			open = wanted;
+		}
+		if (!err && entry->kind == ENTRY_FILE)
+			err = outdir_line(ctx, *wanted ? &dir : root, entry->name, entry->text);
+		if (!err && entry->kind == ENTRY_LINK)
+			err = outdir_link(ctx, *wanted ? &dir : root, entry->name, entry->text);
+	}
+	outdir_close(&dir);
+	return err;
 }
 
 int write_tree(struct ctx *ctx, const struct outdir *root, const struct tree *tree,
 	       const char *model, const char *cpuid)
 {
-	struct outdir devices = { .fd = -1 }, bus = { .fd = -1 };
-	int err = 0;
+	const struct entries entries = tree_entries(ctx->arena, tree, model, cpuid);
 
-	if (write_marker(ctx, root, model, cpuid) || outdir_make(ctx, root, "devices", &devices) ||
-	    outdir_make(ctx, root, PMU_DEVICES, &bus) ||
-	    write_files(ctx, &devices, "system/cpu", &tree->machine->cpu_files))
-		err = -1;
-	for (size_t i = 0; !err && i < tree->machine->pmus.n; i++)
-		err = write_pmu(ctx, &devices, &bus, tree, i);
-	outdir_close(&devices);
-	outdir_close(&bus);
-	return err;
+	return write_entries(ctx, root, &entries);
 }

@@ -3,17 +3,25 @@
 #define PMUTREE_WRITE_H
 
 #include "types/dt.h"
+#include "types/entries.h"
 #include "types/tree.h"
 #include "util/stage.h"
 
 /* Fills @root, which stands for /sys. @model and @cpuid may be NULL. */
 int write_tree(struct ctx *ctx, const struct outdir *root, const struct tree *tree,
 	       const char *model, const char *cpuid);
-/* Marks a directory as pmutree's to replace. */
-int write_marker(struct ctx *ctx, const struct outdir *root, const char *model, const char *cpuid);
+/* The same in two steps. */
+struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,
+			    const char *cpuid);
+int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries);
+/* The text of STAGE_MARKER. */
+const char *tree_marker(struct arena *arena, const char *model, const char *cpuid);
 
 /* The files of one alias: itself, and its .scale, .unit, .per-pkg and .snapshot. */
-void alias_files(struct arena *arena, const struct alias *alias, struct attributes *files);
+void alias_entries(struct arena *arena, const struct alias *alias, const char *dir,
+		   struct entries *entries);
+/* Whether two of the machine's PMUs can share one events directory. */
+bool tree_same_events(const struct tree *tree, size_t one, size_t other);
 
 /* An overlay that creates /imc-counters. */
 int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "install/install.h"
+
+#include "cmd/cmd.h"
+#include "util/text.h"
+#include "write/write.h"
+
+static const char *sysfs_of(const struct args *args)
+{
+	return arg(args, OPT_SYSFS) ? arg(args, OPT_SYSFS) : REAL_SYSFS;
+}
+
+static void summarize(struct ctx *ctx, const struct args *args, const struct selection *selection)
+{
+	select_summary(ctx, args, selection->loaded.model.name, "installed",
+		       arena_printf(ctx->arena, "in %s", sysfs_of(args)), &selection->tree.tally);
+}
+
+static enum status install_real(struct ctx *ctx, const struct args *args)
+{
+	struct fit_options options = select_fit_options(args);
+	struct selection selection;
+	struct entries installed;
+
+	if (kernel_installed(ctx, &installed) ||
+	    select_lists(ctx, args, sysfs_of(args), SYSFS_TO_FIT, &selection))
+		return STATUS_TROUBLE;
+	kernel_disown(ctx->arena, &installed, &selection.loaded.machine);
+	options.spare_instances = true;
+	select_fit(ctx, &options, &selection);
+	fit_report(ctx, &selection.tree.aliases);
+	if (select_has_findings(ctx, args, &selection.tree.tally))
+		return STATUS_FINDINGS;
+	if (kernel_apply(ctx, &selection.tree))
+		return STATUS_TROUBLE;
+	summarize(ctx, args, &selection);
+	return STATUS_OK;
+}
+
+static enum status install_fake(struct ctx *ctx, const struct args *args, struct fake *fake)
+{
+	const struct fit_options options = select_fit_options(args);
+	struct manifest manifest = { .described = fake_needs_machine(ctx, fake),
+				     .made_root = fake->lock < 0 || fake->old.made_root };
+	struct selection selection;
+	const struct model *model = &selection.loaded.model;
+
+	if (select_lists(ctx, args, manifest.described ? NULL : fake->path, SYSFS_TO_FIT,
+			 &selection))
+		return STATUS_TROUBLE;
+	if (!manifest.described)
+		fake_disown(ctx->arena, fake, &selection.loaded.machine);
+	select_fit(ctx, &options, &selection);
+	if (select_require_machine(ctx, &selection.tree))
+		return STATUS_TROUBLE;
+	fit_report(ctx, &selection.tree.aliases);
+	if (manifest.described)
+		manifest.entries =
+			tree_entries(ctx->arena, &selection.tree, model->name, model->cpuid);
+	else if (fake_plan(ctx, fake, &selection.tree, &manifest))
+		return STATUS_TROUBLE;
+	if (select_has_findings(ctx, args, &selection.tree.tally))
+		return STATUS_FINDINGS;
+	if (fake_apply(ctx, fake, &manifest))
+		return STATUS_TROUBLE;
+	if (manifest.described && !fake->old.described)
+		diag_note(ctx, IN_FILE(fake->path),
+			  "it had no PMUs, and now has those of the model's description");
+	summarize(ctx, args, &selection);
+	return STATUS_OK;
+}
+
+static enum status install(struct ctx *ctx, const struct args *args)
+{
+	enum status status = STATUS_TROUBLE;
+	struct fake fake;
+
+	if (!arg(args, OPT_SYSFS) || is_real_sysfs(sysfs_of(args)))
+		return install_real(ctx, args);
+	if (!fake_open(ctx, sysfs_of(args), &fake))
+		status = install_fake(ctx, args, &fake);
+	fake_close(&fake);
+	return status;
+}
+
+static int uninstall_fake(struct ctx *ctx, const char *path, size_t *removed)
+{
+	struct fake fake;
+	int err = fake_open(ctx, path, &fake);
+
+	if (!err && fake.lock < 0)
+		err = diag_error(ctx, IN_FILE(path), "no such directory");
+	if (!err)
+		err = fake_apply(ctx, &fake, &(struct manifest){});
+	vec_each(entry, &fake.old.entries)
+		*removed += entry->kind != ENTRY_DIR &&
+			    map_get(&fake.ours, entry_path(ctx->arena, entry));
+	fake_close(&fake);
+	return err;
+}
+
+static enum status uninstall(struct ctx *ctx, const struct args *args)
+{
+	struct entries installed = {};
+	size_t removed = 0;
+
+	if (arg(args, OPT_SYSFS) && !is_real_sysfs(sysfs_of(args)) ?
+		    uninstall_fake(ctx, sysfs_of(args), &removed) :
+		    kernel_installed(ctx, &installed) || kernel_apply(ctx, NULL))
+		return STATUS_TROUBLE;
+	removed += installed.n;
+	if (!arg(args, OPT_QUIET))
+		fprintf(stderr, "pmutree: removed %zu file%s from %s\n", removed,
+			text_plural(removed), text_visible(ctx->arena, sysfs_of(args)));
+	return STATUS_OK;
+}
+
+const struct command cmd_install = {
+	.name = "install",
+	.usage = "[OPTION...]",
+	.summary = "Add the aliases to a sysfs, real or fake",
+	.examples = "  pmutree install --model sandybridge --sysfs fake\n"
+		    "  sudo pmutree install --only 'cpu/*' --only unc_m_cas_count.rd\n",
+	.options = SELECT_OPTIONS | BIT(OPT_QUIET),
+	.run = install,
+};
+
+const struct command cmd_uninstall = {
+	.name = "uninstall",
+	.usage = "[--sysfs DIR]",
+	.summary = "Take away exactly what install added",
+	.examples = "  pmutree uninstall --sysfs fake\n"
+		    "  sudo pmutree uninstall\n",
+	.options = BIT(OPT_SYSFS) | BIT(OPT_QUIET),
+	.run = uninstall,
+};

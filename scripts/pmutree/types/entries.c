@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "types/entries.h"
+
+const char *const entry_kind_names[NR_ENTRY_KINDS] = { "dir", "file", "link" };
+
+const char *entry_path(struct arena *arena, const struct entry *entry)
+{
+	return *entry->dir ? arena_printf(arena, "%s/%s", entry->dir, entry->name) : entry->name;
+}
+
+const char *entries_add_dir(struct arena *arena, struct entries *entries, const char *dir,
+			    const char *name)
+{
+	const struct entry entry = { ENTRY_DIR, dir, name, "" };
+
+	vec_push(arena, entries, entry);
+	return entry_path(arena, &entry);
+}
+
+void entries_add(struct arena *arena, struct entries *entries, enum entry_kind kind,
+		 const char *dir, const char *name, const char *text)
+{
+	if (text)
+		vec_push(arena, entries, (struct entry){ kind, dir, name, text });
+}
