@@ -10,20 +10,22 @@ pmutree := scripts/pmutree/pmutree
 pmutree-util := arena checks diag file jobs json json-fields map stage \
 		text
 pmutree-types := catalog cpuid dt entries format imc imc-check imc-edit \
-		machine rules tally term
+		json-keys machine rules tally term
 pmutree-read := arm-json base describe dt-dir dtb dtc dts event-json \
 		host imc-json imc-tree intel-json legacy library linux-json load \
 		manifest mapfile model partition path pmus-json rules-json \
 		self-described source sysfs
 pmutree-fit := fit imc pmus report terms
-pmutree-write := buffer dts fdt imc-json partition tree
+pmutree-write := buffer dts fdt imc-json legacy linux-json partition \
+		tree
 pmutree-install := fake fake-plan kernel namespace
-pmutree-cmd := args convert generate imc install list overlay print run \
-		select
+pmutree-query := check-rows check-tree decode diff
+pmutree-cmd := args check convert decode diff generate imc install list \
+		overlay picture print run select show
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o \
-	$(foreach dir,util types read fit write install cmd, \
+	$(foreach dir,util types read fit write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \

@@ -16,7 +16,9 @@ for goal; do
 	kselftest | kselftest-install)
 		packages+=(linux-perf python3 rsync util-linux mount time flex bison pkgconf
 			xz-utils cpio qemu-system-{arm,ppc,x86} qemu-system-data
-			gcc-{aarch64,powerpc64le}-linux-gnu libc6-dev-{arm64,ppc64el}-cross libelf1)
+			gcc-{aarch64,powerpc64le}-linux-gnu libc6-dev-{arm64,ppc64el}-cross libelf1
+			clang libclang-rt-dev strace mandoc qemu-user gcc-s390x-linux-gnu libc6-dev-s390x-cross
+			debhelper dh-dkms lintian git)
 		;;
 	lint)
 		packages+=(clang-format clang-tidy sparse shellcheck flake8)

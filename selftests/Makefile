@@ -5,7 +5,7 @@
 TEST_GEN_PROGS := terms_test
 TEST_GEN_FILES := no_counters
 TEST_PROGS := $(wildcard *_test.py *_test.sh)
-TEST_FILES := $(filter-out %_test.py,$(wildcard *.py)) guest
+TEST_FILES := $(filter-out %_test.py,$(wildcard *.py)) guest fuzz.c
 
 ifdef TESTS
 TEST_GEN_PROGS := $(filter $(TESTS:=_test),$(TEST_GEN_PROGS))

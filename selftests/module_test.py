@@ -54,12 +54,15 @@ def build_for(arch, series):
 
 def installer():
     """What "make install" runs, with the programs that it needs beyond busybox's."""
-    built = cross_built("amd64")
+    built, packages = cross_built("amd64"), fetched("root-amd64")
     return {"src/scripts/install.sh": source_tree() / "scripts/install.sh",
             "src/scripts/pmutree/pmutree": built / "scripts/pmutree/pmutree",
             "src/scripts/share/pmutree/events": source_tree() / "events",
             "src/fdt/none.dtbo": write("none.dtbo", ""),
-            "bin/bash": fetched("root-amd64") / "bin/bash-static",
+            "bin/bash": packages / "bin/bash-static",
+            "usr/bin/install": packages / "usr/bin/install",
+            **{f"lib/{name}": next(packages.rglob(name)) for name in (
+                "libacl.so.1", "libattr.so.1", "libselinux.so.1", "libpcre2-8.so.0")},
             **{f"src/{name}": source_tree() / name for name in ("events", "module/pmutree.service")},
             **{f"src/fdt/{path.name}": path for path in (source_tree() / "fdt").glob("*.*[nvd]")}}
 

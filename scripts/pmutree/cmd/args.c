@@ -23,7 +23,7 @@ static const struct {
 	[OPT_ONLY] = { "only", "GLOB", "just the events that match NAME or PMU/NAME", 0, true },
 	[OPT_PLAIN_NAMES] = { "plain-names", NULL, "write '_' for '.' in names" },
 	[OPT_PERIOD] = { "period", NULL, "add period= to aliases whose list gives one" },
-	[OPT_STRICT] = { "strict", NULL, "fail on a warning, and write nothing" },
+	[OPT_STRICT] = { "strict", NULL, "fail on a warning" },
 	[OPT_TO] = { "to", "FORMAT",
 		     "json, legacy, imc-json, dts, dtb, dtso, dtbo or imc-partition" },
 	[OPT_BASE] = { "base", "TREE", "a machine's device tree, as a blob or a directory" },
@@ -32,6 +32,10 @@ static const struct {
 	[OPT_OUTPUT] = { "output", "PATH", "where to write", 'o' },
 	[OPT_ALL] = { "all", NULL, "every model, each in DIR/<arch>/<model>" },
 	[OPT_JOBS] = { "jobs", "N", "models at a time (default: one for each CPU)", 'j' },
+	[OPT_WARN] = { "warn", "CHECK",
+		       "switch a check on; no-CHECK, off; all and no-all, every one", 'W', true },
+	[OPT_SEARCH] = { "search", "WORDS",
+			 "just the events whose name or description has each word", 0, true },
 	[OPT_MODELS] = { "models", NULL, "list the models, not events" },
 	[OPT_JSON] = { "json", NULL, "print JSON" },
 	[OPT_QUIET] = { "quiet", NULL, "print errors only", 'q' },
@@ -59,6 +63,8 @@ void args_help(const struct command *command)
 		else
 			printf("      %-18s%s\n", spelling, options[id].help);
 	}
+	if (command->more_help)
+		command->more_help();
 	printf("\nExamples:\n%s", command->examples);
 }
 

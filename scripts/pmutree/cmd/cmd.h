@@ -32,7 +32,9 @@ enum option_id {
 	OPT_OUTPUT,
 	OPT_ALL,
 	OPT_JOBS,
+	OPT_WARN,
 	OPT_MODELS,
+	OPT_SEARCH,
 	OPT_JSON,
 	OPT_QUIET,
 	OPT_HELP,
@@ -64,11 +66,13 @@ struct command {
 	size_t min_operands, max_operands;
 	/* The operands are a command line, so options end where they begin. */
 	bool takes_command;
+	/* Printed after the options, if set. */
+	void (*more_help)(void);
 	enum status (*run)(struct ctx *ctx, const struct args *args);
 };
 
 extern const struct command cmd_generate, cmd_overlay, cmd_install, cmd_uninstall, cmd_run,
-	cmd_list, cmd_convert;
+	cmd_list, cmd_show, cmd_decode, cmd_check, cmd_diff, cmd_convert;
 
 /* @argv starts at the command's name. */
 int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,

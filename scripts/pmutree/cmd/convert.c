@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
 #include "types/cpuid.h"
+#include "util/file.h"
 #include "util/text.h"
 #include "write/write.h"
 
@@ -14,12 +15,18 @@ struct target {
 static enum status finish(struct ctx *ctx, const struct args *args, const char *subject,
 			  struct bytes content, const struct tally *tally)
 {
+	const char *output = arg(args, OPT_OUTPUT);
+
+	/* A model's folder in Linux's layout. */
+	if (!strcasecmp(arg(args, OPT_TO), "json") &&
+	    (text_ends(output, "/") || path_is_dir(output)))
+		output = path_join(ctx->arena, output, "events.json");
 	if (select_has_findings(ctx, args, tally))
 		return STATUS_FINDINGS;
-	if (stage_file(ctx, arg(args, OPT_OUTPUT), content))
+	if (stage_file(ctx, output, content))
 		return STATUS_TROUBLE;
-	select_summary(ctx, args, subject, "wrote",
-		       arena_printf(ctx->arena, "to %s", arg(args, OPT_OUTPUT)), tally);
+	select_summary(ctx, args, subject, "wrote", arena_printf(ctx->arena, "to %s", output),
+		       tally);
 	return STATUS_OK;
 }
 
@@ -45,6 +52,75 @@ static enum status to_catalog(struct ctx *ctx, const struct args *args, const st
 	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
 	return write_catalog(ctx, args, target, &selection);
+}
+
+/* A conversion keeps the events that have no PMU or do not fit it; they are the list's to fix. */
+static struct aliases convertible(struct ctx *ctx, const struct tree *tree, struct tally *tally)
+{
+	struct aliases kept = {}, dropped = {};
+
+	*tally = tree->tally;
+	tally->written = 0;
+	vec_each(item, &tree->aliases) {
+		const enum reason reason = (*item)->left_out;
+
+		if ((*item)->event->unusable || reason == REASON_CONFLICT ||
+		    reason == REASON_REPEATED || reason == REASON_NAME) {
+			vec_push(ctx->arena, &dropped, *item);
+			continue;
+		}
+		tally->left_out[reason] -= reason != REASON_NONE;
+		vec_push(ctx->arena, &kept, *item);
+	}
+	fit_report(ctx, &dropped);
+	return kept;
+}
+
+static enum status to_json(struct ctx *ctx, const struct args *args, const struct target *target)
+{
+	struct selection selection;
+	struct aliases aliases;
+	struct tally tally;
+	bool only_imc;
+
+	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
+		return STATUS_TROUBLE;
+	only_imc = selection.loaded.catalog.imc;
+	vec_each(alias, &selection.tree.aliases)
+		only_imc &= (*alias)->event->imc || pmu_name_is_imc((*alias)->event->pmu);
+	if (only_imc)
+		return write_catalog(ctx, args, target, &selection);
+	if (selection.loaded.catalog.imc)
+		diag_note(
+			ctx, NOWHERE,
+			"the IMC events are written as plain ones, for pmutree alone; --to imc-json writes their catalog");
+	aliases = convertible(ctx, &selection.tree, &tally);
+	return finish(ctx, args, selection.loaded.model.name,
+		      write_linux_json(ctx, &selection.library.rules, &aliases, &tally), &tally);
+}
+
+static enum status to_legacy(struct ctx *ctx, const struct args *args,
+			     UNUSED const struct target *target)
+{
+	const char *output = arg(args, OPT_OUTPUT);
+	struct selection selection;
+	struct aliases aliases;
+	struct entries entries;
+	struct stage stage;
+	struct tally tally;
+
+	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
+		return STATUS_TROUBLE;
+	aliases = convertible(ctx, &selection.tree, &tally);
+	entries = legacy_entries(ctx, &aliases, &tally);
+	if (select_has_findings(ctx, args, &tally))
+		return STATUS_FINDINGS;
+	if (stage_begin(ctx, &stage, output, STAGE_OURS) ||
+	    stage_end(ctx, &stage, write_entries(ctx, &stage.out, &entries)))
+		return STATUS_TROUBLE;
+	select_summary(ctx, args, selection.loaded.model.name, "wrote",
+		       arena_printf(ctx->arena, "to %s", output), &tally);
+	return STATUS_OK;
 }
 
 struct partition {
@@ -130,10 +206,10 @@ static enum status to_partition(struct ctx *ctx, const struct args *args,
 }
 
 static const struct target targets[] = {
-	{ "json", to_catalog, write_imc_json }, { "imc-json", to_catalog, write_imc_json },
-	{ "dts", to_catalog, write_dts },	{ "dtb", to_catalog, write_dtb },
-	{ "dtso", to_catalog, write_dtso },	{ "dtbo", to_catalog, write_overlay },
-	{ "imc-partition", to_partition },
+	{ "json", to_json, write_imc_json },	    { "legacy", to_legacy },
+	{ "imc-json", to_catalog, write_imc_json }, { "dts", to_catalog, write_dts },
+	{ "dtb", to_catalog, write_dtb },	    { "dtso", to_catalog, write_dtso },
+	{ "dtbo", to_catalog, write_overlay },	    { "imc-partition", to_partition },
 };
 
 static enum status convert(struct ctx *ctx, const struct args *args)
@@ -154,7 +230,9 @@ const struct command cmd_convert = {
 	.name = "convert",
 	.usage = "[OPTION...] --to FORMAT -o PATH",
 	.summary = "Write events or an IMC catalog in another format",
-	.examples = "  pmutree convert --model power9 --to dts -o power9.dts\n"
+	.examples = "  pmutree convert -s perfmon --model SPR --to json -o spr.json\n"
+		    "  pmutree convert --model ivybridge --to legacy -o IvyBridge\n"
+		    "  pmutree convert --model power9 --to dts -o power9.dts\n"
 		    "  pmutree convert --to imc-partition -o ima_catalog.bin\n",
 	.options = SELECT_OPTIONS | BIT(OPT_TO) | BIT(OPT_BASE) | BIT(OPT_CHIP) | BIT(OPT_OUTPUT) |
 		   BIT(OPT_QUIET),

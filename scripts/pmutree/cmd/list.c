@@ -7,6 +7,7 @@
 /* A few very long names should not push every other row's terms off the screen. */
 #define WIDEST_NAME_COLUMN 56
 #define MODEL_COLUMN 22
+#define INDENT "      "
 
 static void print_heading(struct arena *arena, const struct pmu_group *group)
 {
@@ -20,17 +21,27 @@ static void print_heading(struct arena *arena, const struct pmu_group *group)
 	puts(":");
 }
 
-static void print_row(struct arena *arena, const struct alias *alias, int width)
+static void print_row(struct arena *arena, const struct alias *alias, int width, bool describe)
 {
-	printf("  %-*s  %s", width, alias->name, alias->text);
-	if (alias->event->deprecated)
-		print_styled(arena, STYLE_YELLOW, "  [deprecated]");
-	if (alias->event->experimental)
-		print_styled(arena, STYLE_YELLOW, "  [experimental]");
+	const char *brief = alias->event->brief ? alias->event->brief : alias->event->description;
+	const size_t columns = print_columns();
+
+	printf("  %-*s  %s", width, alias->name, text_visible(arena, alias->text));
+	print_marks(arena, alias->event);
+	putchar('\n');
+	if (!describe || !brief)
+		return;
+	/* One line of it, where there is a screen to keep to. */
+	if (columns > 2 * strlen(INDENT) && strlen(INDENT) + strlen(brief) >= columns)
+		brief = arena_printf(arena, "%.*s...",
+				     (int)text_utf8_length(brief, columns - strlen(INDENT "....")),
+				     brief);
+	fputs(INDENT, stdout);
+	print_styled(arena, STYLE_DIM, brief);
 	putchar('\n');
 }
 
-static void print_aliases(struct arena *arena, const struct aliases *aliases)
+static void print_aliases(struct arena *arena, const struct aliases *aliases, bool describe)
 {
 	for (size_t first = 0, end; first < aliases->n; first = end) {
 		const struct pmu_group *group = aliases->v[first]->group;
@@ -48,7 +59,7 @@ static void print_aliases(struct arena *arena, const struct aliases *aliases)
 			putchar('\n');
 		print_heading(arena, group);
 		for (size_t i = first; i < end; i++)
-			print_row(arena, aliases->v[i], (int)width);
+			print_row(arena, aliases->v[i], (int)width, describe);
 	}
 }
 
@@ -116,8 +127,41 @@ static enum status list_models(struct ctx *ctx, const struct args *args)
 	return shown ? STATUS_OK : STATUS_FINDINGS;
 }
 
+static void add_words(struct arena *arena, const char *text, struct strings *words)
+{
+	char *rest = arena_strdup(arena, text);
+
+	for (const char *word; (word = strsep(&rest, SPACES));)
+		if (*word)
+			vec_push(arena, words, word);
+}
+
+static bool has_words(const struct alias *alias, const struct strings *words)
+{
+	const char *brief = alias->event->brief, *description = alias->event->description;
+
+	vec_each(word, words)
+		if (!strcasestr(alias->name, *word) && !(brief && strcasestr(brief, *word)) &&
+		    !(description && strcasestr(description, *word)))
+			return false;
+	return true;
+}
+
+/* Operands with no wildcard that name no event are words to search for. */
+static bool are_words(struct arena *arena, const struct strings *operands, const struct tree *tree)
+{
+	vec_each(operand, operands)
+		if (strpbrk(*operand, "*?[/"))
+			return false;
+	vec_each(alias, &tree->aliases)
+		if (fit_selects(arena, operands, *alias))
+			return false;
+	return true;
+}
+
 static enum status list(struct ctx *ctx, const struct args *args)
 {
+	struct strings globs = args->operands, words = {};
 	struct aliases matching = {}, usable = {};
 	struct selection selection;
 
@@ -125,8 +169,13 @@ static enum status list(struct ctx *ctx, const struct args *args)
 		return list_models(ctx, args);
 	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
+	add_words(ctx->arena, text_join(ctx->arena, &args->options[OPT_SEARCH], " "), &words);
+	if (are_words(ctx->arena, &globs, &selection.tree)) {
+		add_words(ctx->arena, text_join(ctx->arena, &globs, " "), &words);
+		globs.n = 0;
+	}
 	vec_each(alias, &selection.tree.aliases) {
-		if (!fit_selects(ctx->arena, &args->operands, *alias))
+		if (!fit_selects(ctx->arena, &globs, *alias) || !has_words(*alias, &words))
 			continue;
 		vec_push(ctx->arena, &matching, *alias);
 		if (!(*alias)->left_out || (*alias)->left_out == REASON_KERNEL_HAS)
@@ -136,7 +185,7 @@ static enum status list(struct ctx *ctx, const struct args *args)
 	if (arg(args, OPT_JSON))
 		print_aliases_json(ctx->arena, &usable);
 	else
-		print_aliases(ctx->arena, &usable);
+		print_aliases(ctx->arena, &usable, words.n || print_columns());
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
 	if (!matching.n)
@@ -146,12 +195,14 @@ static enum status list(struct ctx *ctx, const struct args *args)
 
 const struct command cmd_list = {
 	.name = "list",
-	.usage = "[OPTION...] [GLOB...]",
+	.usage = "[OPTION...] [GLOB... | WORD...]",
 	.summary = "List events with their terms, by PMU",
 	.examples = "  pmutree list --models\n"
 		    "  pmutree list --model sandybridge 'l2_rqsts.*'\n"
+		    "  pmutree list --model skylake --search 'divider cycles'\n"
 		    "  pmutree list --model power9 --json 'nest_mcs01_imc/*'\n",
-	.options = SELECT_OPTIONS | BIT(OPT_MODELS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options =
+		SELECT_OPTIONS | BIT(OPT_MODELS) | BIT(OPT_SEARCH) | BIT(OPT_JSON) | BIT(OPT_QUIET),
 	.max_operands = SIZE_MAX,
 	.run = list,
 };

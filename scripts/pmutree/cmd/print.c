@@ -26,6 +26,31 @@ size_t print_columns(void)
 	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ? 0 : size.ws_col;
 }
 
+void print_marks(struct arena *arena, const struct event *event)
+{
+	if (event->deprecated)
+		print_styled(arena, STYLE_YELLOW, "  [deprecated]");
+	if (event->experimental)
+		print_styled(arena, STYLE_YELLOW, "  [experimental]");
+}
+
+const char *alias_left_out(const struct alias *alias)
+{
+	return alias->left_out && alias->why ? alias->why : reason_phrase(alias->left_out);
+}
+
+const char *changes_text(struct arena *arena, const struct changes *changes)
+{
+	struct strings parts = {};
+
+	vec_each(change, changes)
+		vec_push(arena, &parts,
+			 arena_printf(arena, "%s %s -> %s", change->what,
+				      change->old ? change->old : "none",
+				      change->new ? change->new : "none"));
+	return text_join(arena, &parts, ", ");
+}
+
 /* A path or a device-tree string may be any bytes, and JSON is UTF-8. */
 static cJSON *json_of_text(struct arena *arena, const char *text)
 {
@@ -74,6 +99,21 @@ cJSON *alias_json(struct arena *arena, const struct alias *alias)
 	json_add_text(arena, object, "file", event->loc.file);
 	cJSON_AddNumberToObject(object, "line", event->loc.line);
 	return object;
+}
+
+cJSON *changes_json(struct arena *arena, const struct changes *changes)
+{
+	cJSON *array = cJSON_CreateArray();
+
+	vec_each(change, changes) {
+		cJSON *object = cJSON_CreateObject();
+
+		json_add_text(arena, object, "what", change->what);
+		json_add_text(arena, object, "old", change->old);
+		json_add_text(arena, object, "new", change->new);
+		cJSON_AddItemToArray(array, object);
+	}
+	return array;
 }
 
 void print_json(const cJSON *root)

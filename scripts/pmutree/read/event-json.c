@@ -4,108 +4,6 @@
 #include "types/cpuid.h"
 #include "util/text.h"
 
-const struct json_key event_keys[NR_EVENT_KEYS] = {
-	[KEY_EVENT_CODE] = JSON_KEY("EventCode"),
-	[KEY_CONFIG_CODE] = JSON_KEY("ConfigCode"),
-	[KEY_EVENTID_CODE] = JSON_KEY("EventidCode"),
-	[KEY_LEGACY_CONFIG_CODE] = JSON_KEY("LegacyConfigCode"),
-	[KEY_LEGACY_CACHE_CODE] = JSON_KEY("LegacyCacheCode"),
-	[KEY_EXT_SEL] = JSON_KEY("ExtSel"),
-	[KEY_UMASK] = JSON_KEY("UMask"),
-	[KEY_UMASK_EXT] = JSON_KEY("UMaskExt"),
-	[KEY_UMASK2] = JSON_KEY("UMask2"),
-	[KEY_ANY_THREAD] = JSON_KEY("AnyThread"),
-	[KEY_PORT_MASK] = JSON_KEY("PortMask"),
-	[KEY_COUNTER_MASK] = JSON_KEY("CounterMask"),
-	[KEY_EDGE_DETECT] = JSON_KEY("EdgeDetect"),
-	[KEY_FC_MASK] = JSON_KEY("FCMask"),
-	[KEY_INVERT] = JSON_KEY("Invert"),
-	[KEY_EQUAL] = JSON_KEY("Equal"),
-	[KEY_NODE_TYPE] = JSON_KEY("NodeType"),
-	[KEY_RD_WR_MASK] = JSON_KEY("RdWrMask"),
-	[KEY_EN_ALL_CORES] = JSON_KEY("EnAllCores"),
-	[KEY_EN_ALL_SLICES] = JSON_KEY("EnAllSlices"),
-	[KEY_SLICE_ID] = JSON_KEY("SliceId"),
-	[KEY_THREAD_MASK] = JSON_KEY("ThreadMask"),
-	[KEY_MSR_INDEX] = JSON_KEY("MSRIndex"),
-	[KEY_MSR_VALUE] = JSON_KEY("MSRValue"),
-	[KEY_FILTER] = JSON_KEY("Filter"),
-	[KEY_FILTER_VALUE] = JSON_KEY("FILTER_VALUE"),
-	[KEY_UNIT] = JSON_KEY("Unit"),
-	[KEY_SCALE_UNIT] = JSON_KEY("ScaleUnit"),
-	[KEY_PER_PKG] = JSON_KEY("PerPkg"),
-	[KEY_COMPAT] = JSON_KEY("Compat"),
-	[KEY_STD_EVENT] = JSON_KEY("ArchStdEvent"),
-	[KEY_NAME] = JSON_KEY("EventName"),
-	[KEY_PERIOD] = JSON_KEY("SampleAfterValue"),
-	[KEY_COUNTER] = JSON_KEY("Counter"),
-	[KEY_COUNTER_TYPE] = JSON_KEY("CounterType"),
-	[KEY_DEPRECATED] = JSON_KEY("Deprecated"),
-	[KEY_EXPERIMENTAL] = JSON_KEY("Experimental"),
-	[KEY_BRIEF] = JSON_KEY("BriefDescription"),
-	[KEY_DESCRIPTION] = JSON_KEY("PublicDescription"),
-	[KEY_METRIC_NAME] = JSON_KEY("MetricName"),
-	[KEY_METRIC_EXPR] = JSON_KEY("MetricExpr"),
-	[KEY_COUNTERS_GENERIC] = JSON_KEY("CountersNumGeneric"),
-	JSON_KEY("AggregationMode"),
-	JSON_KEY("CollectPEBSRecord"),
-	JSON_KEY("CounterHTOff"),
-	JSON_KEY("CountersNumFixed"),
-	JSON_KEY("Data_LA"),
-	JSON_KEY("DefaultMetricgroupName"),
-	JSON_KEY("DefaultShowEvents"),
-	JSON_KEY("ELLC"),
-	JSON_KEY("Errata"),
-	JSON_KEY("L1_Hit_Indication"),
-	JSON_KEY("MetricConstraint"),
-	JSON_KEY("MetricGroup"),
-	JSON_KEY("MetricgroupNoGroup"),
-	JSON_KEY("MetricThreshold"),
-	JSON_KEY("Offcore"),
-	JSON_KEY("Offmodule"),
-	JSON_KEY("PDIR_COUNTER"),
-	JSON_KEY("PDISTCounter"),
-	JSON_KEY("PEBS"),
-	JSON_KEY("PEBScounters"),
-	JSON_KEY("Precise"),
-	JSON_KEY("PRECISE_STORE"),
-	JSON_KEY("ProgrammingRestriction"),
-	JSON_KEY("RetirementLatencyMax"),
-	JSON_KEY("RetirementLatencyMean"),
-	JSON_KEY("RetirementLatencyMin"),
-	JSON_KEY("Speculative"),
-	[NR_EVENT_KEYS - 1] = JSON_KEY("TakenAlone"),
-};
-
-struct key_term {
-	enum event_key key;
-	const char *term;
-};
-
-/* The first that is present is the event code. */
-static const struct key_term codes[] = {
-	{ KEY_CONFIG_CODE, "config" },
-	{ KEY_EVENTID_CODE, "eventid" },
-	{ KEY_LEGACY_CONFIG_CODE, "legacy-hardware-config" },
-	{ KEY_LEGACY_CACHE_CODE, "legacy-cache-config" },
-};
-
-static const struct key_term plain_terms[] = {
-	{ KEY_ANY_THREAD, "any" },
-	{ KEY_PORT_MASK, "ch_mask" },
-	{ KEY_COUNTER_MASK, "cmask" },
-	{ KEY_EDGE_DETECT, "edge" },
-	{ KEY_FC_MASK, "fc_mask" },
-	{ KEY_INVERT, "inv" },
-	{ KEY_EQUAL, "eq" },
-	{ KEY_NODE_TYPE, "type" },
-	{ KEY_RD_WR_MASK, "rdwrmask" },
-	{ KEY_EN_ALL_CORES, "enallcores" },
-	{ KEY_EN_ALL_SLICES, "enallslices" },
-	{ KEY_SLICE_ID, "sliceid" },
-	{ KEY_THREAD_MASK, "threadmask" },
-};
-
 int event_json_open(struct event_json *entry, struct reader *reader, const struct json *json,
 		    const cJSON *object, void (*unknown)(const cJSON *item, void *entry))
 {
@@ -282,26 +180,23 @@ static void add_term(struct event_json *entry, const char *name, uint64_t value)
 
 static void read_code(struct event_json *entry, uint64_t item)
 {
-	struct arena *arena = entry->reader->ctx->arena;
-	uint64_t code = list_item(entry, KEY_EVENT_CODE, item);
+	const struct key_term *code = code_terms;
+	uint64_t value;
 
-	code |= extension(entry, KEY_EXT_SEL);
-	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
-		if (entry->keys[codes[i].key]) {
-			terms_set(arena, &entry->event.terms, codes[i].term,
-				  event_json_number(entry, codes[i].key));
-			return;
-		}
-	}
-	terms_set(arena, &entry->event.terms, "event", code);
+	/* Lists leave out an EventCode of zero. */
+	while (code->key != KEY_EVENT_CODE && !entry->keys[code->key])
+		code++;
+	value = list_item(entry, code->key, item);
+	if (code->key == KEY_EVENT_CODE)
+		value |= extension(entry, KEY_EXT_SEL);
+	terms_set(entry->reader->ctx->arena, &entry->event.terms, code->term, value);
 }
 
-static void read_umask(struct event_json *entry, uint64_t item)
+static void extend_umask(struct event_json *entry)
 {
 	const struct terms *terms = &entry->event.terms;
-	uint64_t umask = list_item(entry, KEY_UMASK, item);
+	uint64_t umask = terms_value(terms, "umask") | extension(entry, KEY_UMASK2);
 
-	umask |= extension(entry, KEY_UMASK2);
 	/* Beside a port or function mask, UMaskExt only repeats them. */
 	if (!terms_find(terms, "ch_mask") && !terms_find(terms, "fc_mask"))
 		umask |= extension(entry, KEY_UMASK_EXT);
@@ -350,12 +245,14 @@ void event_json_apply(struct event_json *entry, const struct counter_rule *rule)
 /* A fixed counter has no event code; lists give 0 or a placeholder. */
 static void encode_fixed(struct event_json *entry)
 {
-	const struct event *event = &entry->event;
+	struct event *event = &entry->event;
 	const struct term *code = terms_find(&event->terms, "event");
 	const struct counter_rule *rule;
 
-	if (!code || (code->value && !event_json_on_fixed_counter(entry)) ||
-	    !pmu_name_is_core(event->pmu))
+	event->fixed_counter = event_json_on_fixed_counter(entry) ||
+			       (code && !code->value &&
+				rules_counter(&entry->reader->rules->core_fixed, event->name));
+	if (!code || (code->value && !event->fixed_counter) || !pmu_name_is_core(event->pmu))
 		return;
 	rule = rules_counter(&entry->reader->rules->core_fixed, event->name);
 	if (rule)
@@ -368,9 +265,10 @@ void event_json_encode(struct event_json *entry)
 	const uint64_t item = msr ? msr->item : 0;
 
 	read_code(entry, item);
-	for (size_t i = 0; i < ARRAY_SIZE(plain_terms); i++)
-		add_term(entry, plain_terms[i].term, event_json_number(entry, plain_terms[i].key));
-	read_umask(entry, item);
+	for (const struct key_term *plain = plain_terms; plain->term; plain++)
+		if (entry->keys[plain->key])
+			add_term(entry, plain->term, list_item(entry, plain->key, item));
+	extend_umask(entry);
 	if (msr)
 		add_term(entry, msr->term, event_json_number(entry, KEY_MSR_VALUE));
 	entry->event.period = event_json_number(entry, KEY_PERIOD);

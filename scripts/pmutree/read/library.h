@@ -50,6 +50,10 @@ int models_present(struct ctx *ctx, struct library *library, struct models *mode
 /* Whether any of the sources has a list for it. */
 bool model_has_lists(struct arena *arena, const struct library *library, const struct model *model);
 
+/* Whether any of the files that they name for it exists. */
+bool model_is_present(struct arena *arena, const struct library *library,
+		      const struct model *model);
+
 /* Appends the rows of one kind that the model takes from the source. */
 void model_rows(struct arena *arena, const struct source *source, const struct model *model,
 		enum row_kind kind, struct rows *rows);

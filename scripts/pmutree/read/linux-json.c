@@ -137,6 +137,52 @@ static int read_std_reference(struct event_json *entry)
 	return event_json_finish(entry);
 }
 
+static bool is_ignored_by_jevents(struct event_json *entry, enum event_key key)
+{
+	if (key == KEY_UMASK_EXT)
+		return terms_value(&entry->event.terms, "umask") !=
+		       event_json_number(entry, KEY_UMASK);
+	return (key == KEY_UMASK2 || key == KEY_EQUAL) && event_json_number(entry, key);
+}
+
+/* What pmutree reads as meant, and perf's own build would not. */
+static void check_entry(struct event_json *entry)
+{
+	const struct event *event = &entry->event;
+	const struct counter_rule *rule =
+		rules_counter(&entry->reader->rules->core_fixed, event->name);
+	struct ctx *ctx = entry->reader->ctx;
+
+	if (event_json_number(entry, KEY_MSR_INDEX) && !entry->keys[KEY_MSR_VALUE])
+		diag_finding(
+			ctx, CHECK_MSR_NO_VALUE, event->loc,
+			"%s has an MSRIndex and no MSRValue; jevents.py writes \"None\" for it",
+			event->name);
+	if (rule && !rule->later &&
+	    (terms_value(&rule->terms, "event") != terms_value(&event->terms, "event") ||
+	     terms_value(&rule->terms, "umask") != terms_value(&event->terms, "umask")))
+		diag_finding(ctx, CHECK_JEVENTS, event->loc,
+			     "%s: jevents.py replaces this encoding because of the name",
+			     event->name);
+	if (rule && rule->later && !event_json_number(entry, KEY_EVENT_CODE))
+		diag_finding(
+			ctx, CHECK_JEVENTS, event->loc,
+			"%s has no EventCode, and the driver knows its fixed counter only as %s",
+			event->name, terms_text(ctx->arena, &rule->terms));
+	for (enum event_key key = 0; key < NR_USED_KEYS; key++) {
+		const cJSON *item = entry->keys[key];
+
+		if (item && (strcmp(item->string, event_keys[key].name) != 0 ||
+			     is_ignored_by_jevents(entry, key)))
+			diag_finding(ctx, CHECK_JEVENTS, json_loc(entry->json, item),
+				     "jevents.py ignores the key \"%s\"", item->string);
+		else if (item && json_was_literal(item))
+			diag_finding(ctx, CHECK_JEVENTS, json_loc(entry->json, item),
+				     "jevents.py needs the value of \"%s\" in quotes",
+				     item->string);
+	}
+}
+
 static int read_entry(struct reader *reader, const struct json *json, const cJSON *object)
 {
 	struct event_json entry;
@@ -155,6 +201,8 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	if (entry.event.name) {
 		event_json_encode(&entry);
 		read_filter(&entry);
+		if (!entry.failed && reader->ctx->diag->checking)
+			check_entry(&entry);
 	}
 	return event_json_finish(&entry);
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/load.h"
 
-#include <errno.h>
-
 #include "fit/imc.h"
 #include "read/reader.h"
 #include "read/sysfs.h"
@@ -96,8 +94,8 @@ static int read_row(struct loader *loader, const struct row *row, const char *co
 	if (!reader.pmu)
 		return diag_error(ctx, row->loc, "no PMU is known for the Core Role Name \"%s\"",
 				  row->role ? row->role : "");
-	if (!path_exists(row->path))
-		return diag_error(ctx, row->loc, "cannot read %s: %s", row->path, strerror(errno));
+	if (!row_exists(ctx, row))
+		return -1;
 	if (row->kind == ROW_IMC && row->pattern)
 		loader->loaded->imc_cpuid = cpuid_sample(ctx->arena, row->pattern, false);
 	return read_path(&reader, row->path);

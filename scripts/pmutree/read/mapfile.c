@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* mapfile.csv, with Linux's four columns or Intel's seven. */
+#include <errno.h>
+
 #include "read/source.h"
 #include "types/catalog.h"
 #include "types/cpuid.h"
@@ -176,4 +178,11 @@ int mapfile_parse(struct ctx *ctx, const char *path, char *text, struct rows *ro
 			vec_push(ctx->arena, rows, row);
 	}
 	return 0;
+}
+
+bool row_exists(struct ctx *ctx, const struct row *row)
+{
+	return path_exists(row->path) ||
+	       !diag_finding(ctx, CHECK_MAPFILE_MISSING, row->loc, "cannot read %s: %s", row->path,
+			     strerror(errno));
 }

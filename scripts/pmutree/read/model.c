@@ -382,8 +382,7 @@ static int tie_to_model(struct ctx *ctx, const struct library *library, struct s
 	return 0;
 }
 
-static bool is_present(struct arena *arena, const struct library *library,
-		       const struct model *model)
+bool model_is_present(struct arena *arena, const struct library *library, const struct model *model)
 {
 	struct rows rows = {};
 
@@ -407,7 +406,7 @@ int models_present(struct ctx *ctx, struct library *library, struct models *mode
 	all = models_all(ctx->arena, library);
 	*models = (struct models){};
 	vec_each(model, &all) {
-		if (is_present(ctx->arena, library, model))
+		if (model_is_present(ctx->arena, library, model))
 			vec_push(ctx->arena, models, *model);
 		else
 			vec_push(ctx->arena, &absent, model->name);

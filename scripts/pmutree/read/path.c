@@ -14,13 +14,6 @@ static const struct {
 	{ is_intel_json, read_intel_json },
 };
 
-/* What editors, desktops and authors leave in a folder of events. */
-static const char *const passed_over[] = {
-	"*~",	    "#*#",    "*.bak",	   "*.orig",	  "*.rej",
-	"*.sw[op]", "*.save", "README*",   "LICEN[CS]E*", "COPYING*",
-	"Makefile", "Kbuild", "Thumbs.db", "desktop.ini", "__MACOSX",
-};
-
 static int dispatch_json(struct reader *reader, const struct json *json)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(json_formats); i++)
@@ -78,17 +71,6 @@ static int read_file(struct reader *reader, const char *path)
 	return err;
 }
 
-static bool is_passed_over(const char *name)
-{
-	/* It describes groups of metrics, and is not laid out as a list. */
-	if (text_ends(name, ".json"))
-		return !strcmp(name, "metricgroups.json");
-	for (size_t i = 0; i < ARRAY_SIZE(passed_over); i++)
-		if (text_glob(passed_over[i], name))
-			return true;
-	return false;
-}
-
 /* NAME.scale and its like are read with NAME. */
 static bool belongs_to_event(struct ctx *ctx, const char *path)
 {
@@ -104,10 +86,20 @@ static bool belongs_to_event(struct ctx *ctx, const char *path)
 	return true;
 }
 
+/* An event may be named "type" too, but its file holds no bare number. */
+static bool has_type(struct arena *arena, const char *dir)
+{
+	struct diag silent = { .holding = true };
+	const char *text = NULL;
+
+	file_read_value(&(struct ctx){ arena, &silent }, dir, "type", &text);
+	arena_free(&silent.arena);
+	return text && text_only(text, DIGITS);
+}
+
 static bool is_sysfs_pmu(struct arena *arena, const char *dir)
 {
-	return path_exists(path_join(arena, dir, "type")) ||
-	       path_is_dir(path_join(arena, dir, "events"));
+	return has_type(arena, dir) || path_is_dir(path_join(arena, dir, "events"));
 }
 
 /* The PMU that a folder of events is named for, or NULL. */
@@ -123,7 +115,7 @@ static const char *pmu_of_dir(struct arena *arena, const char *dir)
 	if (!real)
 		return NULL;
 	name = path_base(real);
-	if (path_exists(path_join(arena, real, "type")))
+	if (has_type(arena, real))
 		return name;
 	name = text_lower(arena, name);
 	return pmu_name_is_imc(name) || text_starts(name, "uncore_") || !strcmp(name, "cpu_core") ||
@@ -170,7 +162,7 @@ static int read_dir(struct reader *reader, const char *path, bool top)
 	int err = dir_list(reader->ctx, path, &entries);
 
 	vec_each(entry, &entries) {
-		if (is_passed_over(entry->name))
+		if (name_is_clutter(entry->name))
 			continue;
 		if (entry->is_dir)
 			err |= read_subdir(reader, entry, top);

@@ -10,6 +10,7 @@ enum {
 	RULE_SHIFT,
 	RULE_ITEM,
 	RULE_PMUS,
+	RULE_LATER,
 	RULE_WHY,
 	NR_RULE_KEYS
 };
@@ -18,7 +19,8 @@ static const struct json_key rule_keys[NR_RULE_KEYS] = {
 	[RULE_FOR] = JSON_KEY("for"),	  [RULE_PMU] = JSON_KEY("pmu"),
 	[RULE_TERM] = JSON_KEY("term"),	  [RULE_TERMS] = JSON_KEY("terms"),
 	[RULE_SHIFT] = JSON_KEY("shift"), [RULE_ITEM] = JSON_KEY("item"),
-	[RULE_PMUS] = JSON_KEY("pmus"),	  [RULE_WHY] = JSON_KEY("why"),
+	[RULE_PMUS] = JSON_KEY("pmus"),	  [RULE_LATER] = JSON_KEY("later"),
+	[RULE_WHY] = JSON_KEY("why"),
 };
 
 enum table {
@@ -48,7 +50,7 @@ struct rule {
 	const char *subject, *pmu, *term;
 	struct terms terms;
 	struct strings pmus;
-	uint64_t index, shift, item;
+	uint64_t index, shift, item, later;
 };
 
 static int read_rule(const struct json *json, const cJSON *object, enum table table,
@@ -69,6 +71,7 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 	    json_text(json, found[RULE_TERMS], &text) ||
 	    json_number(json, found[RULE_SHIFT], 63, &rule->shift) ||
 	    json_number(json, found[RULE_ITEM], LIMIT_TERMS, &rule->item) ||
+	    json_number(json, found[RULE_LATER], 1, &rule->later) ||
 	    json_expect(json, found[RULE_PMUS], cJSON_Array))
 		return -1;
 	fault = text ? terms_parse(json->ctx->arena, text, &rule->terms) : NULL;
@@ -85,7 +88,7 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 		     const struct rule *rule)
 {
-	const struct counter_rule counter = { rule->subject, rule->pmu, rule->terms };
+	const struct counter_rule counter = { rule->subject, rule->pmu, rule->terms, rule->later };
 
 	switch (table) {
 	case UNITS:
@@ -96,7 +99,7 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 		break;
 	case MSRS:
 		vec_push(arena, &rules->msrs,
-			 (struct msr_rule){ rule->index, rule->term, rule->item });
+			 (struct msr_rule){ rule->index, rule->term, rule->item, rule->later });
 		break;
 	case CORE_FIXED:
 		vec_push(arena, &rules->core_fixed, counter);

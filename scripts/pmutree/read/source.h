@@ -63,6 +63,9 @@ int source_open(struct ctx *ctx, const char *path, struct source *source);
 /* The rows of every <architecture>/mapfile.csv in the directory. */
 int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows);
 
+/* Reports a row whose path is absent. */
+bool row_exists(struct ctx *ctx, const struct row *row);
+
 int mapfile_parse(struct ctx *ctx, const char *path, char *text, struct rows *rows);
 /* Rows for the files that name their own CPU: Arm's, and IMC catalogs named by PVR. */
 int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows);

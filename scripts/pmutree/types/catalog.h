@@ -25,6 +25,8 @@ struct event {
 	/* A pattern for the PMU's identifier. */
 	const char *compat;
 	bool per_pkg, snapshot, deprecated, experimental;
+	/* The list says that a fixed counter counts it, which a programmable event may do too. */
+	bool fixed_counter;
 	/* From a list that is read for every machine, so no PMU need match. */
 	bool optional;
 	/* The IMC catalog that it comes from, or NULL. */
@@ -68,6 +70,8 @@ int catalog_add(struct ctx *ctx, struct catalog *catalog, const struct event *ev
 const char *name_fault(const char *name);
 /* The length of .scale, .unit, .per-pkg or .snapshot at the end of the name, or 0. */
 size_t name_attribute_length(const char *name);
+/* A file in a folder of events that is none: a README, an editor's backup. */
+bool name_is_clutter(const char *name);
 bool pmu_name_is_imc(const char *pmu);
 /* "cpu", or one kind of core of a hybrid x86 CPU. */
 bool pmu_name_is_core(const char *pmu);

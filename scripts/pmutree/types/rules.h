@@ -16,6 +16,8 @@ struct msr_rule {
 	const char *term;
 	/* Which item of a list such as "0xB7, 0xBB" goes with this MSR when it stands alone. */
 	uint64_t item;
+	/* Unknown to the jevents.py of Linux 6.12. */
+	bool later;
 };
 
 /* An event whose list names a counter, and gives no encoding that the driver takes. */
@@ -24,6 +26,8 @@ struct counter_rule {
 	/* NULL keeps the event's own. */
 	const char *pmu;
 	struct terms terms;
+	/* As for an MSR. */
+	bool later;
 };
 
 struct counter_rules {

@@ -19,10 +19,16 @@ static const char *const phrases[NR_REASONS] = {
 	[REASON_TOO_WIDE] = "with a value too wide",
 	[REASON_KERNEL_HAS] = "that the kernel provides",
 	[REASON_IMC_LOST] = "that the kernel would lose",
+	[REASON_NO_FORM] = "that the format cannot hold",
 	[REASON_NOT_NAMED] =
 		"for PMUs of several instances, which slow perf (name them with --only)",
 	[REASON_UNSELECTED] = "not selected",
 };
+
+const char *reason_phrase(enum reason reason)
+{
+	return phrases[reason];
+}
 
 void tally_add(struct tally *sum, const struct tally *part)
 {

@@ -22,6 +22,7 @@ enum reason {
 	REASON_TOO_WIDE,
 	REASON_KERNEL_HAS,
 	REASON_IMC_LOST,
+	REASON_NO_FORM,
 	REASON_NOT_NAMED,
 	REASON_UNSELECTED,
 	NR_REASONS,
@@ -32,6 +33,8 @@ struct tally {
 	size_t left_out[NR_REASONS];
 };
 
+/* "with a value too wide" */
+const char *reason_phrase(enum reason reason);
 void tally_add(struct tally *sum, const struct tally *part);
 /* "; left out 7: 5 metrics, 2 too wide for their field", or "". */
 const char *tally_left_out(struct arena *arena, const struct tally *tally);

@@ -2,6 +2,8 @@
 #ifndef PMUTREE_TREE_H
 #define PMUTREE_TREE_H
 
+#include <strings.h>
+
 #include "types/catalog.h"
 #include "types/machine.h"
 
@@ -29,6 +31,12 @@ struct alias {
 	enum reason left_out;
 	const char *why;
 };
+
+/* In the list's letter case, unless --plain-names has changed more than that. */
+static inline const char *alias_source_name(const struct alias *alias)
+{
+	return strcasecmp(alias->name, alias->event->name) != 0 ? alias->name : alias->event->name;
+}
 
 struct aliases {
 	struct alias **v;

@@ -15,18 +15,25 @@ enum severity {
 enum check_id {
 	CHECK_NONE,
 	CHECK_UNKNOWN_KEY,
+	CHECK_JEVENTS,
 	CHECK_BAD_NUMBER,
 	CHECK_BAD_VALUE,
 	CHECK_BAD_NAME,
 	CHECK_UNKNOWN_STD_EVENT,
 	CHECK_INCOMPLETE,
 	CHECK_UNKNOWN_MSR,
+	CHECK_MSR_NO_VALUE,
 	CHECK_NAME_CONFLICT,
+	CHECK_SAME_ENCODING,
+	CHECK_SYNONYM,
 	CHECK_PERF_NAME,
 	CHECK_NO_PMU,
 	CHECK_UNKNOWN_TERM,
 	CHECK_TOO_WIDE,
+	CHECK_FIXED_COUNTER,
 	CHECK_MAPFILE_INVALID,
+	CHECK_MAPFILE_SHADOWED,
+	CHECK_MAPFILE_MISSING,
 	CHECK_IMC_DUPLICATE_PMU,
 	CHECK_IMC_DUPLICATE_ALIAS,
 	CHECK_IMC_DANGLING_EVENTS,
@@ -41,8 +48,11 @@ enum check_id {
 
 struct check {
 	const char *name;
-	/* An error stops the command; a warning means that something is left out or suspect. */
+	/* Under "pmutree check". */
 	enum severity severity;
+	/* Under the other commands, where an error stops the command and a warning does not. */
+	enum severity elsewhere;
+	const char *summary;
 };
 
 extern const struct check checks[NR_CHECKS];

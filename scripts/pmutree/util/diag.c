@@ -12,6 +12,13 @@ void diag_init(struct diag *diag)
 {
 	*diag = (struct diag){};
 	for (size_t i = 0; i < NR_CHECKS; i++)
+		diag->severity[i] = checks[i].elsewhere;
+}
+
+void diag_begin_checking(struct diag *diag)
+{
+	diag->checking = true;
+	for (size_t i = 0; i < NR_CHECKS; i++)
 		diag->severity[i] = checks[i].severity;
 }
 
@@ -22,12 +29,14 @@ const char *severity_name(enum severity severity)
 	return names[severity];
 }
 
-static void print(const struct message *message)
+void diag_print(const struct diag *diag, const struct message *message)
 {
 	struct arena scratch = {};
 	const char *place = message->loc.file ? message->loc.file : "pmutree";
 	const char *line;
 
+	if (diag->quiet && message->severity != SEVERITY_ERROR)
+		return;
 	if (message->loc.line)
 		place = arena_printf(&scratch, "%s:%" PRIu32, place, message->loc.line);
 	line = arena_printf(&scratch, "%s: %s: %s", place, severity_name(message->severity),
@@ -42,11 +51,11 @@ void diag_emit(struct diag *diag, const struct message *message)
 {
 	struct message kept = *message;
 
-	diag->errors += message->severity == SEVERITY_ERROR;
+	if (message->severity == SEVERITY_ERROR)
+		++*(diag->checking && message->check ? &diag->faults : &diag->errors);
 	diag->warnings += message->severity == SEVERITY_WARNING;
 	if (!diag->holding) {
-		if (!diag->quiet || message->severity == SEVERITY_ERROR)
-			print(message);
+		diag_print(diag, message);
 		return;
 	}
 	kept.loc.file = arena_strdup(&diag->arena, message->loc.file);

@@ -29,7 +29,9 @@ struct diag {
 	bool holding;
 	VEC(struct message) held;
 	struct arena arena;
-	uint32_t errors, warnings;
+	/* Under "pmutree check" a check's error is a result, and is counted in @faults instead. */
+	bool checking;
+	uint32_t errors, faults, warnings;
 };
 
 /* What every stage is handed: where its results live and where it reports. */
@@ -39,6 +41,8 @@ struct ctx {
 };
 
 void diag_init(struct diag *diag);
+void diag_begin_checking(struct diag *diag);
+void diag_print(const struct diag *diag, const struct message *message);
 void diag_emit(struct diag *diag, const struct message *message);
 const char *severity_name(enum severity severity);
 

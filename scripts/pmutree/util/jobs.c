@@ -63,6 +63,7 @@ static void *work(void *data)
 
 		memcpy(piece->diag.severity, pool->ctx->diag->severity,
 		       sizeof(piece->diag.severity));
+		piece->diag.checking = pool->ctx->diag->checking;
 		piece->diag.holding = true;
 		pthread_mutex_unlock(&pool->lock);
 		err = pool->jobs->run(&(struct ctx){ &arena, &piece->diag }, index,

@@ -90,8 +90,10 @@ static void spell_literal(struct cursor *cursor, cJSON *item)
 		item->valuestring = arena_copy(scratch, cursor->at, length);
 	else if (cJSON_IsBool(item))
 		item->valuestring = arena_strdup(scratch, cJSON_IsTrue(item) ? "1" : "0");
-	if (item->valuestring)
+	if (item->valuestring) {
 		item->type = cJSON_String;
+		item->valuedouble = 1;
+	}
 	cursor->at += length;
 }
 

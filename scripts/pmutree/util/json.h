@@ -30,6 +30,12 @@ void json_free(struct json *json);
 #define json_each(item, parent) \
 	for (const cJSON *item = (parent) ? (parent)->child : NULL; item; item = item->next)
 
+/* Whether a string was a number, true or false in the file. */
+static inline bool json_was_literal(const cJSON *item)
+{
+	return item->valuedouble != 0;
+}
+
 static inline struct loc json_loc(const struct json *json, const cJSON *item)
 {
 	return (struct loc){ json->path, (uint32_t)item->valueint };

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_QUERY_H
+#define PMUTREE_QUERY_H
+
+#include "read/source.h"
+#include "types/tree.h"
+
+/* Questions about fitted events. The commands print the answers. */
+
+/* The checks that need a whole tree, or a whole mapfile. The others run while reading and fitting.
+ */
+void check_tree(struct ctx *ctx, const struct tree *tree);
+void check_rows(struct ctx *ctx, const struct rows *rows);
+
+/* A term, scale, unit or flag that differs. A side that lacks it is NULL. */
+struct change {
+	const char *what, *old, *new;
+};
+
+struct changes {
+	struct change *v;
+	size_t n, cap;
+};
+
+struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new);
+
+/* One side is NULL for an event that was added or removed. */
+struct difference {
+	const struct alias *old, *new;
+	struct changes changes;
+};
+
+struct differences {
+	struct difference *v;
+	size_t n, cap;
+};
+
+/* By PMU and name. Descriptions, periods and the spelling of equal config words do not count. */
+struct differences tree_differences(struct arena *arena, const struct tree *old,
+				    const struct tree *new);
+
+/* The terms that give these config words. @stray gets the bits that lie in no field. */
+struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
+			  uint64_t *stray);
+/* The aliases with exactly these words, or else the few nearest. Returns whether they are exact. */
+bool decode_aliases(struct arena *arena, const struct aliases *candidates,
+		    const struct format *format, const uint64_t *config, struct aliases *found);
+
+#endif
