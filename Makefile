@@ -32,6 +32,7 @@ include $(src)/scripts/Makefile.build
 include $(src)/scripts/Makefile.linux
 include $(src)/scripts/Makefile.install
 include $(src)/scripts/Makefile.module
+include $(src)/scripts/Makefile.package
 include $(src)/scripts/Makefile.test
 
 all: $(built)
@@ -54,7 +55,7 @@ quiet_cmd_clean = CLEAN   $(abspath $(obj))
       cmd_clean = rm -rf $(foreach file,$(built) $(host-objs), \
 				$(file) $(addprefix $(dir $(file)).$(notdir $(file)),.cmd .d)) \
 			 $(obj)/scripts/share/pmutree/events $(obj)/scripts/share/pmutree/fdt \
-			 $(addprefix $(work)/,demo selftests) \
+			 $(addprefix $(work)/,bench deb demo selftests) \
 			 $(addprefix $(obj)/module/,*.o .*.o .*.cmd *.ko *.mod *.mod.c *.order *.symvers)
 
 clean:
@@ -77,10 +78,13 @@ help:
 	'  modules_install   - Install it' \
 	'  clean             - Remove what was compiled' \
 	'  distclean         - Remove what was unpacked and downloaded too' \
+	'  dist              - A source tarball, in build/' \
+	'  deb               - The pmutree and pmutree-dkms packages, in build/deb/' \
 	'' \
 	'Testing:' \
 	'  kselftest         - Run the tests; TESTS=NAME... runs some' \
 	'  kselftest-install - Install the tests in INSTALL_PATH, for run_kselftest.sh' \
+	'  bench             - Measure speed and memory against their targets' \
 	'  lint              - Run the formatter, the linters and the type checkers' \
 	'' \
 	'Variables:' \

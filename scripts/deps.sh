@@ -18,10 +18,16 @@ for goal; do
 			xz-utils cpio qemu-system-{arm,ppc,x86} qemu-system-data
 			gcc-{aarch64,powerpc64le}-linux-gnu libc6-dev-{arm64,ppc64el}-cross libelf1
 			clang libclang-rt-dev strace mandoc qemu-user gcc-s390x-linux-gnu libc6-dev-s390x-cross
-			debhelper dh-dkms lintian git)
+			build-essential debhelper dh-dkms lintian git)
+		;;
+	bench)
+		packages+=(linux-perf python3 time)
+		;;
+	deb)
+		packages+=(build-essential debhelper dh-dkms linux-source-6.12)
 		;;
 	lint)
-		packages+=(clang-format clang-tidy sparse shellcheck flake8)
+		packages+=(clang-format clang-tidy sparse shellcheck flake8 libelf1)
 		;;
 	esac
 done

@@ -15,6 +15,8 @@ share=$root/share/pmutree
 # Below the prefix, and where each comes from. "@prefix@" in them is filled in.
 declare -A filled_in=(
 	[lib/systemd/system/pmutree.service]=module/pmutree.service
+	[share/bash-completion/completions/pmutree]=scripts/completion.bash
+	[share/man/man1/pmutree.1]=docs/pmutree.1
 )
 
 say() {

@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# "make lint": lint.sh SOURCE-TREE KSELFTEST-DIR COMPILER-FLAGS...
+# "make lint": lint.sh SOURCE-TREE KSELFTEST-DIR KERNEL-HEADERS COMPILER-FLAGS...
 set -euo pipefail
 
 cd "$1"
-harness=$2
-shift 2
+harness=$2 kernel_headers=$3
+shift 3
 
 say() {
 	printf '  LINT    %s\n' "$1"
@@ -17,12 +17,13 @@ files() {
 }
 
 mapfile -t source < <(files scripts -name '*.c')
-mapfile -t tests < <(files selftests -name '*.c')
+mapfile -t tests < <(files selftests -name '*.c' ! -path '*/module/*')
+mapfile -t kernel < <(files module selftests/guest/module -name '*.[ch]' ! -name '*.mod.c')
 mapfile -t headers < <(files scripts selftests -name '*.h')
 mapfile -t shell < <(files .ci scripts selftests \( -name '*.sh' -o -name '*.bash' -o -name run \))
 
 say clang-format
-clang-format --dry-run -Werror "${source[@]}" "${tests[@]}" "${headers[@]}"
+clang-format --dry-run -Werror "${source[@]}" "${tests[@]}" "${headers[@]}" "${kernel[@]}"
 say shellcheck
 shellcheck "${shell[@]}"
 say flake8
@@ -35,3 +36,20 @@ printf '%s\n' "${source[@]}" | xargs -P "$(nproc)" -I{} \
 say clang-tidy
 printf '%s\n' "${source[@]}" "${tests[@]}" | xargs -P "$(nproc)" -I{} \
 	clang-tidy --quiet {} -- "$@" -isystem "$harness" 2>&1 | sed '/^[0-9]* warnings\? generated/d'
+say "the modules, with the kernel's own flags"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp module/{Kbuild,pmutree.c,protocol.h} selftests/guest/module/passing_pmu.c "$scratch"
+echo 'obj-m += passing_pmu.o' >>"$scratch/Kbuild"
+env -i PATH="$PATH" make -s -C "$kernel_headers" M="$scratch" W=1 KCFLAGS=-Werror C=2 \
+	CONFIG_DEBUG_INFO_BTF_MODULES= CHECK="sparse" 2>&1 | tee "$scratch/log"
+if grep -q "^$scratch/.*\(warning\|error\)" "$scratch/log"; then
+	exit 1
+fi
+# clang-tidy takes the kernel's include paths and macros, and none of gcc's own options.
+read -ra flags < <(head -n1 "$scratch/.pmutree.o.cmd" | grep -oE -- " (-I|-include |-D__K|-DMODULE)[^ ]*" | tr -d '\n'; echo)
+for file in pmutree passing_pmu; do
+	(cd "$kernel_headers" && clang-tidy --quiet --config-file="$OLDPWD/module/.clang-tidy" "$scratch/$file.c" -- \
+		-nostdinc -std=gnu11 -w -DCC_USING_FENTRY "${flags[@]}" -DKBUILD_MODNAME='"m"' -DKBUILD_BASENAME='"m"') 2>&1 |
+		sed '/^[0-9]* warnings\? generated/d'
+done

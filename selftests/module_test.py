@@ -58,12 +58,14 @@ def installer():
     return {"src/scripts/install.sh": source_tree() / "scripts/install.sh",
             "src/scripts/pmutree/pmutree": built / "scripts/pmutree/pmutree",
             "src/scripts/share/pmutree/events": source_tree() / "events",
+            "src/scripts/share/pmutree/fdt": source_tree() / "fdt",
             "src/fdt/none.dtbo": write("none.dtbo", ""),
             "bin/bash": packages / "bin/bash-static",
             "usr/bin/install": packages / "usr/bin/install",
             **{f"lib/{name}": next(packages.rglob(name)) for name in (
                 "libacl.so.1", "libattr.so.1", "libselinux.so.1", "libpcre2-8.so.0")},
-            **{f"src/{name}": source_tree() / name for name in ("events", "module/pmutree.service")},
+            **{f"src/{name}": source_tree() / name for name in (
+                "events", "module/pmutree.service", "docs/pmutree.1", "scripts/completion.bash")},
             **{f"src/fdt/{path.name}": path for path in (source_tree() / "fdt").glob("*.*[nvd]")}}
 
 

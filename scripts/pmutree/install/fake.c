@@ -39,29 +39,49 @@ static int lock_root(struct ctx *ctx, struct fake *fake)
 	}
 }
 
-static bool is_intact(const struct fake *fake, const struct entry *entry)
+/* Reads up to @size bytes of what the entry should be. Gives -1 with errno set, or the count. */
+static ssize_t read_entry(const char *path, enum entry_kind kind, char *found, size_t size)
 {
-	struct arena scratch = {};
-	const char *path = path_join(&scratch, fake->root, entry_path(&scratch, entry));
-	const size_t length = strlen(entry->text);
-	char *found = arena_zeroed(&scratch, length + 2);
+	ssize_t length;
+	int fd;
+
+	if (kind == ENTRY_LINK)
+		return readlink(path, found, size);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -1;
+	length = read(fd, found, size);
+	close(fd);
+	return length;
+}
+
+/* Notes the entry as ours if it is still as it was written. */
+static int claim(struct ctx *ctx, struct fake *fake, struct entry *entry)
+{
+	static const mode_t modes[NR_ENTRY_KINDS] = {
+		[ENTRY_DIR] = S_IFDIR, [ENTRY_FILE] = S_IFREG, [ENTRY_LINK] = S_IFLNK
+	};
+	const char *relative = entry_path(ctx->arena, entry),
+		   *path = path_join(ctx->arena, fake->path, relative);
+	const char *expected = entry->kind == ENTRY_FILE ?
+				       arena_printf(ctx->arena, "%s\n", entry->text) :
+				       entry->text;
+	const size_t size = strlen(expected);
+	char *found = arena_raw(ctx->arena, size + 1);
+	ssize_t length = 0;
 	struct stat st;
-	bool intact = !lstat(path, &st);
 
-	if (intact && entry->kind == ENTRY_DIR) {
-		intact = S_ISDIR(st.st_mode);
-	} else if (intact && entry->kind == ENTRY_LINK) {
-		intact = readlink(path, found, length + 1) >= 0 && !strcmp(found, entry->text);
-	} else if (intact) {
-		const int fd = S_ISREG(st.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-
-		intact = fd >= 0 && read(fd, found, length + 2) == (ssize_t)length + 1 &&
-			 !memcmp(found, entry->text, length) && found[length] == '\n';
-		if (fd >= 0)
-			close(fd);
-	}
-	arena_free(&scratch);
-	return intact;
+	if (lstat(path, &st))
+		return errno == ENOENT || errno == ENOTDIR ? 0 : diag_errno(ctx, path, "read");
+	if ((st.st_mode & S_IFMT) != modes[entry->kind])
+		return 0;
+	if (entry->kind != ENTRY_DIR)
+		length = read_entry(path, entry->kind, found, size + 1);
+	if (length < 0)
+		return diag_errno(ctx, path, "read");
+	if ((size_t)length == size && !memcmp(found, expected, size))
+		*map_slot(ctx->arena, &fake->ours, relative) = entry;
+	return 0;
 }
 
 int fake_open(struct ctx *ctx, const char *path, struct fake *fake)
@@ -85,8 +105,8 @@ int fake_open(struct ctx *ctx, const char *path, struct fake *fake)
 			return -1;
 	}
 	vec_each(entry, &fake->old.entries)
-		if (is_intact(fake, entry))
-			*map_slot(ctx->arena, &fake->ours, entry_path(ctx->arena, entry)) = entry;
+		if (claim(ctx, fake, entry))
+			return -1;
 	return 0;
 }
 

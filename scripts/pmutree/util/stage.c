@@ -222,7 +222,8 @@ int stage_file(struct ctx *ctx, const char *path, struct bytes content)
 	int err = 0;
 
 	if (!strcmp(path, "-")) {
-		fwrite(content.data, 1, content.size, stdout);
+		if (write_all(STDOUT_FILENO, content.data, content.size))
+			return diag_errno(ctx, NULL, "write to standard output");
 		return 0;
 	}
 	if (!stat(path, &st) && !S_ISREG(st.st_mode))

@@ -1,0 +1,90 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# "make bench": bench.sh PMUTREE FLOOR PMU-EVENTS. docs/speed.md has the method.
+set -euo pipefail
+export LC_ALL=C
+unset PMUTREE_EVENTS
+
+pmutree=$1 floor=$2
+top=$(mktemp -d /dev/shm/pmutree-bench.XXXXXX)
+trap 'rm -rf "$top"' EXIT
+cp -R "$3" "$top/events"
+cd "$top"
+lists=events/arch
+
+# Sets ours and theirs to the median microseconds of two commands, run by turns.
+race() {
+	local rounds=$1 side start
+
+	rm -f times.*
+	for ((round = 0; round < rounds; round++)); do
+		for side in 2 3; do
+			rm -rf out
+			start=${EPOCHREALTIME/./}
+			# Status 1 is check's finding of Linux's faults.
+			eval "${!side}" >log 2>&1 || [ $? = 1 ] || { cat log >&2 && exit 1; }
+			echo $((${EPOCHREALTIME/./} - start)) >>"times.$side"
+		done
+	done
+	ours=$(sort -n times.2 | sed -n "$((rounds / 2 + 1))p")
+	theirs=$(sort -n times.3 | sed -n "$((rounds / 2 + 1))p")
+}
+
+peak_kib() {
+	rm -rf out
+	/usr/bin/time -f %M -o peak "$@" >log 2>&1
+	cat peak
+}
+
+# row TITLE A B UNIT-DIVISOR UNIT FIGURE COMPARISON TARGET: FIGURE is an expression in a and b.
+row() {
+	awk -v title="$1" -v a="$2" -v b="$3" -v per="$4" -v unit="$5" "BEGIN {
+		a /= per; b /= per; figure = $6
+		printf \"%-52s %8.1f %8.1f %-3s %7.2f  %-6s %s\\n\", title, a, b, unit, figure, \"$7 $8\",
+			(figure $7 $8) ? \"met\" : \"MISSED\"
+	}"
+}
+
+jevents="python3 -B events/jevents.py"
+printf '%-52s %8s %8s %-3s %7s  %s\n' "On $(nproc) CPUs" pmutree other '' figure target
+
+race 3 "$pmutree check $lists" "$jevents all all $lists out"
+row "check, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 30
+race 11 "$pmutree check $lists" "$floor $lists"
+row "check, times the bare parse" "$ours" "$theirs" 1000 ms a/b '<=' 1.3
+race 11 "$pmutree check -j1 $lists" "$floor $lists"
+row "  with -j1" "$ours" "$theirs" 1000 ms a/b '<=' 1.3
+
+memory=$(peak_kib "$pmutree" generate --all -s $lists -o out)
+files=$(find out -type f | wc -l)
+race 5 "$pmutree generate --all -s $lists -o out" "$floor $lists out $files"
+row "generate --all, times the parse and $files files" "$ours" "$theirs" 1000 ms a/b '<=' 1.2
+race 5 "$pmutree generate --all -j1 -s $lists -o out" "$floor $lists out $files"
+row "  with -j1" "$ours" "$theirs" 1000 ms a/b '<=' 1.2
+row "generate --all, peak memory" "$memory" 0 1024 MiB a '<' 64
+
+race 7 "$pmutree generate --model sapphirerapids -s $lists -o out" \
+	"$jevents x86 sapphirerapids $lists out"
+row "generate sapphirerapids, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 8
+
+# The other side has the same PMUs, with no aliases and no pmutree.
+echo '[]' >none.json
+"$pmutree" generate -q -s none.json --model sapphirerapids -o spr
+export PERF_CPUID=none
+race 21 "$pmutree run -s $lists --sysfs spr -- perf stat -a -e unc_cha_tor_inserts.ia_miss_drd true" \
+	"SYSFS_PATH=spr perf stat -a -e uncore_cha/event=0x35,umask=0xc817fe01/ true"
+row "run with perf on 60 CHAs, ms more than raw terms" "$ours" "$theirs" 1000 ms a-b '<=' 50
+
+python3 - $lists/x86/cascadelakex/cache.json <<'END'
+import json, sys
+events = json.load(open(sys.argv[1]))
+for times in (1, 10):
+    json.dump([{**e, "EventName": f"{e['EventName']}_{n}"} for n in range(times) for e in events],
+              open(f"x{times}.json", "w"), indent=4)
+END
+one=("$pmutree" generate --model cascadelakex -o out -s)
+race 11 "${one[*]} x10.json" "${one[*]} x1.json"
+row "ten times the events, times the time" "$ours" "$theirs" 1000 ms a/b '<=' 12
+row "ten times the events, times the memory" "$(peak_kib "${one[@]}" x10.json)" \
+	"$(peak_kib "${one[@]}" x1.json)" 1024 MiB a/b '<=' 12

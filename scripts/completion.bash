@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# Commands, options and checks come from --help, and models and events from "pmutree list".
+
+# Offers the lines of standard input that start with the current word. They are never expanded.
+_pmutree_offer() {
+	local word
+
+	while IFS= read -r word; do
+		[[ ${word,,} = "${current,,}"* ]] && printf -v word %q "$word" && COMPREPLY+=("$word")
+	done
+}
+
+_pmutree() {
+	local program=${COMP_WORDS[0]} command=${COMP_WORDS[1]} current=${COMP_WORDS[COMP_CWORD]}
+	local previous=${COMP_WORDS[COMP_CWORD - 1]} sources=() select=() option value i
+
+	COMPREPLY=()
+	# Bash makes three words of --model=NAME.
+	[ "$current" = = ] && current=
+	[ "$previous" = = ] && previous=${COMP_WORDS[COMP_CWORD - 2]}
+	for ((i = 2; i < COMP_CWORD - 1; i++)); do
+		option=${COMP_WORDS[i]} value=${COMP_WORDS[i + 1]}
+		[ "$value" = = ] && value=${COMP_WORDS[i + 2]}
+		value=${value/#\~\//$HOME/}
+		case $option in
+		-s | --source) sources+=(-s "$value") ;;
+		--model | --cpuid | --sysfs) select+=("$option" "$value") ;;
+		--) return ;;
+		esac
+	done
+
+	if [ "$COMP_CWORD" = 1 ]; then
+		_pmutree_offer < <("$program" --help | awk '/^  [a-z]/ { print $1 }
+			END { print "--help"; print "--version" }')
+		return
+	fi
+	case $previous:$command:$current in
+	--model:*)
+		_pmutree_offer < <("$program" list --models -q "${sources[@]}" 2>/dev/null |
+			awk '{ print $2 }')
+		;;
+	--to:*)
+		_pmutree_offer < <("$program" convert --help | sed -n 's/.*--to FORMAT  *//p' |
+			sed 's/ or /, /; s/, /\n/g')
+		;;
+	-W:* | --warn:*)
+		_pmutree_offer < <("$program" check --help |
+			awk '$2 ~ /^(off|warning|error)$/ { print $1; print "no-" $1 }')
+		;;
+	-[soj]:* | --source:* | --sysfs:* | --output:* | --base:* | --cpuid:* | --chip:* | --search:* | --:*) ;;
+	*:-*)
+		_pmutree_offer < <("$program" "$command" --help 2>/dev/null |
+			sed -n 's/^ \{2,6\}\(-., \)\?\(--[a-z-]*\).*/\2/p')
+		;;
+	--only:* | *:show:* | *:list:*)
+		_pmutree_offer < <("$program" list -q "${sources[@]}" "${select[@]}" 2>/dev/null |
+			awk '/^  / && !seen[$1]++ { print $1 }')
+		;;
+	*:decode:*)
+		_pmutree_offer < <("$program" list -q "${sources[@]}" "${select[@]}" 2>/dev/null |
+			sed -n 's/^\([^ :][^ :]*\).*/\1/p')
+		;;
+	esac
+}
+
+complete -o bashdefault -o default -F _pmutree pmutree
