@@ -16,8 +16,8 @@ pmutree-read := arm-json base describe dt-dir dtb dtc dts event-json \
 		manifest mapfile model partition path pmus-json rules-json \
 		self-described source sysfs
 pmutree-fit := fit imc pmus report terms
-pmutree-write := buffer dts fdt imc-json legacy linux-json partition \
-		tree
+pmutree-write := buffer dts entries fdt imc-json legacy linux-json \
+		partition tree
 pmutree-install := fake fake-plan kernel namespace
 pmutree-query := check-rows check-tree decode diff
 pmutree-cmd := args check convert decode diff generate imc install list \

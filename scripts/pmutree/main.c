@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 
 #include "cmd/cmd.h"
 #include "util/json.h"
 #include "util/text.h"
+
+#define KEPT_MEMORY (8 << 20)
 
 static const struct command *const commands[] = {
 	&cmd_generate, &cmd_overlay, &cmd_install, &cmd_uninstall, &cmd_run,	 &cmd_list,
@@ -79,6 +82,9 @@ int main(int argc, char **argv)
 	/* Past "ulimit -f", a write should fail as on a full disk, and be cleaned up after. */
 	if (signal(SIGXFSZ, carry_on) == SIG_IGN)
 		signal(SIGXFSZ, SIG_IGN);
+	/* Memory is taken and freed by the megabyte for each file; the kernel need not see that. */
+	mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
+	mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
 	diag_init(&diag);
 	json_init();
 	status = dispatch(&ctx, argc, argv);

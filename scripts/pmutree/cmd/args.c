@@ -31,7 +31,7 @@ static const struct {
 		       true },
 	[OPT_OUTPUT] = { "output", "PATH", "where to write", 'o' },
 	[OPT_ALL] = { "all", NULL, "every model, each in DIR/<arch>/<model>" },
-	[OPT_JOBS] = { "jobs", "N", "models at a time (default: one for each CPU)", 'j' },
+	[OPT_JOBS] = { "jobs", "N", "threads (default: one for each CPU)", 'j' },
 	[OPT_WARN] = { "warn", "CHECK",
 		       "switch a check on; no-CHECK, off; all and no-all, every one", 'W', true },
 	[OPT_SEARCH] = { "search", "WORDS",

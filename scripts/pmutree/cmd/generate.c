@@ -23,6 +23,7 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 	struct everything *all = data;
 	const struct model *model = &all->models.v[index];
 	struct loaded loaded = { .model = *model };
+	struct entries entries;
 	struct outdir dir;
 	struct tree tree;
 	int err;
@@ -40,15 +41,18 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 			path_join(ctx->arena, model->arch ? model->arch : "unknown", model->name),
 			&dir))
 		return -1;
-	err = write_tree(ctx, &dir, &tree, model->name, model->cpuid);
+	entries = tree_entries(ctx->arena, &tree, model->name, model->cpuid);
+	err = write_entries(ctx, &dir, &entries);
 	outdir_close(&dir);
 	return err;
 }
 
-static enum status generate_all(struct ctx *ctx, const struct args *args)
+static enum status generate_all(struct ctx *ctx, const struct args *args, size_t threads)
 {
 	struct everything all = { .options = select_fit_options(args) };
-	struct jobs jobs = { .run = generate_model, .name = model_name, .data = &all };
+	struct jobs jobs = {
+		.threads = threads, .run = generate_model, .name = model_name, .data = &all
+	};
 	const char *output = arg(args, OPT_OUTPUT);
 	struct tally total = {};
 	bool findings;
@@ -58,8 +62,7 @@ static enum status generate_all(struct ctx *ctx, const struct args *args)
 		diag_error(ctx, NOWHERE, "--all does not go with --model, --cpuid or --sysfs");
 		return STATUS_TROUBLE;
 	}
-	if (args_jobs(ctx, args, &jobs.threads) ||
-	    library_open(ctx, &args->options[OPT_SOURCE], &all.library) || ctx->diag->errors ||
+	if (library_open(ctx, &args->options[OPT_SOURCE], &all.library) || ctx->diag->errors ||
 	    models_present(ctx, &all.library, &all.models) ||
 	    stage_begin(ctx, &all.stage, output, STAGE_OURS))
 		return STATUS_TROUBLE;
@@ -84,18 +87,23 @@ static enum status generate(struct ctx *ctx, const struct args *args)
 	struct selection selection;
 	const struct model *model = &selection.loaded.model;
 	const struct tree *tree = &selection.tree;
+	struct entries entries;
 	struct stage stage;
+	size_t threads;
 
+	if (args_jobs(ctx, args, &threads))
+		return STATUS_TROUBLE;
 	if (arg(args, OPT_ALL))
-		return generate_all(ctx, args);
+		return generate_all(ctx, args, threads);
 	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_COPY, &selection) ||
 	    select_require_machine(ctx, tree))
 		return STATUS_TROUBLE;
 	fit_report(ctx, &tree->aliases);
 	if (select_has_findings(ctx, args, &tree->tally))
 		return STATUS_FINDINGS;
+	entries = tree_entries(ctx->arena, tree, model->name, model->cpuid);
 	if (stage_begin(ctx, &stage, output, STAGE_OURS) ||
-	    stage_end(ctx, &stage, write_tree(ctx, &stage.out, tree, model->name, model->cpuid)))
+	    stage_end(ctx, &stage, write_entries_together(ctx, &stage.out, &entries, threads)))
 		return STATUS_TROUBLE;
 	select_summary(ctx, args, model->name, "wrote", arena_printf(ctx->arena, "to %s", output),
 		       &tree->tally);

@@ -76,7 +76,7 @@ static void check_name(struct arena *arena, struct alias *alias)
 		alias->why = arena_printf(
 			arena, "perf takes a file that ends in %s for part of another event",
 			alias->name + strlen(alias->name) - suffix);
-	else if (!text_only(alias->name, ALNUM "_.-") && !alias->event->imc)
+	else if (!text_is_name(alias->name) && !alias->event->imc)
 		alias->why = "perf's event names have only letters, digits, '_', '.' and '-'";
 	else
 		return;
@@ -135,12 +135,29 @@ static int by_name(const void *left, const void *right)
 	return order ? order : strcmp(a->event->pmu, b->event->pmu);
 }
 
-static int by_pmu_and_name(const void *left, const void *right)
+/* Keeps the order of each PMU's aliases, and is much cheaper than sorting them again. */
+static void order_by_pmu(struct arena *arena, struct aliases *aliases)
 {
-	const struct alias *a = *(struct alias *const *)left, *b = *(struct alias *const *)right;
-	const int order = a->group == b->group ? 0 : strcmp(a->group->name, b->group->name);
+	struct strings names = {};
+	struct map buckets = {};
 
-	return order ? order : by_name(left, right);
+	vec_each(alias, aliases) {
+		void **bucket = map_slot(arena, &buckets, (*alias)->group->name);
+
+		if (!*bucket) {
+			*bucket = arena_new(arena, struct aliases);
+			vec_push(arena, &names, (*alias)->group->name);
+		}
+		vec_push(arena, (struct aliases *)*bucket, *alias);
+	}
+	vec_sort(&names, text_compare);
+	aliases->n = 0;
+	vec_each(name, &names) {
+		const struct aliases *bucket = map_get(&buckets, *name);
+
+		vec_each(alias, bucket)
+			aliases->v[aliases->n++] = *alias;
+	}
 }
 
 static bool share_a_pmu(const struct pmu_group *a, const struct pmu_group *b)
@@ -237,5 +254,5 @@ void fit(struct arena *arena, const struct rules *rules, const struct catalog *c
 		else
 			tree->tally.written++;
 	}
-	vec_sort(&tree->aliases, by_pmu_and_name);
+	order_by_pmu(arena, &tree->aliases);
 }

@@ -90,7 +90,7 @@ static int add_alias(struct ctx *ctx, const struct pmu *pmu, const struct alias 
 {
 	const struct event *event = alias->event;
 
-	if (!text_only(alias->name, ALNUM "_.-") || strlen(alias->text) > PMUTREE_MAX_TEXT ||
+	if (!text_is_name(alias->name) || strlen(alias->text) > PMUTREE_MAX_TEXT ||
 	    text_same(event->unit, ""))
 		return diag_error(
 			ctx, event->loc,

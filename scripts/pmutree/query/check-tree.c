@@ -30,7 +30,7 @@ static void check_perf_name(struct ctx *ctx, const struct alias *alias)
 
 	if (alias->left_out == REASON_NAME)
 		return;
-	if (!text_only(name, ALNUM "_.-"))
+	if (!text_is_name(name))
 		fault = "it has a character other than letters, digits, '_', '.' and '-'";
 	else if (!isalpha((uint8_t)*name) && *name != '_')
 		fault = "it starts with neither a letter nor '_'";
@@ -67,33 +67,47 @@ static void report_twins(struct ctx *ctx, const struct aliases *twins)
 		     text_join(ctx->arena, &names, ", "), twins->n > names.n + 1 ? ", ..." : "");
 }
 
-/* A family is the names with one part before the dot. Deprecated names are old spellings. */
-static void check_families(struct ctx *ctx, const struct tree *tree)
+static void check_family(struct ctx *ctx, struct alias *const *first, struct alias *const *end)
 {
 	VEC(struct aliases *) repeated = {};
+	struct arena scratch = {};
 	struct map encodings = {};
 
-	vec_each(item, &tree->aliases) {
-		const struct alias *alias = *item;
-		const char *dot = strchr(alias->name, '.');
+	for (; first < end; first++) {
+		const struct event *event = (*first)->event;
 		struct aliases *twins;
 		void **slot;
 
-		if (!dot || alias->event->deprecated || alias->event->fixed_counter ||
-		    alias->event->unusable || alias->event->imc)
+		/* Deprecated names are old spellings, and a fixed counter has a programmable twin.
+		 */
+		if (event->deprecated || event->fixed_counter || event->unusable || event->imc)
 			continue;
-		slot = map_slot(ctx->arena, &encodings,
-				arena_printf(ctx->arena, "%s/%.*s/%s", alias->group->name,
-					     (int)(dot - alias->name), alias->name, alias->text));
+		slot = map_slot(&scratch, &encodings, (*first)->text);
 		if (!*slot)
-			*slot = arena_new(ctx->arena, struct aliases);
+			*slot = arena_new(&scratch, struct aliases);
 		twins = *slot;
-		vec_push(ctx->arena, twins, *item);
+		vec_push(&scratch, twins, *first);
 		if (twins->n == 2)
-			vec_push(ctx->arena, &repeated, twins);
+			vec_push(&scratch, &repeated, twins);
 	}
 	vec_each(twins, &repeated)
 		report_twins(ctx, *twins);
+	arena_free(&scratch);
+}
+
+/* A family is a PMU's names with one part before the dot, which the tree has side by side. */
+static void check_families(struct ctx *ctx, const struct aliases *aliases)
+{
+	for (size_t first = 0, end; first < aliases->n; first = end) {
+		const struct alias *alias = aliases->v[first];
+		const size_t length = strcspn(alias->name, ".") + 1;
+
+		for (end = first + 1; end < aliases->n && aliases->v[end]->group == alias->group &&
+				      !strncmp(aliases->v[end]->name, alias->name, length);)
+			end++;
+		if (end - first > 1 && alias->name[length - 1])
+			check_family(ctx, aliases->v + first, aliases->v + end);
+	}
 }
 
 void check_tree(struct ctx *ctx, const struct tree *tree)
@@ -101,5 +115,5 @@ void check_tree(struct ctx *ctx, const struct tree *tree)
 	vec_each(alias, &tree->aliases)
 		for (size_t i = 0; i < ARRAY_SIZE(alias_checks); i++)
 			alias_checks[i](ctx, *alias);
-	check_families(ctx, tree);
+	check_families(ctx, &tree->aliases);
 }

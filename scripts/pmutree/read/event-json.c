@@ -146,6 +146,15 @@ static void read_scale_unit(struct event_json *entry)
 	entry->event.unit = *unit ? arena_strdup(arena, unit) : NULL;
 }
 
+static const char *pmu_of_unit(struct reader *reader, const char *unit)
+{
+	if (!text_same(unit, reader->last_unit)) {
+		reader->last_unit = arena_strdup(reader->ctx->arena, unit);
+		reader->last_unit_pmu = rules_pmu_of_unit(reader->ctx->arena, reader->rules, unit);
+	}
+	return reader->last_unit_pmu;
+}
+
 void event_json_describe(struct event_json *entry)
 {
 	struct ctx *ctx = entry->reader->ctx;
@@ -155,7 +164,7 @@ void event_json_describe(struct event_json *entry)
 	if (entry->keys[KEY_NAME])
 		event->name = arena_strdup(ctx->arena, event_json_peek(entry, KEY_NAME));
 	if (*unit)
-		event->pmu = rules_pmu_of_unit(ctx->arena, entry->reader->rules, unit);
+		event->pmu = pmu_of_unit(entry->reader, unit);
 	read_text(entry, KEY_BRIEF, &event->brief);
 	read_text(entry, KEY_DESCRIPTION, &event->description);
 	read_text(entry, KEY_COMPAT, &event->compat);

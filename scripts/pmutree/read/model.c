@@ -81,12 +81,22 @@ struct model model_of_row(struct arena *arena, const struct source *source, cons
 	return model;
 }
 
+static bool has_kind(const struct source *source, enum row_kind kind)
+{
+	vec_each(row, &source->rows)
+		if (row->kind == kind)
+			return true;
+	return false;
+}
+
 void model_rows(struct arena *arena, const struct source *source, const struct model *model,
 		enum row_kind kind, struct rows *rows)
 {
 	const struct row *named = NULL, *first = NULL;
 	const char *id = model->cpuid;
 
+	if (!has_kind(source, kind))
+		return;
 	if (model->by_name && kind != ROW_NEWEST)
 		named = find_name(arena, source, model->name, model->arch, kind < NR_LIST_KINDS);
 	if (named && named->kind == kind)

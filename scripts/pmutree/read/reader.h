@@ -27,6 +27,8 @@ struct reader {
 	/* A collection lists sys/ folders itself; a model's folder read alone includes its own. */
 	bool in_collection;
 	bool optional;
+	/* The last Unit that was met, and its PMU. Lists keep a unit's events together. */
+	const char *last_unit, *last_unit_pmu;
 	/* Which of a partition's catalogs to read. */
 	uint32_t pvr;
 };

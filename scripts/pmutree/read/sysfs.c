@@ -105,19 +105,6 @@ static int read_events(struct ctx *ctx, const char *dir, enum sysfs_depth depth,
 	return 0;
 }
 
-static int copy_others(struct ctx *ctx, const char *dir, struct pmu *pmu)
-{
-	struct dir_entries caps;
-
-	if (copy_file(ctx, dir, "alias", &pmu->others) || list_if_present(ctx, dir, "caps", &caps))
-		return -1;
-	vec_each(cap, &caps)
-		if (!cap->is_dir &&
-		    copy_file(ctx, dir, path_join(ctx->arena, "caps", cap->name), &pmu->others))
-			return -1;
-	return 0;
-}
-
 static int read_type(struct ctx *ctx, const char *dir, struct pmu *pmu)
 {
 	const char *path = path_join(ctx->arena, dir, "type");
@@ -134,6 +121,20 @@ static int read_type(struct ctx *ctx, const char *dir, struct pmu *pmu)
 	return 0;
 }
 
+static int copy_others(struct ctx *ctx, const char *dir, struct pmu *pmu)
+{
+	struct dir_entries caps;
+
+	if (read_type(ctx, dir, pmu) || file_read_value(ctx, dir, "cpumask", &pmu->cpumask) ||
+	    copy_file(ctx, dir, "alias", &pmu->others) || list_if_present(ctx, dir, "caps", &caps))
+		return -1;
+	vec_each(cap, &caps)
+		if (!cap->is_dir &&
+		    copy_file(ctx, dir, path_join(ctx->arena, "caps", cap->name), &pmu->others))
+			return -1;
+	return 0;
+}
+
 static int read_pmu(struct ctx *ctx, const char *root, const struct dir_entry *entry,
 		    enum sysfs_depth depth, struct map *seen, struct machine *machine)
 {
@@ -141,8 +142,7 @@ static int read_pmu(struct ctx *ctx, const char *root, const struct dir_entry *e
 	struct format *format = arena_new(ctx->arena, struct format);
 	struct pmu pmu = { .name = entry->name };
 
-	if (read_type(ctx, entry->path, &pmu) || read_format(ctx, entry->path, format) ||
-	    file_read_value(ctx, entry->path, "cpumask", &pmu.cpumask) ||
+	if (read_format(ctx, entry->path, format) ||
 	    file_read_value(ctx, entry->path, "cpus", &pmu.cpus) ||
 	    file_read_value(ctx, entry->path, "identifier", &pmu.identifier) ||
 	    (pmu.cpus && sysfs_midr(ctx, root, pmu.cpus, &pmu.cpuid)) ||

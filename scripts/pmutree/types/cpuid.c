@@ -98,6 +98,28 @@ const char *pattern_fault(struct arena *arena, const char *pattern)
 	return arena_printf(arena, "is not a regular expression: %s", cause);
 }
 
+/*
+ * Compiling a pattern costs more than parsing many events, and most rows differ from an id early:
+ * in their @plain first characters, or in a group of plain choices right after them.
+ */
+static bool may_match(const char *pattern, size_t plain, const char *text)
+{
+	const char *rest = pattern + plain, *end = rest + 1 + strspn(rest + 1, ALNUM "|");
+	const bool has_choices = *rest == '(' && *end == ')' && !end[1];
+
+	if (!has_choices)
+		return !plain || strchr(pattern, '|') ||
+		       !strncasecmp(pattern, text, plain - !!strchr("*?{", *rest));
+	if (strncasecmp(pattern, text, plain) != 0)
+		return false;
+	for (size_t length; rest < end; rest += length + 1) {
+		length = strcspn(rest + 1, "|)");
+		if (length == strlen(text + plain) && !strncasecmp(rest + 1, text + plain, length))
+			return true;
+	}
+	return false;
+}
+
 bool pattern_matches(const char *pattern, const char *text)
 {
 	const size_t plain = strcspn(pattern, PATTERN_SPECIALS);
@@ -107,8 +129,7 @@ bool pattern_matches(const char *pattern, const char *text)
 
 	if (!pattern[plain])
 		return !strcasecmp(pattern, text);
-	/* Most rows differ in their first characters, which saves compiling them. */
-	if (plain && !strchr(pattern, '|') && strncasecmp(pattern, text, plain - 1) != 0)
+	if (!may_match(pattern, plain, text))
 		return false;
 	if (regcomp(&regex, pattern, PATTERN_FLAGS))
 		return false;

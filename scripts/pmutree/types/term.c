@@ -7,7 +7,7 @@
 
 bool term_name_valid(const char *name)
 {
-	return (isalpha((uint8_t)*name) || *name == '_') && text_only(name, ALNUM "_-.") &&
+	return (isalpha((uint8_t)*name) || *name == '_') && text_is_name(name) &&
 	       strlen(name) <= 64;
 }
 
@@ -133,6 +133,14 @@ bool terms_same(const struct terms *a, const struct terms *b)
 	return all_within(a, b) && all_within(b, a);
 }
 
+/* sprintf() would be a twentieth of the time that a check takes. */
+static char *put_hex(char *end, uint64_t value)
+{
+	for (int shift = value ? (63 - __builtin_clzll(value)) & ~3 : 0; shift >= 0; shift -= 4)
+		*end++ = (HEX_DIGITS)[value >> shift & 0xf];
+	return end;
+}
+
 char *terms_text(struct arena *arena, const struct terms *terms)
 {
 	size_t size = 1;
@@ -143,8 +151,8 @@ char *terms_text(struct arena *arena, const struct terms *terms)
 	text = end = arena_zeroed(arena, size);
 	vec_each(term, terms) {
 		end = stpcpy(stpcpy(end, end == text ? "" : ","), term->name);
-		end += term->parameter ? sprintf(end, "=?") :
-					 sprintf(end, "=0x%" PRIx64, term->value);
+		end = term->parameter ? stpcpy(end, "=?") :
+					put_hex(stpcpy(end, "=0x"), term->value);
 	}
 	return text;
 }

@@ -91,9 +91,9 @@ int file_read_fd(struct ctx *ctx, const char *path, int fd, size_t expected, siz
 
 		if (got < 0)
 			return diag_errno(ctx, path, "read");
-		if (!got)
-			break;
 		content->size += (size_t)got;
+		if (!got || (expected && content->size == expected))
+			break;
 		if (content->size > limit)
 			return too_large(ctx, path, limit);
 		if (content->size == room)

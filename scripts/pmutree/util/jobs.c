@@ -91,7 +91,7 @@ int jobs_run(struct ctx *ctx, const struct jobs *jobs)
 	struct pool pool = { .jobs = jobs,
 			     .ctx = ctx,
 			     .pieces = arena_zeroed(ctx->arena, jobs->count * sizeof(*pool.pieces)),
-			     .progress = jobs->count > 1 && isatty(STDERR_FILENO) &&
+			     .progress = jobs->name && jobs->count > 1 && isatty(STDERR_FILENO) &&
 					 !text_same(getenv("TERM"), "dumb") };
 	pthread_t *helpers = arena_zeroed(ctx->arena, jobs->count * sizeof(*helpers));
 	size_t started = 0;

@@ -14,7 +14,7 @@ struct jobs {
 	/* 0 for one on each CPU. */
 	size_t threads;
 	int (*run)(struct ctx *ctx, size_t index, void *data);
-	/* For the progress line on a terminal. */
+	/* For the progress line on a terminal. NULL for none. */
 	const char *(*name)(size_t index, void *data);
 	void *data;
 };

@@ -250,9 +250,10 @@ int outdir_make(struct ctx *ctx, const struct outdir *parent, const char *name, 
 
 	*dir = (struct outdir){ -1, path_join(ctx->arena, parent->path, name) };
 	for (const char *part; (part = strsep(&rest, "/")); above = dir->fd) {
-		dir->fd = mkdirat(above, part, 0777) && errno != EEXIST ?
-				  -1 :
-				  openat(above, part, DIR_FLAGS);
+		/* The parents are usually there already. */
+		dir->fd = rest ? openat(above, part, DIR_FLAGS) : -1;
+		if (dir->fd < 0 && (!mkdirat(above, part, 0777) || errno == EEXIST))
+			dir->fd = openat(above, part, DIR_FLAGS);
 		if (dir->fd < 0)
 			diag_errno(ctx, dir->path, "create");
 		if (above != parent->fd)

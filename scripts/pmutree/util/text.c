@@ -39,8 +39,19 @@ bool text_only(const char *text, const char *characters)
 	return *text && !text[strspn(text, characters)];
 }
 
+bool text_is_name(const char *text)
+{
+	for (const char *c = text; *c; c++)
+		if (!isalnum((uint8_t)*c) && *c != '_' && *c != '.' && *c != '-')
+			return false;
+	return *text;
+}
+
 bool text_glob(const char *glob, const char *text)
 {
+	/* Tables of globs are searched for every event, and mostly differ at once. */
+	if (isalnum((uint8_t)*glob) && (*glob ^ *text) & ~0x20)
+		return false;
 	return !fnmatch(glob, text, FNM_CASEFOLD);
 }
 
@@ -100,8 +111,11 @@ const char *text_number(const char *text, uint64_t *value)
 {
 	const bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
 	const char *digits = hex ? text + 2 : text;
+	const char *end = digits;
 
-	if (!text_only(digits, hex ? HEX_DIGITS : DIGITS))
+	while (hex ? isxdigit((uint8_t)*end) : isdigit((uint8_t)*end))
+		end++;
+	if (*end || end == digits)
 		return text_only(text, HEX_DIGITS) ? "is not a number (hex needs 0x in front)" :
 						     "is not a number";
 	errno = 0;

@@ -20,6 +20,8 @@ bool text_ends(const char *text, const char *suffix);
 bool text_ends_nocase(const char *text, const char *suffix);
 /* Not empty, and made of these characters alone. */
 bool text_only(const char *text, const char *characters);
+/* Of letters, digits, '_', '.' and '-' alone, as perf's names for events and terms are. */
+bool text_is_name(const char *text);
 /* Matches a shell pattern, in any letter case. */
 bool text_glob(const char *glob, const char *text);
 bool text_any_glob(const struct strings *globs, const char *text);

@@ -143,36 +143,3 @@ struct entries tree_entries(struct arena *arena, const struct tree *tree, const 
 			    path_join(arena, "../../../devices", pmu->name));
 	return entries;
 }
-
-int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries)
-{
-	struct outdir dir = { .fd = -1 };
-	const char *open = NULL;
-	int err = 0;
-
-	for (const struct entry *entry = entries->v; !err && entry < entries->v + entries->n;
-	     entry++) {
-		const char *wanted =
-			entry->kind == ENTRY_DIR ? entry_path(ctx->arena, entry) : entry->dir;
-
-		if (*wanted && !text_same(wanted, open)) {
-			outdir_close(&dir);
-			err = outdir_make(ctx, root, wanted, &dir);
-			open = wanted;
-		}
-		if (!err && entry->kind == ENTRY_FILE)
-			err = outdir_line(ctx, *wanted ? &dir : root, entry->name, entry->text);
-		if (!err && entry->kind == ENTRY_LINK)
-			err = outdir_link(ctx, *wanted ? &dir : root, entry->name, entry->text);
-	}
-	outdir_close(&dir);
-	return err;
-}
-
-int write_tree(struct ctx *ctx, const struct outdir *root, const struct tree *tree,
-	       const char *model, const char *cpuid)
-{
-	const struct entries entries = tree_entries(ctx->arena, tree, model, cpuid);
-
-	return write_entries(ctx, root, &entries);
-}

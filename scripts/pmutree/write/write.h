@@ -8,13 +8,13 @@
 #include "types/tree.h"
 #include "util/stage.h"
 
-/* Fills @root, which stands for /sys. @model and @cpuid may be NULL. */
-int write_tree(struct ctx *ctx, const struct outdir *root, const struct tree *tree,
-	       const char *model, const char *cpuid);
-/* The same in two steps. */
+/* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,
 			    const char *cpuid);
 int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries);
+/* On several threads, or with 0 on one for each CPU. */
+int write_entries_together(struct ctx *ctx, const struct outdir *root,
+			   const struct entries *entries, size_t threads);
 /* The text of STAGE_MARKER. */
 const char *tree_marker(struct arena *arena, const char *model, const char *cpuid);
 
