@@ -82,7 +82,7 @@ help:
 	'  deb               - The pmutree and pmutree-dkms packages, in build/deb/' \
 	'' \
 	'Testing:' \
-	'  kselftest         - Run the tests; TESTS=NAME... runs some' \
+	'  kselftest         - Run the tests; TESTS= and EXCEPT= name some' \
 	'  kselftest-install - Install the tests in INSTALL_PATH, for run_kselftest.sh' \
 	'  bench             - Measure speed and memory against their targets' \
 	'  lint              - Run the formatter, the linters and the type checkers' \
@@ -96,6 +96,6 @@ help:
 	'  DESTDIR, prefix   - Where to install (default prefix: /usr/local)' \
 	'  MODEL= or CPUID=  - Also install the aliases of that CPU in $$(DESTDIR)/sys' \
 	'  EVENTS=PATH...    - The sources for MODEL or CPUID' \
-	'  PMUTREE_DATA=DIR  - Vendor data for the tests (docs/testing.md)'
+	'  PMUTREE_DATA=DIR  - Vendor data for the tests (docs/building.md)'
 
 endif

@@ -11,6 +11,7 @@ ifdef TESTS
 TEST_GEN_PROGS := $(filter $(TESTS:=_test),$(TEST_GEN_PROGS))
 TEST_PROGS := $(filter $(TESTS:=_test.py) $(TESTS:=_test.sh),$(TEST_PROGS))
 endif
+TEST_PROGS := $(filter-out $(EXCEPT:=_test.py) $(EXCEPT:=_test.sh),$(TEST_PROGS))
 
 override CFLAGS := -O2 -g -Wall -I$(KSELFTEST)
 override LDFLAGS :=
@@ -19,7 +20,7 @@ export KSELFTEST OUTPUT
 include $(KSELFTEST)/lib.mk
 
 # The runner looks for "settings" below its BASE_DIR, and this collection lives elsewhere.
-export kselftest_override_timeout := $(patsubst timeout=%,%,$(file <settings))
+export kselftest_override_timeout := $(if $(FUZZ_SECONDS),0,$(patsubst timeout=%,%,$(file <settings)))
 
 $(OUTPUT)/terms_test: terms_test.c $(PMUTREE_OBJS)
 	$(call msg,CC,,$@)

@@ -132,7 +132,9 @@ a_wrong_encoding_fails_the_tests() {
 }
 
 a_kernel_builds_the_same_program() {
-	env -i PATH="$PATH" make -C "$PMUTREE_BUILD/guests/kernel-amd64-6.12/headers" M="$src" DTC=/usr/bin/dtc -j"$(nproc)"
+	env -i PATH="$PATH" make -C "$PMUTREE_BUILD/guests/kernel-amd64-6.12/headers" M="$src" \
+		DTC=/usr/bin/dtc CONFIG_DEBUG_INFO_BTF_MODULES= -j"$(nproc)"
+	[ -s "$src/module/pmutree.ko" ]
 	cmp "$src/fdt/power9-dd2.dtbo" "$obj/fdt/power9-dd2.dtbo"
 	"$src/scripts/pmutree/pmutree" list --model nvidia/t410 | grep -q 'sample_feed_lat  *event=0x812f'
 }

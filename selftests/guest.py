@@ -17,6 +17,8 @@ from testlib import BUILD, Skip, run, source_tree, write
 
 TRIPLETS = {"amd64": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu",
             "ppc64el": "powerpc64le-linux-gnu", "s390x": "s390x-linux-gnu"}
+# Type information for a module needs pahole, and is of no use here.
+NO_BTF = "CONFIG_DEBUG_INFO_BTF_MODULES="
 SCRATCH = tempfile.TemporaryDirectory(prefix="pmutree-guests-")
 
 INIT = """#!/bin/busybox sh

@@ -8,7 +8,8 @@ import re
 import shutil
 from pathlib import Path
 
-from guest import SCRATCH, TRIPLETS, boot, clean_make, cross_built, fetched, initramfs, results
+from guest import (NO_BTF, SCRATCH, TRIPLETS, boot, clean_make, cross_built, fetched, initramfs,
+                   results)
 from testlib import HERE, data, each, has, main, pmutree, run, same, source_tree, test, write
 
 BUS = "/sys/bus/event_source/devices"
@@ -47,7 +48,7 @@ def build_for(arch, series):
     """The module and the counting client, as files for the guest."""
     headers = fetched(f"kernel-{arch}-{series}") / "headers"
     clean_make("-C", source_tree(), "modules", f"O={Path('obj').resolve()}", f"KDIR={headers}",
-               "KCFLAGS=-Werror", "CONFIG_DEBUG_INFO_BTF_MODULES=")
+               "KCFLAGS=-Werror", NO_BTF)
     run(f"{TRIPLETS[arch]}-gcc", "-O2", "-static", "-o", "count", HERE / "guest/count.c")
     return headers, {"pmutree.ko": "obj/module/pmutree.ko", "count": "count"}
 
@@ -73,7 +74,7 @@ def installer():
 def x86_guest(series):
     headers, files = build_for("amd64", series)
     shutil.copytree(HERE / "guest/module", "passing")
-    clean_make("-C", headers, f"M={Path('passing').resolve()}", "CONFIG_DEBUG_INFO_BTF_MODULES=")
+    clean_make("-C", headers, f"M={Path('passing').resolve()}", NO_BTF)
     for name, text in {"first/msr/my_tsc": "event=0", "first/msr/tsc": "event=5",
                        "first/software/my_clock": "config=1", "first/software/my_clock.unit": "ns",
                        "first/uncore_passing/many": "event=2", "round0/bare/a": "event=3",
@@ -214,7 +215,7 @@ def modules_install_and_dkms_name_the_module():
     headers = fetched("kernel-amd64-6.12") / "headers"
     clean_make("-C", source_tree(), "modules_install", f"O={Path('obj').resolve()}",
                f"KDIR={headers}", f"DESTDIR={Path('dest').resolve()}",
-               "CONFIG_DEBUG_INFO_BTF_MODULES=")
+               NO_BTF)
     assert list(Path("dest").glob("lib/modules/6.12*/updates/pmutree.ko*"))
     version = pmutree("--version").stdout.split()[1]
     has((source_tree() / "module/dkms.conf").read_text(), f'PACKAGE_VERSION="{version}"')

@@ -1,0 +1,88 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The commands in the docs and in --help, the manual page, and completion."""
+
+import os
+import re
+from pathlib import Path
+
+from testlib import (LINUX, PMUTREE, data, each, has, main, pmutree, run, same, source_tree, test,
+                     write)
+
+COMMANDS = re.findall(r"^  ([a-z]+) ", pmutree("--help").stdout, re.M)
+
+
+def shell(script, uses_data=False):
+    os.symlink(LINUX, "linux")
+    if uses_data:
+        os.symlink(data("perfmon"), "perfmon")
+    return run("bash", "-c", "exec 2>&1\n" + script,
+               env={"PATH": f"{Path(PMUTREE).parent}:{os.environ['PATH']}"}).stdout
+
+
+@each(["counting", "tools", "maintaining", "firmware"])
+def console_blocks(page):
+    """Each command prints the lines shown after it, among others, and meets no trouble."""
+    text = "".join(re.findall(r"```console\n(.*?)```",
+                              (source_tree() / f"docs/{page}.md").read_text(), re.S))
+    steps = [step.splitlines() for step in ("\n" + text).split("\n$ ")[1:]]
+    outputs = shell("".join(f"{step[0]}\necho \"@@$?\"\n" for step in steps), "perfmon" in text)
+    results = re.findall(r"(.*?)@@(\d+)\n", outputs, re.S)
+    same(len(results), len(steps))
+    for step, (output, status) in zip(steps, results):
+        assert status == "0" or status == "1" and " diff " in step[0], (step[0], output)
+        has(output, *step[1:])
+
+
+@each(COMMANDS)
+def help_examples(command):
+    examples = pmutree(command, "--help").stdout.split("Examples:\n")[1].splitlines()
+    # The others need this machine's own counters or its administrator, or a POWER machine.
+    examples = [line for line in examples if not re.search("sudo|perf stat|/sys/firmware", line)]
+    assert examples
+    script = "pmutree generate --model sandybridge -o snb; pmutree install --sysfs fake --model " \
+             "nehalemep\n" + "".join(f"{line}\necho \"@@$?\"\n" for line in examples)
+    output = shell(script, "perfmon" in script)
+    assert set(re.findall(r"@@(\d+)", output)) <= ({"0", "1"} if command == "diff" else {"0"}), output
+
+
+@test
+def the_manual_has_every_command_and_option():
+    manual = source_tree() / "docs/pmutree.1"
+    run("mandoc", "-Tlint", "-Wwarning", manual)
+    text = manual.read_text()
+    same(re.findall(r"^\.It Cm ([a-z]+)", text, re.M), COMMANDS)
+    same(set(re.findall(r"^\.It Fl (?:\w , )?-([a-z][a-z-]*)", text, re.M)),
+         {option for command in COMMANDS for option in
+          re.findall(r"^  (?:-\w,|   ) --([a-z-]+)", pmutree(command, "--help").stdout, re.M)})
+
+
+@test
+def links_lead_somewhere():
+    pages = [source_tree() / "README.md", *source_tree().glob("docs/*.md")]
+    targets = {(page.parent / link.split("#")[0]).resolve() for page in pages
+               for link in re.findall(r"\]\((?!https:)(.*?)\)", page.read_text())}
+    same([target for target in targets if not target.exists()], [])
+    assert set(pages[1:]) <= targets
+
+
+@each({line: (line, expected) for line, expected in {
+    "de": ["decode"],
+    "list --model SANDYB": ["sandybridge"],
+    "list --model = nvid": ["nvidia/t410"],
+    "generate --pl": ["--plain-names"],
+    "show --model nehalemep fp_assist.": ["fp_assist.all", "fp_assist.input", "fp_assist.output"],
+    "generate -s mine --only m": ["mine"],
+    "decode --model ivybridge uncore_a": ["uncore_arb"],
+    "convert --to imc-": ["imc-json", "imc-partition"],
+    "check -W no-too": ["no-too-wide"],
+    "generate -o m": [],
+}.items()})
+def completion(line, expected):
+    write("mine/MINE", "event=1")
+    same(shell(f"source {source_tree()}/scripts/completion.bash; COMP_WORDS=(pmutree {line}); "
+               "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _pmutree; echo ${COMPREPLY[@]}").split(),
+         expected)
+
+
+main()

@@ -1,0 +1,87 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""pmutree works from its packages, from a clone, and on a big-endian machine."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from guest import NO_BTF, clean_make, cross_built, fetched
+from oracles import perf_resolves
+from testlib import (HERE, LINUX, LISTS, each, has, main, pmutree, run, same, source_tree, test,
+                     write)
+
+
+def does_its_main_job(program):
+    run(program, "generate", "--model", "sandybridge", "-o", Path("tree").resolve(), cwd="/")
+    same([row[1] for row in perf_resolves("tree", ["arith.fpu_div_act", "arith.fpu_div_active"])],
+         [0x114, 0x114])
+    run(program, "overlay", "--model", "power9", "-o", Path("imc.dtbo").resolve(), cwd="/")
+    same(run("fdtget", "imc.dtbo", "/fragment@0", "target-path").stdout, "/\n")
+
+
+@test
+def debian_packages():
+    clean_make("-C", source_tree(), "deb", f"O={Path('obj').resolve()}", f"LINUX={LINUX}")
+    debs = Path("obj/build/deb")
+    run("lintian", "--fail-on", "error", "--allow-root", *debs.glob("*.changes"), timeout=800)
+    for package in ("pmutree", "pmutree-dkms"):
+        run("dpkg-deb", "-x", *debs.glob(f"{package}_*.deb"), "root")
+    shutil.rmtree("obj")
+    does_its_main_job(Path("root/usr/bin/pmutree").resolve())
+    has(Path("root/lib/systemd/system/pmutree.service").read_text(), "=/usr/bin/pmutree install")
+    module, = Path("root/usr/src").resolve().iterdir()
+    assert (module / "dkms.conf").exists()
+    clean_make("-C", fetched("kernel-amd64-6.1") / "headers", f"M={module}", NO_BTF)
+    assert (module / "pmutree.ko").exists()
+
+
+@test
+def a_clone_of_the_tarball():
+    clean_make("-C", source_tree(), "dist", f"O={Path('obj').resolve()}")
+    run("tar", "-xf", *Path("obj/build").glob("*.tar.xz"), "--one-top-level=origin",
+        "--strip-components=1")
+    run("sh", "-ec", "git init -q; git add .; git -c user.name=a -c user.email=a commit -qm a",
+        cwd="origin")
+    same(run("git", "status", "--short", "--ignored", cwd="origin").stdout, "")
+    run("git", "clone", "-q", Path("origin").resolve().as_uri(), "clone")
+    clean_make("-C", "clone", "install", f"prefix={Path('prefix').resolve()}", f"LINUX={LINUX}",
+               "CC=clang", "CFLAGS=-O2 -Werror")
+    same(run("git", "status", "--short", cwd="clone").stdout, "")
+    shutil.rmtree("clone")
+    does_its_main_job(Path("prefix/bin/pmutree").resolve())
+
+
+def on_s390x():
+    """A pmutree that runs the s390x build under qemu-user."""
+    built, root = cross_built("s390x"), fetched("root-s390x")
+    shutil.copytree(built / "scripts/share", "share", symlinks=True)
+    os.symlink(LISTS, "share/pmutree/linux")
+    os.mkdir("bin")
+    program = Path(shutil.copy(built / "scripts/pmutree/pmutree", "bin/s390x")).resolve()
+    libraries = f"{root}/lib/s390x-linux-gnu:{root}/usr/lib/s390x-linux-gnu"
+    wrapper = write("bin/pmutree", f'#!/bin/sh\nexec qemu-s390x -L {root} '
+                                   f'-E LD_LIBRARY_PATH={libraries} {program} "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper.resolve()
+
+
+@each(["readers", "imc", "imc_formats"])
+def big_endian(tests):
+    said = run(sys.executable, HERE / f"{tests}_test.py", env={"PMUTREE": str(on_s390x())},
+               status=None, timeout=800)
+    assert said.returncode == 0, said.stdout[-3000:]
+
+
+@test
+def big_endian_writes_the_same_bytes():
+    program = on_s390x()
+    for kind in ("dtbo", "imc-partition", "json"):
+        arguments = ["convert", "--model", "power9", "--to", kind, "-o"]
+        run(program, *arguments, "theirs")
+        pmutree(*arguments, "ours")
+        same(Path("theirs").read_bytes(), Path("ours").read_bytes())
+
+
+main()
