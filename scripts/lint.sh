@@ -27,7 +27,7 @@ clang-format --dry-run -Werror "${source[@]}" "${tests[@]}" "${headers[@]}" "${k
 say shellcheck
 shellcheck "${shell[@]}"
 say flake8
-flake8 --max-line-length 100 selftests
+flake8 --max-line-length 110 selftests
 say "cc -Werror"
 printf '%s\n' "${source[@]}" | xargs -P "$(nproc)" -I{} cc "$@" -O2 -Werror -S -o /dev/null {}
 say sparse

@@ -103,7 +103,8 @@ def boot(*command, prepare=None, timeout=600):
     """Runs QEMU until the guest powers off or reboots."""
     qemu = subprocess.Popen(
         [*map(str, command), "-accel", "tcg", "-initrd", "initrd", "-display", "none",
-         "-monitor", "none", "-serial", "file:console", "-nic", "none", "-no-reboot"], stdin=subprocess.DEVNULL)
+         "-monitor", "none", "-serial", "file:console", "-nic", "none", "-no-reboot"],
+        stdin=subprocess.DEVNULL)
     try:
         if prepare:
             prepare()

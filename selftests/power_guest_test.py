@@ -59,9 +59,9 @@ def boot_power(kernel, edit_tree=None, *options, log="quiet"):
         ask(monitor, json.dumps({"execute": "cont"}), "return")
 
     boot("qemu-system-ppc64", "-M", "powernv9", "-m", "2G", "-S", "-kernel", kernel,
-                "-append", f"console=hvc0 panic=-1 {log}", "-qmp", "unix:qmp,server=on,wait=off",
-                "-qtest", "unix:qtest,server=on,wait=off", "-qtest-log", "none", *options,
-                prepare=prepare, timeout=300)
+         "-append", f"console=hvc0 panic=-1 {log}", "-qmp", "unix:qmp,server=on,wait=off",
+         "-qtest", "unix:qtest,server=on,wait=off", "-qtest-log", "none", *options,
+         prepare=prepare, timeout=300)
     return results() if log == "quiet" else None
 
 
