@@ -38,7 +38,7 @@ struct comparison {
 static cJSON *difference_json(struct arena *arena, const struct difference *difference,
 			      const char *model)
 {
-	const struct alias *alias = difference->new ? difference->new : difference->old;
+	const struct alias *alias = difference->alias;
 	cJSON *object = cJSON_CreateObject();
 
 	json_add_text(arena, object, "model", model);
@@ -47,7 +47,7 @@ static cJSON *difference_json(struct arena *arena, const struct difference *diff
 	json_add_text(arena, object, "terms", alias->text);
 	json_add_text(arena, object, "file", alias->event->loc.file);
 	cJSON_AddNumberToObject(object, "line", alias->event->loc.line);
-	if (difference->changes.n) {
+	if (difference->old && difference->new) {
 		json_add_text(arena, object, "old_terms", difference->old->text);
 		cJSON_AddItemToObject(object, "changes", changes_json(arena, &difference->changes));
 	}
@@ -57,7 +57,7 @@ static cJSON *difference_json(struct arena *arena, const struct difference *diff
 static void print_difference(struct arena *arena, enum kind kind,
 			     const struct difference *difference)
 {
-	const struct alias *alias = difference->new ? difference->new : difference->old;
+	const struct alias *alias = difference->alias;
 
 	print_styled(
 		arena, kinds[kind].style,

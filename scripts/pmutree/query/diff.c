@@ -100,6 +100,7 @@ static void compare_old(struct arena *arena, const struct alias *old, const stru
 		const char *key = key_of(arena, old, i);
 		struct difference difference = { .old = old, .new = map_get(news, key) };
 
+		difference.alias = difference.new ? difference.new : old;
 		if (map_get(olds, key) != old ||
 		    (difference.new ? difference.new == previous : removed))
 			continue;
@@ -141,7 +142,8 @@ struct differences tree_differences(struct arena *arena, const struct tree *old,
 		for (size_t i = 0; counts(*alias) && !added && i < instances_of(*alias); i++)
 			added = !map_get(&olds, key_of(arena, *alias, i));
 		if (added)
-			vec_push(arena, &found, (struct difference){ .new = *alias });
+			vec_push(arena, &found,
+				 (struct difference){ .new = *alias, .alias = *alias });
 	}
 	vec_sort(&found, by_pmu_and_name);
 	return found;

@@ -27,6 +27,8 @@ struct changes terms_changes(struct arena *arena, const struct terms *old, const
 /* One side is NULL for an event that was added or removed. */
 struct difference {
 	const struct alias *old, *new;
+	/* The new side, where there is one. */
+	const struct alias *alias;
 	struct changes changes;
 };
 

@@ -61,8 +61,8 @@ enum event_key {
 extern const struct json_key event_keys[NR_EVENT_KEYS];
 
 struct key_term {
-	enum event_key key;
 	const char *term;
+	enum event_key key;
 	/* By the one in Linux 6.12. */
 	bool read_by_jevents;
 };
