@@ -175,7 +175,9 @@ def cpu_of_another_architecture(files, model):
         write(f"proc/{name}", text)
     os.mkdir("real")
     os.symlink(Path("real/self").absolute(), "proc/self")
-    said = unshared('mount --rbind /proc real; mount -n --bind proc /proc; '
+    # LeakSanitizer looks for the process by its number.
+    said = unshared('mount --rbind /proc real; ln -s "$PWD/real/$$" proc; '
+                    'mount -n --bind proc /proc; '
                     'exec "$1" generate -s "$2" -o tree', PMUTREE, LINUX).stderr
     has(said, f"{model}: wrote")
 
