@@ -88,11 +88,13 @@ struct selection {
 	struct tree tree;
 };
 
+/* The value of --sysfs, or else the real one. */
+const char *args_sysfs(const struct args *args);
 struct fit_options select_fit_options(const struct args *args);
-/* Does what the SELECT options ask. @sysfs may be NULL. */
-int select_tree(struct ctx *ctx, const struct args *args, const char *sysfs, enum sysfs_depth depth,
+/* Does what the SELECT options ask. */
+int select_tree(struct ctx *ctx, const struct args *args, enum sysfs_depth depth,
 		struct selection *selection);
-/* The same in two steps. */
+/* The same in two steps, for a command that chooses its own @sysfs, or NULL. */
 int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
 		 enum sysfs_depth depth, struct selection *selection);
 void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection);

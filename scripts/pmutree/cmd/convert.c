@@ -49,7 +49,7 @@ static enum status to_catalog(struct ctx *ctx, const struct args *args, const st
 {
 	struct selection selection;
 
-	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
 	return write_catalog(ctx, args, target, &selection);
 }
@@ -83,11 +83,11 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 	struct tally tally;
 	bool only_imc;
 
-	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
 	only_imc = selection.loaded.catalog.imc;
 	vec_each(alias, &selection.tree.aliases)
-		only_imc &= (*alias)->event->imc || pmu_name_is_imc((*alias)->event->pmu);
+		only_imc &= alias_is_imc(*alias);
 	if (only_imc)
 		return write_catalog(ctx, args, target, &selection);
 	if (selection.loaded.catalog.imc)
@@ -109,7 +109,7 @@ static enum status to_legacy(struct ctx *ctx, const struct args *args,
 	struct stage stage;
 	struct tally tally;
 
-	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
 	aliases = convertible(ctx, &selection.tree, &tally);
 	entries = legacy_entries(ctx, &aliases, &tally);
@@ -193,7 +193,7 @@ static enum status to_partition(struct ctx *ctx, const struct args *args,
 			"firmware adds the chips to a partition's catalogs; leave out --chip and --base");
 		return STATUS_TROUBLE;
 	}
-	if (one ? select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_FIT, &selection) ||
+	if (one ? select_tree(ctx, args, SYSFS_TO_FIT, &selection) ||
 			    add_to_partition(ctx, args, &selection, &partition) :
 		  add_every_model(ctx, args, &partition))
 		return STATUS_TROUBLE;

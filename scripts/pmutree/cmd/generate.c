@@ -95,8 +95,7 @@ static enum status generate(struct ctx *ctx, const struct args *args)
 		return STATUS_TROUBLE;
 	if (arg(args, OPT_ALL))
 		return generate_all(ctx, args, threads);
-	if (select_tree(ctx, args, arg(args, OPT_SYSFS), SYSFS_TO_COPY, &selection) ||
-	    select_require_machine(ctx, tree))
+	if (select_tree(ctx, args, SYSFS_TO_COPY, &selection) || select_require_machine(ctx, tree))
 		return STATUS_TROUBLE;
 	fit_report(ctx, &tree->aliases);
 	if (select_has_findings(ctx, args, &tree->tally))

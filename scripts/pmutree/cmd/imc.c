@@ -6,7 +6,7 @@
 #include "types/imc-edit.h"
 #include "util/text.h"
 
-static bool is_imc(const struct alias *alias)
+bool alias_is_imc(const struct alias *alias)
 {
 	return alias->event->imc || pmu_name_is_imc(alias->event->pmu);
 }
@@ -24,7 +24,7 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct se
 		return NULL;
 	}
 	vec_each(alias, &selection->tree.aliases)
-		if (is_imc(*alias))
+		if (alias_is_imc(*alias))
 			vec_push(ctx->arena, &aliases, *alias);
 	fit_report(ctx, &aliases);
 	if (arg(args, OPT_ONLY) || arg(args, OPT_PLAIN_NAMES) || arg(args, OPT_SYSFS))
@@ -37,7 +37,7 @@ struct tally imc_tally(const struct tree *tree)
 	struct tally tally = { .left_out[REASON_IMC_LOST] = tree->tally.left_out[REASON_IMC_LOST] };
 
 	vec_each(alias, &tree->aliases) {
-		if (!is_imc(*alias))
+		if (!alias_is_imc(*alias))
 			continue;
 		if (!(*alias)->left_out || (*alias)->left_out == REASON_KERNEL_HAS)
 			tally.written++;

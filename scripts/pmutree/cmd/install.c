@@ -5,15 +5,10 @@
 #include "util/text.h"
 #include "write/write.h"
 
-static const char *sysfs_of(const struct args *args)
-{
-	return arg(args, OPT_SYSFS) ? arg(args, OPT_SYSFS) : REAL_SYSFS;
-}
-
 static void summarize(struct ctx *ctx, const struct args *args, const struct selection *selection)
 {
 	select_summary(ctx, args, selection->loaded.model.name, "installed",
-		       arena_printf(ctx->arena, "in %s", sysfs_of(args)), &selection->tree.tally);
+		       arena_printf(ctx->arena, "in %s", args_sysfs(args)), &selection->tree.tally);
 }
 
 static enum status install_real(struct ctx *ctx, const struct args *args)
@@ -23,7 +18,7 @@ static enum status install_real(struct ctx *ctx, const struct args *args)
 	struct entries installed;
 
 	if (kernel_installed(ctx, &installed) ||
-	    select_lists(ctx, args, sysfs_of(args), SYSFS_TO_FIT, &selection))
+	    select_lists(ctx, args, args_sysfs(args), SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
 	kernel_disown(ctx->arena, &installed, &selection.loaded.machine);
 	options.spare_instances = true;
@@ -75,9 +70,9 @@ static enum status install(struct ctx *ctx, const struct args *args)
 	enum status status = STATUS_TROUBLE;
 	struct fake fake;
 
-	if (!arg(args, OPT_SYSFS) || is_real_sysfs(sysfs_of(args)))
+	if (!arg(args, OPT_SYSFS) || is_real_sysfs(args_sysfs(args)))
 		return install_real(ctx, args);
-	if (!fake_open(ctx, sysfs_of(args), &fake))
+	if (!fake_open(ctx, args_sysfs(args), &fake))
 		status = install_fake(ctx, args, &fake);
 	fake_close(&fake);
 	return status;
@@ -104,14 +99,14 @@ static enum status uninstall(struct ctx *ctx, const struct args *args)
 	struct entries installed = {};
 	size_t removed = 0;
 
-	if (arg(args, OPT_SYSFS) && !is_real_sysfs(sysfs_of(args)) ?
-		    uninstall_fake(ctx, sysfs_of(args), &removed) :
+	if (arg(args, OPT_SYSFS) && !is_real_sysfs(args_sysfs(args)) ?
+		    uninstall_fake(ctx, args_sysfs(args), &removed) :
 		    kernel_installed(ctx, &installed) || kernel_apply(ctx, NULL))
 		return STATUS_TROUBLE;
 	removed += installed.n;
 	if (!arg(args, OPT_QUIET))
 		fprintf(stderr, "pmutree: removed %zu file%s from %s\n", removed,
-			text_plural(removed), text_visible(ctx->arena, sysfs_of(args)));
+			text_plural(removed), text_visible(ctx->arena, args_sysfs(args)));
 	return STATUS_OK;
 }
 

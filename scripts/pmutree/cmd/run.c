@@ -43,7 +43,7 @@ static void report(struct ctx *ctx, const struct args *args, const struct select
 
 static enum status run(struct ctx *ctx, const struct args *args)
 {
-	const char *sysfs = arg(args, OPT_SYSFS) ? arg(args, OPT_SYSFS) : REAL_SYSFS;
+	const char *sysfs = args_sysfs(args);
 	struct fit_options options = select_fit_options(args);
 	struct strings command = args->operands;
 	struct selection selection;

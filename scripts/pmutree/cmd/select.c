@@ -30,12 +30,12 @@ void select_fit(struct ctx *ctx, const struct fit_options *options, struct selec
 	    &selection->loaded.machine, options, &selection->tree);
 }
 
-int select_tree(struct ctx *ctx, const struct args *args, const char *sysfs, enum sysfs_depth depth,
+int select_tree(struct ctx *ctx, const struct args *args, enum sysfs_depth depth,
 		struct selection *selection)
 {
 	const struct fit_options options = select_fit_options(args);
 
-	if (select_lists(ctx, args, sysfs, depth, selection))
+	if (select_lists(ctx, args, arg(args, OPT_SYSFS), depth, selection))
 		return -1;
 	select_fit(ctx, &options, selection);
 	return 0;
@@ -87,4 +87,9 @@ void select_summary(struct ctx *ctx, const struct args *args, const char *subjec
 
 	if (!arg(args, OPT_QUIET))
 		fprintf(stderr, "pmutree: %s\n", text_visible(ctx->arena, line));
+}
+
+const char *args_sysfs(const struct args *args)
+{
+	return arg(args, OPT_SYSFS) ? arg(args, OPT_SYSFS) : REAL_SYSFS;
 }

@@ -29,17 +29,17 @@ void fake_disown(struct arena *arena, const struct fake *fake, struct machine *m
 	vec_each(pmu, &machine->pmus) {
 		const char *dir =
 			inside(arena, fake, path_join(arena, pmu_path(arena, fake, pmu), "events"));
-		const struct attributes all = pmu->kernel_events;
 		const struct pmu *twin = dir ? map_get(&done, dir) : NULL;
 
 		if (!dir)
 			continue;
 		*map_slot(arena, &done, dir) = pmu;
-		pmu->kernel_events = twin ? twin->kernel_events : (struct attributes){};
-		pmu->kernel_names = twin ? twin->kernel_names : (struct map){};
-		for (size_t i = 0; !twin && i < all.n; i++)
-			if (!map_get(&fake->ours, path_join(arena, dir, all.v[i].name)))
-				pmu_add_kernel_event(arena, pmu, all.v[i]);
+		if (twin) {
+			pmu->kernel_events = twin->kernel_events;
+			pmu->kernel_names = twin->kernel_names;
+		} else {
+			pmu_disown(arena, pmu, &fake->ours, dir);
+		}
 	}
 }
 

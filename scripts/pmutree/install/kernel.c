@@ -73,15 +73,8 @@ void kernel_disown(struct arena *arena, const struct entries *installed, struct 
 
 	vec_each(entry, installed)
 		map_add(arena, &ours, entry_path(arena, entry));
-	vec_each(pmu, &machine->pmus) {
-		const struct attributes all = pmu->kernel_events;
-
-		pmu->kernel_events = (struct attributes){};
-		pmu->kernel_names = (struct map){};
-		vec_each(file, &all)
-			if (!map_get(&ours, path_join(arena, pmu->name, file->name)))
-				pmu_add_kernel_event(arena, pmu, *file);
-	}
+	vec_each(pmu, &machine->pmus)
+		pmu_disown(arena, pmu, &ours, pmu->name);
 }
 
 /* The module checks all this too, but can answer only with an errno. */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "types/catalog.h"
+#include "util/file.h"
 #include "util/text.h"
 
 struct pmu *pmus_find(const struct pmus *pmus, const char *name)
@@ -32,6 +33,17 @@ void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute
 	/* A stray NAME.scale would attach itself to our NAME, so it takes the name too. */
 	alias[strlen(alias) - name_attribute_length(alias)] = '\0';
 	map_add(arena, &pmu->kernel_names, alias);
+}
+
+void pmu_disown(struct arena *arena, struct pmu *pmu, const struct map *ours, const char *dir)
+{
+	const struct attributes all = pmu->kernel_events;
+
+	pmu->kernel_events = (struct attributes){};
+	pmu->kernel_names = (struct map){};
+	vec_each(file, &all)
+		if (!map_get(ours, path_join(arena, dir, file->name)))
+			pmu_add_kernel_event(arena, pmu, *file);
 }
 
 /* @after_digit: uncore_cbox_10 is no instance of uncore_cbox_1, although perf thinks so. */

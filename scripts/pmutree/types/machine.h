@@ -66,6 +66,8 @@ struct pmu *pmus_find(const struct pmus *pmus, const char *name);
 /* Adds the PMU, or replaces the one of its name. */
 void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu);
 void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute file);
+/* Takes the files that @ours has as @dir/NAME out of those that count as the kernel's. */
+void pmu_disown(struct arena *arena, struct pmu *pmu, const struct map *ours, const char *dir);
 /* Whether @instance is @name, or @name with an instance number. "a,b" stands for aN_bN. */
 bool pmu_name_matches(const char *name, const char *instance);
 
