@@ -87,7 +87,7 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 		return STATUS_TROUBLE;
 	only_imc = selection.loaded.catalog.imc;
 	vec_each(alias, &selection.tree.aliases)
-		only_imc &= alias_is_imc(*alias);
+		only_imc &= event_is_imc((*alias)->event);
 	if (only_imc)
 		return write_catalog(ctx, args, target, &selection);
 	if (selection.loaded.catalog.imc)

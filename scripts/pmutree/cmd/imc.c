@@ -6,11 +6,6 @@
 #include "types/imc-edit.h"
 #include "util/text.h"
 
-bool alias_is_imc(const struct alias *alias)
-{
-	return alias->event->imc || pmu_name_is_imc(alias->event->pmu);
-}
-
 struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct selection *selection)
 {
 	struct dt_node *catalog = selection->loaded.catalog.imc;
@@ -24,7 +19,7 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct se
 		return NULL;
 	}
 	vec_each(alias, &selection->tree.aliases)
-		if (alias_is_imc(*alias))
+		if (event_is_imc((*alias)->event))
 			vec_push(ctx->arena, &aliases, *alias);
 	fit_report(ctx, &aliases);
 	if (arg(args, OPT_ONLY) || arg(args, OPT_PLAIN_NAMES) || arg(args, OPT_SYSFS))
@@ -37,7 +32,7 @@ struct tally imc_tally(const struct tree *tree)
 	struct tally tally = { .left_out[REASON_IMC_LOST] = tree->tally.left_out[REASON_IMC_LOST] };
 
 	vec_each(alias, &tree->aliases) {
-		if (!alias_is_imc(*alias))
+		if (!event_is_imc((*alias)->event))
 			continue;
 		if (!(*alias)->left_out || (*alias)->left_out == REASON_KERNEL_HAS)
 			tally.written++;

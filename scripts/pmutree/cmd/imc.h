@@ -14,7 +14,6 @@ int imc_apply_chips(struct ctx *ctx, const struct args *args, struct dt_node *ca
 		    struct bytes *base);
 /* For output that reaches the kernel without passing through firmware. */
 void imc_warn_of_missing_chips(struct ctx *ctx, struct dt_node *catalog);
-bool alias_is_imc(const struct alias *alias);
 /* Counts just the IMC aliases. */
 struct tally imc_tally(const struct tree *tree);
 

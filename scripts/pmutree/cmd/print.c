@@ -51,12 +51,9 @@ const char *changes_text(struct arena *arena, const struct changes *changes)
 	return text_join(arena, &parts, ", ");
 }
 
-/* A path or a device-tree string may be any bytes, and JSON is UTF-8. */
 static cJSON *json_of_text(struct arena *arena, const char *text)
 {
-	const bool utf8 = text_utf8_length(text, strlen(text)) == strlen(text);
-
-	return cJSON_CreateString(utf8 ? text : text_visible(arena, text));
+	return cJSON_CreateString(text_as_utf8(arena, text));
 }
 
 void json_add_text(struct arena *arena, cJSON *object, const char *key, const char *text)

@@ -36,9 +36,8 @@ static const struct destination *destination_of(struct fitter *fitter, const str
 
 static const char *file_name(struct fitter *fitter, const struct event *event)
 {
-	char *name = event->imc || pmu_name_is_imc(event->pmu) ?
-			     arena_strdup(fitter->arena, event->name) :
-			     text_lower(fitter->arena, event->name);
+	char *name = event_is_imc(event) ? arena_strdup(fitter->arena, event->name) :
+					   text_lower(fitter->arena, event->name);
 
 	for (char *dot = name; fitter->options->plain_names && (dot = strchr(dot, '.'));)
 		*dot = '_';

@@ -4,7 +4,6 @@
 #include "query/query.h"
 #include "util/text.h"
 
-#define UNCORE_FIXED_EVENT 0xff
 /* Two names for one thing are common and meant. This many are a sign of lost bits. */
 #define SUSPECT_NAMES 3
 

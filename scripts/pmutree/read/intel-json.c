@@ -3,7 +3,6 @@
 #include "read/event-json.h"
 #include "util/text.h"
 
-#define UNCORE_FIXED_EVENT 0xff
 /* The driver takes a CHA's two filter registers as the two halves of config1. */
 #define FILTER1_SHIFT 32
 

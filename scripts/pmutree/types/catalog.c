@@ -51,6 +51,11 @@ bool pmu_name_is_imc(const char *pmu)
 					  !strcmp(pmu, "thread_imc") || !strcmp(pmu, "trace_imc"));
 }
 
+bool event_is_imc(const struct event *event)
+{
+	return event->imc || pmu_name_is_imc(event->pmu);
+}
+
 bool pmu_name_is_core(const char *pmu)
 {
 	return !strcmp(pmu, CORE_PMU) || text_starts(pmu, CORE_PMU "_");

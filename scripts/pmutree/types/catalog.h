@@ -73,6 +73,8 @@ size_t name_attribute_length(const char *name);
 /* A file in a folder of events that is none: a README, an editor's backup. */
 bool name_is_clutter(const char *name);
 bool pmu_name_is_imc(const char *pmu);
+/* From an IMC catalog, or from another list for an IMC PMU. */
+bool event_is_imc(const struct event *event);
 /* "cpu", or one kind of core of a hybrid x86 CPU. */
 bool pmu_name_is_core(const char *pmu);
 

@@ -18,7 +18,9 @@ struct attributes {
 	size_t n, cap;
 };
 
-/* Whether event 0xff of an Intel uncore PMU has a counter. Only a description knows. */
+#define UNCORE_FIXED_EVENT 0xff
+
+/* Whether that event of an Intel uncore PMU has a counter. Only a description knows. */
 enum fixed_counter {
 	FIXED_UNKNOWN,
 	FIXED_ABSENT,

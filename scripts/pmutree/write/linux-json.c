@@ -168,10 +168,7 @@ struct bytes write_linux_json(struct ctx *ctx, const struct rules *rules,
 		vec_each(key, &lister.keys) {
 			put(&out, "%s\n        \"%s\": ", key == lister.keys.v ? "" : ",",
 			    key->name);
-			put_json_string(&out, text_utf8_length(key->text, strlen(key->text)) ==
-							      strlen(key->text) ?
-						      key->text :
-						      text_visible(ctx->arena, key->text));
+			put_json_string(&out, text_as_utf8(ctx->arena, key->text));
 		}
 		put(&out, "\n    }");
 	}
