@@ -7,10 +7,9 @@ PMUTREE_VERSION := 0.1.0
 
 pmutree := scripts/pmutree/pmutree
 
-pmutree-util := arena checks diag file jobs json json-fields map stage \
-		text
-pmutree-types := catalog cpuid dt entries format imc imc-check imc-edit \
-		json-keys machine rules tally term
+pmutree-util := arena diag file jobs json json-fields map stage text
+pmutree-types := cpuid dt entries imc imc-check imc-edit json-keys rules
+pmutree-core := checks format list machine tally term
 pmutree-read := arm-json base describe dt-dir dtb dtc dts event-json \
 		host imc-json imc-tree intel-json legacy library linux-json load \
 		manifest mapfile model partition path pmus-json rules-json \
@@ -25,7 +24,7 @@ pmutree-cmd := args check convert decode diff generate imc install list \
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o \
-	$(foreach dir,util types read fit write install query cmd, \
+	$(foreach dir,util types core read fit write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \

@@ -3,9 +3,9 @@
 #include <kselftest_harness.h>
 
 #undef ARRAY_SIZE
+#include "core/machine.h"
+#include "core/term.h"
 #include "types/cpuid.h"
-#include "types/machine.h"
-#include "types/term.h"
 
 static struct arena arena;
 

@@ -2,8 +2,8 @@
 #ifndef PMUTREE_FIT_H
 #define PMUTREE_FIT_H
 
+#include "core/tree.h"
 #include "types/rules.h"
-#include "types/tree.h"
 
 struct fit_options {
 	/* Globs for "name" or "pmu/name". None selects every event. */

@@ -2,8 +2,8 @@
 #ifndef PMUTREE_FIT_IMC_H
 #define PMUTREE_FIT_IMC_H
 
+#include "core/tree.h"
 #include "types/imc.h"
-#include "types/tree.h"
 
 /*
  * Makes one IMC catalog, catalog->imc, of those among the sources and of the events that other

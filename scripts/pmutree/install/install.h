@@ -2,8 +2,8 @@
 #ifndef PMUTREE_INSTALL_H
 #define PMUTREE_INSTALL_H
 
+#include "core/tree.h"
 #include "types/entries.h"
-#include "types/tree.h"
 
 /* The three ways that aliases get into a sysfs that is already there. */
 

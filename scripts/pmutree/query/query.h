@@ -2,8 +2,8 @@
 #ifndef PMUTREE_QUERY_H
 #define PMUTREE_QUERY_H
 
+#include "core/tree.h"
 #include "read/source.h"
-#include "types/tree.h"
 
 /* Questions about fitted events. The commands print the answers. */
 

@@ -2,9 +2,9 @@
 #ifndef PMUTREE_LOAD_H
 #define PMUTREE_LOAD_H
 
+#include "core/list.h"
+#include "core/machine.h"
 #include "read/library.h"
-#include "types/catalog.h"
-#include "types/machine.h"
 
 /* What a command works on. */
 struct loaded {

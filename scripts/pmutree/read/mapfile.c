@@ -2,8 +2,8 @@
 /* mapfile.csv, with Linux's four columns or Intel's seven. */
 #include <errno.h>
 
+#include "core/list.h"
 #include "read/source.h"
-#include "types/catalog.h"
 #include "types/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"

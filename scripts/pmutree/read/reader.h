@@ -2,8 +2,8 @@
 #ifndef PMUTREE_READER_H
 #define PMUTREE_READER_H
 
-#include "types/catalog.h"
-#include "types/machine.h"
+#include "core/list.h"
+#include "core/machine.h"
 #include "types/partition.h"
 #include "types/rules.h"
 #include "util/file.h"

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "types/catalog.h"
+#include "core/list.h"
 #include "util/file.h"
 #include "util/text.h"
 

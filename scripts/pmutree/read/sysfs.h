@@ -2,7 +2,7 @@
 #ifndef PMUTREE_SYSFS_H
 #define PMUTREE_SYSFS_H
 
-#include "types/machine.h"
+#include "core/machine.h"
 #include "util/diag.h"
 
 #define REAL_SYSFS "/sys"

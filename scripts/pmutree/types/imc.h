@@ -2,7 +2,7 @@
 #ifndef PMUTREE_IMC_H
 #define PMUTREE_IMC_H
 
-#include "types/catalog.h"
+#include "core/list.h"
 #include "types/dt.h"
 
 /* What Linux makes of an IMC catalog: arch/powerpc's opal-imc.c and imc-pmu.c. */

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_RULES_H
 #define PMUTREE_RULES_H
 
-#include "types/term.h"
+#include "core/term.h"
 
 /* What reading and fitting must know about hardware. events/pmus/rules.json has the facts. */
 

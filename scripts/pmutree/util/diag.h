@@ -2,8 +2,8 @@
 #ifndef PMUTREE_DIAG_H
 #define PMUTREE_DIAG_H
 
+#include "core/checks.h"
 #include "util/arena.h"
-#include "util/checks.h"
 
 /* A place in the input. The line is 0 in what has no lines, the file NULL for the program. */
 struct loc {

@@ -2,10 +2,10 @@
 #ifndef PMUTREE_WRITE_H
 #define PMUTREE_WRITE_H
 
+#include "core/tree.h"
 #include "types/dt.h"
 #include "types/entries.h"
 #include "types/rules.h"
-#include "types/tree.h"
 #include "util/stage.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/term.h"
+#include "core/term.h"
 
 #include <ctype.h>
 

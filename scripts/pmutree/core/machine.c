@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/machine.h"
+#include "core/machine.h"
 
 #include <ctype.h>
 
-#include "types/catalog.h"
+#include "core/list.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/checks.h"
+#include "core/checks.h"
 
 #define OFF SEVERITY_OFF
 #define NOTE SEVERITY_NOTE

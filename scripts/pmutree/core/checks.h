@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_CHECKS_H
-#define PMUTREE_CHECKS_H
+#ifndef PMUTREE_CORE_CHECKS_H
+#define PMUTREE_CORE_CHECKS_H
 
 #include "util/base.h"
 

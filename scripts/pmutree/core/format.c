@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/format.h"
+#include "core/format.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/tally.h"
+#include "core/tally.h"
 
 #include "util/text.h"
 

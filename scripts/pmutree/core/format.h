@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_FORMAT_H
-#define PMUTREE_FORMAT_H
+#ifndef PMUTREE_CORE_FORMAT_H
+#define PMUTREE_CORE_FORMAT_H
 
 #include "util/arena.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/catalog.h"
+#include "core/list.h"
 
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_TALLY_H
-#define PMUTREE_TALLY_H
+#ifndef PMUTREE_CORE_TALLY_H
+#define PMUTREE_CORE_TALLY_H
 
 #include "util/arena.h"
 

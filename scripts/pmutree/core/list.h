@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_CATALOG_H
-#define PMUTREE_CATALOG_H
+#ifndef PMUTREE_CORE_LIST_H
+#define PMUTREE_CORE_LIST_H
 
-#include "types/tally.h"
-#include "types/term.h"
+#include "core/tally.h"
+#include "core/term.h"
 #include "util/diag.h"
 #include "util/map.h"
 

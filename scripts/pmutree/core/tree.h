@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_TREE_H
-#define PMUTREE_TREE_H
+#ifndef PMUTREE_CORE_TREE_H
+#define PMUTREE_CORE_TREE_H
 
 #include <strings.h>
 
-#include "types/catalog.h"
-#include "types/machine.h"
+#include "core/list.h"
+#include "core/machine.h"
 
 /* The PMU instances that share one name and one format, and so get the same aliases. */
 struct pmu_group {

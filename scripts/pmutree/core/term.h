@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_TERM_H
-#define PMUTREE_TERM_H
+#ifndef PMUTREE_CORE_TERM_H
+#define PMUTREE_CORE_TERM_H
 
 #include "util/arena.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_MACHINE_H
-#define PMUTREE_MACHINE_H
+#ifndef PMUTREE_CORE_MACHINE_H
+#define PMUTREE_CORE_MACHINE_H
 
-#include "types/format.h"
+#include "core/format.h"
 #include "util/map.h"
 
 #define PMU_DEVICES "bus/event_source/devices"
