@@ -8,15 +8,16 @@ PMUTREE_VERSION := 0.1.0
 pmutree := scripts/pmutree/pmutree
 
 pmutree-util := arena diag file jobs json json-fields map stage text
-pmutree-types := cpuid dt entries imc imc-check imc-edit json-keys rules
+pmutree-types := cpuid entries json-keys rules
 pmutree-core := checks format list machine tally term
-pmutree-read := arm-json base describe dt-dir dtb dtc dts event-json \
-		host imc-json imc-tree intel-json legacy library linux-json load \
-		manifest mapfile model partition path pmus-json rules-json \
+pmutree-read := arm-json describe event-json host intel-json legacy library \
+		linux-json load manifest mapfile model path pmus-json rules-json \
 		self-described source sysfs
-pmutree-fit := fit imc pmus report terms
-pmutree-write := buffer dts entries fdt imc-json legacy linux-json \
-		partition tree
+pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
+		dts-read dts-write edit join json-read json-write partition-read \
+		partition-write
+pmutree-fit := fit pmus report terms
+pmutree-write := buffer entries legacy linux-json tree
 pmutree-install := fake fake-plan kernel namespace
 pmutree-query := check-rows check-tree decode diff
 pmutree-cmd := args check convert decode diff generate imc install list \
@@ -24,7 +25,7 @@ pmutree-cmd := args check convert decode diff generate imc install list \
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o \
-	$(foreach dir,util types core read fit write install query cmd, \
+	$(foreach dir,util types core read imc fit write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \

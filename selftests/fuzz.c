@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "fit/fit.h"
-#include "fit/imc.h"
+#include "imc/join.h"
 #include "query/query.h"
 #include "read/load.h"
 #include "read/manifest.h"

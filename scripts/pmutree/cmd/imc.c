@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
 
-#include "fit/imc.h"
-#include "read/base.h"
-#include "types/imc-edit.h"
+#include "imc/base.h"
+#include "imc/edit.h"
+#include "imc/join.h"
 #include "util/text.h"
 
 struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct selection *selection)

@@ -3,7 +3,7 @@
 #define PMUTREE_CMD_IMC_H
 
 #include "cmd/cmd.h"
-#include "types/imc.h"
+#include "imc/catalog.h"
 
 /* What overlay and convert share. */
 

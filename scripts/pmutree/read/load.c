@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/load.h"
 
-#include "fit/imc.h"
+#include "imc/join.h"
 #include "read/reader.h"
 #include "read/sysfs.h"
 #include "types/cpuid.h"

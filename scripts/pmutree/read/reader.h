@@ -4,7 +4,7 @@
 
 #include "core/list.h"
 #include "core/machine.h"
-#include "types/partition.h"
+#include "imc/partition.h"
 #include "types/rules.h"
 #include "util/file.h"
 #include "util/json-fields.h"

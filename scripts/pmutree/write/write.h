@@ -3,7 +3,7 @@
 #define PMUTREE_WRITE_H
 
 #include "core/tree.h"
-#include "types/dt.h"
+#include "imc/dt.h"
 #include "types/entries.h"
 #include "types/rules.h"
 #include "util/stage.h"

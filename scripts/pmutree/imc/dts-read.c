@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Device-tree source, through dtc: once for the blob, and once more for the line of each node. */
-#include "read/dtc.h"
+#include "imc/dtc.h"
 #include "read/reader.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/dtc.h"
+#include "imc/dtc.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An IMC catalog in the JSON form of fdt/catalog.md, with one unit or event on a line. */
-#include "types/imc.h"
+#include "imc/catalog.h"
 #include "util/text.h"
 #include "write/buffer.h"
 #include "write/write.h"

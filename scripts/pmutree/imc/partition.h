@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_PARTITION_H
-#define PMUTREE_PARTITION_H
+#ifndef PMUTREE_IMC_PARTITION_H
+#define PMUTREE_IMC_PARTITION_H
 
 #include "util/base.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "fit/imc.h"
+#include "imc/join.h"
 
-#include "types/imc-edit.h"
+#include "imc/edit.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/imc-edit.h"
+#include "imc/edit.h"
 
 #include <endian.h>
 

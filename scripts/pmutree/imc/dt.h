@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_DT_H
-#define PMUTREE_DT_H
+#ifndef PMUTREE_IMC_DT_H
+#define PMUTREE_IMC_DT_H
 
 #include "util/diag.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/dt.h"
+#include "imc/dt.h"
 
 #include <endian.h>
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_READ_BASE_H
-#define PMUTREE_READ_BASE_H
+#ifndef PMUTREE_IMC_BASE_H
+#define PMUTREE_IMC_BASE_H
 
-#include "types/imc.h"
+#include "imc/catalog.h"
 
 /* A machine's device tree, from a blob or a directory, and the chips that its nest units name. */
 int read_base(struct ctx *ctx, const char *path, struct bytes *blob, struct imc_chips *chips);

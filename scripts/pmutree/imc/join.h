@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_FIT_IMC_H
-#define PMUTREE_FIT_IMC_H
+#ifndef PMUTREE_IMC_JOIN_H
+#define PMUTREE_IMC_JOIN_H
 
 #include "core/tree.h"
-#include "types/imc.h"
+#include "imc/catalog.h"
 
 /*
  * Makes one IMC catalog, catalog->imc, of those among the sources and of the events that other

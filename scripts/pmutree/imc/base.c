@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/base.h"
+#include "imc/base.h"
 
 #include <libfdt.h>
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_IMC_H
-#define PMUTREE_IMC_H
+#ifndef PMUTREE_IMC_CATALOG_H
+#define PMUTREE_IMC_CATALOG_H
 
 #include "core/list.h"
-#include "types/dt.h"
+#include "imc/dt.h"
 
 /* What Linux makes of an IMC catalog: arch/powerpc's opal-imc.c and imc-pmu.c. */
 

@@ -2,7 +2,7 @@
 /* IMC catalogs as source. dtc could print a blob, but not with labels for the lists. */
 #include <ctype.h>
 
-#include "types/imc.h"
+#include "imc/catalog.h"
 #include "util/text.h"
 #include "write/buffer.h"
 #include "write/write.h"

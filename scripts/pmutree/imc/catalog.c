@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/imc.h"
+#include "imc/catalog.h"
 
 #include "util/text.h"
 

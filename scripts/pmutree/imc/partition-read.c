@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/partition.h"
+#include "imc/partition.h"
 
 #include <endian.h>
 #include <lzma.h>

@@ -2,7 +2,7 @@
 /* IMC catalogs as flattened device trees. */
 #include <libfdt.h>
 
-#include "types/imc.h"
+#include "imc/catalog.h"
 #include "util/text.h"
 #include "write/write.h"
 

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_IMC_EDIT_H
 #define PMUTREE_IMC_EDIT_H
 
-#include "types/imc.h"
+#include "imc/catalog.h"
 
 /* Changes to one unit of a catalog. None of them changes what any other unit publishes. */
 

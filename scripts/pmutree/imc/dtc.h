@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_DTC_H
-#define PMUTREE_DTC_H
+#ifndef PMUTREE_IMC_DTC_H
+#define PMUTREE_IMC_DTC_H
 
 #include "util/diag.h"
 
