@@ -8,16 +8,17 @@ PMUTREE_VERSION := 0.1.0
 pmutree := scripts/pmutree/pmutree
 
 pmutree-util := arena diag file jobs json json-fields map stage text
-pmutree-types := cpuid entries json-keys rules
+pmutree-types := cpuid entries rules
 pmutree-core := checks format list machine tally term
-pmutree-read := arm-json describe event-json host intel-json legacy library \
-		linux-json load manifest mapfile model path pmus-json rules-json \
-		self-described source sysfs
+pmutree-read := describe host library load manifest mapfile model pmus-json \
+		rules-json self-described source sysfs
+pmutree-formats := arm-json event-json folder intel-json json-keys legacy \
+		legacy-write linux-json linux-json-write
 pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit join json-read json-write partition-read \
 		partition-write
 pmutree-fit := fit pmus report terms
-pmutree-write := buffer entries legacy linux-json tree
+pmutree-write := buffer entries tree
 pmutree-install := fake fake-plan kernel namespace
 pmutree-query := check-rows check-tree decode diff
 pmutree-cmd := args check convert decode diff generate imc install list \
@@ -25,7 +26,7 @@ pmutree-cmd := args check convert decode diff generate imc install list \
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o \
-	$(foreach dir,util types core read imc fit write install query cmd, \
+	$(foreach dir,util types core read formats imc fit write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "fit/fit.h"
+#include "formats/reader.h"
 #include "imc/join.h"
 #include "query/query.h"
 #include "read/load.h"
 #include "read/manifest.h"
-#include "read/reader.h"
 #include "types/cpuid.h"
 #include "util/text.h"
 #include "write/write.h"

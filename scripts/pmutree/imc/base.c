@@ -3,7 +3,7 @@
 
 #include <libfdt.h>
 
-#include "read/reader.h"
+#include "formats/reader.h"
 
 static int read_chips(struct ctx *ctx, const char *path, const void *fdt, int unit,
 		      struct imc_chips *chips)

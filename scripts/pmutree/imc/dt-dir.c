@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A device tree as a directory, such as /proc/device-tree. */
+#include "formats/reader.h"
 #include "imc/catalog.h"
 #include "imc/dtc.h"
-#include "read/reader.h"
 
 bool is_dt_dir(struct arena *arena, const char *path)
 {

@@ -2,8 +2,8 @@
 /* Finds the IMC catalog in a blob: a catalog's own, an overlay, or a whole machine's. */
 #include <libfdt.h>
 
+#include "formats/reader.h"
 #include "imc/catalog.h"
-#include "read/reader.h"
 #include "util/text.h"
 
 struct unflattener {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Device-tree source, through dtc: once for the blob, and once more for the line of each node. */
+#include "formats/reader.h"
 #include "imc/dtc.h"
-#include "read/reader.h"
 #include "util/text.h"
 
 struct lines {

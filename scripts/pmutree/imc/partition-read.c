@@ -4,7 +4,7 @@
 #include <endian.h>
 #include <lzma.h>
 
-#include "read/reader.h"
+#include "formats/reader.h"
 #include "util/text.h"
 
 /* Enough for the dictionary of "xz -9". */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Builds a machine for a model from PMU descriptions. */
+#include "formats/reader.h"
 #include "imc/catalog.h"
 #include "read/load.h"
-#include "read/reader.h"
 #include "util/text.h"
 
 /*

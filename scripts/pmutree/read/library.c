@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/library.h"
 
-#include "read/reader.h"
+#include "formats/reader.h"
 #include "util/text.h"
 
 /* Linux's lists come last, so they override ours. They are there if the build was given them. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/load.h"
 
+#include "formats/reader.h"
 #include "imc/join.h"
-#include "read/reader.h"
 #include "read/sysfs.h"
 #include "types/cpuid.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* events/pmus/rules.json: tables of objects whose first key is what a rule applies to. */
-#include "read/reader.h"
+#include "formats/reader.h"
 
 enum {
 	RULE_FOR,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Collections with no mapfile, in which each file names its own CPU. */
-#include "read/reader.h"
+#include "formats/reader.h"
 #include "read/source.h"
 #include "util/text.h"
 

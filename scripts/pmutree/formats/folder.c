@@ -2,7 +2,7 @@
 /* Tells the formats apart, and walks a model's directory. */
 #include <libfdt.h>
 
-#include "read/reader.h"
+#include "formats/reader.h"
 #include "util/text.h"
 
 static const struct {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/event-json.h"
+#include "formats/event-json.h"
 
 #include "types/cpuid.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lists of tools/perf/pmu-events, with the meaning that jevents.py gives them. */
-#include "read/event-json.h"
+#include "formats/event-json.h"
 #include "util/text.h"
 
 /* Stands in the table of standard events for a standard metric. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One file for each event, as in a PMU's events/ directory. */
-#include "read/reader.h"
+#include "formats/reader.h"
 #include "util/text.h"
 
 static int read_terms(struct ctx *ctx, struct event *event, const char *text)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Events as a list of tools/perf/pmu-events, in the keys that jevents.py reads. */
-#include "types/json-keys.h"
+#include "formats/json-keys.h"
 #include "util/file.h"
 #include "util/text.h"
 #include "write/buffer.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_READER_H
-#define PMUTREE_READER_H
+#ifndef PMUTREE_FORMATS_READER_H
+#define PMUTREE_FORMATS_READER_H
 
 #include "core/list.h"
 #include "core/machine.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/json-keys.h"
+#include "formats/json-keys.h"
 
 const struct json_key event_keys[NR_EVENT_KEYS] = {
 	[KEY_EVENT_CODE] = JSON_KEY("EventCode"),

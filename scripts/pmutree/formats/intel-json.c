@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The event files of intel/perfmon. */
-#include "read/event-json.h"
+#include "formats/event-json.h"
 #include "util/text.h"
 
 /* The driver takes a CHA's two filter registers as the two halves of config1. */

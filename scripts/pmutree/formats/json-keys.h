@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_JSON_KEYS_H
-#define PMUTREE_JSON_KEYS_H
+#ifndef PMUTREE_FORMATS_JSON_KEYS_H
+#define PMUTREE_FORMATS_JSON_KEYS_H
 
 #include "util/json-fields.h"
 

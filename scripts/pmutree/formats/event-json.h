@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_EVENT_JSON_H
-#define PMUTREE_EVENT_JSON_H
+#ifndef PMUTREE_FORMATS_EVENT_JSON_H
+#define PMUTREE_FORMATS_EVENT_JSON_H
 
-#include "read/reader.h"
-#include "types/json-keys.h"
+#include "formats/json-keys.h"
+#include "formats/reader.h"
 
 /* One event's object, in Linux's JSON and in Intel's, which it grew from. */
 

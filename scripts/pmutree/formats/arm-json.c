@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files in pmu/ of ARM-software/data. */
-#include "read/reader.h"
+#include "formats/reader.h"
 
 enum {
 	ARM_NAME,
