@@ -3,8 +3,8 @@
 #define PMUTREE_CMD_H
 
 #include "fit/fit.h"
+#include "machine/sysfs.h"
 #include "read/load.h"
-#include "read/sysfs.h"
 
 enum status {
 	STATUS_OK,

@@ -3,7 +3,7 @@
 #define PMUTREE_FIT_H
 
 #include "core/tree.h"
-#include "types/rules.h"
+#include "machine/rules.h"
 
 struct fit_options {
 	/* Globs for "name" or "pmu/name". None selects every event. */

@@ -5,7 +5,7 @@
 #include "core/list.h"
 #include "core/machine.h"
 #include "imc/partition.h"
-#include "types/rules.h"
+#include "machine/rules.h"
 #include "util/file.h"
 #include "util/json-fields.h"
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "install/install.h"
-#include "read/sysfs.h"
+#include "machine/sysfs.h"
 #include "util/file.h"
 #include "util/text.h"
 #include "write/write.h"

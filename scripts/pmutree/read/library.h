@@ -2,8 +2,8 @@
 #ifndef PMUTREE_LIBRARY_H
 #define PMUTREE_LIBRARY_H
 
+#include "machine/rules.h"
 #include "read/source.h"
-#include "types/rules.h"
 
 /* The index of all that a command may read. Once open it does not change. */
 struct library {

@@ -3,7 +3,7 @@
 
 #include "formats/reader.h"
 #include "imc/join.h"
-#include "read/sysfs.h"
+#include "machine/sysfs.h"
 #include "types/cpuid.h"
 #include "util/text.h"
 

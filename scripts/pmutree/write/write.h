@@ -4,8 +4,8 @@
 
 #include "core/tree.h"
 #include "imc/dt.h"
+#include "machine/rules.h"
 #include "types/entries.h"
-#include "types/rules.h"
 #include "util/stage.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */

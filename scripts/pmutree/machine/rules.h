@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_RULES_H
-#define PMUTREE_RULES_H
+#ifndef PMUTREE_MACHINE_RULES_H
+#define PMUTREE_MACHINE_RULES_H
 
 #include "core/term.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A machine's CPU id, from what its kernel publishes, spelt as perf spells it. */
-#include "read/sysfs.h"
+#include "machine/sysfs.h"
 #include "types/cpuid.h"
 #include "util/file.h"
 #include "util/stage.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/rules.h"
+#include "machine/rules.h"
 
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The PMUs of a real machine, or of a copy of its sysfs. */
-#include "read/sysfs.h"
+#include "machine/sysfs.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_SYSFS_H
-#define PMUTREE_SYSFS_H
+#ifndef PMUTREE_MACHINE_SYSFS_H
+#define PMUTREE_MACHINE_SYSFS_H
 
 #include "core/machine.h"
 #include "util/diag.h"
