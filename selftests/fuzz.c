@@ -7,9 +7,9 @@
 #include "formats/reader.h"
 #include "imc/join.h"
 #include "query/query.h"
-#include "read/load.h"
 #include "read/manifest.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
+#include "source/load.h"
 #include "util/text.h"
 #include "write/write.h"
 

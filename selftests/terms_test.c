@@ -5,7 +5,7 @@
 #undef ARRAY_SIZE
 #include "core/machine.h"
 #include "core/term.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
 
 static struct arena arena;
 

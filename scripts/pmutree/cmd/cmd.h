@@ -4,7 +4,7 @@
 
 #include "fit/fit.h"
 #include "machine/sysfs.h"
-#include "read/load.h"
+#include "source/load.h"
 
 enum status {
 	STATUS_OK,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which of a machine's PMUs an event belongs to. */
 #include "fit/fit.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
 #include "util/text.h"
 
 /* Instances are named as the list names them; core PMUs as their drivers do. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "formats/event-json.h"
 
-#include "types/cpuid.h"
+#include "source/cpuid.h"
 #include "util/text.h"
 
 int event_json_open(struct event_json *entry, struct reader *reader, const struct json *json,

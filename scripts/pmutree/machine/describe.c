@@ -2,7 +2,7 @@
 /* Builds a machine for a model from PMU descriptions. */
 #include "formats/reader.h"
 #include "imc/catalog.h"
-#include "read/load.h"
+#include "source/load.h"
 #include "util/text.h"
 
 /*

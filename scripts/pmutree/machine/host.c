@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A machine's CPU id, from what its kernel publishes, spelt as perf spells it. */
 #include "machine/sysfs.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
 #include "util/file.h"
 #include "util/stage.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/query.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -3,7 +3,7 @@
 #define PMUTREE_QUERY_H
 
 #include "core/tree.h"
-#include "read/source.h"
+#include "source/source.h"
 
 /* Questions about fitted events. The commands print the answers. */
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/load.h"
+#include "source/load.h"
 
 #include "formats/reader.h"
 #include "imc/join.h"
 #include "machine/sysfs.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
 #include "util/text.h"
 
 struct loader {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_LOAD_H
-#define PMUTREE_LOAD_H
+#ifndef PMUTREE_SOURCE_LOAD_H
+#define PMUTREE_SOURCE_LOAD_H
 
 #include "core/list.h"
 #include "core/machine.h"
-#include "read/library.h"
+#include "source/registry.h"
 
 /* What a command works on. */
 struct loaded {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which model is meant, and which rows of each source are its. */
-#include "read/library.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
+#include "source/registry.h"
 #include "util/file.h"
 #include "util/map.h"
 #include "util/text.h"

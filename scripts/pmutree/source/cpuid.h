@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_CPUID_H
-#define PMUTREE_CPUID_H
+#ifndef PMUTREE_SOURCE_CPUID_H
+#define PMUTREE_SOURCE_CPUID_H
 
 #include "util/arena.h"
 

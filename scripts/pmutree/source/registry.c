@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/library.h"
+#include "source/registry.h"
 
 #include "formats/reader.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_SOURCE_H
-#define PMUTREE_SOURCE_H
+#ifndef PMUTREE_SOURCE_SOURCE_H
+#define PMUTREE_SOURCE_SOURCE_H
 
 #include "util/diag.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_LIBRARY_H
-#define PMUTREE_LIBRARY_H
+#ifndef PMUTREE_SOURCE_REGISTRY_H
+#define PMUTREE_SOURCE_REGISTRY_H
 
 #include "machine/rules.h"
-#include "read/source.h"
+#include "source/source.h"
 
 /* The index of all that a command may read. Once open it does not change. */
 struct library {

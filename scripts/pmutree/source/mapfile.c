@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "core/list.h"
-#include "read/source.h"
-#include "types/cpuid.h"
+#include "source/cpuid.h"
+#include "source/source.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Collections with no mapfile, in which each file names its own CPU. */
 #include "formats/reader.h"
-#include "read/source.h"
+#include "source/source.h"
 #include "util/text.h"
 
 /* MIDR's "architecture" field, which Arm's five digits of implementer and part leave out. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/source.h"
+#include "source/source.h"
 
 #include "util/file.h"
 #include "util/text.h"

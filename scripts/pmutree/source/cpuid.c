@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/cpuid.h"
+#include "source/cpuid.h"
 
 #include <ctype.h>
 #include <regex.h>
