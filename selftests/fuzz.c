@@ -7,10 +7,10 @@
 #include "formats/reader.h"
 #include "imc/join.h"
 #include "query/query.h"
-#include "read/manifest.h"
 #include "source/cpuid.h"
 #include "source/load.h"
 #include "util/text.h"
+#include "write/manifest.h"
 #include "write/write.h"
 
 #define require(condition)        \

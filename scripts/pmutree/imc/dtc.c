@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/stage.h"
 #include "util/text.h"
+#include "write/stage.h"
 
 #define NOT_STARTED 127
 

@@ -13,10 +13,10 @@
 #include <unistd.h>
 
 #include "install/install.h"
-#include "read/manifest.h"
 #include "util/file.h"
 #include "util/text.h"
 #include "write/buffer.h"
+#include "write/manifest.h"
 #include "write/write.h"
 
 static const char *const anchors[] = { "devices", "bus", "" };

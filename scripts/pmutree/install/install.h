@@ -3,7 +3,7 @@
 #define PMUTREE_INSTALL_H
 
 #include "core/tree.h"
-#include "types/entries.h"
+#include "write/entries.h"
 
 /* The three ways that aliases get into a sysfs that is already there. */
 

@@ -3,8 +3,8 @@
 #include "machine/sysfs.h"
 #include "source/cpuid.h"
 #include "util/file.h"
-#include "util/stage.h"
 #include "util/text.h"
+#include "write/stage.h"
 
 /* The value of the first line "key : value", or NULL. */
 static char *value_of(struct arena *arena, const char *text, const char *key)

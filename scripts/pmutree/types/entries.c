@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "types/entries.h"
+#include "write/entries.h"
 
 const char *const entry_kind_names[NR_ENTRY_KINDS] = { "dir", "file", "link" };
 

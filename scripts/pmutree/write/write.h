@@ -5,8 +5,8 @@
 #include "core/tree.h"
 #include "imc/dt.h"
 #include "machine/rules.h"
-#include "types/entries.h"
-#include "util/stage.h"
+#include "write/entries.h"
+#include "write/stage.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ENTRIES_H
-#define PMUTREE_ENTRIES_H
+#ifndef PMUTREE_WRITE_ENTRIES_H
+#define PMUTREE_WRITE_ENTRIES_H
 
 #include "util/arena.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_STAGE_H
-#define PMUTREE_STAGE_H
+#ifndef PMUTREE_WRITE_STAGE_H
+#define PMUTREE_WRITE_STAGE_H
 
 #include "util/diag.h"
 

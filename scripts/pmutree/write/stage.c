@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/stage.h"
+#include "write/stage.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/manifest.h"
+#include "write/manifest.h"
 
 #include "util/file.h"
 #include "util/json-fields.h"
