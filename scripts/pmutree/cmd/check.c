@@ -7,7 +7,7 @@
 
 /* One model of one path, or the path's mapfiles. Paths are not layered. */
 struct piece {
-	const struct library *library;
+	const struct registry *registry;
 	struct model model;
 	bool mapfiles;
 	size_t events;
@@ -50,32 +50,33 @@ static int switch_check(struct ctx *ctx, const char *word)
 static int add_pieces(struct ctx *ctx, const struct args *args, const char *path,
 		      struct pieces *pieces)
 {
-	struct library *library = arena_new(ctx->arena, struct library);
+	struct registry *registry = arena_new(ctx->arena, struct registry);
 	struct loaded loaded = {};
 	struct models models;
 
-	if (library_open(ctx, &(struct strings){ &path, 1, 1 }, library))
+	if (registry_open(ctx, &(struct strings){ &path, 1, 1 }, registry))
 		return -1;
-	if (library->sources.v[0].lone || arg(args, OPT_MODEL) || arg(args, OPT_CPUID)) {
-		if (load_choose(ctx, library, arg(args, OPT_MODEL), arg(args, OPT_CPUID), NULL,
+	if (registry->sources.v[0].lone || arg(args, OPT_MODEL) || arg(args, OPT_CPUID)) {
+		if (load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), NULL,
 				&loaded))
 			return -1;
 		vec_push(ctx->arena, pieces,
-			 (struct piece){ .library = library, .model = loaded.model });
+			 (struct piece){ .registry = registry, .model = loaded.model });
 		return 0;
 	}
 	vec_push(ctx->arena, pieces,
-		 (struct piece){ .library = library, .model.name = path, .mapfiles = true });
-	models = models_all(ctx->arena, library);
+		 (struct piece){ .registry = registry, .model.name = path, .mapfiles = true });
+	models = models_all(ctx->arena, registry);
 	vec_each(model, &models)
-		vec_push(ctx->arena, pieces, (struct piece){ .library = library, .model = *model });
+		vec_push(ctx->arena, pieces,
+			 (struct piece){ .registry = registry, .model = *model });
 	return 0;
 }
 
 static int check_piece(struct ctx *ctx, size_t index, void *data)
 {
 	struct piece *piece = &((struct pieces *)data)->v[index];
-	const struct source *source = piece->library->sources.v;
+	const struct source *source = piece->registry->sources.v;
 	struct loaded loaded = { .model = piece->model };
 	struct tree tree;
 
@@ -84,8 +85,8 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 		return 0;
 	}
 	/* What could be read is still worth checking. Failures are in the counts. */
-	load_model(ctx, piece->library, &loaded);
-	fit(ctx->arena, &piece->library->rules, &loaded.catalog, &loaded.machine,
+	load_model(ctx, piece->registry, &loaded);
+	fit(ctx->arena, &piece->registry->rules, &loaded.catalog, &loaded.machine,
 	    &(struct fit_options){}, &tree);
 	fit_report(ctx, &tree.aliases);
 	check_tree(ctx, &tree);
@@ -103,7 +104,7 @@ static const char *piece_name(size_t index, void *data)
 {
 	const struct piece *piece = &((const struct pieces *)data)->v[index];
 
-	return piece->model.name ? piece->model.name : piece->library->sources.v[0].path;
+	return piece->model.name ? piece->model.name : piece->registry->sources.v[0].path;
 }
 
 static void print_findings(struct arena *arena, const struct diag *diag)

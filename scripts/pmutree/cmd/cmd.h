@@ -83,7 +83,7 @@ int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads);
 
 /* The way that every command goes: sources, catalog, machine, tree. */
 struct selection {
-	struct library library;
+	struct registry registry;
 	struct loaded loaded;
 	struct tree tree;
 };

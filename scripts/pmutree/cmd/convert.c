@@ -96,7 +96,7 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 			"the IMC events are written as plain ones, for pmutree alone; --to imc-json writes their catalog");
 	aliases = convertible(ctx, &selection.tree, &tally);
 	return finish(ctx, args, selection.loaded.model.name,
-		      write_linux_json(ctx, &selection.library.rules, &aliases, &tally), &tally);
+		      write_linux_json(ctx, &selection.registry.rules, &aliases, &tally), &tally);
 }
 
 static enum status to_legacy(struct ctx *ctx, const struct args *args,
@@ -155,11 +155,11 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 {
 	const struct fit_options options = select_fit_options(args);
 	struct selection selection = {};
-	struct library *library = &selection.library;
+	struct registry *registry = &selection.registry;
 	struct models models;
 
-	if (library_open(ctx, &args->options[OPT_SOURCE], library) || ctx->diag->errors ||
-	    models_present(ctx, library, &models))
+	if (registry_open(ctx, &args->options[OPT_SOURCE], registry) || ctx->diag->errors ||
+	    models_present(ctx, registry, &models))
 		return -1;
 	vec_each(model, &models) {
 		struct loaded *loaded = &selection.loaded;
@@ -167,7 +167,7 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 		*loaded = (struct loaded){ .model = *model };
 		if (!text_same(model->arch, "powerpc"))
 			continue;
-		if (load_model(ctx, library, loaded))
+		if (load_model(ctx, registry, loaded))
 			return -1;
 		if (!loaded->catalog.imc)
 			continue;

@@ -28,7 +28,7 @@ static const struct {
 
 struct comparison {
 	/* With both sources, to find models in; and with one each, to read from. */
-	struct library both, sides[NR_SIDES];
+	struct registry both, sides[NR_SIDES];
 	/* NULL unless the output is JSON. */
 	cJSON *arrays[NR_KINDS];
 	size_t counts[NR_KINDS];
@@ -67,15 +67,15 @@ static void print_difference(struct arena *arena, enum kind kind,
 						     alias->text));
 }
 
-static int load_side(struct ctx *ctx, const struct library *library, const struct model *model,
+static int load_side(struct ctx *ctx, const struct registry *registry, const struct model *model,
 		     struct tree *tree)
 {
 	struct loaded *loaded = arena_new(ctx->arena, struct loaded);
 
 	loaded->model = *model;
-	if (load_model(ctx, library, loaded))
+	if (load_model(ctx, registry, loaded))
 		return -1;
-	fit(ctx->arena, &library->rules, &loaded->catalog, &loaded->machine,
+	fit(ctx->arena, &registry->rules, &loaded->catalog, &loaded->machine,
 	    &(struct fit_options){}, tree);
 	return 0;
 }
@@ -119,7 +119,7 @@ static int compare_all(struct ctx *ctx, struct comparison *comparison)
 {
 	comparison->many_models = true;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
-		const struct library *other = &comparison->sides[!side];
+		const struct registry *other = &comparison->sides[!side];
 		struct models models;
 
 		if (models_present(ctx, &comparison->sides[side], &models))
@@ -170,7 +170,7 @@ static enum status diff(struct ctx *ctx, const struct args *args)
 	bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID);
 	cJSON *root;
 
-	if (library_open(ctx, &args->operands, &comparison.both) || ctx->diag->errors)
+	if (registry_open(ctx, &args->operands, &comparison.both) || ctx->diag->errors)
 		return STATUS_TROUBLE;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		comparison.sides[side] = comparison.both;

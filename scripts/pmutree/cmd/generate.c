@@ -6,7 +6,7 @@
 #include "write/write.h"
 
 struct everything {
-	struct library library;
+	struct registry registry;
 	struct fit_options options;
 	struct models models;
 	struct stage stage;
@@ -28,12 +28,12 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 	struct tree tree;
 	int err;
 
-	if (load_model(ctx, &all->library, &loaded))
+	if (load_model(ctx, &all->registry, &loaded))
 		return -1;
 	/* One model without a description does not stop the rest. */
 	if (loaded.machine.origin == MACHINE_UNKNOWN)
 		loaded.machine.origin = MACHINE_BORROWED;
-	fit(ctx->arena, &all->library.rules, &loaded.catalog, &loaded.machine, &all->options,
+	fit(ctx->arena, &all->registry.rules, &loaded.catalog, &loaded.machine, &all->options,
 	    &tree);
 	fit_report(ctx, &tree.aliases);
 	all->tallies[index] = tree.tally;
@@ -62,8 +62,8 @@ static enum status generate_all(struct ctx *ctx, const struct args *args, size_t
 		diag_error(ctx, NOWHERE, "--all does not go with --model, --cpuid or --sysfs");
 		return STATUS_TROUBLE;
 	}
-	if (library_open(ctx, &args->options[OPT_SOURCE], &all.library) || ctx->diag->errors ||
-	    models_present(ctx, &all.library, &all.models) ||
+	if (registry_open(ctx, &args->options[OPT_SOURCE], &all.registry) || ctx->diag->errors ||
+	    models_present(ctx, &all.registry, &all.models) ||
 	    stage_begin(ctx, &all.stage, output, STAGE_OURS))
 		return STATUS_TROUBLE;
 	jobs.count = all.models.n;

@@ -75,13 +75,13 @@ static void print_aliases_json(struct arena *arena, const struct aliases *aliase
 }
 
 /* The CPU id patterns that the sources give the model, each once. */
-static struct strings patterns_of(struct arena *arena, const struct library *library,
+static struct strings patterns_of(struct arena *arena, const struct registry *registry,
 				  const struct model *model)
 {
 	struct strings patterns = {};
 	struct map seen = {};
 
-	vec_each(source, &library->sources)
+	vec_each(source, &registry->sources)
 		vec_each(row, &source->rows)
 			if (row->pattern && row->kind < NR_LIST_KINDS &&
 			    text_same(row->arch, model->arch) &&
@@ -94,18 +94,18 @@ static struct strings patterns_of(struct arena *arena, const struct library *lib
 static enum status list_models(struct ctx *ctx, const struct args *args)
 {
 	struct arena *arena = ctx->arena;
-	struct library library;
+	struct registry registry;
 	struct models models;
 	size_t shown = 0;
 	cJSON *array;
 
-	if (library_open(ctx, &args->options[OPT_SOURCE], &library) || ctx->diag->errors ||
-	    models_present(ctx, &library, &models))
+	if (registry_open(ctx, &args->options[OPT_SOURCE], &registry) || ctx->diag->errors ||
+	    models_present(ctx, &registry, &models))
 		return STATUS_TROUBLE;
 	json_build_in(arena);
 	array = cJSON_CreateArray();
 	vec_each(model, &models) {
-		const struct strings patterns = patterns_of(arena, &library, model);
+		const struct strings patterns = patterns_of(arena, &registry, model);
 		const char *arch = model->arch ? model->arch : "unknown";
 		cJSON *object = cJSON_CreateObject();
 

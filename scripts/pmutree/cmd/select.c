@@ -12,21 +12,21 @@ struct fit_options select_fit_options(const struct args *args)
 int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
 		 enum sysfs_depth depth, struct selection *selection)
 {
-	struct library *library = &selection->library;
+	struct registry *registry = &selection->registry;
 	struct loaded *loaded = &selection->loaded;
 
 	*selection = (struct selection){};
-	if (library_open(ctx, &args->options[OPT_SOURCE], library) || ctx->diag->errors ||
+	if (registry_open(ctx, &args->options[OPT_SOURCE], registry) || ctx->diag->errors ||
 	    (sysfs && sysfs_read(ctx, sysfs, depth, &loaded->machine)) ||
-	    load_choose(ctx, library, arg(args, OPT_MODEL), arg(args, OPT_CPUID), sysfs, loaded) ||
-	    load_model(ctx, library, loaded))
+	    load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), sysfs, loaded) ||
+	    load_model(ctx, registry, loaded))
 		return -1;
 	return 0;
 }
 
 void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection)
 {
-	fit(ctx->arena, &selection->library.rules, &selection->loaded.catalog,
+	fit(ctx->arena, &selection->registry.rules, &selection->loaded.catalog,
 	    &selection->loaded.machine, options, &selection->tree);
 }
 

@@ -11,13 +11,13 @@
  */
 #define FIRST_MADE_UP_TYPE 100000
 
-static int describe_read(struct ctx *ctx, const struct library *library, const char *path,
+static int describe_read(struct ctx *ctx, const struct registry *registry, const char *path,
 			 struct pmus *pmus)
 {
 	struct catalog stray = {};
 	struct map no_std_events = {};
 	struct reader reader = { .ctx = ctx,
-				 .rules = &library->rules,
+				 .rules = &registry->rules,
 				 .catalog = &stray,
 				 .descriptions = pmus,
 				 .pmu = CORE_PMU,
@@ -31,25 +31,25 @@ static int describe_read(struct ctx *ctx, const struct library *library, const c
 		       0;
 }
 
-static int read_rows(struct ctx *ctx, const struct library *library, const struct model *model,
+static int read_rows(struct ctx *ctx, const struct registry *registry, const struct model *model,
 		     enum row_kind kind, struct machine *machine)
 {
 	struct rows rows = {};
 
-	model_rows(ctx->arena, &library->descriptions, model, kind, &rows);
-	vec_each(source, &library->sources)
+	model_rows(ctx->arena, &registry->descriptions, model, kind, &rows);
+	vec_each(source, &registry->sources)
 		model_rows(ctx->arena, source, model, kind, &rows);
 	vec_each(row, &rows)
-		if (describe_read(ctx, library, row->path, &machine->pmus))
+		if (describe_read(ctx, registry, row->path, &machine->pmus))
 			return -1;
 	if (rows.n)
 		machine->origin = MACHINE_DESCRIBED;
 	return 0;
 }
 
-int describe_model(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+int describe_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
-	return read_rows(ctx, library, &loaded->model, ROW_PMUS, &loaded->machine);
+	return read_rows(ctx, registry, &loaded->model, ROW_PMUS, &loaded->machine);
 }
 
 static const struct pmu *first_core(const struct pmus *pmus)
@@ -61,7 +61,7 @@ static const struct pmu *first_core(const struct pmus *pmus)
 }
 
 /* One core PMU for each that the lists use, with the fields of the vendor's newest. */
-static int borrow_cores(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+static int borrow_cores(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
 	struct machine *machine = &loaded->machine;
 	struct machine newest = {};
@@ -69,7 +69,7 @@ static int borrow_cores(struct ctx *ctx, const struct library *library, struct l
 
 	if (first_core(&machine->pmus))
 		return 0;
-	if (read_rows(ctx, library, &loaded->model, ROW_NEWEST, &newest))
+	if (read_rows(ctx, registry, &loaded->model, ROW_NEWEST, &newest))
 		return -1;
 	vec_each(event, &loaded->catalog.events) {
 		const char *name = (*event)->pmu;
@@ -102,20 +102,20 @@ static int borrow_cores(struct ctx *ctx, const struct library *library, struct l
 	return 0;
 }
 
-int describe_imc_kinds(struct ctx *ctx, const struct library *library, struct pmus *kinds)
+int describe_imc_kinds(struct ctx *ctx, const struct registry *registry, struct pmus *kinds)
 {
 	*kinds = (struct pmus){};
-	return describe_read(ctx, library,
-			     path_join(ctx->arena, library->data, "events/pmus/powerpc/imc.json"),
+	return describe_read(ctx, registry,
+			     path_join(ctx->arena, registry->data, "events/pmus/powerpc/imc.json"),
 			     kinds);
 }
 
-static int add_imc_pmus(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+static int add_imc_pmus(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
 	const struct imc_units units = imc_units(ctx->arena, loaded->catalog.imc);
 	struct pmus kinds;
 
-	if (describe_imc_kinds(ctx, library, &kinds))
+	if (describe_imc_kinds(ctx, registry, &kinds))
 		return -1;
 	vec_each(unit, &units) {
 		const struct pmu *kind =
@@ -159,15 +159,15 @@ static void add_cpus(struct arena *arena, const struct model *model, struct mach
 			 (struct attribute){ "cpu0/regs/identification/midr_el1", model->cpuid });
 }
 
-int describe_finish(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+int describe_finish(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
 	struct machine *machine = &loaded->machine;
 	uint32_t type = FIRST_MADE_UP_TYPE;
 
 	if (machine->pmus.n)
 		machine->origin = MACHINE_DESCRIBED;
-	if (borrow_cores(ctx, library, loaded) ||
-	    (loaded->catalog.imc && add_imc_pmus(ctx, library, loaded)))
+	if (borrow_cores(ctx, registry, loaded) ||
+	    (loaded->catalog.imc && add_imc_pmus(ctx, registry, loaded)))
 		return -1;
 	vec_each(pmu, &machine->pmus)
 		if (!pmu->type)

@@ -9,7 +9,7 @@
 
 struct loader {
 	struct ctx *ctx;
-	const struct library *library;
+	const struct registry *registry;
 	struct loaded *loaded;
 	/* Where descriptions among the sources go; a real machine has no use for them. */
 	struct pmus *descriptions, unused;
@@ -53,7 +53,7 @@ static struct strings std_dirs(struct loader *loader, const char *root, const ch
 		vec_push(arena, &dirs, root);
 		return dirs;
 	}
-	vec_each(source, &loader->library->installed)
+	vec_each(source, &loader->registry->installed)
 		vec_each(row, &source->rows)
 			if (row->kind == ROW_CORE && (!arch || text_same(row->arch, arch)) &&
 			    map_add(arena, &seen, row->root))
@@ -68,7 +68,7 @@ static int read_row(struct loader *loader, const struct row *row, const char *co
 	const char *root = row->root ? row->root : arch_dir_above(ctx->arena, row->path);
 	struct reader reader = {
 		.ctx = ctx,
-		.rules = &loader->library->rules,
+		.rules = &loader->registry->rules,
 		.catalog = &loader->loaded->catalog,
 		.descriptions = loader->descriptions,
 		.pmu = core_pmu,
@@ -209,7 +209,7 @@ static int read_installed_catalog(struct loader *loader)
 
 	vec_each(event, &loaded->catalog.events)
 		wanted |= pmu_name_is_imc((*event)->pmu);
-	vec_each(source, &loader->library->installed)
+	vec_each(source, &loader->registry->installed)
 		if (wanted && !rows.n)
 			model_rows(loader->ctx->arena, source, &loaded->model, ROW_IMC, &rows);
 	loaded->catalog.layer = 0;
@@ -225,32 +225,32 @@ static int join_imc(struct loader *loader)
 		return -1;
 	if (!catalog->imc_sources.n)
 		return 0;
-	return describe_imc_kinds(loader->ctx, loader->library, &kinds) ?
+	return describe_imc_kinds(loader->ctx, loader->registry, &kinds) ?
 		       -1 :
 		       imc_join(loader->ctx, &kinds, catalog);
 }
 
-int load_model(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
-	struct loader loader = { .ctx = ctx, .library = library, .loaded = loaded };
+	struct loader loader = { .ctx = ctx, .registry = registry, .loaded = loaded };
 	const bool described = loaded->machine.origin != MACHINE_SYSFS;
 	const uint32_t errors = ctx->diag->errors;
 	int err = 0;
 
 	loader.descriptions = described ? &loaded->machine.pmus : &loader.unused;
-	if (described && describe_model(ctx, library, loaded))
+	if (described && describe_model(ctx, registry, loaded))
 		return -1;
-	vec_each(source, &library->sources) {
+	vec_each(source, &registry->sources) {
 		loaded->catalog.layer++;
 		err |= read_source(&loader, source);
 	}
-	if (join_imc(&loader) || (described && describe_finish(ctx, library, loaded)))
+	if (join_imc(&loader) || (described && describe_finish(ctx, registry, loaded)))
 		return -1;
 	return err || ctx->diag->errors > errors ? -1 : 0;
 }
 
 /* The first core PMU with a list names the model. The others are read with it. */
-static int choose_by_cores(struct ctx *ctx, const struct library *library, struct loaded *loaded)
+static int choose_by_cores(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
 	const struct pmu *first = NULL;
 	struct strings unknown = {};
@@ -258,40 +258,40 @@ static int choose_by_cores(struct ctx *ctx, const struct library *library, struc
 	vec_each(pmu, &loaded->machine.pmus) {
 		if (!pmu->cpuid)
 			continue;
-		if (model_has_lists(ctx->arena, library, &(struct model){ .cpuid = pmu->cpuid }))
+		if (model_has_lists(ctx->arena, registry, &(struct model){ .cpuid = pmu->cpuid }))
 			first = first ? first : pmu;
 		else
 			vec_push(ctx->arena, &unknown, pmu->cpuid);
 	}
 	if (!first)
-		return model_by_cpuid(ctx, library, text_join(ctx->arena, &unknown, " or "),
+		return model_by_cpuid(ctx, registry, text_join(ctx->arena, &unknown, " or "),
 				      &loaded->model);
 	vec_each(id, &unknown)
 		diag_warning(ctx, NOWHERE, "no list for CPU %s, so its PMU gets no aliases", *id);
 	loaded->each_core = true;
-	return model_by_cpuid(ctx, library, first->cpuid, &loaded->model);
+	return model_by_cpuid(ctx, registry, first->cpuid, &loaded->model);
 }
 
-int load_choose(struct ctx *ctx, const struct library *library, const char *name, const char *cpuid,
-		const char *sysfs, struct loaded *loaded)
+int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
+		const char *cpuid, const char *sysfs, struct loaded *loaded)
 {
 	bool has_collection = false;
 
 	if (name)
-		return model_by_name(ctx, library, name, &loaded->model);
+		return model_by_name(ctx, registry, name, &loaded->model);
 	if (cpuid)
-		return model_by_cpuid(ctx, library, cpuid, &loaded->model);
-	vec_each(source, &library->sources)
+		return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
+	vec_each(source, &registry->sources)
 		has_collection |= !source->lone;
 	if (sysfs && !has_collection)
 		return 0;
-	if (model_of_sources(ctx, library, &loaded->model))
+	if (model_of_sources(ctx, registry, &loaded->model))
 		return -1;
 	if (loaded->model.name || !has_collection)
 		return 0;
 	if (has_mixed_cores(&loaded->machine))
-		return choose_by_cores(ctx, library, loaded);
+		return choose_by_cores(ctx, registry, loaded);
 	if ((sysfs && sysfs_cpuid(ctx, sysfs, &cpuid)) || (!cpuid && host_cpuid(ctx, &cpuid)))
 		return -1;
-	return model_by_cpuid(ctx, library, cpuid, &loaded->model);
+	return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
 }

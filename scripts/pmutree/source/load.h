@@ -20,15 +20,15 @@ struct loaded {
 };
 
 /* Settles loaded->model from what the user gave, which may be nothing. All three may be NULL. */
-int load_choose(struct ctx *ctx, const struct library *library, const char *name, const char *cpuid,
-		const char *sysfs, struct loaded *loaded);
+int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
+		const char *cpuid, const char *sysfs, struct loaded *loaded);
 /* Reads the model's lists, and only those. Fails if anything reported an error. */
-int load_model(struct ctx *ctx, const struct library *library, struct loaded *loaded);
+int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 
 /* These complete a machine that is built from descriptions. */
-int describe_model(struct ctx *ctx, const struct library *library, struct loaded *loaded);
-int describe_finish(struct ctx *ctx, const struct library *library, struct loaded *loaded);
+int describe_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
+int describe_finish(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 /* A PMU named for each type of IMC unit. */
-int describe_imc_kinds(struct ctx *ctx, const struct library *library, struct pmus *kinds);
+int describe_imc_kinds(struct ctx *ctx, const struct registry *registry, struct pmus *kinds);
 
 #endif

@@ -129,12 +129,13 @@ static const struct row *list_row(struct arena *arena, const struct sources *sou
 	return rows.v;
 }
 
-bool model_has_lists(struct arena *arena, const struct library *library, const struct model *model)
+bool model_has_lists(struct arena *arena, const struct registry *registry,
+		     const struct model *model)
 {
-	vec_each(source, &library->sources)
+	vec_each(source, &registry->sources)
 		if (source->lone)
 			return true;
-	return list_row(arena, &library->sources, model);
+	return list_row(arena, &registry->sources, model);
 }
 
 static bool find_in(struct arena *arena, const struct sources *sources, const char *name,
@@ -151,50 +152,50 @@ static bool find_in(struct arena *arena, const struct sources *sources, const ch
 	return false;
 }
 
-static bool find_anywhere(struct arena *arena, const struct library *library, const char *name,
+static bool find_anywhere(struct arena *arena, const struct registry *registry, const char *name,
 			  struct model *model)
 {
 	const struct row *row;
 
-	if (find_in(arena, &library->sources, name, model) ||
-	    find_in(arena, &library->installed, name, model))
+	if (find_in(arena, &registry->sources, name, model) ||
+	    find_in(arena, &registry->installed, name, model))
 		return true;
-	vec_each(source, &library->sources) {
+	vec_each(source, &registry->sources) {
 		row = find_name(arena, source, name, NULL, false);
 		if (row) {
 			*model = model_of_row(arena, source, row);
 			return true;
 		}
 	}
-	row = find_name(arena, &library->descriptions, name, NULL, false);
+	row = find_name(arena, &registry->descriptions, name, NULL, false);
 	if (row)
-		*model = model_of_row(arena, &library->descriptions, row);
+		*model = model_of_row(arena, &registry->descriptions, row);
 	return row;
 }
 
-static const char *nearest_names(struct arena *arena, const struct library *library,
+static const char *nearest_names(struct arena *arena, const struct registry *registry,
 				 const char *name)
 {
 	struct strings names = {};
 
-	vec_each(source, &library->sources)
-		vec_each(row, &(source->lone ? &library->descriptions : source)->rows)
+	vec_each(source, &registry->sources)
+		vec_each(row, &(source->lone ? &registry->descriptions : source)->rows)
 			if (row->kind <= ROW_PMUS && strcmp(row->model, "-") != 0)
 				vec_push(arena, &names, row->model);
 	names = text_nearest(arena, name, &names, SUGGESTIONS);
 	return names.n ? text_join(arena, &names, ", ") : "none";
 }
 
-int model_by_name(struct ctx *ctx, const struct library *library, const char *name,
+int model_by_name(struct ctx *ctx, const struct registry *registry, const char *name,
 		  struct model *model)
 {
-	const bool known = find_anywhere(ctx->arena, library, name, model);
+	const bool known = find_anywhere(ctx->arena, registry, name, model);
 
-	if (known && model_has_lists(ctx->arena, library, model))
+	if (known && model_has_lists(ctx->arena, registry, model))
 		return 0;
 	return diag_error(ctx, NOWHERE, "%s model \"%s\"; the nearest: %s",
 			  known ? "the sources have no list for" : "unknown", name,
-			  nearest_names(ctx->arena, library, name));
+			  nearest_names(ctx->arena, registry, name));
 }
 
 struct neighbour {
@@ -227,13 +228,13 @@ static uint64_t id_distance(const char *a, const char *b)
 	       ((x > y ? x - y : y - x) & UINT64_C(0xffffffffffff));
 }
 
-static const char *nearest_ids(struct arena *arena, const struct library *library, const char *id)
+static const char *nearest_ids(struct arena *arena, const struct registry *registry, const char *id)
 {
 	VEC(struct neighbour) neighbours = {};
 	struct strings names = {};
 	struct map seen = {};
 
-	vec_each(source, &library->sources) {
+	vec_each(source, &registry->sources) {
 		vec_each(row, &source->rows) {
 			for (int last = 0; is_list(row) && row->pattern && last < 2; last++) {
 				const char *sample = cpuid_sample(arena, row->pattern, last);
@@ -256,27 +257,27 @@ static const char *nearest_ids(struct arena *arena, const struct library *librar
 	return names.n ? text_join(arena, &names, ", ") : "none";
 }
 
-int model_by_cpuid(struct ctx *ctx, const struct library *library, const char *id,
+int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char *id,
 		   struct model *model)
 {
 	const struct row *row, *described;
 
 	*model = (struct model){ .cpuid = cpuid_normal(ctx->arena, id) };
-	row = list_row(ctx->arena, &library->sources, model);
+	row = list_row(ctx->arena, &registry->sources, model);
 	model->name = row ? row->model : model->cpuid;
-	described = row ? row : first_match(&library->descriptions, ROW_PMUS, NULL, model->cpuid);
+	described = row ? row : first_match(&registry->descriptions, ROW_PMUS, NULL, model->cpuid);
 	model->arch = described && described->arch ? described->arch : cpuid_arch(id);
-	if (row || (model->arch && model_has_lists(ctx->arena, library, model)))
+	if (row || (model->arch && model_has_lists(ctx->arena, registry, model)))
 		return 0;
 	return diag_error(ctx, NOWHERE, "no list for CPU %s%s; the nearest models: %s", id,
 			  text_same(model->arch, "x86") && !text_glob("*-*-*-*", id) ?
 				  " (some models need the stepping too)" :
 				  "",
-			  nearest_ids(ctx->arena, library, model->cpuid));
+			  nearest_ids(ctx->arena, registry, model->cpuid));
 }
 
 /* By the name of the file, as Intel's are named, or of the folders that it is in. */
-static bool guess_from_path(struct arena *arena, const struct library *library, const char *path,
+static bool guess_from_path(struct arena *arena, const struct registry *registry, const char *path,
 			    struct model *model)
 {
 	const char *real = path_real(arena, path);
@@ -286,13 +287,13 @@ static bool guess_from_path(struct arena *arena, const struct library *library, 
 		return false;
 	stem = path_stem(arena, real);
 	if (text_ends_nocase(real, ".json") &&
-	    (find_anywhere(arena, library, stem, model) ||
-	     find_anywhere(arena, library, strsep(&stem, "_"), model)))
+	    (find_anywhere(arena, registry, stem, model) ||
+	     find_anywhere(arena, registry, strsep(&stem, "_"), model)))
 		return true;
 	if (!path_is_dir(real))
 		real = path_dir(arena, real);
-	return find_anywhere(arena, library, path_base(real), model) ||
-	       find_anywhere(arena, library, path_base(path_dir(arena, real)), model);
+	return find_anywhere(arena, registry, path_base(real), model) ||
+	       find_anywhere(arena, registry, path_base(path_dir(arena, real)), model);
 }
 
 static bool same_cpu(const struct model *a, const struct model *b)
@@ -301,20 +302,20 @@ static bool same_cpu(const struct model *a, const struct model *b)
 	       (a->cpuid && b->cpuid && !strcasecmp(a->cpuid, b->cpuid));
 }
 
-int model_of_sources(struct ctx *ctx, const struct library *library, struct model *model)
+int model_of_sources(struct ctx *ctx, const struct registry *registry, struct model *model)
 {
 	const struct source *namer = NULL;
 	bool by_catalog = false;
 
 	*model = (struct model){};
-	vec_each(source, &library->sources) {
+	vec_each(source, &registry->sources) {
 		const bool is_catalog = source->rows.n && source->rows.v[0].kind == ROW_IMC;
 		struct model named;
 
 		if (source->lone && source->rows.n)
 			named = model_of_row(ctx->arena, source, source->rows.v);
 		else if (!source->lone ||
-			 !guess_from_path(ctx->arena, library, source->path, &named))
+			 !guess_from_path(ctx->arena, registry, source->path, &named))
 			continue;
 		/* An IMC catalog is for one revision of a chip, and goes with the chip's other
 		 * lists. */
@@ -339,13 +340,13 @@ static int by_arch_and_name(const void *left, const void *right)
 	return order ? order : strcasecmp(a->name, b->name);
 }
 
-struct models models_all(struct arena *arena, const struct library *library)
+struct models models_all(struct arena *arena, const struct registry *registry)
 {
 	struct models models = {};
 	struct map owners = {}, seen = {};
 
-	for (size_t i = library->sources.v ? library->sources.n : 0; i--;) {
-		struct source *source = &library->sources.v[i];
+	for (size_t i = registry->sources.v ? registry->sources.n : 0; i--;) {
+		struct source *source = &registry->sources.v[i];
 
 		vec_each(row, &source->rows) {
 			const char *arch = row->arch ? row->arch : "";
@@ -370,14 +371,14 @@ struct models models_all(struct arena *arena, const struct library *library)
 	return models;
 }
 
-static int tie_to_model(struct ctx *ctx, const struct library *library, struct source *source)
+static int tie_to_model(struct ctx *ctx, const struct registry *registry, struct source *source)
 {
 	struct model model;
 
 	source->lone = false;
 	if (source->rows.n)
 		return 0;
-	if (!guess_from_path(ctx->arena, library, source->path, &model))
+	if (!guess_from_path(ctx->arena, registry, source->path, &model))
 		return diag_error(
 			ctx, IN_FILE(source->path),
 			"neither this nor its folder is named for a model, and it has no %s",
@@ -392,11 +393,12 @@ static int tie_to_model(struct ctx *ctx, const struct library *library, struct s
 	return 0;
 }
 
-bool model_is_present(struct arena *arena, const struct library *library, const struct model *model)
+bool model_is_present(struct arena *arena, const struct registry *registry,
+		      const struct model *model)
 {
 	struct rows rows = {};
 
-	vec_each(source, &library->sources)
+	vec_each(source, &registry->sources)
 		for (enum row_kind kind = 0; kind < NR_LIST_KINDS; kind++)
 			model_rows(arena, source, model, kind, &rows);
 	vec_each(row, &rows)
@@ -405,18 +407,18 @@ bool model_is_present(struct arena *arena, const struct library *library, const 
 	return false;
 }
 
-int models_present(struct ctx *ctx, struct library *library, struct models *models)
+int models_present(struct ctx *ctx, struct registry *registry, struct models *models)
 {
 	struct strings absent = {};
 	struct models all;
 
-	vec_each(source, &library->sources)
-		if (source->lone && tie_to_model(ctx, library, source))
+	vec_each(source, &registry->sources)
+		if (source->lone && tie_to_model(ctx, registry, source))
 			return -1;
-	all = models_all(ctx->arena, library);
+	all = models_all(ctx->arena, registry);
 	*models = (struct models){};
 	vec_each(model, &all) {
-		if (model_is_present(ctx->arena, library, model))
+		if (model_is_present(ctx->arena, registry, model))
 			vec_push(ctx->arena, models, *model);
 		else
 			vec_push(ctx->arena, &absent, model->name);

@@ -17,43 +17,43 @@ static int add_source(struct ctx *ctx, const char *path, struct sources *sources
 	return 0;
 }
 
-static int open_installed(struct ctx *ctx, struct library *library)
+static int open_installed(struct ctx *ctx, struct registry *registry)
 {
 	struct arena *arena = ctx->arena;
 	const char *program = path_real(arena, "/proc/self/exe"), *pmus;
 
 	if (!program)
 		return diag_errno(ctx, "/proc/self/exe", "find the installed lists");
-	library->data =
+	registry->data =
 		path_join(arena, path_dir(arena, path_dir(arena, program)), "share/pmutree");
-	pmus = path_join(arena, library->data, "events/pmus");
-	if (read_rules(ctx, path_join(arena, pmus, "rules.json"), &library->rules) ||
-	    source_add_architectures(ctx, pmus, &library->descriptions.rows))
+	pmus = path_join(arena, registry->data, "events/pmus");
+	if (read_rules(ctx, path_join(arena, pmus, "rules.json"), &registry->rules) ||
+	    source_add_architectures(ctx, pmus, &registry->descriptions.rows))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(installed_lists); i++) {
 		const char *path =
-			path_real(arena, path_join(arena, library->data, installed_lists[i]));
+			path_real(arena, path_join(arena, registry->data, installed_lists[i]));
 
-		if (path && add_source(ctx, path, &library->installed))
+		if (path && add_source(ctx, path, &registry->installed))
 			return -1;
 	}
 	return 0;
 }
 
-int library_open(struct ctx *ctx, const struct strings *paths, struct library *library)
+int registry_open(struct ctx *ctx, const struct strings *paths, struct registry *registry)
 {
 	char *rest = arena_strdup(ctx->arena, paths->n ? NULL : getenv("PMUTREE_EVENTS"));
 
-	*library = (struct library){};
-	if (open_installed(ctx, library))
+	*registry = (struct registry){};
+	if (open_installed(ctx, registry))
 		return -1;
 	vec_each(path, paths)
-		if (add_source(ctx, *path, &library->sources))
+		if (add_source(ctx, *path, &registry->sources))
 			return -1;
 	for (const char *path; (path = strsep(&rest, ":"));)
-		if (*path && add_source(ctx, path, &library->sources))
+		if (*path && add_source(ctx, path, &registry->sources))
 			return -1;
-	if (!library->sources.n)
-		library->sources = library->installed;
+	if (!registry->sources.n)
+		registry->sources = registry->installed;
 	return 0;
 }

@@ -6,7 +6,7 @@
 #include "source/source.h"
 
 /* The index of all that a command may read. Once open it does not change. */
-struct library {
+struct registry {
 	/* share/pmutree, found relative to the program. */
 	const char *data;
 	struct rules rules;
@@ -18,7 +18,7 @@ struct library {
 };
 
 /* With no @paths, the sources are $PMUTREE_EVENTS, or else the installed lists. */
-int library_open(struct ctx *ctx, const struct strings *paths, struct library *library);
+int registry_open(struct ctx *ctx, const struct strings *paths, struct registry *registry);
 
 /* A zeroed model is no model: lone sources are read, and nothing is described. */
 struct model {
@@ -34,24 +34,25 @@ struct models {
 	size_t n, cap;
 };
 
-int model_by_name(struct ctx *ctx, const struct library *library, const char *name,
+int model_by_name(struct ctx *ctx, const struct registry *registry, const char *name,
 		  struct model *model);
-int model_by_cpuid(struct ctx *ctx, const struct library *library, const char *id,
+int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char *id,
 		   struct model *model);
 /* The model that the lone sources name, if they name one. */
-int model_of_sources(struct ctx *ctx, const struct library *library, struct model *model);
+int model_of_sources(struct ctx *ctx, const struct registry *registry, struct model *model);
 /* Every model of the sources, once, by architecture and name. */
-struct models models_all(struct arena *arena, const struct library *library);
+struct models models_all(struct arena *arena, const struct registry *registry);
 /*
  * For a command that takes every model: ties each lone source to the model that it names, and
  * passes over, with a warning, the models whose files a partial checkout lacks.
  */
-int models_present(struct ctx *ctx, struct library *library, struct models *models);
+int models_present(struct ctx *ctx, struct registry *registry, struct models *models);
 /* Whether any of the sources has a list for it. */
-bool model_has_lists(struct arena *arena, const struct library *library, const struct model *model);
+bool model_has_lists(struct arena *arena, const struct registry *registry,
+		     const struct model *model);
 
 /* Whether any of the files that they name for it exists. */
-bool model_is_present(struct arena *arena, const struct library *library,
+bool model_is_present(struct arena *arena, const struct registry *registry,
 		      const struct model *model);
 
 /* Appends the rows of one kind that the model takes from the source. */
