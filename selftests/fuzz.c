@@ -31,7 +31,7 @@ static struct reader new_reader(struct ctx *ctx)
 {
 	return (struct reader){ .ctx = ctx,
 				.rules = &rules,
-				.catalog = arena_new(ctx->arena, struct catalog),
+				.list = arena_new(ctx->arena, struct list),
 				.descriptions = arena_new(ctx->arena, struct pmus),
 				.std_events = arena_new(ctx->arena, struct map),
 				.pmu = CORE_PMU };
@@ -64,7 +64,7 @@ static void use_events(struct reader *reader)
 	struct entries entries;
 	struct tree tree;
 
-	fit(ctx->arena, &rules, reader->catalog, &machine, &(struct fit_options){ .period = true },
+	fit(ctx->arena, &rules, reader->list, &machine, &(struct fit_options){ .period = true },
 	    &tree);
 	fit_report(ctx, &tree.aliases);
 	check_tree(ctx, &tree);
@@ -89,15 +89,15 @@ static void use_catalog(struct reader *reader)
 	struct bytes output;
 
 	terms_set(ctx->arena, &extra.terms, "event", 8);
-	reader->catalog->layer++;
-	catalog_add(ctx, reader->catalog, &extra);
-	if (imc_join(ctx, &imc_kinds, reader->catalog))
+	reader->list->layer++;
+	list_add(ctx, reader->list, &extra);
+	if (imc_join(ctx, &imc_kinds, reader->list))
 		return;
-	require(!write_dts(ctx, reader->catalog->imc, &output));
-	require(!write_overlay(ctx, reader->catalog->imc, &output));
-	require(!write_dtb(ctx, reader->catalog->imc, &output));
+	require(!write_dts(ctx, reader->list->catalog, &output));
+	require(!write_overlay(ctx, reader->list->catalog, &output));
+	require(!write_dtb(ctx, reader->list->catalog, &output));
 	read_dtb(&from_blob, "output", output, NULL, 0);
-	if (!write_imc_json(ctx, reader->catalog->imc, &output))
+	if (!write_imc_json(ctx, reader->list->catalog, &output))
 		read_as(&from_json, terminated(ctx, output), is_imc_json, read_imc_json);
 }
 
@@ -161,7 +161,7 @@ static void fuzz_dtb(struct reader *reader, struct bytes input)
 
 	if (read_dtb(reader, "input", input, NULL, 0))
 		return;
-	write_merged(reader->ctx, reader->catalog->imc_sources.v[0].root, input, &merged);
+	write_merged(reader->ctx, reader->list->catalogs.v[0].root, input, &merged);
 	use_catalog(reader);
 }
 

@@ -86,11 +86,11 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 	}
 	/* What could be read is still worth checking. Failures are in the counts. */
 	load_model(ctx, piece->registry, &loaded);
-	fit(ctx->arena, &piece->registry->rules, &loaded.catalog, &loaded.machine,
+	fit(ctx->arena, &piece->registry->rules, &loaded.list, &loaded.machine,
 	    &(struct fit_options){}, &tree);
 	fit_report(ctx, &tree.aliases);
 	check_tree(ctx, &tree);
-	piece->events = loaded.catalog.events.n;
+	piece->events = loaded.list.events.n;
 	if (!loaded.machine.pmus.n && loaded.machine.origin == MACHINE_UNKNOWN && piece->events)
 		diag_note(ctx, IN_FILE(source->path),
 			  "terms are not checked against a PMU, as %s%s",

@@ -85,12 +85,12 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 
 	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
 		return STATUS_TROUBLE;
-	only_imc = selection.loaded.catalog.imc;
+	only_imc = selection.loaded.list.catalog;
 	vec_each(alias, &selection.tree.aliases)
 		only_imc &= event_is_imc((*alias)->event);
 	if (only_imc)
 		return write_catalog(ctx, args, target, &selection);
-	if (selection.loaded.catalog.imc)
+	if (selection.loaded.list.catalog)
 		diag_note(
 			ctx, NOWHERE,
 			"the IMC events are written as plain ones, for pmutree alone; --to imc-json writes their catalog");
@@ -169,7 +169,7 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 			continue;
 		if (load_model(ctx, registry, loaded))
 			return -1;
-		if (!loaded->catalog.imc)
+		if (!loaded->list.catalog)
 			continue;
 		select_fit(ctx, &options, &selection);
 		if (add_to_partition(ctx, args, &selection, partition))

@@ -75,8 +75,8 @@ static int load_side(struct ctx *ctx, const struct registry *registry, const str
 	loaded->model = *model;
 	if (load_model(ctx, registry, loaded))
 		return -1;
-	fit(ctx->arena, &registry->rules, &loaded->catalog, &loaded->machine,
-	    &(struct fit_options){}, tree);
+	fit(ctx->arena, &registry->rules, &loaded->list, &loaded->machine, &(struct fit_options){},
+	    tree);
 	return 0;
 }
 

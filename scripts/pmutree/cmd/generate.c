@@ -33,8 +33,7 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 	/* One model without a description does not stop the rest. */
 	if (loaded.machine.origin == MACHINE_UNKNOWN)
 		loaded.machine.origin = MACHINE_BORROWED;
-	fit(ctx->arena, &all->registry.rules, &loaded.catalog, &loaded.machine, &all->options,
-	    &tree);
+	fit(ctx->arena, &all->registry.rules, &loaded.list, &loaded.machine, &all->options, &tree);
 	fit_report(ctx, &tree.aliases);
 	all->tallies[index] = tree.tally;
 	if (outdir_make(ctx, &all->stage.out,

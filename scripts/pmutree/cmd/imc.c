@@ -8,7 +8,7 @@
 
 struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct selection *selection)
 {
-	struct dt_node *catalog = selection->loaded.catalog.imc;
+	struct dt_node *catalog = selection->loaded.list.catalog;
 	const char *model = selection->loaded.model.name;
 	struct aliases aliases = {};
 

@@ -26,7 +26,7 @@ int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
 
 void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection)
 {
-	fit(ctx->arena, &selection->registry.rules, &selection->loaded.catalog,
+	fit(ctx->arena, &selection->registry.rules, &selection->loaded.list,
 	    &selection->loaded.machine, options, &selection->tree);
 }
 

@@ -53,7 +53,7 @@ bool pmu_name_is_imc(const char *pmu)
 
 bool event_is_imc(const struct event *event)
 {
-	return event->imc || pmu_name_is_imc(event->pmu);
+	return event->catalog || pmu_name_is_imc(event->pmu);
 }
 
 bool pmu_name_is_core(const char *pmu)
@@ -102,7 +102,7 @@ static const char *key_of(struct arena *arena, const struct event *event)
 	char *end = stpcpy(name, event->name);
 
 	/* The kernel keeps IMC names apart that differ only in case. */
-	for (char *c = name; c < end && !event->imc; c++)
+	for (char *c = name; c < end && !event->catalog; c++)
 		if (*c >= 'A' && *c <= 'Z')
 			*c |= 0x20;
 	stpcpy(stpcpy(end, "/"), compat);
@@ -110,12 +110,12 @@ static const char *key_of(struct arena *arena, const struct event *event)
 }
 
 /* One source has the name twice. With two encodings, choosing either would be a guess. */
-static void add_again(struct ctx *ctx, struct catalog *catalog, struct event *first,
+static void add_again(struct ctx *ctx, struct list *list, struct event *first,
 		      const struct event *second)
 {
 	if (terms_same(&first->terms, &second->terms) && text_same(first->scale, second->scale) &&
 	    text_same(first->unit, second->unit)) {
-		catalog->tally.left_out[REASON_REPEATED]++;
+		list->tally.left_out[REASON_REPEATED]++;
 		return;
 	}
 	diag_finding(ctx, CHECK_NAME_CONFLICT, second->loc,
@@ -124,30 +124,30 @@ static void add_again(struct ctx *ctx, struct catalog *catalog, struct event *fi
 		     terms_same(&first->terms, &second->terms) ? " with another scale or unit" : "",
 		     first->loc.file, first->loc.line);
 	first->unusable = REASON_CONFLICT;
-	catalog->tally.left_out[REASON_CONFLICT]++;
+	list->tally.left_out[REASON_CONFLICT]++;
 }
 
-int catalog_add(struct ctx *ctx, struct catalog *catalog, const struct event *event)
+int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 {
 	struct event *kept;
 	void **slot;
 
 	if (check_texts(ctx, event))
 		return 0;
-	slot = map_slot(ctx->arena, &catalog->by_name, key_of(ctx->arena, event));
+	slot = map_slot(ctx->arena, &list->by_name, key_of(ctx->arena, event));
 	kept = *slot;
-	if (kept && kept->layer == catalog->layer) {
-		add_again(ctx, catalog, kept, event);
+	if (kept && kept->layer == list->layer) {
+		add_again(ctx, list, kept, event);
 		return 0;
 	}
 	if (!kept) {
-		if (catalog->events.n == LIMIT_EVENTS)
+		if (list->events.n == LIMIT_EVENTS)
 			return diag_error(ctx, event->loc, "more events than the limit of %d",
 					  LIMIT_EVENTS);
 		*slot = kept = arena_new(ctx->arena, struct event);
-		vec_push(ctx->arena, &catalog->events, kept);
+		vec_push(ctx->arena, &list->events, kept);
 	}
 	*kept = *event;
-	kept->layer = catalog->layer;
+	kept->layer = list->layer;
 	return 0;
 }

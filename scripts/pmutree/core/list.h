@@ -30,7 +30,7 @@ struct event {
 	/* From a list that is read for every machine, so no PMU need match. */
 	bool optional;
 	/* The IMC catalog that it comes from, or NULL. */
-	const struct dt_node *imc;
+	const struct dt_node *catalog;
 	/* Set when the list gives no encoding that can be trusted. It has been reported. */
 	enum reason unusable;
 	/* The position of its source; a later one overrides an earlier one. */
@@ -43,18 +43,18 @@ struct events {
 	size_t n, cap;
 };
 
-struct imc_source {
+struct layered_catalog {
 	struct dt_node *root;
 	uint32_t layer;
 };
 
 /* A zeroed catalog is empty. It lives in the arena of the ctx that fills it. */
-struct catalog {
+struct list {
 	struct events events;
 	struct map by_name;
 	/* The IMC catalogs among the sources, in order, and the one that they are joined into. */
-	VEC(struct imc_source) imc_sources;
-	struct dt_node *imc;
+	VEC(struct layered_catalog) catalogs;
+	struct dt_node *catalog;
 	/* What the lists hold that is no event. */
 	struct tally tally;
 	uint32_t layer;
@@ -64,7 +64,7 @@ struct catalog {
  * Copies the event in. One with a name, scale or unit that cannot be a file's name or content is
  * reported and left out. Fails only past the limit on events.
  */
-int catalog_add(struct ctx *ctx, struct catalog *catalog, const struct event *event);
+int list_add(struct ctx *ctx, struct list *list, const struct event *event);
 
 /* What is wrong with a name that will be one part of a path, or NULL. */
 const char *name_fault(const char *name);

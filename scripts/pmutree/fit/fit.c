@@ -75,7 +75,7 @@ static void check_name(struct arena *arena, struct alias *alias)
 		alias->why = arena_printf(
 			arena, "perf takes a file that ends in %s for part of another event",
 			alias->name + strlen(alias->name) - suffix);
-	else if (!text_is_name(alias->name) && !alias->event->imc)
+	else if (!text_is_name(alias->name) && !alias->event->catalog)
 		alias->why = "perf's event names have only letters, digits, '_', '.' and '-'";
 	else
 		return;
@@ -232,7 +232,7 @@ static void place(struct arena *arena, struct tree *tree, struct alias *alias)
 		alias->left_out = REASON_KERNEL_HAS;
 }
 
-void fit(struct arena *arena, const struct rules *rules, const struct catalog *catalog,
+void fit(struct arena *arena, const struct rules *rules, const struct list *list,
 	 const struct machine *machine, const struct fit_options *options, struct tree *tree)
 {
 	struct fitter fitter = { .arena = arena, .rules = rules, .options = options, .tree = tree };
@@ -240,8 +240,8 @@ void fit(struct arena *arena, const struct rules *rules, const struct catalog *c
 	*tree = (struct tree){ .machine = machine,
 			       .placed =
 				       arena_zeroed(arena, machine->pmus.n * sizeof(*tree->placed)),
-			       .tally = catalog->tally };
-	vec_each(event, &catalog->events)
+			       .tally = list->tally };
+	vec_each(event, &list->events)
 		fit_event(&fitter, *event);
 	vec_sort(&tree->aliases, by_name);
 	settle_collisions(arena, &tree->aliases);

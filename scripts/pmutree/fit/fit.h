@@ -22,7 +22,7 @@ struct fit_options {
  * Gives each event to its PMUs and proves that its terms fit there. What does not fit is marked
  * in the tree, not reported: fit_report() does that, for the commands that want it.
  */
-void fit(struct arena *arena, const struct rules *rules, const struct catalog *catalog,
+void fit(struct arena *arena, const struct rules *rules, const struct list *list,
 	 const struct machine *machine, const struct fit_options *options, struct tree *tree);
 /* One warning for each alias that is left out, or for each missing PMU. */
 void fit_report(struct ctx *ctx, const struct aliases *aliases);

@@ -43,7 +43,7 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	if (found[ARM_NAME] && found[ARM_CODE]) {
 		event.loc = json_loc(json, found[ARM_NAME]);
 		terms_set(ctx->arena, &event.terms, "event", code);
-		return catalog_add(ctx, reader->catalog, &event);
+		return list_add(ctx, reader->list, &event);
 	}
 	if (found[ARM_CODE])
 		diag_finding(ctx, CHECK_INCOMPLETE, event.loc,
@@ -51,7 +51,7 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	else
 		diag_finding(ctx, CHECK_INCOMPLETE, event.loc, "%s left out: it has no code",
 			     event.name ? event.name : "an entry");
-	reader->catalog->tally.left_out[REASON_INCOMPLETE]++;
+	reader->list->tally.left_out[REASON_INCOMPLETE]++;
 	return 0;
 }
 

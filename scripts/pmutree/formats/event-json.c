@@ -291,9 +291,9 @@ int event_json_finish(struct event_json *entry)
 	if (entry->failed)
 		return 0;
 	if (entry->event.name)
-		return catalog_add(reader->ctx, reader->catalog, &entry->event);
+		return list_add(reader->ctx, reader->list, &entry->event);
 	diag_finding(reader->ctx, CHECK_INCOMPLETE, entry->event.loc,
 		     "an entry with no EventName is left out");
-	reader->catalog->tally.left_out[REASON_INCOMPLETE]++;
+	reader->list->tally.left_out[REASON_INCOMPLETE]++;
 	return 0;
 }

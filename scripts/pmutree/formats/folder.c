@@ -168,7 +168,7 @@ static int read_dir(struct reader *reader, const char *path, bool top)
 			err |= read_subdir(reader, entry, top);
 		else if (!belongs_to_event(reader->ctx, entry->path))
 			err |= read_file(reader, entry->path);
-		if (err && reader->catalog->events.n == LIMIT_EVENTS)
+		if (err && reader->list->events.n == LIMIT_EVENTS)
 			break;
 	}
 	return err;

@@ -129,7 +129,7 @@ int read_intel_json(struct reader *reader, const struct json *json)
 
 	if (json_expect(json, events, cJSON_Array))
 		return -1;
-	reader->catalog->tally.left_out[REASON_METRIC] +=
+	reader->list->tally.left_out[REASON_METRIC] +=
 		(size_t)cJSON_GetArraySize(cJSON_GetObjectItem(json->root, "Metrics"));
 	json_each(object, events)
 		if (read_entry(&intel, reader, json, object))

@@ -66,7 +66,7 @@ int read_legacy(struct reader *reader, const char *path, const char *text)
 	if (read_terms(ctx, &event, text))
 		return 0;
 	if (name_fault(event.name))
-		return catalog_add(ctx, reader->catalog, &event);
+		return list_add(ctx, reader->list, &event);
 	if (read_attribute(ctx, path, "scale", &event.scale) ||
 	    read_attribute(ctx, path, "unit", &event.unit) ||
 	    read_flag(ctx, path, "per-pkg", &event.per_pkg) ||
@@ -80,5 +80,5 @@ int read_legacy(struct reader *reader, const char *path, const char *text)
 		diag_finding(ctx, CHECK_BAD_VALUE, event.loc, "there is no term but the period");
 		return 0;
 	}
-	return catalog_add(ctx, reader->catalog, &event);
+	return list_add(ctx, reader->list, &event);
 }

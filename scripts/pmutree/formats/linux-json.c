@@ -62,10 +62,10 @@ static int read_std_file(struct reader *reader, const char *path, struct map *ta
 static int read_std_events(struct reader *reader)
 {
 	struct arena *arena = reader->ctx->arena;
-	struct catalog standard = {};
+	struct list standard = {};
 	struct reader inner = { .ctx = reader->ctx,
 				.rules = reader->rules,
-				.catalog = &standard,
+				.list = &standard,
 				.pmu = CORE_PMU,
 				.std_events = arena_new(arena, struct map) };
 
@@ -122,7 +122,7 @@ static int read_std_reference(struct event_json *entry)
 		return 0;
 	}
 	if (standard == &std_metric) {
-		reader->catalog->tally.left_out[REASON_METRIC] += !reader->optional;
+		reader->list->tally.left_out[REASON_METRIC] += !reader->optional;
 		return 0;
 	}
 	entry->event = *standard;
@@ -193,7 +193,7 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	if (entry.keys[KEY_STD_EVENT])
 		return read_std_reference(&entry);
 	metric = entry.keys[KEY_METRIC_NAME];
-	reader->catalog->tally.left_out[REASON_METRIC] += metric && !reader->optional;
+	reader->list->tally.left_out[REASON_METRIC] += metric && !reader->optional;
 	/* counter.json says how many counters each unit has. */
 	if (!entry.keys[KEY_NAME] && (metric || entry.keys[KEY_COUNTERS_GENERIC] || !object->child))
 		return 0;

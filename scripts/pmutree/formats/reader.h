@@ -16,7 +16,7 @@
 struct reader {
 	struct ctx *ctx;
 	const struct rules *rules;
-	struct catalog *catalog;
+	struct list *list;
 	/* Where PMU descriptions go. */
 	struct pmus *descriptions;
 	/* The PMU of events that name none. */

@@ -71,7 +71,7 @@ int read_imc_tree(struct reader *reader, struct dt_node *root)
 			return -1;
 	if (check_size(ctx, root, &nodes) || check_lists_inside(ctx, root, &nodes))
 		return -1;
-	vec_push(ctx->arena, &reader->catalog->imc_sources,
-		 (struct imc_source){ root, reader->catalog->layer });
+	vec_push(ctx->arena, &reader->list->catalogs,
+		 (struct layered_catalog){ root, reader->list->layer });
 	return 0;
 }

@@ -170,7 +170,7 @@ bool imc_event(struct arena *arena, const struct imc_unit *unit, const struct dt
 	return true;
 }
 
-int imc_publish(struct ctx *ctx, struct dt_node *root, struct catalog *catalog)
+int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list)
 {
 	const struct imc_units units = imc_units(ctx->arena, root);
 
@@ -181,11 +181,11 @@ int imc_publish(struct ctx *ctx, struct dt_node *root, struct catalog *catalog)
 			struct event event;
 
 			if (unit->lost || !imc_event(ctx->arena, unit, *node, &event)) {
-				catalog->tally.left_out[REASON_IMC_LOST]++;
+				list->tally.left_out[REASON_IMC_LOST]++;
 				continue;
 			}
-			event.imc = root;
-			if (catalog_add(ctx, catalog, &event))
+			event.catalog = root;
+			if (list_add(ctx, list, &event))
 				return -1;
 		}
 	}

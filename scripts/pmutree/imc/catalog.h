@@ -55,7 +55,7 @@ const struct imc_unit *imc_unit_find(const struct imc_units *units, const char *
 bool imc_event(struct arena *arena, const struct imc_unit *unit, const struct dt_node *node,
 	       struct event *event);
 /* Adds the aliases that the kernel would publish, and counts those it would lose. */
-int imc_publish(struct ctx *ctx, struct dt_node *root, struct catalog *catalog);
+int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list);
 
 /* Warns of what the kernel would lose or misread. */
 void imc_check(struct ctx *ctx, struct dt_node *root);

@@ -113,11 +113,11 @@ static bool join_event(struct joiner *joiner, struct event *event)
 	return true;
 }
 
-static int join_catalog(struct joiner *joiner, const struct imc_source *earlier)
+static int join_catalog(struct joiner *joiner, const struct layered_catalog *earlier)
 {
 	struct arena *arena = joiner->ctx->arena;
 	const struct imc_units units = imc_units(arena, earlier->root);
-	struct catalog published = { .layer = earlier->layer };
+	struct list published = { .layer = earlier->layer };
 	struct map imported = {};
 
 	vec_each(unit, &units) {
@@ -138,9 +138,9 @@ static int join_catalog(struct joiner *joiner, const struct imc_source *earlier)
 	return 0;
 }
 
-int imc_join(struct ctx *ctx, const struct pmus *kinds, struct catalog *catalog)
+int imc_join(struct ctx *ctx, const struct pmus *kinds, struct list *list)
 {
-	const struct imc_source *last = &catalog->imc_sources.v[catalog->imc_sources.n - 1];
+	const struct layered_catalog *last = &list->catalogs.v[list->catalogs.n - 1];
 	struct joiner joiner = { .ctx = ctx,
 				 .kinds = kinds,
 				 .root = last->root,
@@ -148,8 +148,8 @@ int imc_join(struct ctx *ctx, const struct pmus *kinds, struct catalog *catalog)
 				 .units = imc_units(ctx->arena, last->root) };
 	size_t kept = 0;
 
-	for (size_t i = catalog->imc_sources.n - 1; i--;) {
-		const struct imc_source *source = &catalog->imc_sources.v[i];
+	for (size_t i = list->catalogs.n - 1; i--;) {
+		const struct layered_catalog *source = &list->catalogs.v[i];
 
 		if (source->layer == source[1].layer)
 			return diag_error(
@@ -159,14 +159,14 @@ int imc_join(struct ctx *ctx, const struct pmus *kinds, struct catalog *catalog)
 		if (join_catalog(&joiner, source))
 			return -1;
 	}
-	vec_each(event, &catalog->events)
+	vec_each(event, &list->events)
 		if (!pmu_name_is_imc((*event)->pmu) || !join_event(&joiner, *event))
-			catalog->events.v[kept++] = *event;
-	catalog->events.n = kept;
-	catalog->by_name = (struct map){};
-	catalog->imc = joiner.root;
+			list->events.v[kept++] = *event;
+	list->events.n = kept;
+	list->by_name = (struct map){};
+	list->catalog = joiner.root;
 	imc_check(ctx, joiner.root);
-	return imc_publish(ctx, joiner.root, catalog);
+	return imc_publish(ctx, joiner.root, list);
 }
 
 void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree)
@@ -175,7 +175,7 @@ void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tre
 	struct map names = {};
 
 	vec_each(alias, &tree->aliases)
-		if ((*alias)->event->imc && (*alias)->group->pmus.n &&
+		if ((*alias)->event->catalog && (*alias)->group->pmus.n &&
 		    (*alias)->left_out != REASON_CONFLICT)
 			*map_slot(arena, &names,
 				  path_join(arena, (*alias)->event->pmu, (*alias)->event->name)) =

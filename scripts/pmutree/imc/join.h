@@ -10,7 +10,7 @@
  * lists have for IMC PMUs. The catalog's events then are what the kernel would publish for it.
  * @kinds has a PMU named for each type of unit, with its format.
  */
-int imc_join(struct ctx *ctx, const struct pmus *kinds, struct catalog *catalog);
+int imc_join(struct ctx *ctx, const struct pmus *kinds, struct list *list);
 
 /* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
 void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree);

@@ -14,11 +14,11 @@
 static int describe_read(struct ctx *ctx, const struct registry *registry, const char *path,
 			 struct pmus *pmus)
 {
-	struct catalog stray = {};
+	struct list stray = {};
 	struct map no_std_events = {};
 	struct reader reader = { .ctx = ctx,
 				 .rules = &registry->rules,
-				 .catalog = &stray,
+				 .list = &stray,
 				 .descriptions = pmus,
 				 .pmu = CORE_PMU,
 				 .std_events = &no_std_events,
@@ -71,7 +71,7 @@ static int borrow_cores(struct ctx *ctx, const struct registry *registry, struct
 		return 0;
 	if (read_rows(ctx, registry, &loaded->model, ROW_NEWEST, &newest))
 		return -1;
-	vec_each(event, &loaded->catalog.events) {
+	vec_each(event, &loaded->list.events) {
 		const char *name = (*event)->pmu;
 		const struct pmu *like = pmus_find(&newest.pmus, name);
 		struct pmu pmu;
@@ -112,7 +112,7 @@ int describe_imc_kinds(struct ctx *ctx, const struct registry *registry, struct 
 
 static int add_imc_pmus(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
-	const struct imc_units units = imc_units(ctx->arena, loaded->catalog.imc);
+	const struct imc_units units = imc_units(ctx->arena, loaded->list.catalog);
 	struct pmus kinds;
 
 	if (describe_imc_kinds(ctx, registry, &kinds))
@@ -167,7 +167,7 @@ int describe_finish(struct ctx *ctx, const struct registry *registry, struct loa
 	if (machine->pmus.n)
 		machine->origin = MACHINE_DESCRIBED;
 	if (borrow_cores(ctx, registry, loaded) ||
-	    (loaded->catalog.imc && add_imc_pmus(ctx, registry, loaded)))
+	    (loaded->list.catalog && add_imc_pmus(ctx, registry, loaded)))
 		return -1;
 	vec_each(pmu, &machine->pmus)
 		if (!pmu->type)

@@ -79,7 +79,7 @@ static void check_family(struct ctx *ctx, struct alias *const *first, struct ali
 
 		/* Deprecated names are old spellings, and a fixed counter has a programmable twin.
 		 */
-		if (event->deprecated || event->fixed_counter || event->unusable || event->imc)
+		if (event->deprecated || event->fixed_counter || event->unusable || event->catalog)
 			continue;
 		slot = map_slot(&scratch, &encodings, (*first)->text);
 		if (!*slot)

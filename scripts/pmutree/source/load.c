@@ -69,7 +69,7 @@ static int read_row(struct loader *loader, const struct row *row, const char *co
 	struct reader reader = {
 		.ctx = ctx,
 		.rules = &loader->registry->rules,
-		.catalog = &loader->loaded->catalog,
+		.list = &loader->loaded->list,
 		.descriptions = loader->descriptions,
 		.pmu = core_pmu,
 		.std_dirs =
@@ -207,27 +207,27 @@ static int read_installed_catalog(struct loader *loader)
 	struct rows rows = {};
 	bool wanted = false;
 
-	vec_each(event, &loaded->catalog.events)
+	vec_each(event, &loaded->list.events)
 		wanted |= pmu_name_is_imc((*event)->pmu);
 	vec_each(source, &loader->registry->installed)
 		if (wanted && !rows.n)
 			model_rows(loader->ctx->arena, source, &loaded->model, ROW_IMC, &rows);
-	loaded->catalog.layer = 0;
+	loaded->list.layer = 0;
 	return rows.n ? read_row(loader, rows.v, CORE_PMU, false) : 0;
 }
 
 static int join_imc(struct loader *loader)
 {
-	struct catalog *catalog = &loader->loaded->catalog;
+	struct list *list = &loader->loaded->list;
 	struct pmus kinds;
 
-	if (!catalog->imc_sources.n && read_installed_catalog(loader))
+	if (!list->catalogs.n && read_installed_catalog(loader))
 		return -1;
-	if (!catalog->imc_sources.n)
+	if (!list->catalogs.n)
 		return 0;
 	return describe_imc_kinds(loader->ctx, loader->registry, &kinds) ?
 		       -1 :
-		       imc_join(loader->ctx, &kinds, catalog);
+		       imc_join(loader->ctx, &kinds, list);
 }
 
 int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
@@ -241,7 +241,7 @@ int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *
 	if (described && describe_model(ctx, registry, loaded))
 		return -1;
 	vec_each(source, &registry->sources) {
-		loaded->catalog.layer++;
+		loaded->list.layer++;
 		err |= read_source(&loader, source);
 	}
 	if (join_imc(&loader) || (described && describe_finish(ctx, registry, loaded)))

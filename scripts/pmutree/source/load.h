@@ -14,7 +14,7 @@ struct loaded {
 	bool each_core;
 	/* A PVR that the IMC catalog is for, when its mapfile or its name says. */
 	const char *imc_cpuid;
-	struct catalog catalog;
+	struct list list;
 	/* Filled before loading when it comes from a sysfs, else from descriptions by the load. */
 	struct machine machine;
 };
