@@ -80,7 +80,7 @@ cJSON *alias_json(struct arena *arena, const struct alias *alias)
 	json_add_text(arena, object, "name", alias->name);
 	json_add_text(arena, object, "terms", alias->text);
 	json_add_text(arena, object, "scale", event->scale);
-	json_add_text(arena, object, "unit", event->unit);
+	json_add_text(arena, object, "unit", event->measure);
 	json_add_text(arena, object, "description",
 		      event->brief ? event->brief : event->description);
 	for (uint32_t word = 0; alias->encoded && word < NR_CONFIG_WORDS; word++)

@@ -81,7 +81,7 @@ static void print_alias(struct arena *arena, const struct alias *alias)
 	print_item(arena, "perf", perf_spelling(arena, alias));
 	print_item(arena, "raw", raw_spelling(arena, alias));
 	print_item(arena, "scale", event->scale);
-	print_item(arena, "unit", event->unit);
+	print_item(arena, "unit", event->measure);
 	print_item(arena, "per-pkg", event->per_pkg ? "yes" : NULL);
 	print_item(arena, "period",
 		   event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);

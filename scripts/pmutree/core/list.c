@@ -85,7 +85,7 @@ static int check_texts(struct ctx *ctx, const struct event *event)
 				    "%s: the PMU name \"%.200s\" %s", event->name, event->pmu,
 				    fault);
 	if (check_value(ctx, event, "scale", event->scale) ||
-	    check_value(ctx, event, "unit", event->unit))
+	    check_value(ctx, event, "unit", event->measure))
 		return -1;
 	if (event->scale && (!*event->scale || event->scale[text_decimal_length(event->scale)]))
 		return diag_finding(ctx, CHECK_BAD_NUMBER, event->loc,
@@ -114,7 +114,7 @@ static void add_again(struct ctx *ctx, struct list *list, struct event *first,
 		      const struct event *second)
 {
 	if (terms_same(&first->terms, &second->terms) && text_same(first->scale, second->scale) &&
-	    text_same(first->unit, second->unit)) {
+	    text_same(first->measure, second->measure)) {
 		list->tally.left_out[REASON_REPEATED]++;
 		return;
 	}

@@ -20,7 +20,7 @@ struct event {
 	struct terms terms;
 	uint64_t period;
 	/* These five may be NULL. */
-	const char *scale, *unit;
+	const char *scale, *measure;
 	const char *brief, *description;
 	/* A pattern for the PMU's identifier. */
 	const char *compat;

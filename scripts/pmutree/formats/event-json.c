@@ -143,7 +143,7 @@ static void read_scale_unit(struct event_json *entry)
 		return;
 	}
 	entry->event.scale = arena_copy(arena, text, length);
-	entry->event.unit = *unit ? arena_strdup(arena, unit) : NULL;
+	entry->event.measure = *unit ? arena_strdup(arena, unit) : NULL;
 }
 
 static const char *pmu_of_unit(struct reader *reader, const char *unit)

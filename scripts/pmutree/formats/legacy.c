@@ -68,12 +68,12 @@ int read_legacy(struct reader *reader, const char *path, const char *text)
 	if (name_fault(event.name))
 		return list_add(ctx, reader->list, &event);
 	if (read_attribute(ctx, path, "scale", &event.scale) ||
-	    read_attribute(ctx, path, "unit", &event.unit) ||
+	    read_attribute(ctx, path, "unit", &event.measure) ||
 	    read_flag(ctx, path, "per-pkg", &event.per_pkg) ||
 	    read_flag(ctx, path, "snapshot", &event.snapshot))
 		return -1;
-	if (text_same(event.unit, ""))
-		event.unit = NULL;
+	if (text_same(event.measure, ""))
+		event.measure = NULL;
 	event.period = terms_value(&event.terms, "period");
 	terms_remove(&event.terms, "period");
 	if (!event.terms.n) {

@@ -97,14 +97,15 @@ static const char *gather(struct lister *lister, const struct alias *alias)
 	const struct event *event = alias->event;
 	struct arena *arena = lister->ctx->arena;
 	const char *unit = unit_of(lister, alias), *scale = event->scale ? event->scale : "1";
-	const char *scale_unit = arena_printf(arena, "%s%s", scale, event->unit ? event->unit : "");
+	const char *scale_unit =
+		arena_printf(arena, "%s%s", scale, event->measure ? event->measure : "");
 
 	if (!unit)
 		return arena_printf(arena, "no Unit stands for the PMU %s", alias->group->name);
 	if (text_decimal_length(scale_unit) != strlen(scale) ||
-	    (event->unit && text_glob("[0-9,. ]*", event->unit)))
+	    (event->measure && text_glob("[0-9,. ]*", event->measure)))
 		return arena_printf(arena, "ScaleUnit cannot tell the unit \"%s\" from the scale",
-				    event->unit);
+				    event->measure);
 	if (!map_add(arena, &lister->written,
 		     arena_printf(arena, "%s/%s/%s", unit, alias->name,
 				  event->compat ? event->compat : "")))
@@ -113,7 +114,7 @@ static const char *gather(struct lister *lister, const struct alias *alias)
 	add(lister, KEY_NAME, alias_source_name(alias));
 	add(lister, KEY_UNIT, *unit ? unit : NULL);
 	add_terms(lister, alias);
-	add(lister, KEY_SCALE_UNIT, event->scale || event->unit ? scale_unit : NULL);
+	add(lister, KEY_SCALE_UNIT, event->scale || event->measure ? scale_unit : NULL);
 	add(lister, KEY_PER_PKG, event->per_pkg ? "1" : NULL);
 	add(lister, KEY_COMPAT, event->compat);
 	add(lister, KEY_DEPRECATED, event->deprecated ? "1" : NULL);

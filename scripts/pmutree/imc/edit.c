@@ -153,7 +153,7 @@ void imc_put_event(struct arena *arena, struct dt_node *root, struct dt_node *un
 	node->loc = event->loc;
 	move_node(arena, list, node, value - base);
 	set_own(arena, unit, node, "scale", event->scale);
-	set_own(arena, unit, node, "unit", event->unit);
+	set_own(arena, unit, node, "unit", event->measure);
 	if (description)
 		dt_set_string(arena, node, "desc", description);
 }

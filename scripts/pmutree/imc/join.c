@@ -81,7 +81,8 @@ static bool is_settled(struct joiner *joiner, const struct imc_unit *unit,
 		return false;
 	return event->layer < (joined ? joined->layer : joiner->layer) ||
 	       (terms_value(&present.terms, "event") == value &&
-		text_same(present.scale, event->scale) && text_same(present.unit, event->unit));
+		text_same(present.scale, event->scale) &&
+		text_same(present.measure, event->measure));
 }
 
 /* False when there is no unit for it, which fitting will report. */

@@ -55,7 +55,7 @@ static struct changes alias_changes(struct arena *arena, const struct alias *old
 		changes = terms_changes(arena, &old->terms, &new->terms);
 	if (scale_of(a) != scale_of(b))
 		note(arena, &changes, "scale", a->scale, b->scale);
-	note(arena, &changes, "unit", a->unit, b->unit);
+	note(arena, &changes, "unit", a->measure, b->measure);
 	note(arena, &changes, "per-pkg", a->per_pkg ? "1" : NULL, b->per_pkg ? "1" : NULL);
 	note(arena, &changes, "snapshot", a->snapshot ? "1" : NULL, b->snapshot ? "1" : NULL);
 	return changes;
