@@ -66,7 +66,7 @@ static int check_value(struct ctx *ctx, const struct event *event, const char *w
 {
 	if (!text || (strlen(text) <= LIMIT_NAME && !text_has_control(text)))
 		return 0;
-	return diag_finding(
+	return diag_invalid(
 		ctx, CHECK_BAD_VALUE, event->loc,
 		"%s: the %s must be one line of at most %d bytes, with no control character",
 		event->name, what, LIMIT_NAME);
@@ -77,18 +77,18 @@ static int check_texts(struct ctx *ctx, const struct event *event)
 	const char *fault = name_fault(event->name);
 
 	if (fault)
-		return diag_finding(ctx, CHECK_BAD_NAME, event->loc, "the event name \"%.200s\" %s",
+		return diag_invalid(ctx, CHECK_BAD_NAME, event->loc, "the event name \"%.200s\" %s",
 				    event->name, fault);
 	fault = name_fault(event->pmu);
 	if (fault)
-		return diag_finding(ctx, CHECK_BAD_NAME, event->loc,
+		return diag_invalid(ctx, CHECK_BAD_NAME, event->loc,
 				    "%s: the PMU name \"%.200s\" %s", event->name, event->pmu,
 				    fault);
 	if (check_value(ctx, event, "scale", event->scale) ||
 	    check_value(ctx, event, "unit", event->measure))
 		return -1;
 	if (event->scale && (!*event->scale || event->scale[text_decimal_length(event->scale)]))
-		return diag_finding(ctx, CHECK_BAD_NUMBER, event->loc,
+		return diag_invalid(ctx, CHECK_BAD_NUMBER, event->loc,
 				    "%s: the scale \"%s\" is not a decimal number", event->name,
 				    event->scale);
 	return 0;

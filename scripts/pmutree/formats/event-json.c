@@ -176,7 +176,7 @@ void event_json_describe(struct event_json *entry)
 			pattern_fault(ctx->arena, event->compat) :
 			NULL;
 	if (fault)
-		entry->failed = diag_finding(ctx, CHECK_BAD_VALUE,
+		entry->failed = diag_invalid(ctx, CHECK_BAD_VALUE,
 					     json_loc(entry->json, entry->keys[KEY_COMPAT]),
 					     "Compat \"%s\" %s", event->compat, fault);
 }

@@ -21,13 +21,13 @@ static int read_terms(struct ctx *ctx, struct event *event, const char *text)
 			event->loc = loc;
 		fault = terms_parse(arena, arena_printf(arena, "%s,%s", seen, line), &event->terms);
 		if (fault)
-			return diag_finding(ctx,
+			return diag_invalid(ctx,
 					    strstr(fault, " a number") ? CHECK_BAD_NUMBER :
 									 CHECK_BAD_VALUE,
 					    loc, "%s", fault);
 		seen = terms_text(arena, &event->terms);
 	}
-	return *seen ? 0 : diag_finding(ctx, CHECK_BAD_VALUE, event->loc, "there are no terms");
+	return *seen ? 0 : diag_invalid(ctx, CHECK_BAD_VALUE, event->loc, "there are no terms");
 }
 
 static int read_attribute(struct ctx *ctx, const char *path, const char *suffix, const char **text)

@@ -21,7 +21,7 @@ static void read_filter(struct event_json *entry)
 		return;
 	fault = terms_parse(ctx->arena, text, &filter);
 	if (fault) {
-		entry->failed = diag_finding(
+		entry->failed = diag_invalid(
 			ctx, strstr(fault, " a number") ? CHECK_BAD_NUMBER : CHECK_BAD_VALUE,
 			json_loc(entry->json, entry->keys[KEY_FILTER]), "Filter: %s", fault);
 		return;
@@ -90,7 +90,7 @@ static void report_unknown_std(struct event_json *entry, const char *name)
 	const struct reader *reader = entry->reader;
 	struct ctx *ctx = reader->ctx;
 
-	entry->failed = diag_finding(
+	entry->failed = diag_invalid(
 		ctx, CHECK_UNKNOWN_STD_EVENT, json_loc(entry->json, entry->keys[KEY_STD_EVENT]),
 		"unknown ArchStdEvent \"%s\": no JSON file in %s defines it", name,
 		reader->std_dirs.n ? text_join(ctx->arena, &reader->std_dirs, " or ") :

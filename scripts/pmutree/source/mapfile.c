@@ -59,7 +59,7 @@ static int split(struct mapfile *map, char *line, struct strings *fields)
 
 		line = *field == '"' ? unquote(field) : field;
 		if (!line || (line != field && *line && *line != ','))
-			return diag_finding(map->ctx, CHECK_MAPFILE_INVALID, map->loc,
+			return diag_invalid(map->ctx, CHECK_MAPFILE_INVALID, map->loc,
 					    "a quoted field must end in a quote and a comma");
 		strsep(&line, ",");
 		vec_push(map->ctx->arena, fields, text_trim(field));
@@ -92,7 +92,7 @@ static int check_path(struct mapfile *map, const char *what, const char *path)
 
 	for (const char *part; (part = strsep(&rest, "/"));)
 		if (name_fault(part))
-			return diag_finding(map->ctx, CHECK_MAPFILE_INVALID, map->loc,
+			return diag_invalid(map->ctx, CHECK_MAPFILE_INVALID, map->loc,
 					    "the %s \"%s\" has a part that %s", what, path,
 					    name_fault(part));
 	return 0;
@@ -125,7 +125,7 @@ static int read_row(struct mapfile *map, const struct strings *fields, struct ro
 	const char *fault, *sample;
 
 	if (fields->n < NR_COLUMNS)
-		return diag_finding(
+		return diag_invalid(
 			ctx, CHECK_MAPFILE_INVALID, map->loc,
 			"a row needs four fields with commas between them%s: CPU id, version, path and type",
 			strpbrk(fields->v[0], ";\t") ? ", not semicolons or tabs" : "");
@@ -141,7 +141,7 @@ static int read_row(struct mapfile *map, const struct strings *fields, struct ro
 			row->kind = row_types[i].kind;
 	fault = *row->pattern ? pattern_fault(ctx->arena, row->pattern) : "is empty";
 	if (fault)
-		return diag_finding(ctx, CHECK_MAPFILE_INVALID, map->loc, "the CPU id \"%s\" %s",
+		return diag_invalid(ctx, CHECK_MAPFILE_INVALID, map->loc, "the CPU id \"%s\" %s",
 				    row->pattern, fault);
 	if (!strcmp(row->pattern, "-"))
 		row->pattern = NULL;
@@ -183,6 +183,6 @@ int mapfile_parse(struct ctx *ctx, const char *path, char *text, struct rows *ro
 bool row_exists(struct ctx *ctx, const struct row *row)
 {
 	return path_exists(row->path) ||
-	       !diag_finding(ctx, CHECK_MAPFILE_MISSING, row->loc, "cannot read %s: %s", row->path,
+	       !diag_invalid(ctx, CHECK_MAPFILE_MISSING, row->loc, "cannot read %s: %s", row->path,
 			     strerror(errno));
 }

@@ -61,8 +61,10 @@ static inline int diag_failed(void)
 #define diag_error(ctx, ...) \
 	(diag_report(ctx, SEVERITY_ERROR, CHECK_NONE, __VA_ARGS__), diag_failed())
 #define diag_errno(ctx, path, action) (diag_report_errno(ctx, path, action), diag_failed())
-#define diag_finding(ctx, check, ...) \
+#define diag_invalid(ctx, check, ...) \
 	(diag_report(ctx, (ctx)->diag->severity[check], check, __VA_ARGS__), diag_failed())
+#define diag_finding(ctx, check, ...) \
+	diag_report(ctx, (ctx)->diag->severity[check], check, __VA_ARGS__)
 
 #define diag_warning(ctx, ...) diag_report(ctx, SEVERITY_WARNING, CHECK_NONE, __VA_ARGS__)
 #define diag_note(ctx, ...) diag_report(ctx, SEVERITY_NOTE, CHECK_NONE, __VA_ARGS__)

@@ -113,7 +113,7 @@ int json_number(const struct json *json, const cJSON *item, uint64_t most, uint6
 		fault = arena_printf(json->ctx->arena, "is more than the limit of %#" PRIx64, most);
 	if (!fault)
 		return 0;
-	return diag_finding(json->ctx, CHECK_BAD_NUMBER, json_loc(json, item), "%s \"%s\" %s",
+	return diag_invalid(json->ctx, CHECK_BAD_NUMBER, json_loc(json, item), "%s \"%s\" %s",
 			    item->string ? item->string : "value", text, fault);
 }
 
