@@ -6,7 +6,7 @@
 
 #define VERSION_KEY "pmutree-imc"
 
-enum key {
+enum imc_key {
 	/* Any node. */
 	PROPERTIES,
 	NODES,
@@ -79,7 +79,7 @@ static int fields(struct builder *b, const cJSON *object, uint32_t allowed, cons
 {
 	if (json_fields(b->json, object, keys, NR_KEYS, found, NULL, NULL))
 		return -1;
-	for (enum key key = 0; key < NR_KEYS; key++)
+	for (enum imc_key key = 0; key < NR_KEYS; key++)
 		if (found[key] && !(allowed & BIT(key)))
 			return diag_error(b->ctx, json_loc(b->json, found[key]),
 					  "\"%s\" does not belong here", found[key]->string);
@@ -248,7 +248,7 @@ static int set_type(struct builder *b, struct dt_node *node, const cJSON **found
 	defaults = cJSON_GetObjectItem(defaults, name);
 	if (defaults && fields(b, defaults, DEFAULT_KEYS, shared))
 		return -1;
-	for (enum key key = 0; key < NR_KEYS; key++)
+	for (enum imc_key key = 0; key < NR_KEYS; key++)
 		if (!found[key])
 			found[key] = shared[key];
 	return 0;
