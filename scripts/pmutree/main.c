@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "cmd/cmd.h"
+#include "core/checks.h"
 #include "util/json.h"
 #include "util/text.h"
 
@@ -85,7 +86,7 @@ int main(int argc, char **argv)
 	/* Memory is taken and freed by the megabyte for each file; the kernel need not see that. */
 	mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
 	mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
-	diag_init(&diag);
+	diag_init(&diag, checks, NR_CHECKS);
 	json_init();
 	status = dispatch(&ctx, argc, argv);
 	if (fflush(stdout) || ferror(stdout)) {

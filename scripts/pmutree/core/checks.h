@@ -2,19 +2,11 @@
 #ifndef PMUTREE_CORE_CHECKS_H
 #define PMUTREE_CORE_CHECKS_H
 
-#include "util/base.h"
-
-enum severity {
-	SEVERITY_OFF,
-	SEVERITY_NOTE,
-	SEVERITY_WARNING,
-	SEVERITY_ERROR,
-};
+#include "util/diag.h"
 
 /* The kinds of fault that a list can have. A message names its kind in brackets. */
 enum check_id {
-	CHECK_NONE,
-	CHECK_UNKNOWN_KEY,
+	CHECK_UNKNOWN_KEY = CHECK_NONE + 1,
 	CHECK_JEVENTS,
 	CHECK_BAD_NUMBER,
 	CHECK_BAD_VALUE,
@@ -30,7 +22,14 @@ enum check_id {
 	CHECK_NO_PMU,
 	CHECK_UNKNOWN_TERM,
 	CHECK_TOO_WIDE,
+	CHECK_SHARED_BITS,
 	CHECK_FIXED_COUNTER,
+	CHECK_BAD_COUNTER,
+	CHECK_MASKED_FILTER,
+	CHECK_KNOWN_FAULT,
+	CHECK_METRIC_SYNTAX,
+	CHECK_METRIC_UNKNOWN,
+	CHECK_METRIC_CYCLE,
 	CHECK_MAPFILE_INVALID,
 	CHECK_MAPFILE_SHADOWED,
 	CHECK_MAPFILE_MISSING,
@@ -44,15 +43,6 @@ enum check_id {
 	CHECK_IMC_OVERLAP,
 	CHECK_IMC_TOO_LARGE,
 	NR_CHECKS,
-};
-
-struct check {
-	const char *name;
-	/* Under "pmutree check". */
-	enum severity severity;
-	/* Under the other commands, where an error stops the command and a warning does not. */
-	enum severity elsewhere;
-	const char *summary;
 };
 
 extern const struct check checks[NR_CHECKS];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/list.h"
 
+#include "core/checks.h"
 #include "util/text.h"
 
 const char *name_fault(const char *name)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "core/checks.h"
 #include "fit/fit.h"
 #include "util/text.h"
 

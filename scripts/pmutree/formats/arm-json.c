@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files in pmu/ of ARM-software/data. */
+#include "core/checks.h"
 #include "formats/reader.h"
 
 enum {

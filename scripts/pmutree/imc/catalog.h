@@ -2,6 +2,7 @@
 #ifndef PMUTREE_IMC_CATALOG_H
 #define PMUTREE_IMC_CATALOG_H
 
+#include "core/checks.h"
 #include "core/list.h"
 #include "imc/dt.h"
 

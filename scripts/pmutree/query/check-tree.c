@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
+#include "core/checks.h"
 #include "query/query.h"
 #include "util/text.h"
 

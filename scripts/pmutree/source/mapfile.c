@@ -2,6 +2,7 @@
 /* mapfile.csv, with Linux's four columns or Intel's seven. */
 #include <errno.h>
 
+#include "core/checks.h"
 #include "core/list.h"
 #include "source/cpuid.h"
 #include "source/source.h"

@@ -8,18 +8,31 @@
 /* Messages quote the input, which may be as long as its file. */
 #define MESSAGE_BYTES 1000
 
-void diag_init(struct diag *diag)
+void diag_init(struct diag *diag, const struct check *table, size_t count)
 {
-	*diag = (struct diag){};
-	for (size_t i = 0; i < NR_CHECKS; i++)
-		diag->severity[i] = checks[i].elsewhere;
+	*diag = (struct diag){ .checks = table, .nr_checks = count };
+	diag->severity[CHECK_NONE] = SEVERITY_ERROR;
+	for (size_t i = CHECK_NONE + 1; i < count; i++)
+		diag->severity[i] = table[i].elsewhere;
+}
+
+struct diag diag_holder(const struct diag *like)
+{
+	struct diag diag = { .checks = like->checks,
+			     .nr_checks = like->nr_checks,
+			     .checking = like->checking,
+			     .itemizing = like->itemizing,
+			     .holding = true };
+
+	memcpy(diag.severity, like->severity, sizeof(diag.severity));
+	return diag;
 }
 
 void diag_begin_checking(struct diag *diag)
 {
 	diag->checking = true;
-	for (size_t i = 0; i < NR_CHECKS; i++)
-		diag->severity[i] = checks[i].severity;
+	for (size_t i = CHECK_NONE + 1; i < diag->nr_checks; i++)
+		diag->severity[i] = diag->checks[i].severity;
 }
 
 const char *severity_name(enum severity severity)
@@ -42,7 +55,7 @@ void diag_print(const struct diag *diag, const struct message *message)
 	line = arena_printf(&scratch, "%s: %s: %s", place, severity_name(message->severity),
 			    message->text);
 	if (message->check != CHECK_NONE)
-		line = arena_printf(&scratch, "%s [%s]", line, checks[message->check].name);
+		line = arena_printf(&scratch, "%s [%s]", line, diag->checks[message->check].name);
 	fprintf(stderr, "%s\n", text_visible(&scratch, line));
 	arena_free(&scratch);
 }
@@ -63,7 +76,7 @@ void diag_emit(struct diag *diag, const struct message *message)
 	vec_push(&diag->arena, &diag->held, kept);
 }
 
-void diag_report(struct ctx *ctx, enum severity severity, enum check_id check, struct loc loc,
+void diag_report(struct ctx *ctx, enum severity severity, uint32_t check, struct loc loc,
 		 const char *format, ...)
 {
 	char text[MESSAGE_BYTES];

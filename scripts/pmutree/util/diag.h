@@ -1,9 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_DIAG_H
-#define PMUTREE_DIAG_H
+#ifndef PMUTREE_UTIL_DIAG_H
+#define PMUTREE_UTIL_DIAG_H
 
-#include "core/checks.h"
 #include "util/arena.h"
+
+enum severity {
+	SEVERITY_OFF,
+	SEVERITY_NOTE,
+	SEVERITY_WARNING,
+	SEVERITY_ERROR,
+};
+
+/* A kind of finding. Its id is its place in the table that diag_init() is given. */
+struct check {
+	const char *name;
+	/* Under "pmutree check". */
+	enum severity severity;
+	/* Under the other commands, where an error stops the command and a warning does not. */
+	enum severity elsewhere;
+	const char *summary;
+};
+
+#define CHECK_NONE 0
+#define MAX_CHECKS 64
 
 /* A place in the input. The line is 0 in what has no lines, the file NULL for the program. */
 struct loc {
@@ -17,12 +36,14 @@ struct loc {
 struct message {
 	struct loc loc;
 	enum severity severity;
-	enum check_id check;
+	uint32_t check;
 	const char *text;
 };
 
 struct diag {
-	enum severity severity[NR_CHECKS];
+	const struct check *checks;
+	size_t nr_checks;
+	enum severity severity[MAX_CHECKS];
 	/* Only errors are printed. */
 	bool quiet;
 	/* Messages are kept, in @arena, and not printed. */
@@ -31,6 +52,8 @@ struct diag {
 	struct arena arena;
 	/* Under "pmutree check" a check's error is a result, and is counted in @faults instead. */
 	bool checking;
+	/* No finding stands for several events, so each can be compared with a baseline's. */
+	bool itemizing;
 	uint32_t errors, faults, warnings;
 };
 
@@ -40,14 +63,16 @@ struct ctx {
 	struct diag *diag;
 };
 
-void diag_init(struct diag *diag);
+void diag_init(struct diag *diag, const struct check *table, size_t count);
+/* One with the same settings, which holds its messages. Free its arena when done. */
+struct diag diag_holder(const struct diag *like);
 void diag_begin_checking(struct diag *diag);
 void diag_print(const struct diag *diag, const struct message *message);
 void diag_emit(struct diag *diag, const struct message *message);
 const char *severity_name(enum severity severity);
 
 PRINTF(5, 6)
-void diag_report(struct ctx *ctx, enum severity severity, enum check_id check, struct loc loc,
+void diag_report(struct ctx *ctx, enum severity severity, uint32_t check, struct loc loc,
 		 const char *format, ...);
 /* Reports errno. */
 void diag_report_errno(struct ctx *ctx, const char *path, const char *action);
@@ -61,11 +86,11 @@ static inline int diag_failed(void)
 #define diag_error(ctx, ...) \
 	(diag_report(ctx, SEVERITY_ERROR, CHECK_NONE, __VA_ARGS__), diag_failed())
 #define diag_errno(ctx, path, action) (diag_report_errno(ctx, path, action), diag_failed())
-#define diag_invalid(ctx, check, ...) \
-	(diag_report(ctx, (ctx)->diag->severity[check], check, __VA_ARGS__), diag_failed())
+/* For a check that is an error under every command. */
+#define diag_invalid(ctx, check, ...) (diag_finding(ctx, check, __VA_ARGS__), diag_failed())
+
 #define diag_finding(ctx, check, ...) \
 	diag_report(ctx, (ctx)->diag->severity[check], check, __VA_ARGS__)
-
 #define diag_warning(ctx, ...) diag_report(ctx, SEVERITY_WARNING, CHECK_NONE, __VA_ARGS__)
 #define diag_note(ctx, ...) diag_report(ctx, SEVERITY_NOTE, CHECK_NONE, __VA_ARGS__)
 

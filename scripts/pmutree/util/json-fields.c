@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/json-fields.h"
 
+#include "core/checks.h"
 #include "util/text.h"
 
 int json_key_find(const struct json_key *keys, size_t count, const char *name)
