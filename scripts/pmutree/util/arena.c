@@ -17,34 +17,33 @@ struct arena_block {
 	uint64_t data[];
 };
 
+_Noreturn void out_of_memory(void)
+{
+	fputs("pmutree: error: out of memory\n", stderr);
+	_exit(2);
+}
+
 static void *add_block(struct arena *arena, size_t size)
 {
 	struct arena_block *block = malloc(sizeof(*block) + size);
 
-	if (!block) {
-		fputs("pmutree: error: out of memory\n", stderr);
-		_exit(2);
-	}
+	if (!block)
+		out_of_memory();
 	block->older = arena->blocks;
 	arena->blocks = block;
 	return block->data;
 }
 
-void *arena_raw(struct arena *arena, size_t size)
+void *arena_refill(struct arena *arena, size_t size, size_t padded)
 {
-	const size_t padded = (size + 8) & ~(size_t)7;
-	void *object;
+	char *block;
 
 	if (padded > BLOCK_BYTES / 4)
 		return add_block(arena, size);
-	if (padded > arena->room) {
-		arena->next = add_block(arena, BLOCK_BYTES);
-		arena->room = BLOCK_BYTES;
-	}
-	object = arena->next;
-	arena->next += padded;
-	arena->room -= padded;
-	return object;
+	block = add_block(arena, BLOCK_BYTES);
+	arena->next = block + padded;
+	arena->room = BLOCK_BYTES - padded;
+	return block;
 }
 
 void *arena_zeroed(struct arena *arena, size_t size)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ARENA_H
-#define PMUTREE_ARENA_H
+#ifndef PMUTREE_UTIL_ARENA_H
+#define PMUTREE_UTIL_ARENA_H
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -17,7 +17,21 @@ struct arena {
 	size_t room;
 };
 
-void *arena_raw(struct arena *arena, size_t size);
+_Noreturn void out_of_memory(void);
+/* The part of arena_raw() that is seldom needed. */
+void *arena_refill(struct arena *arena, size_t size, size_t padded);
+
+static inline void *arena_raw(struct arena *arena, size_t size)
+{
+	const size_t padded = (size + 8) & ~(size_t)7;
+
+	if (padded > arena->room)
+		return arena_refill(arena, size, padded);
+	arena->next += padded;
+	arena->room -= padded;
+	return arena->next - padded;
+}
+
 void *arena_zeroed(struct arena *arena, size_t size);
 /* Copies gain a NUL after their last byte. */
 void *arena_copy(struct arena *arena, const void *data, size_t size);

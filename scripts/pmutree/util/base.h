@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_BASE_H
-#define PMUTREE_BASE_H
+#ifndef PMUTREE_UTIL_BASE_H
+#define PMUTREE_UTIL_BASE_H
 
 /*
- * One error convention: a function that returns int gives 0, or -1 after it has reported the
- * cause through the diagnostics. One that returns a pointer gives NULL in that case.
+ * There is one way to fail. A function that is handed a struct ctx reports the cause itself, and
+ * then gives -1, or NULL for a pointer; callers never look at the count of errors. A reader goes on
+ * after a bad entry, so that one run shows every fault, and fails at its end.
+ *
+ * A function with no struct ctx cannot fail. Those named *_fault() answer a question: what is wrong
+ * with this text, or NULL.
  */
 
 #include <inttypes.h>
@@ -13,7 +17,7 @@
 #include <stdint.h>
 
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
-#define BIT(n) (UINT32_C(1) << (n))
+#define BIT(n) (UINT64_C(1) << (n))
 #define PRINTF(fmt, first) __attribute__((format(printf, fmt, first)))
 #define UNUSED __attribute__((unused))
 
@@ -32,6 +36,9 @@ enum limit {
 	LIMIT_PATTERN_REPEATS = 4096,
 	LIMIT_PMUS = 4096,
 	LIMIT_DTC_SECONDS = 20,
+	LIMIT_FORMULA_BYTES = 256 << 10,
+	LIMIT_FORMULA_DEPTH = 256,
+	LIMIT_METRIC_DEPTH = 32,
 };
 
 #endif

@@ -61,10 +61,7 @@ static void *work(void *data)
 		struct arena arena = {};
 		int err;
 
-		memcpy(piece->diag.severity, pool->ctx->diag->severity,
-		       sizeof(piece->diag.severity));
-		piece->diag.checking = pool->ctx->diag->checking;
-		piece->diag.holding = true;
+		piece->diag = diag_holder(pool->ctx->diag);
 		pthread_mutex_unlock(&pool->lock);
 		err = pool->jobs->run(&(struct ctx){ &arena, &piece->diag }, index,
 				      pool->jobs->data);

@@ -9,14 +9,25 @@ struct map_entry {
 	uint64_t hash;
 };
 
-/* FNV-1a, with the high half folded into the bits that choose the slot. */
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
+/* Eight bytes at a time, as most keys are long names. */
 static uint64_t hash_of(const char *key)
 {
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	size_t left = strlen(key);
+	uint64_t hash = left, word = 0;
 
-	for (; *key; key++)
-		hash = (hash ^ (uint8_t)*key) * UINT64_C(0x100000001b3);
-	return hash ^ hash >> 32;
+	for (; left >= sizeof(word); left -= sizeof(word), key += sizeof(word)) {
+		memcpy(&word, key, sizeof(word));
+		hash = mix(hash, word);
+	}
+	for (word = 0; left; left--)
+		word = word << 8 | (uint8_t)key[left - 1];
+	return mix(mix(hash, word), 0);
 }
 
 static struct map_entry *find(const struct map *map, const char *key, uint64_t hash)
@@ -68,4 +79,9 @@ bool map_add(struct arena *arena, struct map *map, const char *key)
 
 	*slot = &present;
 	return added;
+}
+
+const char *map_key_of(struct arena *arena, const void *thing)
+{
+	return arena_printf(arena, "%p", thing);
 }

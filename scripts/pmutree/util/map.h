@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_MAP_H
-#define PMUTREE_MAP_H
+#ifndef PMUTREE_UTIL_MAP_H
+#define PMUTREE_UTIL_MAP_H
 
 #include "util/arena.h"
 
@@ -13,6 +13,8 @@ struct map {
 void *map_get(const struct map *map, const char *key);
 /* The place of the key's value, which is NULL when the key is new. Valid until the next call. */
 void **map_slot(struct arena *arena, struct map *map, const char *key);
+/* A key that stands for a thing itself, by its address. */
+const char *map_key_of(struct arena *arena, const void *thing);
 /* For a map used as a set: true when the key is new. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
 
