@@ -6,8 +6,6 @@
 #include "install/install.h"
 #include "util/text.h"
 
-#define NAME_CHARACTERS ALNUM "_.-"
-
 /* Whatever in the command could be an event's name, in lower case. */
 static struct map words_of(struct arena *arena, const struct strings *command)
 {

@@ -32,7 +32,7 @@ static bool take_bit(const char **text, uint64_t *bit)
 	return *bit < 64;
 }
 
-const char *field_parse(const char *name, const char *text, struct field *field)
+static const char *scan(const char *name, const char *text, struct field *field)
 {
 	const size_t length = strcspn(text, SPACES ":");
 
@@ -54,6 +54,18 @@ const char *field_parse(const char *name, const char *text, struct field *field)
 		field->mask |= (UINT64_MAX >> (63 - high)) & (UINT64_MAX << low);
 	} while (take(&text, ','));
 	return *text ? "has text after its bits" : NULL;
+}
+
+bool field_parse(const char *name, const char *text, struct field *field)
+{
+	return !scan(name, text, field);
+}
+
+const char *field_fault(const char *text)
+{
+	struct field field;
+
+	return scan("", text, &field);
 }
 
 uint32_t field_width(const struct field *field)
@@ -107,7 +119,7 @@ const struct field *field_of_word(uint32_t word)
 const struct field *format_find(const struct format *format, const char *name)
 {
 	vec_each(field, format)
-		if (!strcasecmp(field->name, name))
+		if (!((*field->name ^ *name) & ~0x20) && !strcasecmp(field->name, name))
 			return field;
 	for (uint32_t i = 0; i < NR_CONFIG_WORDS; i++)
 		if (!strcmp(words[i].name, name))

@@ -21,8 +21,9 @@ struct format {
 	size_t n, cap;
 };
 
-/* Both strings are borrowed. Returns NULL, or what is wrong with the text. */
-const char *field_parse(const char *name, const char *text, struct field *field);
+/* Both strings are borrowed. For text that is no field, field_fault() says why. */
+bool field_parse(const char *name, const char *text, struct field *field);
+const char *field_fault(const char *text);
 uint32_t field_width(const struct field *field);
 bool field_holds(const struct field *field, uint64_t value);
 /* From a value to the bits of its config word, and back. */

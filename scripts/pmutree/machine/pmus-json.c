@@ -59,8 +59,9 @@ static struct format *read_format(const struct json *json, const cJSON *object)
 
 		if (json_text(json, item, &text))
 			return NULL;
-		fault = term_name_valid(name) ? field_parse(name, text, &field) :
-						"is not named as a term";
+		fault = field_parse(name, text, &field) ? NULL : field_fault(text);
+		if (!term_name_valid(name))
+			fault = "is not named as a term";
 		vec_each(earlier, format)
 			if (!strcmp(earlier->name, name))
 				fault = "is given twice";

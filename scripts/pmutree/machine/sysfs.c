@@ -48,16 +48,14 @@ static int read_format(struct ctx *ctx, const char *dir, struct format *format)
 	vec_each(entry, &entries) {
 		char *text = file_read_text(ctx, entry->path, LIMIT_SMALL_FILE_BYTES);
 		struct field field;
-		const char *fault;
 
 		if (!text)
 			return -1;
 		/* A driver's odd field must not keep the other PMUs from being used. */
-		fault = field_parse(entry->name, text_trim(text), &field);
-		if (fault)
+		if (!field_parse(entry->name, text_trim(text), &field))
 			diag_warning(ctx, (struct loc){ entry->path, 1 },
 				     "\"%s\" %s, so events that need this term are left out",
-				     field.text, fault);
+				     field.text, field_fault(field.text));
 		else
 			vec_push(ctx->arena, format, field);
 	}

@@ -49,10 +49,19 @@ bool text_is_name(const char *text)
 
 bool text_glob(const char *glob, const char *text)
 {
-	/* Tables of globs are searched for every event, and mostly differ at once. */
-	if (isalnum((uint8_t)*glob) && (*glob ^ *text) & ~0x20)
-		return false;
-	return !fnmatch(glob, text, FNM_CASEFOLD);
+	/* Tables of globs are searched for every event, and mostly differ before any wildcard. */
+	for (; isalnum((uint8_t)*glob) || *glob == '_'; glob++, text++)
+		if (tolower((uint8_t)*glob) != tolower((uint8_t)*text))
+			return false;
+	return (glob[0] == '*' && !glob[1]) || !fnmatch(glob, text, FNM_CASEFOLD);
+}
+
+bool text_among(const struct strings *texts, const char *text)
+{
+	vec_each(other, texts)
+		if (!strcmp(*other, text))
+			return true;
+	return false;
 }
 
 bool text_any_glob(const struct strings *globs, const char *text)
@@ -97,6 +106,32 @@ char *text_join(struct arena *arena, const struct strings *parts, const char *se
 	return joined;
 }
 
+struct strings text_split(struct arena *arena, const char *text, const char *separators)
+{
+	char *rest = arena_strdup(arena, text);
+	struct strings parts = {};
+
+	for (char *part; (part = strsep(&rest, separators));) {
+		part = text_trim(part);
+		if (*part)
+			vec_push(arena, &parts, part);
+	}
+	return parts;
+}
+
+const char *text_shell_word(struct arena *arena, const char *text)
+{
+	struct strings parts = {};
+	char *rest;
+
+	if (text_only(text, ALNUM "_-.,/:=+@%"))
+		return text;
+	rest = arena_strdup(arena, text);
+	for (const char *part; (part = strsep(&rest, "'"));)
+		vec_push(arena, &parts, part);
+	return arena_printf(arena, "'%s'", text_join(arena, &parts, "'\\''"));
+}
+
 int text_compare(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -121,6 +156,44 @@ const char *text_number(const char *text, uint64_t *value)
 	errno = 0;
 	*value = strtoull(digits, NULL, hex ? 16 : 10);
 	return errno ? "is a number wider than 64 bits" : NULL;
+}
+
+static bool has_hex_prefix(const char *text)
+{
+	return text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+}
+
+bool text_to_number(const char *text, uint64_t *value)
+{
+	const uint32_t base = has_hex_prefix(text) ? 16 : 10;
+	const char *digits = base == 16 ? text + 2 : text;
+	uint64_t sum = 0;
+
+	for (const char *c = digits; *c; c++) {
+		const uint32_t letter = (uint32_t)((*c | 0x20) - 'a');
+		const uint32_t digit = *c >= '0' && *c <= '9' ? (uint32_t)(*c - '0') :
+				       letter < 6	      ? letter + 10 :
+								base;
+
+		if (digit >= base || __builtin_mul_overflow(sum, base, &sum) ||
+		    __builtin_add_overflow(sum, digit, &sum))
+			return false;
+	}
+	if (*digits)
+		*value = sum;
+	return *digits;
+}
+
+const char *text_number_fault(const char *text)
+{
+	uint64_t value;
+
+	if (text_to_number(text, &value))
+		return NULL;
+	if (has_hex_prefix(text) ? text_only(text + 2, HEX_DIGITS) : text_only(text, DIGITS))
+		return "is a number wider than 64 bits";
+	return text_only(text, HEX_DIGITS) ? "is not a number (hex needs 0x in front)" :
+					     "is not a number";
 }
 
 size_t text_decimal_length(const char *text)
@@ -187,6 +260,17 @@ size_t text_utf8_length(const char *data, size_t size)
 	return at;
 }
 
+size_t text_character(const char *text, uint32_t *code)
+{
+	const uint8_t *c = (const uint8_t *)text;
+	const size_t size = character_size(c, strnlen(text, 4));
+
+	*code = size > 1 ? *c & 0x7fU >> size : *c;
+	for (size_t i = 1; i < size; i++)
+		*code = *code << 6 | (c[i] & 0x3fU);
+	return size;
+}
+
 /* As character_size(), but 0 for C0 and C1 controls too. */
 static size_t printable_size(const char *text)
 {
@@ -199,6 +283,8 @@ static size_t printable_size(const char *text)
 
 bool text_has_control(const char *text)
 {
+	while (*text >= ' ' && *text <= '~')
+		text++;
 	for (size_t step; *text; text += step) {
 		step = printable_size(text);
 		if (!step)
@@ -301,4 +387,18 @@ struct strings text_nearest(struct arena *arena, const char *text, const struct 
 	for (size_t i = 0; i < smaller(most, ranking.n); i++)
 		vec_push(arena, &nearest, ranking.v[i].text);
 	return nearest;
+}
+
+struct strings text_near(struct arena *arena, const char *text, const struct strings *candidates,
+			 size_t most)
+{
+	const struct strings nearest = text_nearest(arena, text, candidates, most);
+	const size_t length = strlen(text);
+	struct strings near = {};
+
+	vec_each(candidate, &nearest)
+		if ((length > 2 && strcasestr(*candidate, text)) ||
+		    text_distance(text, *candidate) <= 1 + length / 5)
+			vec_push(arena, &near, *candidate);
+	return near;
 }

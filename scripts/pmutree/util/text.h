@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_TEXT_H
-#define PMUTREE_TEXT_H
+#ifndef PMUTREE_UTIL_TEXT_H
+#define PMUTREE_UTIL_TEXT_H
 
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +11,7 @@
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 #define ALNUM DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define NAME_CHARACTERS ALNUM "_.-"
 #define SPACES " \t\r\n"
 
 /* Either side may be NULL. */
@@ -24,23 +25,34 @@ bool text_only(const char *text, const char *characters);
 bool text_is_name(const char *text);
 /* Matches a shell pattern, in any letter case. */
 bool text_glob(const char *glob, const char *text);
+bool text_among(const struct strings *texts, const char *text);
 bool text_any_glob(const struct strings *globs, const char *text);
 
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
 char *text_lower(struct arena *arena, const char *text);
 char *text_join(struct arena *arena, const struct strings *parts, const char *separator);
+/* The parts between any of the separators, trimmed, without those that are empty. NULL has none. */
+struct strings text_split(struct arena *arena, const char *text, const char *separators);
+/* As a word of a shell's command line: in quotes, unless it needs none. */
+const char *text_shell_word(struct arena *arena, const char *text);
 /* For sorting a struct strings. */
 int text_compare(const void *a, const void *b);
 const char *text_plural(size_t count);
 
 /* Hex after "0x", else decimal. Returns NULL, or what is wrong with the text. */
 const char *text_number(const char *text, uint64_t *value);
+
+/* Hex after "0x", else decimal. For text that is no such number, text_number_fault() says why. */
+bool text_to_number(const char *text, uint64_t *value);
+const char *text_number_fault(const char *text);
 /* The length of the decimal number, such as 6.1e-5, at the start of the text. */
 size_t text_decimal_length(const char *text);
 
 /* The length of the longest start of the data that is UTF-8 without a NUL. */
 size_t text_utf8_length(const char *data, size_t size);
+/* The size and code point of the first character. The size is 0 for NUL or what is not UTF-8. */
+size_t text_character(const char *text, uint32_t *code);
 bool text_has_control(const char *text);
 /* The text with \xNN for each byte that is not UTF-8 or that a terminal would act on. */
 const char *text_visible(struct arena *arena, const char *text);
@@ -52,5 +64,8 @@ size_t text_distance(const char *a, const char *b);
 /* Up to @most different candidates, nearest first. */
 struct strings text_nearest(struct arena *arena, const char *text, const struct strings *candidates,
 			    size_t most);
+/* Only those of them that could have been meant. */
+struct strings text_near(struct arena *arena, const char *text, const struct strings *candidates,
+			 size_t most);
 
 #endif
