@@ -7,7 +7,8 @@ PMUTREE_VERSION := 0.1.0
 
 pmutree := scripts/pmutree/pmutree
 
-pmutree-util := arena diag file jobs json json-fields map text
+pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
+		text
 pmutree-types := entries
 pmutree-core := checks format list machine tally term
 pmutree-formats := arm-json event-json folder intel-json json-keys legacy \

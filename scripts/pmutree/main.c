@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "cmd/cmd.h"
+#include "cmd/stat.h"
 #include "core/checks.h"
 #include "util/json.h"
 #include "util/text.h"

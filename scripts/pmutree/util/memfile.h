@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_UTIL_MEMFILE_H
+#define PMUTREE_UTIL_MEMFILE_H
+
+#include <stdio.h>
+
+#include "util/arena.h"
+
+/* A stream that writes to memory. It must not move between these two calls. */
+struct memfile {
+	FILE *out;
+	struct bytes bytes;
+};
+
+FILE *memfile_open(struct memfile *file);
+/* What was written, in the arena, with a NUL after it. */
+struct bytes memfile_close(struct arena *arena, struct memfile *file);
+
+#endif
