@@ -14,7 +14,7 @@ char *path_join(struct arena *arena, const char *dir, const char *name)
 {
 	char *path = arena_raw(arena, strlen(dir) + strlen(name) + 2);
 
-	stpcpy(stpcpy(stpcpy(path, dir), text_ends(dir, "/") ? "" : "/"), name);
+	stpcpy(stpcpy(stpcpy(path, dir), !*dir || text_ends(dir, "/") ? "" : "/"), name);
 	return path;
 }
 
@@ -59,7 +59,22 @@ char *path_real(struct arena *arena, const char *path)
 
 bool path_within(const char *path, const char *dir)
 {
-	return text_starts(path, dir) && (!path[strlen(dir)] || path[strlen(dir)] == '/');
+	return text_starts(path, dir) &&
+	       (!strcmp(dir, "/") || !path[strlen(dir)] || path[strlen(dir)] == '/');
+}
+
+bool path_same(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool path_holds_cwd(struct arena *arena, const char *real)
+{
+	const char *cwd = path_real(arena, ".");
+
+	return cwd && path_within(cwd, real);
 }
 
 bool path_exists(const char *path)
@@ -191,5 +206,39 @@ int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
 				 LIMIT_DIR_ENTRIES);
 	closedir(dir);
 	vec_sort(entries, by_name);
+	return err;
+}
+
+const char *path_unflatten(struct arena *arena, const char *path)
+{
+	char target[PATH_MAX] = "";
+	const char *joined;
+	struct stat st;
+	ssize_t length;
+	int fd;
+
+	if (lstat(path, &st) || !S_ISREG(st.st_mode))
+		return path;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return path;
+	length = read(fd, target, sizeof(target) - 1);
+	close(fd);
+	if (length <= 0 || !text_starts(target, "../"))
+		return path;
+	joined = path_join(arena, path_dir(arena, path), text_trim(target));
+	return path_is_dir(joined) ? joined : path;
+}
+
+int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries)
+{
+	const int err = dir_list(ctx, path, entries);
+
+	vec_each(entry, entries) {
+		if (!entry->is_dir) {
+			entry->path = path_unflatten(ctx->arena, entry->path);
+			entry->is_dir = path_is_dir(entry->path);
+		}
+	}
 	return err;
 }

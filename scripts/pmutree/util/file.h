@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_FILE_H
-#define PMUTREE_FILE_H
+#ifndef PMUTREE_UTIL_FILE_H
+#define PMUTREE_UTIL_FILE_H
 
 #include "util/diag.h"
 
+/* An empty @dir gives @name alone. */
 char *path_join(struct arena *arena, const char *dir, const char *name);
 const char *path_base(const char *path);
 char *path_dir(struct arena *arena, const char *path);
@@ -15,8 +16,17 @@ char *path_stem(struct arena *arena, const char *path);
 char *path_real(struct arena *arena, const char *path);
 /* Whether @path is @dir or lies below it, by their spelling. */
 bool path_within(const char *path, const char *dir);
+/* Whether both exist and are one file. */
+bool path_same(const char *one, const char *other);
+/* Whether the current directory is @real or lies below it. */
+bool path_holds_cwd(struct arena *arena, const char *real);
 bool path_exists(const char *path);
 bool path_is_dir(const char *path);
+/*
+ * Some archives and checkouts keep a link as a file that holds its target. For such a file that
+ * leads up and to a directory, returns that directory. For anything else, returns @path.
+ */
+const char *path_unflatten(struct arena *arena, const char *path);
 
 /* Reads a regular file, and adds a NUL. Any other kind of file is refused without waiting. */
 int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content);
@@ -43,5 +53,7 @@ struct dir_entries {
 
 /* Sorted by name, without the names that start with a dot. */
 int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries);
+/* The same for a directory of links, which may have been flattened. */
+int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries);
 
 #endif

@@ -1,17 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/json-fields.h"
 
-#include "core/checks.h"
+#include <ctype.h>
+
 #include "util/text.h"
 
 int json_key_find(const struct json_key *keys, size_t count, const char *name)
 {
-	const size_t length = strlen(name);
+	/*
+	 * Where a name of this shape was last found. Lists repeat a few keys half a million times.
+	 */
+	static _Thread_local uint8_t last_found[256];
+	size_t length = strlen(name);
+	uint8_t *guess = &last_found[(uint8_t)(length * 31 + (size_t)name[0] * 7 +
+					       (size_t)name[length / 2])];
 
-	for (size_t i = 0; i < count; i++)
-		if (keys[i].length == length && !((keys[i].name[0] ^ name[0]) & ~0x20) &&
-		    !strcasecmp(keys[i].name, name))
+	if (*guess < count && keys[*guess].length == length &&
+	    !memcmp(keys[*guess].name, name, length))
+		return *guess;
+	for (; isspace((uint8_t)*name); length--)
+		name++;
+	while (length && isspace((uint8_t)name[length - 1]))
+		length--;
+	for (size_t i = 0; i < count; i++) {
+		if (keys[i].length == length && !strncasecmp(keys[i].name, name, length)) {
+			*guess = (uint8_t)i;
 			return (int)i;
+		}
+	}
 	return -1;
 }
 
@@ -53,12 +69,8 @@ int json_fields(const struct json *json, const cJSON *object, const struct json_
 	if (json_expect(json, object, cJSON_Object))
 		return -1;
 	json_each(item, object) {
-		int key = json_key_find(keys, count, item->string);
+		const int key = json_key_find(keys, count, item->string);
 
-		if (key < 0)
-			key = json_key_find(
-				keys, count,
-				text_trim(arena_strdup(json->ctx->arena, item->string)));
 		if (key < 0 && !unknown)
 			return refuse_key(json, item, keys, count);
 		if (key < 0)
@@ -109,12 +121,12 @@ int json_number(const struct json *json, const cJSON *item, uint64_t most, uint6
 	if (json_expect(json, item, cJSON_String))
 		return -1;
 	text = text_trim(item->valuestring);
-	fault = text_number(text, value);
+	fault = text_to_number(text, value) ? NULL : text_number_fault(text);
 	if (!fault && *value > most)
 		fault = arena_printf(json->ctx->arena, "is more than the limit of %#" PRIx64, most);
 	if (!fault)
 		return 0;
-	return diag_invalid(json->ctx, CHECK_BAD_NUMBER, json_loc(json, item), "%s \"%s\" %s",
+	return diag_invalid(json->ctx, json->number_check, json_loc(json, item), "%s \"%s\" %s",
 			    item->string ? item->string : "value", text, fault);
 }
 

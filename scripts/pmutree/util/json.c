@@ -8,7 +8,9 @@
 #include <ctype.h>
 
 #include "util/file.h"
+#include "util/json-writer.h"
 #include "util/map.h"
+#include "util/memfile.h"
 #include "util/text.h"
 
 /* Objects up to this size are searched for a repeated key without a map. */
@@ -85,14 +87,15 @@ static void spell_literal(struct cursor *cursor, cJSON *item)
 {
 	const size_t length = strspn(cursor->at, ALNUM "+-.");
 	struct arena *scratch = &cursor->json->scratch;
+	const bool was_bool = cJSON_IsBool(item);
 
 	if (cJSON_IsNumber(item))
 		item->valuestring = arena_copy(scratch, cursor->at, length);
-	else if (cJSON_IsBool(item))
+	else if (was_bool)
 		item->valuestring = arena_strdup(scratch, cJSON_IsTrue(item) ? "1" : "0");
 	if (item->valuestring) {
 		item->type = cJSON_String;
-		item->valuedouble = 1;
+		item->valuedouble = was_bool ? JSON_WAS_BOOL : JSON_WAS_NUMBER;
 	}
 	cursor->at += length;
 }
@@ -100,14 +103,20 @@ static void spell_literal(struct cursor *cursor, cJSON *item)
 static int refuse_repeated_key(struct json *json, const cJSON *object)
 {
 	struct map seen = {};
+	uint64_t initials = 0;
 	size_t count = 0;
 
 	json_each(item, object)
 		count++;
 	json_each(item, object) {
+		const uint8_t *key = (const uint8_t *)item->string;
+		/* Most keys differ from all before them in their first two letters. */
+		const uint64_t bit = UINT64_C(1) << ((key[0] * 5U + (key[0] ? key[1] : 0U)) % 64);
+		const bool may_repeat = initials & bit;
 		const cJSON *first = object->child;
 
-		if (count > FEW_KEYS && map_add(&json->scratch, &seen, item->string))
+		initials |= bit;
+		if (count > FEW_KEYS ? map_add(&json->scratch, &seen, item->string) : !may_repeat)
 			continue;
 		while (first->string[0] != item->string[0] ||
 		       strcmp(first->string, item->string) != 0)
@@ -258,4 +267,37 @@ int json_load(struct json *json, struct ctx *ctx, const char *path)
 void json_free(struct json *json)
 {
 	arena_free(&json->scratch);
+}
+
+static const char *literal_of(const cJSON *item)
+{
+	if (item->valuedouble == JSON_WAS_BOOL)
+		return *item->valuestring == '1' ? "true" : "false";
+	return cJSON_IsNull(item) ? "null" : json_was_literal(item) ? item->valuestring : NULL;
+}
+
+static void put_value(struct json_writer *out, const char *key, const cJSON *item)
+{
+	if (literal_of(item)) {
+		json_put_raw(out, key, literal_of(item));
+	} else if (cJSON_IsString(item)) {
+		json_put_text(out, key, item->valuestring);
+	} else {
+		(cJSON_IsArray(item) ? json_open_array : json_open_object)(out, key, JSON_INLINE);
+		json_each(member, item)
+			put_value(out, member->string, member);
+		json_close(out);
+	}
+}
+
+const char *json_spelling(struct arena *arena, const cJSON *item)
+{
+	struct json_writer out;
+	struct memfile file;
+
+	if (literal_of(item))
+		return arena_strdup(arena, literal_of(item));
+	out = json_file(memfile_open(&file), "");
+	put_value(&out, NULL, item);
+	return text_trim(memfile_close(arena, &file).data);
 }

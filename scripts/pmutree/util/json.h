@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_JSON_H
-#define PMUTREE_JSON_H
+#ifndef PMUTREE_UTIL_JSON_H
+#define PMUTREE_UTIL_JSON_H
 
 #include <cjson/cJSON.h>
 
@@ -12,6 +12,8 @@ struct json {
 	const char *path;
 	const cJSON *root;
 	struct arena scratch;
+	/* The check that a bad number is reported under, if any. */
+	uint32_t number_check;
 };
 
 /* Makes cJSON allocate from arenas. Call it once, before any thread starts. */
@@ -30,11 +32,17 @@ void json_free(struct json *json);
 #define json_each(item, parent) \
 	for (const cJSON *item = (parent) ? (parent)->child : NULL; item; item = item->next)
 
+#define JSON_WAS_NUMBER 1
+#define JSON_WAS_BOOL 2
+
 /* Whether a string was a number, true or false in the file. */
 static inline bool json_was_literal(const cJSON *item)
 {
 	return item->valuedouble != 0;
 }
+
+/* Any value, spelt as JSON on one line. */
+const char *json_spelling(struct arena *arena, const cJSON *item);
 
 static inline struct loc json_loc(const struct json *json, const cJSON *item)
 {
