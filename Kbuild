@@ -8,7 +8,7 @@ PMUTREE_VERSION := 0.1.0
 pmutree := scripts/pmutree/pmutree
 
 pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
-		text
+		pattern text
 pmutree-types := entries
 pmutree-core := checks format list machine tally term
 pmutree-formats := arm-json event-json folder intel-json json-keys legacy \

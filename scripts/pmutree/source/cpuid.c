@@ -7,8 +7,6 @@
 #include "util/text.h"
 
 #define MIDR_VERSION UINT64_C(0x00f0000f)
-#define PATTERN_FLAGS (REG_EXTENDED | REG_ICASE)
-#define PATTERN_SPECIALS "\\^$.[]()|*+?{}"
 
 bool arch_known(const char *name)
 {
@@ -23,7 +21,7 @@ bool arch_known(const char *name)
 
 static bool hex_id(const char *id, uint64_t *value)
 {
-	return !strncasecmp(id, "0x", 2) && !text_number(id, value);
+	return !strncasecmp(id, "0x", 2) && text_to_number(id, value);
 }
 
 const char *cpuid_arch(const char *id)
@@ -49,93 +47,21 @@ const char *cpuid_normal(struct arena *arena, const char *id)
 	return arena_printf(arena, "0x%0*" PRIx64, value >> 24 ? 16 : 8, value);
 }
 
-/* regcomp() copies what is repeated, so nested repeats multiply its time and memory. */
-static bool repeats_too_much(const char *pattern)
+const char *cpuid_of_midr(struct arena *arena, uint64_t implementer, uint64_t part,
+			  uint64_t variant, uint64_t revision)
 {
-	uint64_t copies = 1;
-
-	for (const char *c = pattern; *c && copies <= LIMIT_PATTERN_REPEATS; c++) {
-		uint64_t count = *c == '+' || *c == '*' || *c == '?' ? 2 : 1;
-
-		while (*c == '{' ||
-		       (count > 0 && *c == ',' && c > pattern && strchr("{" DIGITS, c[-1]))) {
-			char *end;
-			const uint64_t bound = strtoull(c + 1, &end, 10);
-
-			if (bound > LIMIT_PATTERN_REPEATS)
-				return true;
-			count = bound > count ? bound : count + 1;
-			c = end;
-		}
-		copies *= count;
-		if (!*c)
-			break;
-	}
-	return copies > LIMIT_PATTERN_REPEATS;
+	/* The "architecture" field is 0xf on every core that has a PMU list. */
+	return arena_printf(arena, "0x%016" PRIx64,
+			    implementer << 24 | variant << 20 | 0xf0000 | part << 4 | revision);
 }
 
-const char *pattern_fault(struct arena *arena, const char *pattern)
+const char *cpuid_first_revision(struct arena *arena, const char *id)
 {
-	char cause[100];
-	regex_t regex;
-	int code;
+	uint64_t midr;
 
-	if (strlen(pattern) > LIMIT_PATTERN)
-		return arena_printf(arena, "is longer than the limit of %d bytes", LIMIT_PATTERN);
-	if (!pattern[strcspn(pattern, PATTERN_SPECIALS)])
-		return NULL;
-	if (repeats_too_much(pattern))
-		return arena_printf(arena, "repeats more than the limit of %d times",
-				    LIMIT_PATTERN_REPEATS);
-	if (text_glob("*\\\\[1-9]*", pattern))
-		return "has a back-reference";
-	code = regcomp(&regex, pattern, PATTERN_FLAGS);
-	if (!code) {
-		regfree(&regex);
-		return NULL;
-	}
-	regerror(code, &regex, cause, sizeof(cause));
-	return arena_printf(arena, "is not a regular expression: %s", cause);
-}
-
-/*
- * Compiling a pattern costs more than parsing many events, and most rows differ from an id early:
- * in their @plain first characters, or in a group of plain choices right after them.
- */
-static bool may_match(const char *pattern, size_t plain, const char *text)
-{
-	const char *rest = pattern + plain, *end = rest + 1 + strspn(rest + 1, ALNUM "|");
-	const bool has_choices = *rest == '(' && *end == ')' && !end[1];
-
-	if (!has_choices)
-		return !plain || strchr(pattern, '|') ||
-		       !strncasecmp(pattern, text, plain - !!strchr("*?{", *rest));
-	if (strncasecmp(pattern, text, plain) != 0)
-		return false;
-	for (size_t length; rest < end; rest += length + 1) {
-		length = strcspn(rest + 1, "|)");
-		if (length == strlen(text + plain) && !strncasecmp(rest + 1, text + plain, length))
-			return true;
-	}
-	return false;
-}
-
-bool pattern_matches(const char *pattern, const char *text)
-{
-	const size_t plain = strcspn(pattern, PATTERN_SPECIALS);
-	regmatch_t match;
-	regex_t regex;
-	bool matches;
-
-	if (!pattern[plain])
-		return !strcasecmp(pattern, text);
-	if (!may_match(pattern, plain, text))
-		return false;
-	if (regcomp(&regex, pattern, PATTERN_FLAGS))
-		return false;
-	matches = !regexec(&regex, text, 1, &match, 0) && !match.rm_so && !text[match.rm_eo];
-	regfree(&regex);
-	return matches;
+	return hex_id(id, &midr) && midr >> 24 ?
+		       arena_printf(arena, "0x%016" PRIx64, midr & ~MIDR_VERSION) :
+		       id;
 }
 
 static bool x86_matches(const char *pattern, const char *id)
@@ -253,4 +179,32 @@ const char *cpuid_sample(struct arena *arena, const char *pattern, bool last)
 	sample_group(&sampler);
 	id = arena_copy(arena, sampler.text, sampler.length);
 	return pattern_matches(pattern, id) ? id : NULL;
+}
+
+static const char *midr_key(struct arena *arena, uint64_t midr)
+{
+	return arena_printf(arena, "midr %" PRIx64, midr & ~MIDR_VERSION);
+}
+
+struct strings cpuid_pattern_keys(struct arena *arena, const char *arch, const char *pattern)
+{
+	struct strings keys = {};
+	uint64_t midr;
+	bool exact;
+
+	if (!arch || !text_starts(arch, "arm") || !hex_id(pattern, &midr))
+		return pattern_starts(arena, pattern, &exact);
+	vec_push(arena, &keys, midr_key(arena, midr));
+	return keys;
+}
+
+struct strings cpuid_keys(struct arena *arena, const char *id)
+{
+	struct strings keys = {};
+	uint64_t midr;
+
+	vec_push(arena, &keys, text_lower(arena, id));
+	if (hex_id(id, &midr))
+		vec_push(arena, &keys, midr_key(arena, midr));
+	return keys;
 }

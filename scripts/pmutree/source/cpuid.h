@@ -3,6 +3,7 @@
 #define PMUTREE_SOURCE_CPUID_H
 
 #include "util/arena.h"
+#include "util/pattern.h"
 
 /* CPU ids as perf spells them, and the patterns that mapfiles match them with. */
 
@@ -12,14 +13,19 @@ const char *cpuid_arch(const char *id);
 /* A MIDR or PVR with its usual number of digits; any other id as it is. */
 const char *cpuid_normal(struct arena *arena, const char *id);
 
-/* What is wrong with a POSIX extended regular expression, or NULL. */
-const char *pattern_fault(struct arena *arena, const char *pattern);
-/* The whole text, in any letter case. The pattern has passed pattern_fault(). */
-bool pattern_matches(const char *pattern, const char *text);
+/* The id of an Arm core. */
+const char *cpuid_of_midr(struct arena *arena, uint64_t implementer, uint64_t part,
+			  uint64_t variant, uint64_t revision);
+/* The same core's id at r0p0. Any other id as it is. */
+const char *cpuid_first_revision(struct arena *arena, const char *id);
 
 /* As perf matches on @arch: an x86 stepping is optional, an Arm revision is a minimum. */
 bool cpuid_matches(const char *arch, const char *pattern, const char *id);
 /* An id that the pattern matches, made of its first choices or its @last. NULL if none is found. */
 const char *cpuid_sample(struct arena *arena, const char *pattern, bool last);
+/* Keys for an index: an id that matches a pattern starts with one of the pattern's. */
+struct strings cpuid_pattern_keys(struct arena *arena, const char *arch, const char *pattern);
+/* The spellings of an id, in lower case, to look for in that index. */
+struct strings cpuid_keys(struct arena *arena, const char *id);
 
 #endif
