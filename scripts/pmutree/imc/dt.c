@@ -37,6 +37,15 @@ struct dt_node *dt_child(const struct dt_node *parent, const char *name)
 	return NULL;
 }
 
+struct map dt_children(struct arena *arena, const struct dt_node *parent)
+{
+	struct map children = {};
+
+	vec_each(child, &parent->children)
+		*map_slot(arena, &children, (*child)->name) = *child;
+	return children;
+}
+
 void dt_remove_child(struct dt_node *parent, const struct dt_node *child)
 {
 	size_t kept = 0;

@@ -3,6 +3,7 @@
 #define PMUTREE_IMC_DT_H
 
 #include "util/diag.h"
+#include "util/map.h"
 
 /* A device tree in memory. IMC catalogs are kept as one, so that no format loses anything. */
 
@@ -36,6 +37,8 @@ struct dt_node *dt_add_node(struct arena *arena, struct dt_node *parent, const c
 			    struct loc loc);
 struct dt_node *dt_copy(struct arena *arena, const struct dt_node *node);
 struct dt_node *dt_child(const struct dt_node *parent, const char *name);
+/* By name, for many searches. */
+struct map dt_children(struct arena *arena, const struct dt_node *parent);
 void dt_remove_child(struct dt_node *parent, const struct dt_node *child);
 /* Every node from @root down, parents first. */
 void dt_flatten(struct arena *arena, struct dt_node *root, struct dt_nodes *nodes);

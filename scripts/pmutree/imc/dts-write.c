@@ -3,19 +3,20 @@
 #include <ctype.h>
 
 #include "imc/catalog.h"
+#include "imc/formats.h"
+#include "util/memfile.h"
 #include "util/text.h"
-#include "write/buffer.h"
-#include "write/write.h"
 
 struct printer {
-	struct buffer out;
+	struct arena *arena;
+	FILE *out;
 	/* From a list's name to its label. */
 	struct map labels;
 };
 
 static void label_lists(struct printer *printer, struct dt_node *catalog)
 {
-	struct arena *arena = printer->out.arena;
+	struct arena *arena = printer->arena;
 	struct dt_nodes nodes = {};
 	struct map taken = {};
 
@@ -36,35 +37,41 @@ static void label_lists(struct printer *printer, struct dt_node *catalog)
 	}
 }
 
-static void put_string(struct buffer *out, const char *text)
+static void put_tabs(FILE *out, uint32_t depth)
 {
-	put(out, "\"");
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			put(out, "\\%c", *text);
-		else if (isprint((uint8_t)*text))
-			put(out, "%c", *text);
-		else
-			put(out, "\\x%02x", (uint8_t)*text);
-	}
-	put(out, "\"");
+	while (depth--)
+		putc('\t', out);
 }
 
-static void put_value(struct buffer *out, const struct dt_property *property)
+static void put_string(FILE *out, const char *text)
+{
+	fprintf(out, "\"");
+	for (; *text; text++) {
+		if (*text == '"' || *text == '\\')
+			fprintf(out, "\\%c", *text);
+		else if (isprint((uint8_t)*text))
+			fprintf(out, "%c", *text);
+		else
+			fprintf(out, "\\x%02x", (uint8_t)*text);
+	}
+	fprintf(out, "\"");
+}
+
+static void put_value(FILE *out, const struct dt_property *property)
 {
 	if (!strcmp(property->name, "events")) {
 		/* It leads nowhere, and must not come to lead to a list that dtc numbers. */
-		put(out, "<0x0>");
+		fprintf(out, "<0x0>");
 	} else if (dt_is_text(property)) {
 		put_string(out, property->data);
 	} else if (property->size % sizeof(uint32_t)) {
 		for (size_t i = 0; i < property->size; i++)
-			put(out, "%s%02x", i ? " " : "[", (uint8_t)property->data[i]);
-		put(out, "]");
+			fprintf(out, "%s%02x", i ? " " : "[", (uint8_t)property->data[i]);
+		fprintf(out, "]");
 	} else {
 		for (size_t i = 0; i < property->size / sizeof(uint32_t); i++)
-			put(out, "%s0x%" PRIx32, i ? " " : "<", dt_cell(property, i));
-		put(out, ">");
+			fprintf(out, "%s0x%" PRIx32, i ? " " : "<", dt_cell(property, i));
+		fprintf(out, ">");
 	}
 }
 
@@ -72,49 +79,51 @@ static void put_node(struct printer *printer, const struct dt_node *node, const 
 		     uint32_t depth, uint32_t list_depth)
 {
 	const char *label = depth == list_depth ? map_get(&printer->labels, node->name) : NULL;
-	struct buffer *out = &printer->out;
+	FILE *out = printer->out;
 
 	put_tabs(out, depth);
-	put(out, "%s%s%s {\n", label ? label : "", label ? ": " : "", name);
+	fprintf(out, "%s%s%s {\n", label ? label : "", label ? ": " : "", name);
 	vec_each(property, &node->properties) {
 		put_tabs(out, depth + 1);
-		put(out, "%s%s", property->name, property->size ? " = " : "");
+		fprintf(out, "%s%s", property->name, property->size ? " = " : "");
 		if (property->size)
 			put_value(out, property);
-		put(out, ";\n");
+		fprintf(out, ";\n");
 	}
 	if (node->events) {
 		put_tabs(out, depth + 1);
-		put(out, "events = <&%s>;\n",
-		    (const char *)map_get(&printer->labels, node->events->name));
+		fprintf(out, "events = <&%s>;\n",
+			(const char *)map_get(&printer->labels, node->events->name));
 	}
 	vec_each(child, &node->children) {
-		put(out, "\n");
+		fprintf(out, "\n");
 		put_node(printer, *child, (*child)->name, depth + 1, list_depth);
 	}
 	put_tabs(out, depth);
-	put(out, "};\n");
+	fprintf(out, "};\n");
 }
 
 int write_dts(struct ctx *ctx, struct dt_node *catalog, struct bytes *text)
 {
-	struct printer printer = { .out.arena = ctx->arena };
+	struct memfile file;
+	struct printer printer = { .arena = ctx->arena, .out = memfile_open(&file) };
 
 	label_lists(&printer, catalog);
-	put(&printer.out, "/dts-v1/;\n\n");
+	fprintf(printer.out, "/dts-v1/;\n\n");
 	put_node(&printer, catalog, "/", 0, 1);
-	*text = buffer_bytes(&printer.out);
+	*text = memfile_close(ctx->arena, &file);
 	return 0;
 }
 
 int write_dtso(struct ctx *ctx, struct dt_node *catalog, struct bytes *text)
 {
-	struct printer printer = { .out.arena = ctx->arena };
+	struct memfile file;
+	struct printer printer = { .arena = ctx->arena, .out = memfile_open(&file) };
 
 	label_lists(&printer, catalog);
-	put(&printer.out, "/dts-v1/;\n/plugin/;\n\n&{/} {\n");
+	fprintf(printer.out, "/dts-v1/;\n/plugin/;\n\n&{/} {\n");
 	put_node(&printer, catalog, IMC_NODE, 1, 2);
-	put(&printer.out, "};\n");
-	*text = buffer_bytes(&printer.out);
+	fprintf(printer.out, "};\n");
+	*text = memfile_close(ctx->arena, &file);
 	return 0;
 }

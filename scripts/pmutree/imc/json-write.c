@@ -1,44 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An IMC catalog in the JSON form of fdt/catalog.md, with one unit or event on a line. */
 #include "imc/catalog.h"
+#include "imc/formats.h"
+#include "util/json-writer.h"
+#include "util/memfile.h"
 #include "util/text.h"
-#include "write/buffer.h"
-#include "write/write.h"
 
 static const char *const shared_keys[] = { "size", "offset", "cb_offset" };
 
+struct printer {
+	struct arena *arena;
+	struct json_writer out;
+};
+
 /* A node being written. Each property that gets a key leaves @rest, and what remains is extra. */
 struct object {
-	struct buffer *out;
+	struct arena *arena;
+	struct json_writer *out;
 	struct dt_node *rest;
-	const char *first, *separator;
-	size_t members;
 	/* Properties that a reader would supply and the node does not have. */
 	struct strings absent;
 };
 
-static struct object open_object(struct buffer *out, const struct dt_node *node)
+static struct object object_of(struct printer *printer, const struct dt_node *node)
 {
-	struct dt_node *rest = dt_add_node(out->arena, NULL, node->name, node->loc);
+	struct dt_node *rest = dt_add_node(printer->arena, NULL, node->name, node->loc);
 
 	vec_each(property, &node->properties)
-		vec_push(out->arena, &rest->properties, *property);
+		vec_push(printer->arena, &rest->properties, *property);
 	rest->children = node->children;
-	put(out, "{");
-	return (struct object){ .out = out, .rest = rest, .first = "", .separator = ", " };
-}
-
-static void put_key(struct object *object, const char *key)
-{
-	put(object->out, "%s", object->members++ ? object->separator : object->first);
-	put_json_string(object->out, key);
-	put(object->out, ": ");
-}
-
-static void put_text(struct object *object, const char *key, const char *text)
-{
-	put_key(object, key);
-	put_json_string(object->out, text);
+	return (struct object){ .arena = printer->arena, .out = &printer->out, .rest = rest };
 }
 
 static void take_text(struct object *object, const char *key, const char *name)
@@ -48,10 +39,9 @@ static void take_text(struct object *object, const char *key, const char *name)
 	/* The reader trims all but descriptions. */
 	if (!property || !dt_is_text(property) ||
 	    (strcmp(name, "desc") != 0 &&
-	     strcmp(text_trim(arena_strdup(object->out->arena, property->data)), property->data) !=
-		     0))
+	     strcmp(text_trim(arena_strdup(object->arena, property->data)), property->data) != 0))
 		return;
-	put_text(object, key, property->data);
+	json_put_text(object->out, key, property->data);
 	dt_unset(object->rest, name);
 }
 
@@ -73,8 +63,7 @@ static void take_cell(struct object *object, const char *name)
 
 	if (!plain_cell(object->rest, name, &value))
 		return;
-	put_key(object, name);
-	put(object->out, "\"0x%" PRIx32 "\"", value);
+	json_put_hex(object->out, name, value);
 	dt_unset(object->rest, name);
 }
 
@@ -83,7 +72,7 @@ static void take_implied(struct object *object, const char *name, const char *da
 	const struct dt_property *property = dt_property(object->rest, name);
 
 	if (!property)
-		vec_push(object->out->arena, &object->absent, name);
+		vec_push(object->arena, &object->absent, name);
 	else if (property->size == size && !memcmp(property->data, data, size))
 		dt_unset(object->rest, name);
 }
@@ -100,94 +89,91 @@ static void take_node_name(struct object *object, const char *base)
 	uint32_t address;
 
 	if (plain_cell(object->rest, "reg", &address))
-		base = arena_printf(object->out->arena, "%s@%" PRIx32, base, address);
+		base = arena_printf(object->arena, "%s@%" PRIx32, base, address);
 	take_cell(object, "reg");
 	if (strcmp(base, object->rest->name) != 0)
-		put_text(object, "node", object->rest->name);
+		json_put_text(object->out, "node", object->rest->name);
 }
 
-static void put_value(struct buffer *out, const struct dt_property *property)
+static void put_property(struct printer *printer, const struct dt_property *property)
 {
+	struct json_writer *out = &printer->out;
+
 	if (dt_is_text(property)) {
-		put_json_string(out, property->data);
+		json_put_text(out, property->name, property->data);
 	} else if (property->size % sizeof(uint32_t)) {
-		put(out, "{\"bytes\": \"");
+		char *hex = arena_raw(printer->arena, 2 * property->size + 1);
+
 		for (size_t i = 0; i < property->size; i++)
-			put(out, "%02x", (uint8_t)property->data[i]);
-		put(out, "\"}");
+			sprintf(hex + 2 * i, "%02x", (uint8_t)property->data[i]);
+		json_open_object(out, property->name, JSON_INLINE);
+		json_put_text(out, "bytes", hex);
+		json_close(out);
 	} else {
-		put(out, "[");
+		json_open_array(out, property->name, JSON_INLINE);
 		for (size_t i = 0; i < property->size / sizeof(uint32_t); i++)
-			put(out, "%s\"0x%" PRIx32 "\"", i ? ", " : "", dt_cell(property, i));
-		put(out, "]");
+			json_put_hex(out, NULL, dt_cell(property, i));
+		json_close(out);
 	}
 }
 
-static void put_extras(struct object *object)
+static void put_extras(struct printer *printer, const struct object *object)
 {
-	struct object inner = { .out = object->out, .first = "{", .separator = ", " };
+	struct json_writer *out = &printer->out;
 
 	if (object->rest->properties.n || object->absent.n) {
-		put_key(object, "properties");
-		vec_each(property, &object->rest->properties) {
-			put_key(&inner, property->name);
-			put_value(object->out, property);
-		}
-		vec_each(name, &object->absent) {
-			put_key(&inner, *name);
-			put(object->out, "null");
-		}
-		put(object->out, "}");
+		json_open_object(out, "properties", JSON_INLINE);
+		vec_each(property, &object->rest->properties)
+			put_property(printer, property);
+		vec_each(name, &object->absent)
+			json_put_raw(out, *name, "null");
+		json_close(out);
 	}
 	if (!object->rest->children.n)
 		return;
-	put_key(object, "nodes");
-	inner.members = 0;
+	json_open_object(out, "nodes", JSON_INLINE);
 	vec_each(child, &object->rest->children) {
-		struct object node;
+		const struct object node = object_of(printer, *child);
 
-		put_key(&inner, (*child)->name);
-		node = open_object(object->out, *child);
-		put_extras(&node);
-		put(object->out, "}");
+		json_open_object(out, (*child)->name, JSON_INLINE);
+		put_extras(printer, &node);
+		json_close(out);
 	}
-	put(object->out, "}");
+	json_close(out);
 }
 
-static void put_event(struct buffer *out, const struct dt_node *node)
+static void put_event(struct printer *printer, const struct dt_node *node)
 {
-	struct object event = open_object(out, node);
+	struct object event = object_of(printer, node);
 
+	json_open_object(event.out, NULL, JSON_INLINE);
 	take_text(&event, "name", "event-name");
 	take_node_name(&event, "event");
 	take_text(&event, "scale", "scale");
 	take_text(&event, "unit", "unit");
 	take_text(&event, "desc", "desc");
-	put_extras(&event);
-	put(out, "}");
+	put_extras(printer, &event);
+	json_close(event.out);
 }
 
-static void put_list(struct buffer *out, const struct dt_node *node)
+static void put_list(struct printer *printer, const struct dt_node *node)
 {
-	struct buffer nowhere = { .arena = out->arena };
-	struct object list = open_object(&nowhere, node);
+	struct object list = object_of(printer, node);
 	bool plain;
 
-	list.out = out;
 	list.rest->children.n = 0;
 	take_cell_counts(&list);
 	plain = !list.rest->properties.n && !list.absent.n;
 	if (!plain) {
-		put(out, "{");
-		put_extras(&list);
-		put_key(&list, "events");
+		json_open_object(list.out, node->name, JSON_INLINE);
+		put_extras(printer, &list);
 	}
-	put(out, "[");
-	vec_each(event, &node->children) {
-		put(out, "%s\n\t\t\t", event == node->children.v ? "" : ",");
-		put_event(out, *event);
-	}
-	put(out, "\n\t\t]%s", plain ? "" : "}");
+	json_open_array(list.out, plain ? node->name : "events", JSON_LINES);
+	vec_each(event, &node->children)
+		put_event(printer, *event);
+	json_close(list.out);
+	if (!plain)
+		json_close(list.out);
 }
 
 static const char *type_of(const struct dt_node *node)
@@ -213,38 +199,42 @@ static bool is_default(const struct dt_nodes *units, const char *key, uint32_t *
 	return count > 1;
 }
 
-static uint32_t put_defaults(struct object *file, const struct dt_nodes *units)
+/* Returns a bit for each of shared_keys that it wrote. */
+static uint32_t put_defaults(struct json_writer *out, const struct dt_nodes *units)
 {
-	struct object nest = { .out = file->out, .first = "{\n\t\t\"nest\": {", .separator = ", " };
 	uint32_t keys = 0, value = 0;
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(shared_keys); i++) {
 		if (!is_default(units, shared_keys[i], &value))
 			continue;
-		if (!keys)
-			put_key(file, "defaults");
-		put_key(&nest, shared_keys[i]);
-		put(file->out, "\"0x%" PRIx32 "\"", value);
+		if (!keys) {
+			json_open_object(out, "defaults", JSON_LINES);
+			json_open_object(out, "nest", JSON_INLINE);
+		}
+		json_put_hex(out, shared_keys[i], value);
 		keys |= BIT(i);
 	}
-	if (keys)
-		put(file->out, "}\n\t}");
+	if (keys) {
+		json_close(out);
+		json_close(out);
+	}
 	return keys;
 }
 
-static void put_unit(struct buffer *out, const struct dt_node *node, uint32_t defaults)
+static void put_unit(struct printer *printer, const struct dt_node *node, uint32_t defaults)
 {
-	const char *name = dt_base_name(out->arena, node), *type = type_of(node);
-	struct object unit = open_object(out, node);
+	const char *name = dt_base_name(printer->arena, node), *type = type_of(node);
+	struct object unit = object_of(printer, node);
 
+	json_open_object(unit.out, NULL, JSON_INLINE);
 	take_implied(&unit, "compatible", IMC_UNIT_COMPATIBLE, sizeof(IMC_UNIT_COMPATIBLE));
-	put_text(&unit, "name", name);
+	json_put_text(unit.out, "name", name);
 	if (type) {
-		put_text(&unit, "type", type);
+		json_put_text(unit.out, "type", type);
 		dt_unset(unit.rest, "type");
 	}
 	if (node->events)
-		put_text(&unit, "events", node->events->name);
+		json_put_text(unit.out, "events", node->events->name);
 	take_text(&unit, "events-prefix", "events-prefix");
 	take_node_name(&unit, name);
 	take_text(&unit, "scale", "scale");
@@ -254,28 +244,26 @@ static void put_unit(struct buffer *out, const struct dt_node *node, uint32_t de
 			dt_unset(unit.rest, shared_keys[i]);
 		take_cell(&unit, shared_keys[i]);
 	}
-	put_extras(&unit);
-	put(out, "}");
+	put_extras(printer, &unit);
+	json_close(unit.out);
 }
 
-static bool is_list(const struct dt_nodes *units, const struct dt_node *node)
+static bool is_unit(const struct dt_node *node)
 {
-	vec_each(unit, units)
-		if ((*unit)->events == node)
-			return true;
-	return node->children.n && dt_property(node->children.v[0], "event-name");
+	return node->events || dt_compatible(node, IMC_UNIT_COMPATIBLE);
 }
 
 /* Only a child of the catalog's node can be a unit in this form. */
 static int refuse_deep_references(struct ctx *ctx, struct dt_node *catalog)
 {
+	const struct map children = dt_children(ctx->arena, catalog);
 	struct dt_nodes nodes = {};
 
 	dt_flatten(ctx->arena, catalog, &nodes);
 	vec_each(node, &nodes) {
 		const struct dt_node *list = (*node)->events;
 
-		if (list && (dt_child(catalog, (*node)->name) != *node || list->events ||
+		if (list && (map_get(&children, (*node)->name) != *node || list->events ||
 			     dt_compatible(list, IMC_UNIT_COMPATIBLE)))
 			return diag_error(
 				ctx, (*node)->loc,
@@ -285,50 +273,58 @@ static int refuse_deep_references(struct ctx *ctx, struct dt_node *catalog)
 	return 0;
 }
 
+/* Writes the catalog's lists, and leaves its other children, less the units, in @file. */
+static void put_lists(struct printer *printer, const struct dt_node *catalog,
+		      const struct dt_nodes *units, struct object *file)
+{
+	struct map in_use = {};
+
+	vec_each(unit, units)
+		if ((*unit)->events)
+			map_add(printer->arena, &in_use, (*unit)->events->name);
+	file->rest->children = (struct dt_nodes){};
+	json_open_object(file->out, "lists", JSON_LINES);
+	vec_each(child, &catalog->children) {
+		const struct dt_nodes *events = &(*child)->children;
+
+		if (is_unit(*child))
+			continue;
+		if (map_get(&in_use, (*child)->name) ||
+		    (events->n && dt_property(events->v[0], "event-name")))
+			put_list(printer, *child);
+		else
+			vec_push(printer->arena, &file->rest->children, *child);
+	}
+	json_close(file->out);
+}
+
 int write_imc_json(struct ctx *ctx, struct dt_node *catalog, struct bytes *text)
 {
-	struct buffer out = { .arena = ctx->arena };
-	struct object file = open_object(&out, catalog);
-	struct object lists = { .out = &out, .first = "\n\t\t", .separator = ",\n\t\t" };
+	struct printer printer = { .arena = ctx->arena };
+	struct object file = object_of(&printer, catalog);
 	struct dt_nodes units = {};
+	struct memfile memory;
 	uint32_t defaults;
 
 	if (refuse_deep_references(ctx, catalog))
 		return -1;
-	file.first = "\n\t";
-	file.separator = ",\n\t";
-	file.rest->children = (struct dt_nodes){};
 	vec_each(child, &catalog->children)
-		if ((*child)->events || dt_compatible(*child, IMC_UNIT_COMPATIBLE))
+		if (is_unit(*child))
 			vec_push(ctx->arena, &units, *child);
-	put_key(&file, "pmutree-imc");
-	put(&out, "1");
+	printer.out = json_file(memfile_open(&memory), "\t");
+	json_open_object(file.out, NULL, JSON_LINES);
+	json_put_number(file.out, "pmutree-imc", 1);
 	take_implied(&file, "compatible", IMC_COMPATIBLE, sizeof(IMC_COMPATIBLE));
 	take_cell_counts(&file);
 	take_cell(&file, "version-id");
-	defaults = put_defaults(&file, &units);
-	put_key(&file, "units");
-	put(&out, "[");
-	vec_each(unit, &units) {
-		put(&out, "%s\n\t\t", unit == units.v ? "" : ",");
-		put_unit(&out, *unit, defaults);
-	}
-	put(&out, "\n\t]");
-	put_key(&file, "lists");
-	put(&out, "{");
-	vec_each(child, &catalog->children) {
-		if ((*child)->events || dt_compatible(*child, IMC_UNIT_COMPATIBLE))
-			continue;
-		if (is_list(&units, *child)) {
-			put_key(&lists, (*child)->name);
-			put_list(&out, *child);
-		} else {
-			vec_push(ctx->arena, &file.rest->children, *child);
-		}
-	}
-	put(&out, "\n\t}");
-	put_extras(&file);
-	put(&out, "\n}\n");
-	*text = buffer_bytes(&out);
+	defaults = put_defaults(file.out, &units);
+	json_open_array(file.out, "units", JSON_LINES);
+	vec_each(unit, &units)
+		put_unit(&printer, *unit, defaults);
+	json_close(file.out);
+	put_lists(&printer, catalog, &units, &file);
+	put_extras(&printer, &file);
+	json_close(file.out);
+	*text = memfile_close(ctx->arena, &memory);
 	return 0;
 }

@@ -22,12 +22,6 @@ void put(struct buffer *out, const char *format, ...)
 	}
 }
 
-void put_tabs(struct buffer *out, uint32_t depth)
-{
-	while (depth--)
-		put(out, "\t");
-}
-
 void put_json_string(struct buffer *out, const char *text)
 {
 	struct arena scratch = {};

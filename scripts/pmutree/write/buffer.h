@@ -12,7 +12,6 @@ struct buffer {
 };
 
 PRINTF(2, 3) void put(struct buffer *out, const char *format, ...);
-void put_tabs(struct buffer *out, uint32_t depth);
 /* In quotes, escaped by cJSON. The text is UTF-8. */
 void put_json_string(struct buffer *out, const char *text);
 struct bytes buffer_bytes(const struct buffer *out);

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_WRITE_H
-#define PMUTREE_WRITE_H
+#ifndef PMUTREE_WRITE_WRITE_H
+#define PMUTREE_WRITE_WRITE_H
 
 #include "core/tree.h"
 #include "imc/dt.h"
 #include "machine/rules.h"
 #include "write/entries.h"
+#include "write/manifest.h"
 #include "write/stage.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
@@ -31,13 +32,10 @@ struct entries legacy_entries(struct ctx *ctx, const struct aliases *aliases, st
 
 /* An overlay that creates /imc-counters. */
 int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
-int write_dtso(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);
 /* A machine's tree with the catalog in place of its own. @base has been checked. */
 int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob);
 /* The catalog as the root, which is how firmware takes it. */
 int write_dtb(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
-int write_dts(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);
-int write_imc_json(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);
 
 struct chip_catalog {
 	uint32_t pvr;
