@@ -10,7 +10,7 @@ pmutree := scripts/pmutree/pmutree
 pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
 		pattern text
 pmutree-types := entries
-pmutree-core := checks format list machine tally term
+pmutree-core := checks format keys list machine metric tally term
 pmutree-formats := arm-json event-json folder intel-json json-keys legacy \
 		legacy-write linux-json linux-json-write
 pmutree-source := cpuid load mapfile model registry self-described source

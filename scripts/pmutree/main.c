@@ -5,7 +5,6 @@
 
 #include "cmd/cmd.h"
 #include "cmd/stat.h"
-#include "core/checks.h"
 #include "util/json.h"
 #include "util/text.h"
 

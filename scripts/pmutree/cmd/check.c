@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
 #include "cmd/print.h"
-#include "core/checks.h"
 #include "query/query.h"
 #include "util/jobs.h"
 #include "util/text.h"

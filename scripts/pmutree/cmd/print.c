@@ -34,11 +34,6 @@ void print_marks(struct arena *arena, const struct event *event)
 		print_styled(arena, STYLE_YELLOW, "  [experimental]");
 }
 
-const char *alias_left_out(const struct alias *alias)
-{
-	return alias->left_out && alias->why ? alias->why : reason_phrase(alias->left_out);
-}
-
 const char *changes_text(struct arena *arena, const struct changes *changes)
 {
 	struct strings parts = {};

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_PRINT_H
-#define PMUTREE_PRINT_H
+#ifndef PMUTREE_CMD_PRINT_H
+#define PMUTREE_CMD_PRINT_H
 
 #include "query/query.h"
+#include "util/json-writer.h"
 #include "util/json.h"
 
 /* What the commands that print results share. Text from lists goes through text_visible(). */
@@ -19,14 +20,11 @@ enum style {
 void print_styled(struct arena *arena, enum style style, const char *text);
 /* The terminal's width, or 0 when standard output is none. */
 size_t print_columns(void);
-
 /* "  [deprecated]  [experimental]", or those of them that apply. */
 void print_marks(struct arena *arena, const struct event *event);
 /* @stray has the bits of @value that lie in no field. */
 void print_word(struct arena *arena, const struct format *format, const struct terms *terms,
 		uint32_t word, uint64_t value, uint64_t stray);
-/* Why the alias is not written, or NULL. */
-const char *alias_left_out(const struct alias *alias);
 /* "umask 0x1 -> 0x2, cmask none -> 0x1" */
 const char *changes_text(struct arena *arena, const struct changes *changes);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/list.h"
 
-#include "core/checks.h"
 #include "util/text.h"
 
 const char *name_fault(const char *name)
@@ -73,7 +72,7 @@ static int check_value(struct ctx *ctx, const struct event *event, const char *w
 		event->name, what, LIMIT_NAME);
 }
 
-static int check_texts(struct ctx *ctx, const struct event *event)
+int event_check(struct ctx *ctx, const struct event *event)
 {
 	const char *fault = name_fault(event->name);
 
@@ -95,10 +94,27 @@ static int check_texts(struct ctx *ctx, const struct event *event)
 	return 0;
 }
 
+const char *event_scope(struct arena *arena, const struct event *event)
+{
+	if (event->instances)
+		return map_key_of(arena, event->instances);
+	return event->compat ? event->compat : "";
+}
+
+const struct strings *list_instances(struct arena *arena, struct list *list,
+				     const struct strings *names)
+{
+	void **slot = map_slot(arena, &list->instance_sets, text_join(arena, names, "/"));
+
+	if (!*slot)
+		*slot = arena_copy(arena, names, sizeof(*names));
+	return *slot;
+}
+
 static const char *key_of(struct arena *arena, const struct event *event)
 {
-	const char *compat = event->compat ? event->compat : "";
-	char *key = arena_raw(arena, strlen(event->pmu) + strlen(event->name) + strlen(compat) + 3);
+	const char *scope = event_scope(arena, event);
+	char *key = arena_raw(arena, strlen(event->pmu) + strlen(event->name) + strlen(scope) + 3);
 	char *name = stpcpy(stpcpy(key, event->pmu), "/");
 	char *end = stpcpy(name, event->name);
 
@@ -106,7 +122,7 @@ static const char *key_of(struct arena *arena, const struct event *event)
 	for (char *c = name; c < end && !event->catalog; c++)
 		if (*c >= 'A' && *c <= 'Z')
 			*c |= 0x20;
-	stpcpy(stpcpy(end, "/"), compat);
+	stpcpy(stpcpy(end, "/"), scope);
 	return key;
 }
 
@@ -133,8 +149,8 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 	struct event *kept;
 	void **slot;
 
-	if (check_texts(ctx, event))
-		return 0;
+	if (event_check(ctx, event))
+		return -1;
 	slot = map_slot(ctx->arena, &list->by_name, key_of(ctx->arena, event));
 	kept = *slot;
 	if (kept && kept->layer == list->layer) {
@@ -142,7 +158,8 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 		return 0;
 	}
 	if (!kept) {
-		if (list->events.n == LIMIT_EVENTS)
+		list->overflowed = list->events.n == LIMIT_EVENTS;
+		if (list->overflowed)
 			return diag_error(ctx, event->loc, "more events than the limit of %d",
 					  LIMIT_EVENTS);
 		*slot = kept = arena_new(ctx->arena, struct event);
@@ -150,5 +167,26 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 	}
 	*kept = *event;
 	kept->layer = list->layer;
+	kept->collected = list->collected;
 	return 0;
+}
+
+struct event *list_find(struct arena *arena, const struct list *list, const struct event *event)
+{
+	return map_get(&list->by_name, key_of(arena, event));
+}
+
+void list_add_metric(struct arena *arena, struct list *list, const struct metric *metric)
+{
+	struct metric *kept = arena_copy(arena, metric, sizeof(*metric));
+
+	kept->layer = list->layer;
+	vec_push(arena, &list->metrics, kept);
+	list->tally.left_out[REASON_METRIC] += !metric->optional;
+}
+
+const char *fault_text(struct arena *arena, const struct fault *fault)
+{
+	return fault->advice ? arena_printf(arena, "%s %s", fault->kind->why, fault->advice) :
+			       fault->kind->why;
 }

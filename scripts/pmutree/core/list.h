@@ -2,6 +2,8 @@
 #ifndef PMUTREE_CORE_LIST_H
 #define PMUTREE_CORE_LIST_H
 
+#include "core/checks.h"
+#include "core/metric.h"
 #include "core/tally.h"
 #include "core/term.h"
 #include "util/diag.h"
@@ -11,15 +13,36 @@
 #define CORE_PMU "cpu"
 
 struct dt_node;
+struct file_format;
+
+/* A kind of fault that lists are known to have. */
+struct fault_kind {
+	const char *name;
+	/* What is wrong, as a sentence. */
+	const char *why;
+};
+
+/* What is known against one event. */
+struct fault {
+	const struct fault_kind *kind;
+	/* For a fault that cannot be mended, what the user can do about it. Or NULL. */
+	const char *advice;
+};
 
 struct event {
 	/* Without an instance number, unless the event belongs to that instance alone. */
 	const char *pmu;
+	/*
+	 * For an event of a sysfs whose instances share their events: just these have it. Or NULL.
+	 */
+	const struct strings *instances;
 	/* In the list's own letter case. */
 	const char *name;
 	struct terms terms;
 	uint64_t period;
-	/* These five may be NULL. */
+	/*
+	 * These five may be NULL. A count times @scale is in @measure, which sysfs calls its unit.
+	 */
 	const char *scale, *measure;
 	const char *brief, *description;
 	/* A pattern for the PMU's identifier. */
@@ -36,10 +59,41 @@ struct event {
 	/* The position of its source; a later one overrides an earlier one. */
 	uint32_t layer;
 	struct loc loc;
+	/* All that its entry said, and the standard event that the entry refers to, or NULL. */
+	struct keys keys;
+	const struct event *standard;
+	/* It comes from a collection, so corrections apply to it. */
+	bool collected;
+	/*
+	 * The known fault of its encoding, if it has one. With @listed, which is the event as its
+	 * list has it, that fault has been mended. A @caveat is a fault that cannot be.
+	 */
+	const struct fault *fault, *caveat;
+	const struct event *listed;
 };
 
 struct events {
 	struct event **v;
+	size_t n, cap;
+};
+
+/* An object of a file in Linux's JSON, as it stands there. */
+struct listing {
+	enum {
+		LISTING_EVENT,
+		LISTING_METRIC,
+		LISTING_COUNTERS,
+		LISTING_OTHER
+	} kind;
+	/* An event's are those under which the list has it. The name and Compat may be NULL. */
+	const char *pmu, *name, *compat;
+	struct keys keys;
+	struct loc loc;
+	uint32_t layer;
+};
+
+struct listings {
+	struct listing *v;
 	size_t n, cap;
 };
 
@@ -48,23 +102,54 @@ struct layered_catalog {
 	uint32_t layer;
 };
 
-/* A zeroed catalog is empty. It lives in the arena of the ctx that fills it. */
+struct list_file {
+	const char *path;
+	const struct file_format *format;
+};
+
+/* A zeroed list is empty. It lives in the arena of the ctx that fills it. */
 struct list {
 	struct events events;
 	struct map by_name;
+	/* Each set of instances that events have, so that equal sets are one. */
+	struct map instance_sets;
+	struct metrics metrics;
+	/* In the order read. Only those of LISTING_COUNTERS are kept without @keeps_listings. */
+	struct listings listings;
+	bool keeps_listings;
+	/* Every file that was read into it. */
+	VEC(struct list_file) files;
 	/* The IMC catalogs among the sources, in order, and the one that they are joined into. */
 	VEC(struct layered_catalog) catalogs;
 	struct dt_node *catalog;
 	/* What the lists hold that is no event. */
 	struct tally tally;
+	/*
+	 * If there are any, a collection's file that cannot have one of these names is passed over.
+	 */
+	struct strings wanted;
 	uint32_t layer;
+	/* The source being read is a collection. */
+	bool collected;
+	/* An event came past the limit, so reading on is of no use. */
+	bool overflowed;
 };
 
-/*
- * Copies the event in. One with a name, scale or unit that cannot be a file's name or content is
- * reported and left out. Fails only past the limit on events.
- */
+/* Copies the event in. Fails for a name, scale or unit that cannot be a file's name or content. */
 int list_add(struct ctx *ctx, struct list *list, const struct event *event);
+/* The event of that PMU, name and Compat, or NULL. */
+struct event *list_find(struct arena *arena, const struct list *list, const struct event *event);
+/* Fails, as list_add() does, for a text that no file can hold. */
+int event_check(struct ctx *ctx, const struct event *event);
+/* The one copy of these names, for events to point at. */
+const struct strings *list_instances(struct arena *arena, struct list *list,
+				     const struct strings *names);
+/* What tells apart the places of events with one PMU name: Compat, or the set of instances. */
+const char *event_scope(struct arena *arena, const struct event *event);
+void list_add_metric(struct arena *arena, struct list *list, const struct metric *metric);
+
+/* Why, and then the advice. */
+const char *fault_text(struct arena *arena, const struct fault *fault);
 
 /* What is wrong with a name that will be one part of a path, or NULL. */
 const char *name_fault(const char *name);

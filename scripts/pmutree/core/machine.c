@@ -9,20 +9,21 @@
 
 struct pmu *pmus_find(const struct pmus *pmus, const char *name)
 {
-	vec_each(pmu, pmus)
-		if (!strcmp(pmu->name, name))
-			return pmu;
-	return NULL;
+	const size_t *place = map_get(&pmus->places, name);
+
+	return place ? &pmus->v[*place] : NULL;
 }
 
 void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu)
 {
 	struct pmu *earlier = pmus_find(pmus, pmu->name);
 
-	if (earlier)
+	if (earlier) {
 		*earlier = *pmu;
-	else
-		vec_push(arena, pmus, *pmu);
+		return;
+	}
+	*map_slot(arena, &pmus->places, pmu->name) = arena_copy(arena, &pmus->n, sizeof(pmus->n));
+	vec_push(arena, pmus, *pmu);
 }
 
 void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute file)
@@ -55,15 +56,34 @@ static bool is_instance_number(const char *rest, bool after_digit)
 	return text_only(rest + 1, DIGITS) || (text_only(rest + 1, HEX_DIGITS) && strlen(rest) > 3);
 }
 
+/* Some drivers number twice, as in hisi_sccl1_ddrc0_0 and uncore_pcie4_0. */
+static bool is_two_numbers(const char *rest, bool after_digit)
+{
+	const size_t first = strspn(rest, DIGITS);
+
+	return !after_digit && first && rest[first] == '_' && text_only(rest + first + 1, DIGITS);
+}
+
 bool pmu_name_matches(const char *name, const char *instance)
 {
 	const size_t length = strcspn(name, ",");
+	const bool after_digit = length && isdigit((uint8_t)name[length - 1]);
 
 	if (!length || strncmp(name, instance, length) != 0)
 		return false;
 	instance += length;
 	if (!name[length])
-		return is_instance_number(instance, isdigit((uint8_t)name[length - 1]));
+		return is_instance_number(instance, after_digit) ||
+		       is_two_numbers(instance, after_digit);
+	instance += *instance == '_' && isdigit((uint8_t)instance[1]);
 	instance += strspn(instance, DIGITS);
-	return *instance == '_' && pmu_name_matches(name + length + 1, instance + 1);
+	return pmu_name_matches(name + length + 1, instance + (*instance == '_'));
+}
+
+const char *pmu_family(struct arena *arena, const char *instance)
+{
+	for (size_t length = 1; instance[0] && instance[length]; length++)
+		if (is_instance_number(instance + length, isdigit((uint8_t)instance[length - 1])))
+			return arena_copy(arena, instance, length);
+	return instance;
 }

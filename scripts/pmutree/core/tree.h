@@ -14,6 +14,14 @@ struct pmu_group {
 	VEC(const struct pmu *) pmus;
 };
 
+static inline bool group_has(const struct pmu_group *group, const struct pmu *wanted)
+{
+	vec_each(pmu, &group->pmus)
+		if (*pmu == wanted)
+			return true;
+	return false;
+}
+
 /* An event, fitted to a group of PMUs. */
 struct alias {
 	const struct event *event;
@@ -30,12 +38,39 @@ struct alias {
 	/* Why it is not written, if it is not. @why may add detail. */
 	enum reason left_out;
 	const char *why;
+	/* What its PMU was chosen on, where that is not the driver. Or NULL. */
+	const char *basis;
 };
 
 /* In the list's letter case, unless --plain-names has changed more than that. */
 static inline const char *alias_source_name(const struct alias *alias)
 {
 	return strcasecmp(alias->name, alias->event->name) != 0 ? alias->name : alias->event->name;
+}
+
+/* The PMUs that get the alias. With no machine they are those of the sysfs that it came from. */
+static inline size_t alias_instances(const struct alias *alias)
+{
+	return alias->group->pmus.n || !alias->event->instances ? alias->group->pmus.n :
+								  alias->event->instances->n;
+}
+
+static inline const char *alias_instance(const struct alias *alias, size_t index)
+{
+	return alias->group->pmus.n ? alias->group->pmus.v[index]->name :
+				      alias->event->instances->v[index];
+}
+
+/* It is written, or the kernel has one of its name. */
+static inline bool alias_is_usable(const struct alias *alias)
+{
+	return !alias->left_out || alias->left_out == REASON_KERNEL_HAS;
+}
+
+/* Why the alias is not written, or NULL. */
+static inline const char *alias_left_out(const struct alias *alias)
+{
+	return alias->left_out && alias->why ? alias->why : reason_phrase(alias->left_out);
 }
 
 struct aliases {
@@ -49,6 +84,8 @@ struct tree {
 	struct aliases aliases;
 	/* For each PMU of the machine, in its order: the aliases that it gets, by name. */
 	struct aliases *placed;
+	/* With aliases of whole words, how many of those a PMU's format/ must name. Else 0. */
+	uint32_t words;
 	struct tally tally;
 };
 

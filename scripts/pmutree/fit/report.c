@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/checks.h"
 #include "fit/fit.h"
 #include "util/text.h"
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files in pmu/ of ARM-software/data. */
-#include "core/checks.h"
 #include "formats/reader.h"
 
 enum {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "formats/event-json.h"
 
-#include "core/checks.h"
 #include "source/cpuid.h"
 #include "util/text.h"
 

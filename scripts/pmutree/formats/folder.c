@@ -2,7 +2,6 @@
 /* Tells the formats apart, and walks a model's directory. */
 #include <libfdt.h>
 
-#include "core/checks.h"
 #include "formats/reader.h"
 #include "util/text.h"
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The event files of intel/perfmon. */
-#include "core/checks.h"
 #include "formats/event-json.h"
 #include "util/text.h"
 

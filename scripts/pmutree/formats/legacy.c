@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One file for each event, as in a PMU's events/ directory. */
-#include "core/checks.h"
 #include "formats/reader.h"
 #include "util/text.h"
 

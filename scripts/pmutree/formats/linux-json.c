@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lists of tools/perf/pmu-events, with the meaning that jevents.py gives them. */
-#include "core/checks.h"
 #include "formats/event-json.h"
 #include "util/text.h"
 

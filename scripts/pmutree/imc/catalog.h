@@ -2,7 +2,6 @@
 #ifndef PMUTREE_IMC_CATALOG_H
 #define PMUTREE_IMC_CATALOG_H
 
-#include "core/checks.h"
 #include "core/list.h"
 #include "imc/dt.h"
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/checks.h"
 #include "query/query.h"
 #include "source/cpuid.h"
 #include "util/file.h"

@@ -2,7 +2,6 @@
 /* mapfile.csv, with Linux's four columns or Intel's seven. */
 #include <errno.h>
 
-#include "core/checks.h"
 #include "core/list.h"
 #include "source/cpuid.h"
 #include "source/source.h"

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/metric.h"
+
+const struct key *metric_key(const struct metric *metric, const char *name)
+{
+	if (keys_text(&metric->keys, name))
+		return keys_find(&metric->keys, name);
+	return metric->standard ? metric_key(metric->standard, name) : NULL;
+}
+
+const char *metric_text(const struct metric *metric, const char *name)
+{
+	const struct key *key = metric_key(metric, name);
+
+	return key ? key->text : NULL;
+}
+
+void metric_put(struct arena *arena, struct metric *metric, const char *name, const char *text,
+		struct loc loc)
+{
+	if (text && *text)
+		vec_push(arena, &metric->keys, (struct key){ name, text, loc });
+}
