@@ -132,14 +132,6 @@ struct imc_units imc_units(struct arena *arena, struct dt_node *root)
 	return units;
 }
 
-const struct imc_unit *imc_unit_find(const struct imc_units *units, const char *pmu)
-{
-	vec_each(unit, units)
-		if (!unit->lost && !strcmp(unit->pmu, pmu))
-			return unit;
-	return NULL;
-}
-
 static const char *own_or_units(const struct imc_unit *unit, const struct dt_node *node,
 				const char *property)
 {
@@ -173,6 +165,7 @@ bool imc_event(struct arena *arena, const struct imc_unit *unit, const struct dt
 int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list)
 {
 	const struct imc_units units = imc_units(ctx->arena, root);
+	int err = 0;
 
 	vec_each(unit, &units) {
 		if (!unit->node->events)
@@ -185,9 +178,10 @@ int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list)
 				continue;
 			}
 			event.catalog = root;
-			if (list_add(ctx, list, &event))
+			err |= list_add(ctx, list, &event);
+			if (list->overflowed)
 				return -1;
 		}
 	}
-	return 0;
+	return err;
 }

@@ -49,8 +49,6 @@ const char *imc_type_name(uint32_t type);
 uint32_t imc_type_of(const char *name);
 
 struct imc_units imc_units(struct arena *arena, struct dt_node *root);
-/* The unit that sysfs would show under this name, or NULL. */
-const struct imc_unit *imc_unit_find(const struct imc_units *units, const char *pmu);
 /* Fills in the event that a node of the unit's list gives. False if it gives none. */
 bool imc_event(struct arena *arena, const struct imc_unit *unit, const struct dt_node *node,
 	       struct event *event);

@@ -3,6 +3,7 @@
 #include <libfdt.h>
 
 #include "imc/catalog.h"
+#include "imc/formats.h"
 #include "util/text.h"
 #include "write/write.h"
 
@@ -10,7 +11,8 @@
 struct flattener {
 	void *fdt;
 	int code;
-	struct dt_nodes lists;
+	/* From the name of each list that is in use to its number among them. */
+	struct map lists;
 	uint32_t first_phandle;
 };
 
@@ -23,10 +25,9 @@ static void step(struct flattener *out, int code)
 /* 0 for a node that no unit points at. */
 static uint32_t phandle_of(const struct flattener *out, const struct dt_node *node)
 {
-	for (size_t i = 0; i < out->lists.n; i++)
-		if (out->lists.v[i] == node)
-			return out->first_phandle + (uint32_t)i;
-	return 0;
+	const uint32_t *number = map_get(&out->lists, node->name);
+
+	return number ? out->first_phandle + *number : 0;
 }
 
 static void begin(struct arena *arena, struct flattener *out, struct dt_node *catalog,
@@ -43,8 +44,12 @@ static void begin(struct arena *arena, struct flattener *out, struct dt_node *ca
 		size += 2 * strlen((*node)->name) + 96;
 		vec_each(property, &(*node)->properties)
 			size += strlen(property->name) + property->size + 24;
-		if ((*node)->events && !phandle_of(out, (*node)->events))
-			vec_push(arena, &out->lists, (*node)->events);
+		if ((*node)->events && !phandle_of(out, (*node)->events)) {
+			const uint32_t number = (uint32_t)out->lists.n;
+
+			*map_slot(arena, &out->lists, (*node)->events->name) =
+				arena_copy(arena, &number, sizeof(number));
+		}
 	}
 	out->fdt = arena_zeroed(arena, size);
 	step(out, fdt_create(out->fdt, (int)size));

@@ -5,50 +5,119 @@
 
 #include "util/text.h"
 
-static const char *free_name(struct arena *arena, const struct dt_node *parent, const char *base,
-			     const char *address)
-{
-	const char *name = arena_printf(arena, "%s%s", base, address);
+/* A unit's events by event-name, exactly and in lower case, and by the names of their nodes. */
+struct unit_index {
+	struct map exact, lower, names;
+};
 
-	for (uint32_t n = 2; dt_child(parent, name); n++)
-		name = arena_printf(arena, "%s-%" PRIu32 "%s", base, n, address);
-	return name;
+static size_t *counter(struct arena *arena, struct map *map, const char *key)
+{
+	void **slot = map_slot(arena, map, key);
+
+	if (!*slot)
+		*slot = arena_new(arena, size_t);
+	return *slot;
 }
 
-static size_t users_of(struct arena *arena, struct dt_node *root, const struct dt_node *list)
+static size_t *users_of(struct imc_editor *editor, const struct dt_node *list)
 {
+	return counter(editor->arena, &editor->users, map_key_of(editor->arena, list));
+}
+
+struct imc_editor imc_edit(struct arena *arena, struct dt_node *root)
+{
+	struct imc_editor editor = { .arena = arena,
+				     .root = root,
+				     .names = dt_children(arena, root) };
 	struct dt_nodes nodes = {};
-	size_t users = 0;
 
 	dt_flatten(arena, root, &nodes);
 	vec_each(node, &nodes)
-		users += (*node)->events == list;
-	return users;
+		if ((*node)->events)
+			++*users_of(&editor, (*node)->events);
+	return editor;
 }
 
-static void attach_list(struct arena *arena, struct dt_node *root, struct dt_node *unit,
-			struct dt_node *list)
+/* A node that has been renamed since no longer holds its old name. */
+static bool is_taken(const struct map *names, const char *name)
 {
-	list->name = free_name(arena, root,
-			       arena_printf(arena, "%.150s-events", dt_base_name(arena, unit)), "");
-	vec_push(arena, &root->children, list);
+	const struct dt_node *holder = map_get(names, name);
+
+	return holder && !strcmp(holder->name, name);
+}
+
+static void give_name(struct arena *arena, struct map *names, struct dt_node *node,
+		      const char *base, const char *address)
+{
+	const char *wanted = arena_printf(arena, "%s%s", base, address), *name = wanted;
+
+	node->name = "";
+	/* No node's name has a '/', so the count of namesakes can share the map. */
+	while (is_taken(names, name))
+		name = arena_printf(
+			arena, "%s-%zu%s", base,
+			++*counter(arena, names, arena_printf(arena, "/%s", wanted)) + 1, address);
+	node->name = name;
+	*map_slot(arena, names, name) = node;
+}
+
+static void index_event(struct arena *arena, struct unit_index *index, struct dt_node *node)
+{
+	const char *name = dt_string(node, "event-name");
+	void **first;
+
+	*map_slot(arena, &index->names, node->name) = node;
+	if (!name)
+		return;
+	*map_slot(arena, &index->exact, name) = node;
+	first = map_slot(arena, &index->lower, text_lower(arena, name));
+	if (!*first)
+		*first = node;
+}
+
+static struct unit_index *index_of(struct imc_editor *editor, const struct dt_node *unit)
+{
+	void **slot = map_slot(editor->arena, &editor->units, map_key_of(editor->arena, unit));
+
+	if (*slot)
+		return *slot;
+	*slot = arena_new(editor->arena, struct unit_index);
+	for (size_t i = 0; unit->events && i < unit->events->children.n; i++)
+		index_event(editor->arena, *slot, unit->events->children.v[i]);
+	return *slot;
+}
+
+static void forget_index(struct imc_editor *editor, const struct dt_node *unit)
+{
+	*map_slot(editor->arena, &editor->units, map_key_of(editor->arena, unit)) = NULL;
+}
+
+static void attach_list(struct imc_editor *editor, struct dt_node *unit, struct dt_node *list)
+{
+	struct arena *arena = editor->arena;
+
+	give_name(arena, &editor->names, list,
+		  arena_printf(arena, "%.150s-events", dt_base_name(arena, unit)), "");
+	vec_push(arena, &editor->root->children, list);
 	dt_unset(unit, "events");
 	unit->events = list;
+	*users_of(editor, list) = 1;
+	forget_index(editor, unit);
 }
 
 /* A list that is shared is copied first. */
-static struct dt_node *own_list(struct arena *arena, struct dt_node *root, struct dt_node *unit)
+static struct dt_node *own_list(struct imc_editor *editor, struct dt_node *unit)
 {
-	struct arena scratch = {};
+	struct arena *arena = editor->arena;
 
 	if (!unit->events) {
-		attach_list(arena, root, unit, dt_add_node(arena, NULL, "", unit->loc));
+		attach_list(editor, unit, dt_add_node(arena, NULL, "", unit->loc));
 		dt_set_u32(arena, unit->events, "#address-cells", 1);
 		dt_set_u32(arena, unit->events, "#size-cells", 1);
-	} else if (users_of(&scratch, root, unit->events) > 1) {
-		attach_list(arena, root, unit, dt_copy(arena, unit->events));
+	} else if (*users_of(editor, unit->events) > 1) {
+		--*users_of(editor, unit->events);
+		attach_list(editor, unit, dt_copy(arena, unit->events));
 	}
-	arena_free(&scratch);
 	return unit->events;
 }
 
@@ -59,26 +128,25 @@ static const char *prefix_of(const struct dt_node *unit)
 	return prefix ? prefix : "";
 }
 
-struct dt_node *imc_find_event(const struct dt_node *unit, const char *alias)
+struct dt_node *imc_find_event(struct imc_editor *editor, const struct dt_node *unit,
+			       const char *alias)
 {
 	const size_t length = strlen(prefix_of(unit));
-	struct dt_node *found = NULL;
+	const struct unit_index *index = index_of(editor, unit);
+	struct dt_node *found;
 
-	if (!unit->events || strncasecmp(alias, prefix_of(unit), length) != 0)
+	if (strncasecmp(alias, prefix_of(unit), length) != 0)
 		return NULL;
-	vec_each(node, &unit->events->children) {
-		const char *name = dt_string(*node, "event-name");
-
-		if (name &&
-		    (found ? !strcmp(name, alias + length) : !strcasecmp(name, alias + length)))
-			found = *node;
-	}
-	return found;
+	found = map_get(&index->exact, alias + length);
+	return found ? found : map_get(&index->lower, text_lower(editor->arena, alias + length));
 }
 
 /* Moves the prefix into the events' names, for an alias that does not start with it. */
-static void spell_out_prefix(struct arena *arena, struct dt_node *unit)
+static void spell_out_prefix(struct imc_editor *editor, struct dt_node *unit)
 {
+	struct arena *arena = editor->arena;
+
+	forget_index(editor, unit);
 	vec_each(node, &unit->events->children)
 		if (dt_string(*node, "event-name"))
 			dt_set_string(arena, *node, "event-name",
@@ -88,7 +156,7 @@ static void spell_out_prefix(struct arena *arena, struct dt_node *unit)
 }
 
 /* Sets the first cell of reg, and the unit address with it. */
-static void move_node(struct arena *arena, struct dt_node *parent, struct dt_node *node,
+static void move_node(struct arena *arena, struct map *names, struct dt_node *node,
 		      uint32_t address)
 {
 	const struct dt_property *reg = dt_property(node, "reg");
@@ -102,14 +170,13 @@ static void move_node(struct arena *arena, struct dt_node *parent, struct dt_nod
 	else
 		dt_set_cells(arena, node, "reg", (const uint32_t[]){ address, IMC_COUNTER_BYTES },
 			     2);
-	node->name = "";
-	node->name = free_name(arena, parent, base, arena_printf(arena, "@%" PRIx32, address));
+	give_name(arena, names, node, base, arena_printf(arena, "@%" PRIx32, address));
 }
 
 /* Moves the unit's base into its events' offsets, for a counter that lies below it. */
-static void spell_out_base(struct arena *arena, struct dt_node *root, struct dt_node *unit,
-			   uint32_t base)
+static void spell_out_base(struct imc_editor *editor, struct dt_node *unit, uint32_t base)
 {
+	struct arena *arena = editor->arena;
 	uint32_t offset;
 
 	vec_each(node, &unit->events->children)
@@ -117,8 +184,8 @@ static void spell_out_base(struct arena *arena, struct dt_node *root, struct dt_
 			(*node)->name = dt_base_name(arena, *node);
 	vec_each(node, &unit->events->children)
 		if (dt_u32(*node, "reg", &offset))
-			move_node(arena, unit->events, *node, base + offset);
-	move_node(arena, root, unit, 0);
+			move_node(arena, &index_of(editor, unit)->names, *node, base + offset);
+	move_node(arena, &editor->names, unit, 0);
 }
 
 /* What the unit already says need not be said again. */
@@ -130,43 +197,45 @@ static void set_own(struct arena *arena, const struct dt_node *unit, struct dt_n
 		dt_set_string(arena, node, property, text);
 }
 
-void imc_put_event(struct arena *arena, struct dt_node *root, struct dt_node *unit,
-		   const struct event *event, uint32_t value)
+void imc_put_event(struct imc_editor *editor, struct dt_node *unit, const struct event *event,
+		   uint32_t value)
 {
-	struct dt_node *list = own_list(arena, root, unit),
-		       *node = imc_find_event(unit, event->name);
+	struct arena *arena = editor->arena;
+	struct dt_node *list = own_list(editor, unit),
+		       *node = imc_find_event(editor, unit, event->name);
 	const char *description = event->brief ? event->brief : event->description;
 	uint32_t base = 0;
 
 	if (!dt_u32(unit, "reg", &base) || value < base) {
-		spell_out_base(arena, root, unit, base);
+		spell_out_base(editor, unit, base);
 		base = 0;
 	}
 	if (!dt_string(unit, "events-prefix") ||
 	    (!node &&
 	     (!text_starts(event->name, prefix_of(unit)) || !strcmp(event->name, prefix_of(unit)))))
-		spell_out_prefix(arena, unit);
+		spell_out_prefix(editor, unit);
 	if (!node) {
-		node = dt_add_node(arena, list, "event", event->loc);
+		node = dt_add_node(arena, list, "event@", event->loc);
 		dt_set_string(arena, node, "event-name", event->name + strlen(prefix_of(unit)));
+		index_event(arena, index_of(editor, unit), node);
 	}
 	node->loc = event->loc;
-	move_node(arena, list, node, value - base);
+	move_node(arena, &index_of(editor, unit)->names, node, value - base);
 	set_own(arena, unit, node, "scale", event->scale);
 	set_own(arena, unit, node, "unit", event->measure);
 	if (description)
 		dt_set_string(arena, node, "desc", description);
 }
 
-void imc_rename_events(struct arena *arena, struct dt_node *root, struct dt_node *unit,
-		       const char *const *aliases)
+void imc_rename_events(struct imc_editor *editor, struct dt_node *unit, const char *const *aliases)
 {
-	struct dt_node *list = own_list(arena, root, unit);
+	struct arena *arena = editor->arena;
+	struct dt_node *list = own_list(editor, unit);
 	size_t kept = 0;
 
 	for (size_t i = 0; i < list->children.n; i++)
 		if (aliases[i] && !text_starts(aliases[i], prefix_of(unit)))
-			spell_out_prefix(arena, unit);
+			spell_out_prefix(editor, unit);
 	for (size_t i = 0; i < list->children.n; i++) {
 		if (!aliases[i])
 			continue;
@@ -175,51 +244,38 @@ void imc_rename_events(struct arena *arena, struct dt_node *root, struct dt_node
 		list->children.v[kept++] = list->children.v[i];
 	}
 	list->children.n = kept;
+	forget_index(editor, unit);
 	if (kept)
 		return;
 	/* The kernel cannot take an empty list, and can take a unit with none. */
-	dt_remove_child(root, list);
+	dt_remove_child(editor->root, list);
 	unit->events = NULL;
 }
 
-void imc_import_unit(struct arena *arena, struct dt_node *root, const struct dt_node *unit)
+void imc_import_unit(struct imc_editor *editor, const struct dt_node *unit)
 {
+	struct arena *arena = editor->arena;
 	struct dt_node *copy = dt_copy(arena, unit);
 
-	copy->name = free_name(arena, root, dt_base_name(arena, unit),
-			       unit->name + strcspn(unit->name, "@"));
-	vec_push(arena, &root->children, copy);
+	give_name(arena, &editor->names, copy, dt_base_name(arena, unit),
+		  unit->name + strcspn(unit->name, "@"));
+	vec_push(arena, &editor->root->children, copy);
 	if (unit->events)
-		attach_list(arena, root, copy, dt_copy(arena, unit->events));
+		attach_list(editor, copy, dt_copy(arena, unit->events));
 }
 
-static bool same_cell(const struct dt_node *a, const struct dt_node *b, const char *property)
+struct dt_node *imc_add_nest_unit(struct imc_editor *editor, const struct dt_node *like,
+				  const char *name, struct loc loc)
 {
-	uint32_t one = 0, other = 0;
-
-	return dt_u32(a, property, &one) == dt_u32(b, property, &other) && one == other;
-}
-
-struct dt_node *imc_add_nest_unit(struct arena *arena, struct dt_node *root, const char *name,
-				  struct loc loc)
-{
+	struct arena *arena = editor->arena;
 	static const char *const shared[] = { "compatible", "type",    "size",	   "offset",
 					      "cb_offset",  "chip-id", "base-addr" };
-	const struct imc_units units = imc_units(arena, root);
-	const struct dt_node *like = NULL;
 	struct dt_node *node;
 
-	vec_each(unit, &units) {
-		if (unit->type != IMC_NEST || unit->lost)
-			continue;
-		if (like && (!same_cell(like, unit->node, "offset") ||
-			     !same_cell(like, unit->node, "size")))
-			return NULL;
-		like = unit->node;
-	}
-	if (!like || !dt_node_name_valid(name) || strchr(name, '@'))
+	if (!dt_node_name_valid(name) || strchr(name, '@') || is_taken(&editor->names, name))
 		return NULL;
-	node = dt_add_node(arena, root, name, loc);
+	node = dt_add_node(arena, editor->root, name, loc);
+	*map_slot(arena, &editor->names, name) = node;
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
 		if (dt_property(like, shared[i]))
 			vec_push(arena, &node->properties, *dt_property(like, shared[i]));

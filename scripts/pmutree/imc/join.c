@@ -8,10 +8,16 @@
 struct joiner {
 	struct ctx *ctx;
 	const struct pmus *kinds;
-	struct dt_node *root;
+	struct imc_editor editor;
 	uint32_t layer;
-	struct imc_units units;
-	/* The aliases that were added or changed, as "pmu/name" in lower case, and by which event.
+	/*
+	 * The units by PMU name, exactly and in lower case. One that the kernel keeps comes first.
+	 */
+	struct map units, lower_units;
+	/* A nest unit, if all of them lie in the same memory. */
+	const struct dt_node *nest;
+	/*
+	 * The aliases that were added or changed, as "pmu/name" in lower case, and by which event.
 	 */
 	struct map joined;
 };
@@ -24,26 +30,72 @@ static void **joined_slot(struct joiner *joiner, const struct event *event)
 			text_lower(arena, path_join(arena, event->pmu, event->name)));
 }
 
-static const struct imc_unit *unit_for(struct joiner *joiner, const struct event *event)
+static bool same_cell(const struct dt_node *a, const struct dt_node *b, const char *property)
+{
+	uint32_t one = 0, other = 0;
+
+	return dt_u32(a, property, &one) == dt_u32(b, property, &other) && one == other;
+}
+
+static void index_unit(struct joiner *joiner, struct imc_unit *unit)
 {
 	struct arena *arena = joiner->ctx->arena;
-	const struct imc_unit *unit = imc_unit_find(&joiner->units, event->pmu);
-	const size_t length = strlen(event->pmu);
+	void **first = map_slot(arena, &joiner->lower_units, text_lower(arena, unit->pmu));
 
-	vec_each(other, &joiner->units)
-		if (!unit && !strcasecmp(other->pmu, event->pmu))
-			return other->lost ? NULL : other;
-	if (unit || !text_glob("nest_?*_imc", event->pmu) ||
-	    !imc_add_nest_unit(
-		    arena, joiner->root,
-		    arena_copy(arena, event->pmu + strlen("nest_"), length - strlen("nest__imc")),
-		    event->loc))
-		return unit;
+	if (!*first)
+		*first = unit;
+	if (!unit->lost)
+		*map_slot(arena, &joiner->units, unit->pmu) = unit;
+}
+
+static void index_units(struct joiner *joiner)
+{
+	const struct imc_units units = imc_units(joiner->ctx->arena, joiner->editor.root);
+	bool one_memory = true;
+
+	joiner->units = joiner->lower_units = (struct map){};
+	joiner->nest = NULL;
+	vec_each(unit, &units) {
+		index_unit(joiner, unit);
+		if (unit->type != IMC_NEST || unit->lost)
+			continue;
+		if (joiner->nest)
+			one_memory &= same_cell(joiner->nest, unit->node, "offset") &&
+				      same_cell(joiner->nest, unit->node, "size");
+		joiner->nest = unit->node;
+	}
+	if (!one_memory)
+		joiner->nest = NULL;
+}
+
+static const struct imc_unit *add_unit(struct joiner *joiner, const struct event *event)
+{
+	struct arena *arena = joiner->ctx->arena;
+	const char *name = arena_copy(arena, event->pmu + strlen("nest_"),
+				      strlen(event->pmu) - strlen("nest__imc"));
+	struct dt_node *node = imc_add_nest_unit(&joiner->editor, joiner->nest, name, event->loc);
+	struct imc_unit *unit = arena_new(arena, struct imc_unit);
+
+	if (!node)
+		return NULL;
 	diag_note(joiner->ctx, event->loc,
 		  "the catalog gains a unit for %s, in the memory of its other nest units",
 		  event->pmu);
-	joiner->units = imc_units(arena, joiner->root);
-	return imc_unit_find(&joiner->units, event->pmu);
+	*unit = (struct imc_unit){ .node = node, .type = IMC_NEST, .pmu = event->pmu };
+	index_unit(joiner, unit);
+	return unit;
+}
+
+static const struct imc_unit *unit_for(struct joiner *joiner, const struct event *event)
+{
+	const struct imc_unit *unit = map_get(&joiner->units, event->pmu);
+
+	if (!unit)
+		unit = map_get(&joiner->lower_units, text_lower(joiner->ctx->arena, event->pmu));
+	if (unit)
+		return unit->lost ? NULL : unit;
+	return joiner->nest && text_glob("nest_?*_imc", event->pmu) ? add_unit(joiner, event) :
+								      NULL;
 }
 
 /* A catalog holds one 32-bit number for each event. Returns NULL, or why the event has none. */
@@ -74,7 +126,7 @@ static const char *value_of(struct joiner *joiner, const struct imc_unit *unit,
 static bool is_settled(struct joiner *joiner, const struct imc_unit *unit,
 		       const struct event *event, uint32_t value, const struct event *joined)
 {
-	const struct dt_node *node = imc_find_event(unit->node, event->name);
+	const struct dt_node *node = imc_find_event(&joiner->editor, unit->node, event->name);
 	struct event present;
 
 	if (!node || !imc_event(joiner->ctx->arena, unit, node, &present))
@@ -108,7 +160,7 @@ static bool join_event(struct joiner *joiner, struct event *event)
 			     event->name);
 	joined = joined_slot(joiner, event);
 	if (!is_settled(joiner, unit, event, value, *joined)) {
-		imc_put_event(ctx->arena, joiner->root, unit->node, event, value);
+		imc_put_event(&joiner->editor, unit->node, event, value);
 		*joined = event;
 	}
 	return true;
@@ -122,12 +174,12 @@ static int join_catalog(struct joiner *joiner, const struct layered_catalog *ear
 	struct map imported = {};
 
 	vec_each(unit, &units) {
-		if (unit->lost || imc_unit_find(&joiner->units, unit->pmu))
+		if (unit->lost || map_get(&joiner->units, unit->pmu))
 			continue;
-		imc_import_unit(arena, joiner->root, unit->node);
+		imc_import_unit(&joiner->editor, unit->node);
 		map_add(arena, &imported, unit->pmu);
 	}
-	joiner->units = imc_units(arena, joiner->root);
+	index_units(joiner);
 	if (imc_publish(joiner->ctx, earlier->root, &published))
 		return -1;
 	vec_each(event, &published.events) {
@@ -144,11 +196,11 @@ int imc_join(struct ctx *ctx, const struct pmus *kinds, struct list *list)
 	const struct layered_catalog *last = &list->catalogs.v[list->catalogs.n - 1];
 	struct joiner joiner = { .ctx = ctx,
 				 .kinds = kinds,
-				 .root = last->root,
-				 .layer = last->layer,
-				 .units = imc_units(ctx->arena, last->root) };
+				 .editor = imc_edit(ctx->arena, last->root),
+				 .layer = last->layer };
 	size_t kept = 0;
 
+	index_units(&joiner);
 	for (size_t i = list->catalogs.n - 1; i--;) {
 		const struct layered_catalog *source = &list->catalogs.v[i];
 
@@ -165,14 +217,15 @@ int imc_join(struct ctx *ctx, const struct pmus *kinds, struct list *list)
 			list->events.v[kept++] = *event;
 	list->events.n = kept;
 	list->by_name = (struct map){};
-	list->catalog = joiner.root;
-	imc_check(ctx, joiner.root);
-	return imc_publish(ctx, joiner.root, list);
+	list->catalog = last->root;
+	imc_check(ctx, last->root);
+	return imc_publish(ctx, last->root, list);
 }
 
 void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree)
 {
 	const struct imc_units units = imc_units(arena, root);
+	struct imc_editor editor = imc_edit(arena, root);
 	struct map names = {};
 
 	vec_each(alias, &tree->aliases)
@@ -197,7 +250,7 @@ void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tre
 			vec_push(arena, &aliases, alias ? alias->name : NULL);
 		}
 		if (changed)
-			imc_rename_events(arena, root, unit->node, aliases.v);
+			imc_rename_events(&editor, unit->node, aliases.v);
 		/* The thread unit needs the core unit, if only as a name. */
 		if (!unit->node->events && unit->type != IMC_CORE)
 			dt_remove_child(root, unit->node);

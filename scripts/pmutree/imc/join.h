@@ -6,7 +6,7 @@
 #include "imc/catalog.h"
 
 /*
- * Makes one IMC catalog, catalog->imc, of those among the sources and of the events that other
+ * Makes one IMC catalog, list->catalog, of those among the sources and of the events that other
  * lists have for IMC PMUs. The catalog's events then are what the kernel would publish for it.
  * @kinds has a PMU named for each type of unit, with its format.
  */
