@@ -16,7 +16,7 @@ pmutree-formats := arm-json event-json folder intel-json json-keys legacy \
 pmutree-source := cpuid load mapfile model registry self-described source
 pmutree-machine := describe host pmus-json rules rules-json sysfs
 pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
-		dts-read dts-write edit join json-read json-write partition-read \
+		dts-read dts-write edit firmware join json-read json-write partition-read \
 		partition-write
 pmutree-fit := fit pmus report terms
 pmutree-write := buffer entries manifest stage tree

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
 #include "imc/formats.h"
+#include "imc/partition.h"
 #include "source/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -198,7 +199,9 @@ static enum status to_partition(struct ctx *ctx, const struct args *args,
 			    add_to_partition(ctx, args, &selection, &partition) :
 		  add_every_model(ctx, args, &partition))
 		return STATUS_TROUBLE;
-	if (write_partition(ctx, partition.catalogs.v, partition.catalogs.n, &image))
+	if (write_partition(ctx,
+			    &(struct chip_catalogs){ partition.catalogs.v, partition.catalogs.n },
+			    &image))
 		return STATUS_TROUBLE;
 	return finish(ctx, args,
 		      arena_printf(ctx->arena, "%zu catalog%s", partition.catalogs.n,

@@ -4,8 +4,8 @@
 #include <endian.h>
 #include <lzma.h>
 
+#include "imc/formats.h"
 #include "util/text.h"
-#include "write/write.h"
 
 static size_t aligned(size_t size)
 {
@@ -27,9 +27,9 @@ static int compress(struct ctx *ctx, struct bytes blob, struct bytes *image, siz
 	return 0;
 }
 
-int write_partition(struct ctx *ctx, const struct chip_catalog *catalogs, size_t count,
-		    struct bytes *image)
+int write_partition(struct ctx *ctx, const struct chip_catalogs *catalogs, struct bytes *image)
 {
+	const size_t count = catalogs->n;
 	struct partition_header header = { .magic = { 'I', 'M', 'C', 'C' },
 					   .version = htobe32(PARTITION_VERSION) };
 	const size_t room = PARTITION_BLOCK +
@@ -40,17 +40,17 @@ int write_partition(struct ctx *ctx, const struct chip_catalog *catalogs, size_t
 				  ARRAY_SIZE(header.entries) - 1);
 	*image = (struct bytes){ arena_zeroed(ctx->arena, room), PARTITION_BLOCK };
 	for (size_t i = 0; i < count; i++) {
-		const uint32_t pvr = catalogs[i].pvr & PARTITION_PVR_MASK;
+		const uint32_t pvr = catalogs->v[i].pvr & PARTITION_PVR_MASK;
 		const size_t offset = image->size;
-		struct dt_node *root = catalogs[i].root;
+		struct dt_node *root = catalogs->v[i].root;
 		struct bytes blob;
 
 		for (size_t j = 0; j < i; j++)
 			if (be32toh(header.entries[j].pvr) == pvr)
 				return diag_error(ctx, root->loc,
 						  "this and %s are both for PVR 0x%08" PRIx32,
-						  catalogs[j].root->loc.file, pvr);
-		if (write_dtb(ctx, root, &blob))
+						  catalogs->v[j].root->loc.file, pvr);
+		if (imc_fit_for_firmware(ctx, root) || write_dtb(ctx, root, &blob))
 			return -1;
 		if (blob.size > PARTITION_CATALOG_BYTES)
 			return diag_error(

@@ -25,4 +25,14 @@ struct partition_header {
 	struct partition_entry entries[(PARTITION_BLOCK - 8) / sizeof(struct partition_entry)];
 };
 
+struct chip_catalog {
+	uint32_t pvr;
+	struct dt_node *root;
+};
+
+struct chip_catalogs {
+	struct chip_catalog *v;
+	size_t n, cap;
+};
+
 #endif

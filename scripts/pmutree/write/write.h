@@ -34,15 +34,5 @@ struct entries legacy_entries(struct ctx *ctx, const struct aliases *aliases, st
 int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
 /* A machine's tree with the catalog in place of its own. @base has been checked. */
 int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob);
-/* The catalog as the root, which is how firmware takes it. */
-int write_dtb(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
-
-struct chip_catalog {
-	uint32_t pvr;
-	struct dt_node *root;
-};
-
-int write_partition(struct ctx *ctx, const struct chip_catalog *catalogs, size_t count,
-		    struct bytes *image);
 
 #endif
