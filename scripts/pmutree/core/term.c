@@ -11,49 +11,56 @@ bool term_name_valid(const char *name)
 	       strlen(name) <= 64;
 }
 
-static const char *parse_term(struct arena *arena, char *text, struct term *term)
+static int parse_term(struct ctx *ctx, struct loc loc, const char *prefix, char *text,
+		      struct term *term)
 {
 	const char *name = text_trim(strsep(&text, "="));
 	const char *value = text ? text_trim(text) : "1";
-	const char *fault;
 
+	*term = (struct term){ .name = text_lower(ctx->arena, name),
+			       .parameter = !strcmp(value, "?") };
 	if (!term_name_valid(name))
-		return arena_printf(arena, "\"%s\" is not the name of a term", name);
-	*term = (struct term){ .name = text_lower(arena, name), .parameter = !strcmp(value, "?") };
-	fault = term->parameter ? NULL : text_number(value, &term->value);
-	return fault ? arena_printf(arena, "%s \"%s\" %s", name, value, fault) : NULL;
+		return diag_invalid(ctx, CHECK_BAD_VALUE, loc, "%s\"%s\" is not the name of a term",
+				    prefix, name);
+	if (!term->parameter && !text_to_number(value, &term->value))
+		return diag_invalid(ctx, CHECK_BAD_NUMBER, loc, "%s%s \"%s\" %s", prefix, name,
+				    value, text_number_fault(value));
+	return 0;
 }
 
-const char *terms_parse(struct arena *arena, const char *text, struct terms *terms)
+int terms_parse(struct ctx *ctx, struct loc loc, const char *prefix, const char *text,
+		struct terms *terms)
 {
-	char *rest = arena_strdup(arena, text);
+	char *rest = arena_strdup(ctx->arena, text);
 
-	*terms = (struct terms){};
 	for (char *item; (item = strsep(&rest, ","));) {
 		const struct term *earlier;
-		struct term term = { .name = "" };
-		const char *fault;
+		struct term term;
 
 		if (!*text_trim(item))
 			continue;
-		fault = parse_term(arena, item, &term);
-		if (fault)
-			return fault;
+		if (parse_term(ctx, loc, prefix, item, &term))
+			return -1;
 		earlier = terms_find(terms, term.name);
 		if (earlier &&
 		    (earlier->value != term.value || earlier->parameter != term.parameter))
-			return arena_printf(arena, "%s is given twice, with two values", term.name);
-		terms_merge(arena, terms, term);
+			return diag_invalid(ctx, CHECK_BAD_VALUE, loc,
+					    "%s%s is given twice, with two values", prefix,
+					    term.name);
+		terms_merge(ctx->arena, terms, term);
 		if (terms->n > LIMIT_TERMS)
-			return arena_printf(arena, "more terms than the limit of %d", LIMIT_TERMS);
+			return diag_invalid(ctx, CHECK_BAD_VALUE, loc,
+					    "%smore terms than the limit of %d", prefix,
+					    LIMIT_TERMS);
 	}
-	return terms->n ? NULL : "there are no terms";
+	return terms->n ? 0 :
+			  diag_invalid(ctx, CHECK_BAD_VALUE, loc, "%sthere are no terms", prefix);
 }
 
 struct term *terms_find(const struct terms *terms, const char *name)
 {
 	vec_each(term, terms)
-		if (!strcmp(term->name, name))
+		if (*term->name == *name && !strcmp(term->name, name))
 			return term;
 	return NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_CORE_TERM_H
 #define PMUTREE_CORE_TERM_H
 
-#include "util/arena.h"
+#include "core/checks.h"
 
 struct term {
 	const char *name;
@@ -17,8 +17,9 @@ struct terms {
 	size_t n, cap;
 };
 
-/* Parses "event=0x3c, umask=1, edge". Returns NULL, or what is wrong with the text. */
-const char *terms_parse(struct arena *arena, const char *text, struct terms *terms);
+/* Adds the terms of "event=0x3c, umask=1, edge". A message starts with @prefix. */
+int terms_parse(struct ctx *ctx, struct loc loc, const char *prefix, const char *text,
+		struct terms *terms);
 bool term_name_valid(const char *name);
 
 struct term *terms_find(const struct terms *terms, const char *name);

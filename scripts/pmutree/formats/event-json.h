@@ -2,8 +2,11 @@
 #ifndef PMUTREE_FORMATS_EVENT_JSON_H
 #define PMUTREE_FORMATS_EVENT_JSON_H
 
+#include "core/list.h"
+#include "core/tally.h"
 #include "formats/json-keys.h"
 #include "formats/reader.h"
+#include "machine/rules.h"
 
 /* One event's object, in Linux's JSON and in Intel's, which it grew from. */
 
@@ -20,6 +23,11 @@ struct event_json {
 int event_json_open(struct event_json *entry, struct reader *reader, const struct json *json,
 		    const cJSON *object, void (*unknown)(const cJSON *item, void *entry));
 void event_json_unknown_key(const cJSON *item, void *data);
+/* Why an event would count something else without this unknown key, if it might. */
+enum reason event_json_doubt(const cJSON *item);
+
+/* Intel's words for a value that is absent or not yet known. */
+bool event_json_is_blank(const char *text);
 
 /* These give 0, "" or NULL for a key that is absent or bad. */
 uint64_t event_json_number(struct event_json *entry, enum event_key key);
@@ -30,8 +38,12 @@ const char *event_json_text(struct event_json *entry, enum event_key key);
 void event_json_describe(struct event_json *entry);
 /* Terms and period. Filter is left to the caller, as the two formats differ on it. */
 void event_json_encode(struct event_json *entry);
+/* Adds the terms that Filter spells out. */
+void event_json_filter(struct event_json *entry);
 void event_json_apply(struct event_json *entry, const struct counter_rule *rule);
 bool event_json_on_fixed_counter(struct event_json *entry);
+void event_json_add_metric(struct event_json *entry, const char *name,
+			   const struct metric *standard);
 /* Adds the event, or counts it as having no name. */
 int event_json_finish(struct event_json *entry);
 

@@ -5,29 +5,22 @@
 
 static int read_terms(struct ctx *ctx, struct event *event, const char *text)
 {
-	struct arena *arena = ctx->arena;
-	char *rest = arena_strdup(arena, text);
+	char *rest = arena_strdup(ctx->arena, text);
 	struct loc loc = { event->loc.file, 0 };
-	const char *seen = "";
 
 	for (char *line; (line = strsep(&rest, "\n"));) {
-		const char *fault;
-
 		loc.line++;
 		line = text_trim(line);
 		if (!*line || *line == '#')
 			continue;
-		if (!*seen)
+		if (!event->terms.n)
 			event->loc = loc;
-		fault = terms_parse(arena, arena_printf(arena, "%s,%s", seen, line), &event->terms);
-		if (fault)
-			return diag_invalid(ctx,
-					    strstr(fault, " a number") ? CHECK_BAD_NUMBER :
-									 CHECK_BAD_VALUE,
-					    loc, "%s", fault);
-		seen = terms_text(arena, &event->terms);
+		if (terms_parse(ctx, loc, "", line, &event->terms))
+			return -1;
 	}
-	return *seen ? 0 : diag_invalid(ctx, CHECK_BAD_VALUE, event->loc, "there are no terms");
+	return event->terms.n ?
+		       0 :
+		       diag_invalid(ctx, CHECK_BAD_VALUE, event->loc, "there are no terms");
 }
 
 static int read_attribute(struct ctx *ctx, const char *path, const char *suffix, const char **text)

@@ -11,29 +11,6 @@ bool is_linux_json(const cJSON *root)
 	return cJSON_IsArray(root);
 }
 
-static void read_filter(struct event_json *entry)
-{
-	struct ctx *ctx = entry->reader->ctx;
-	const char *text = event_json_peek(entry, KEY_FILTER), *fault;
-	struct terms filter;
-
-	if (!*text)
-		return;
-	fault = terms_parse(ctx->arena, text, &filter);
-	if (fault) {
-		entry->failed = diag_invalid(
-			ctx, strstr(fault, " a number") ? CHECK_BAD_NUMBER : CHECK_BAD_VALUE,
-			json_loc(entry->json, entry->keys[KEY_FILTER]), "Filter: %s", fault);
-		return;
-	}
-	vec_each(term, &filter) {
-		if (!strcmp(term->name, "period"))
-			entry->event.period = term->value;
-		else
-			terms_merge(ctx->arena, &entry->event.terms, *term);
-	}
-}
-
 static void add_std_metrics(struct arena *arena, struct map *table, const cJSON *list)
 {
 	json_each(object, list) {
@@ -183,28 +160,63 @@ static void check_entry(struct event_json *entry)
 	}
 }
 
+static int read_own_entry(struct event_json *entry)
+{
+	const bool metric = entry->keys[KEY_METRIC_NAME];
+
+	if (metric)
+		event_json_add_metric(entry, event_json_text(entry, KEY_METRIC_NAME), NULL);
+	/* counter.json says how many counters each unit has. */
+	if (!entry->keys[KEY_NAME] &&
+	    (metric || entry->keys[KEY_COUNTERS_GENERIC] || !entry->event.keys.n))
+		return entry->failed ? -1 : 0;
+	event_json_describe(entry);
+	if (entry->event.name) {
+		event_json_encode(entry);
+		event_json_filter(entry);
+		if (!entry->failed && entry->reader->ctx->diag->checking)
+			check_entry(entry);
+	}
+	return event_json_finish(entry);
+}
+
+/* @metrics is how many the list had before the entry. */
+static void add_listing(struct event_json *entry, size_t metrics)
+{
+	const struct event *event = &entry->event;
+	const struct reader *reader = entry->reader;
+	struct list *list = reader->list;
+	struct listing listing = { LISTING_EVENT, event->pmu, event->name, event->compat,
+				   event->keys,	  event->loc, list->layer };
+
+	if (!event->name && list->metrics.n > metrics) {
+		listing.kind = LISTING_METRIC;
+		listing.pmu = list->metrics.v[metrics]->pmu;
+		listing.name = list->metrics.v[metrics]->name;
+	} else if (!event->name && entry->keys[KEY_COUNTERS_GENERIC]) {
+		const char *unit = keys_text(&event->keys, event_keys[KEY_UNIT].name);
+
+		listing.kind = LISTING_COUNTERS;
+		if (unit && strcasecmp(unit, "core") != 0)
+			listing.pmu = rules_pmu_of_unit(reader->ctx->arena, reader->rules, unit);
+	} else if (!event->name) {
+		listing.kind = LISTING_OTHER;
+	}
+	if (!reader->optional && (list->keeps_listings || listing.kind == LISTING_COUNTERS))
+		vec_push(reader->ctx->arena, &list->listings, listing);
+}
+
 static int read_entry(struct reader *reader, const struct json *json, const cJSON *object)
 {
+	const size_t metrics = reader->list->metrics.n;
 	struct event_json entry;
-	bool metric;
+	int err;
 
 	if (event_json_open(&entry, reader, json, object, event_json_unknown_key))
 		return -1;
-	if (entry.keys[KEY_STD_EVENT])
-		return read_std_reference(&entry);
-	metric = entry.keys[KEY_METRIC_NAME];
-	reader->list->tally.left_out[REASON_METRIC] += metric && !reader->optional;
-	/* counter.json says how many counters each unit has. */
-	if (!entry.keys[KEY_NAME] && (metric || entry.keys[KEY_COUNTERS_GENERIC] || !object->child))
-		return 0;
-	event_json_describe(&entry);
-	if (entry.event.name) {
-		event_json_encode(&entry);
-		read_filter(&entry);
-		if (!entry.failed && reader->ctx->diag->checking)
-			check_entry(&entry);
-	}
-	return event_json_finish(&entry);
+	err = entry.keys[KEY_STD_EVENT] ? read_std_reference(&entry) : read_own_entry(&entry);
+	add_listing(&entry, metrics);
+	return err;
 }
 
 int read_linux_json(struct reader *reader, const struct json *json)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* events/pmus/rules.json: tables of objects whose first key is what a rule applies to. */
 #include "formats/reader.h"
+#include "machine/rules.h"
+#include "util/json-fields.h"
 
 enum {
 	RULE_FOR,
@@ -11,6 +13,8 @@ enum {
 	RULE_ITEM,
 	RULE_PMUS,
 	RULE_LATER,
+	RULE_BASIS,
+	RULE_MEANS,
 	RULE_WHY,
 	NR_RULE_KEYS
 };
@@ -20,18 +24,25 @@ static const struct json_key rule_keys[NR_RULE_KEYS] = {
 	[RULE_TERM] = JSON_KEY("term"),	  [RULE_TERMS] = JSON_KEY("terms"),
 	[RULE_SHIFT] = JSON_KEY("shift"), [RULE_ITEM] = JSON_KEY("item"),
 	[RULE_PMUS] = JSON_KEY("pmus"),	  [RULE_LATER] = JSON_KEY("later"),
+	[RULE_BASIS] = JSON_KEY("basis"), [RULE_MEANS] = JSON_KEY("means"),
 	[RULE_WHY] = JSON_KEY("why"),
 };
 
 enum table {
 	UNITS,
 	ROLES,
+	ROLE_FILES,
+	CODE_ZERO,
 	MSRS,
 	CORE_FIXED,
 	UNCORE_FIXED,
 	FREE_RUNNING,
 	PMUS,
 	TERMS,
+	FILTERS,
+	DISCOVERED,
+	NICKNAMES,
+	DRIVERS,
 	NR_TABLES
 };
 
@@ -47,7 +58,7 @@ static const struct json_key table_keys[NR_TABLES] = {
 };
 
 struct rule {
-	const char *subject, *pmu, *term;
+	const char *subject, *pmu, *term, *basis, *means;
 	struct terms terms;
 	struct strings pmus;
 	uint64_t index, shift, item, later;
@@ -57,26 +68,31 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 		     struct rule *rule)
 {
 	const cJSON *found[NR_RULE_KEYS];
-	const char *text = NULL, *fault;
+	const char *text = NULL;
 
 	if (json_fields(json, object, rule_keys, NR_RULE_KEYS, found, NULL, NULL) ||
 	    json_require(json, object, found[RULE_FOR], "for") ||
 	    ((table == MSRS || table == TERMS) &&
 	     json_require(json, object, found[RULE_TERM], "term")) ||
-	    (table == ROLES && json_require(json, object, found[RULE_PMU], "pmu")) ||
+	    ((table == ROLES || table == FILTERS) &&
+	     json_require(json, object, found[RULE_PMU], "pmu")) ||
 	    (table == MSRS && json_number(json, found[RULE_FOR], UINT32_MAX, &rule->index)) ||
 	    json_text(json, found[RULE_FOR], &rule->subject) ||
 	    json_text(json, found[RULE_PMU], &rule->pmu) ||
 	    json_text(json, found[RULE_TERM], &rule->term) ||
+	    json_text(json, found[RULE_BASIS], &rule->basis) ||
+	    ((table == NICKNAMES || table == DRIVERS) &&
+	     json_require(json, object, found[RULE_MEANS], "means")) ||
+	    json_text(json, found[RULE_MEANS], &rule->means) ||
 	    json_text(json, found[RULE_TERMS], &text) ||
 	    json_number(json, found[RULE_SHIFT], 63, &rule->shift) ||
 	    json_number(json, found[RULE_ITEM], LIMIT_TERMS, &rule->item) ||
 	    json_number(json, found[RULE_LATER], 1, &rule->later) ||
 	    json_expect(json, found[RULE_PMUS], cJSON_Array))
 		return -1;
-	fault = text ? terms_parse(json->ctx->arena, text, &rule->terms) : NULL;
-	if (fault)
-		return diag_error(json->ctx, json_loc(json, found[RULE_TERMS]), "%s", fault);
+	if (text &&
+	    terms_parse(json->ctx, json_loc(json, found[RULE_TERMS]), "", text, &rule->terms))
+		return -1;
 	json_each(item, found[RULE_PMUS]) {
 		if (json_text(json, item, &text))
 			return -1;

@@ -2,6 +2,7 @@
 #ifndef PMUTREE_MACHINE_RULES_H
 #define PMUTREE_MACHINE_RULES_H
 
+#include "core/machine.h"
 #include "core/term.h"
 
 /* What reading and fitting must know about hardware. events/pmus/rules.json has the facts. */
@@ -39,6 +40,8 @@ struct counter_rules {
 struct pmu_rule {
 	const char *pmu;
 	struct strings others;
+	/* What the rule rests on, where that is not the driver. */
+	const char *basis;
 };
 
 /* On a PMU without @term, @other holds the same bits, less the lowest @shift. */
@@ -47,14 +50,43 @@ struct term_rule {
 	uint64_t shift;
 };
 
+/* For an event that has the other terms, the driver keeps the bits of config1 that are set here. */
+struct filter_rule {
+	const char *cpus, *pmu;
+	struct terms terms;
+};
+
+/* For the CPUs that match, the PMU of each type of unit that a kernel can discover, or "". */
+struct discovery_rule {
+	const char *cpus;
+	struct strings pmus;
+};
+
+struct meaning {
+	const char *glob, *means;
+};
+
+struct meanings {
+	struct meaning *v;
+	size_t n, cap;
+};
+
 struct rules {
 	VEC(struct unit_rule) units;
 	/* From the Core Role Name of Intel's mapfile to the PMU. */
 	VEC(struct unit_rule) roles;
+	/* The same from the name of one of Intel's files, where no mapfile says. */
+	VEC(struct unit_rule) role_files;
 	VEC(struct msr_rule) msrs;
 	struct counter_rules core_fixed, uncore_fixed, free_running;
+	/* Events that old lists give no key of an encoding, as it is zero. */
+	struct counter_rules code_zero;
 	VEC(struct pmu_rule) pmus;
 	VEC(struct term_rule) terms;
+	VEC(struct filter_rule) filters;
+	VEC(struct discovery_rule) discovered;
+	/* From what people call a CPU to its id, and from a PMU to its kernel module. */
+	struct meanings nicknames, drivers;
 };
 
 const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, const char *unit);
