@@ -91,6 +91,4 @@ int read_partition(struct reader *reader, const char *path, struct bytes image);
 /* Adds an IMC catalog. Its events appear when imc_join() has made one catalog of all. */
 int read_imc_tree(struct reader *reader, struct dt_node *root);
 
-int read_rules(struct ctx *ctx, const char *path, struct rules *rules);
-
 #endif

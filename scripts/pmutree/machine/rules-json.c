@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* events/pmus/rules.json: tables of objects whose first key is what a rule applies to. */
-#include "formats/reader.h"
 #include "machine/rules.h"
 #include "util/json-fields.h"
 
@@ -49,12 +48,18 @@ enum table {
 static const struct json_key table_keys[NR_TABLES] = {
 	[UNITS] = JSON_KEY("units"),
 	[ROLES] = JSON_KEY("roles"),
+	[ROLE_FILES] = JSON_KEY("role-files"),
+	[CODE_ZERO] = JSON_KEY("code-zero"),
 	[MSRS] = JSON_KEY("msrs"),
 	[CORE_FIXED] = JSON_KEY("core-fixed"),
 	[UNCORE_FIXED] = JSON_KEY("uncore-fixed"),
 	[FREE_RUNNING] = JSON_KEY("free-running"),
 	[PMUS] = JSON_KEY("pmus"),
 	[TERMS] = JSON_KEY("terms"),
+	[FILTERS] = JSON_KEY("filters"),
+	[DISCOVERED] = JSON_KEY("discovered"),
+	[NICKNAMES] = JSON_KEY("nicknames"),
+	[DRIVERS] = JSON_KEY("drivers"),
 };
 
 struct rule {
@@ -113,6 +118,12 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 	case ROLES:
 		vec_push(arena, &rules->roles, (struct unit_rule){ rule->subject, rule->pmu });
 		break;
+	case ROLE_FILES:
+		vec_push(arena, &rules->role_files, (struct unit_rule){ rule->subject, rule->pmu });
+		break;
+	case CODE_ZERO:
+		vec_push(arena, &rules->code_zero, counter);
+		break;
 	case MSRS:
 		vec_push(arena, &rules->msrs,
 			 (struct msr_rule){ rule->index, rule->term, rule->item, rule->later });
@@ -126,8 +137,23 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 	case FREE_RUNNING:
 		vec_push(arena, &rules->free_running, counter);
 		break;
+	case FILTERS:
+		vec_push(arena, &rules->filters,
+			 (struct filter_rule){ rule->subject, rule->pmu, rule->terms });
+		break;
 	case PMUS:
-		vec_push(arena, &rules->pmus, (struct pmu_rule){ rule->subject, rule->pmus });
+		vec_push(arena, &rules->pmus,
+			 (struct pmu_rule){ rule->subject, rule->pmus, rule->basis });
+		break;
+	case DISCOVERED:
+		vec_push(arena, &rules->discovered,
+			 (struct discovery_rule){ rule->subject, rule->pmus });
+		break;
+	case NICKNAMES:
+		vec_push(arena, &rules->nicknames, (struct meaning){ rule->subject, rule->means });
+		break;
+	case DRIVERS:
+		vec_push(arena, &rules->drivers, (struct meaning){ rule->subject, rule->means });
 		break;
 	default:
 		vec_push(arena, &rules->terms,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "machine/rules.h"
 
+#include "source/cpuid.h"
 #include "util/text.h"
 
 const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, const char *unit)
@@ -19,6 +20,14 @@ const char *rules_pmu_of_role(const struct rules *rules, const char *role)
 	return NULL;
 }
 
+const char *rules_pmu_of_file(const struct rules *rules, const char *name)
+{
+	vec_each(rule, &rules->role_files)
+		if (text_glob(rule->unit, name))
+			return rule->pmu;
+	return NULL;
+}
+
 const struct msr_rule *rules_msr(const struct rules *rules, uint64_t index)
 {
 	vec_each(rule, &rules->msrs)
@@ -33,4 +42,29 @@ const struct counter_rule *rules_counter(const struct counter_rules *table, cons
 		if (text_glob(rule->name, event))
 			return rule;
 	return NULL;
+}
+
+const char *rules_meaning(const struct meanings *table, const char *word)
+{
+	vec_each(rule, table)
+		if (text_glob(rule->glob, word))
+			return rule->means;
+	return NULL;
+}
+
+void rules_name_discovered(const struct rules *rules, const char *cpuid, struct machine *machine)
+{
+	vec_each(rule, &rules->discovered) {
+		if (!cpuid || !cpuid_matches(cpuid_arch(cpuid), rule->cpus, cpuid))
+			continue;
+		vec_each(pmu, &machine->pmus) {
+			const uint64_t type =
+				text_glob(DISCOVERED_PREFIX "[0-9]*", pmu->name) ?
+					strtoull(pmu->name + strlen(DISCOVERED_PREFIX), NULL, 10) :
+					UINT64_MAX;
+
+			if (type < rule->pmus.n && *rule->pmus.v[type])
+				pmu->known_as = rule->pmus.v[type];
+		}
+	}
 }

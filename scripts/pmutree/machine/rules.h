@@ -17,7 +17,7 @@ struct msr_rule {
 	const char *term;
 	/* Which item of a list such as "0xB7, 0xBB" goes with this MSR when it stands alone. */
 	uint64_t item;
-	/* Unknown to the jevents.py of Linux 6.12. */
+	/* Unknown to older copies of jevents.py. */
 	bool later;
 };
 
@@ -89,10 +89,17 @@ struct rules {
 	struct meanings nicknames, drivers;
 };
 
+int read_rules(struct ctx *ctx, const char *path, struct rules *rules);
+
 const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, const char *unit);
 /* These give NULL when no rule applies. */
 const char *rules_pmu_of_role(const struct rules *rules, const char *role);
+const char *rules_pmu_of_file(const struct rules *rules, const char *name);
 const struct msr_rule *rules_msr(const struct rules *rules, uint64_t index);
 const struct counter_rule *rules_counter(const struct counter_rules *table, const char *event);
+const char *rules_meaning(const struct meanings *table, const char *word);
+
+/* Sets known_as of the machine's discovered PMUs. @cpuid may be NULL. */
+void rules_name_discovered(const struct rules *rules, const char *cpuid, struct machine *machine);
 
 #endif
