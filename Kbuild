@@ -8,7 +8,7 @@ PMUTREE_VERSION := 0.1.0
 pmutree := scripts/pmutree/pmutree
 
 pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
-		pattern text
+		outdir pattern survey text workdir
 pmutree-types := entries
 pmutree-core := checks format keys list machine metric tally term
 pmutree-formats := arm-json event-json folder intel-json json-entry json-keys \

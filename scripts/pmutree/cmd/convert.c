@@ -25,7 +25,7 @@ static enum status finish(struct ctx *ctx, const struct args *args, const char *
 		output = path_join(ctx->arena, output, "events.json");
 	if (select_has_findings(ctx, args, tally))
 		return STATUS_FINDINGS;
-	if (stage_file(ctx, output, content))
+	if (file_replace(ctx, output, content))
 		return STATUS_TROUBLE;
 	select_summary(ctx, args, subject, "wrote", arena_printf(ctx->arena, "to %s", output),
 		       tally);

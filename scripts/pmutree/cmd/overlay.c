@@ -23,7 +23,7 @@ static enum status overlay(struct ctx *ctx, const struct args *args)
 		return STATUS_FINDINGS;
 	if ((merge ? write_merged(ctx, catalog, base, &blob) :
 		     write_overlay(ctx, catalog, &blob)) ||
-	    stage_file(ctx, output, blob))
+	    file_replace(ctx, output, blob))
 		return STATUS_TROUBLE;
 	select_summary(ctx, args, selection.loaded.model.name, "wrote",
 		       arena_printf(ctx->arena, "to %s%s", output,

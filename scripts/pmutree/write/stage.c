@@ -11,22 +11,6 @@
 #include "util/file.h"
 #include "util/text.h"
 
-#define DIR_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
-#define NEW_FILE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC)
-#define STAGED "new"
-
-int write_all(int fd, const void *data, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		const ssize_t wrote = write(fd, (const char *)data + done, size - done);
-
-		if (wrote < 0)
-			return -1;
-		done += (size_t)wrote;
-	}
-	return 0;
-}
-
 static bool is_dot_or_dots(const char *name)
 {
 	return !strcmp(name, ".") || !strcmp(name, "..");
@@ -129,6 +113,20 @@ static void close_work(struct ctx *ctx, struct stage *stage)
 	close(stage->work_fd);
 }
 
+static const char *target_of(struct arena *arena, const char *path)
+{
+	const char *real = path_real(arena, path);
+
+	return real ? real : path_tidy(arena, path);
+}
+
+void stage_clean(struct ctx *ctx, const char *path)
+{
+	const char *target = target_of(ctx->arena, path);
+
+	remove_abandoned(path_dir(ctx->arena, target), work_prefix(ctx->arena, target));
+}
+
 static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
 {
 	const struct dirent *entry;
@@ -149,20 +147,6 @@ static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
 	return diag_error(
 		ctx, IN_FILE(stage->out.path),
 		"not replacing a directory that is not empty and that pmutree did not make");
-}
-
-static const char *target_of(struct arena *arena, const char *path)
-{
-	const char *real = path_real(arena, path);
-
-	return real ? real : path_tidy(arena, path);
-}
-
-void stage_clean(struct ctx *ctx, const char *path)
-{
-	const char *target = target_of(ctx->arena, path);
-
-	remove_abandoned(path_dir(ctx->arena, target), work_prefix(ctx->arena, target));
 }
 
 int stage_begin(struct ctx *ctx, struct stage *stage, const char *path, enum stage_policy policy)
@@ -197,94 +181,4 @@ int stage_end(struct ctx *ctx, struct stage *stage, int err)
 		err = publish(ctx, stage);
 	close_work(ctx, stage);
 	return err;
-}
-
-static int create_file(int dir, const char *name, const void *data, size_t size, bool durable)
-{
-	const int fd = openat(dir, name, NEW_FILE_FLAGS, 0666);
-
-	if (fd < 0)
-		return -1;
-	if (write_all(fd, data, size) || (durable && fsync(fd))) {
-		const int cause = errno;
-
-		close(fd);
-		errno = cause;
-		return -1;
-	}
-	return close(fd);
-}
-
-int stage_file(struct ctx *ctx, const char *path, struct bytes content)
-{
-	struct stage stage = { .out = { -1, path }, .target = path };
-	struct stat st;
-	int err = 0;
-
-	if (!strcmp(path, "-")) {
-		if (write_all(STDOUT_FILENO, content.data, content.size))
-			return diag_errno(ctx, NULL, "write to standard output");
-		return 0;
-	}
-	if (!stat(path, &st) && !S_ISREG(st.st_mode))
-		return diag_error(ctx, IN_FILE(path),
-				  "not a regular file (\"-o -\" writes to standard output)");
-	/* /dev/stdout and its like are links that must not be renamed over. */
-	if (!lstat(path, &st) && S_ISLNK(st.st_mode))
-		return diag_error(ctx, IN_FILE(path),
-				  "not writing through a link; name the file itself");
-	if (open_work(ctx, &stage))
-		return -1;
-	if (create_file(stage.work_fd, STAGED, content.data, content.size, true))
-		err = diag_errno(ctx, path, "write");
-	else if (renameat(stage.work_fd, STAGED, AT_FDCWD, path))
-		err = diag_errno(ctx, path, "replace");
-	close_work(ctx, &stage);
-	return err;
-}
-
-int outdir_make(struct ctx *ctx, const struct outdir *parent, const char *name, struct outdir *dir)
-{
-	char *rest = arena_strdup(ctx->arena, name);
-	int above = parent->fd;
-
-	*dir = (struct outdir){ -1, path_join(ctx->arena, parent->path, name) };
-	for (const char *part; (part = strsep(&rest, "/")); above = dir->fd) {
-		/* The parents are usually there already. */
-		dir->fd = rest ? openat(above, part, DIR_FLAGS) : -1;
-		if (dir->fd < 0 && (!mkdirat(above, part, 0777) || errno == EEXIST))
-			dir->fd = openat(above, part, DIR_FLAGS);
-		if (dir->fd < 0)
-			diag_errno(ctx, dir->path, "create");
-		if (above != parent->fd)
-			close(above);
-		if (dir->fd < 0)
-			return -1;
-	}
-	return 0;
-}
-
-void outdir_close(struct outdir *dir)
-{
-	if (dir->fd >= 0)
-		close(dir->fd);
-	dir->fd = -1;
-}
-
-int outdir_line(struct ctx *ctx, const struct outdir *dir, const char *name, const char *text)
-{
-	const size_t length = strlen(text);
-	char *line = arena_copy(ctx->arena, text, length);
-
-	line[length] = '\n';
-	if (create_file(dir->fd, name, line, length + 1, false))
-		return diag_errno(ctx, path_join(ctx->arena, dir->path, name), "write");
-	return 0;
-}
-
-int outdir_link(struct ctx *ctx, const struct outdir *dir, const char *name, const char *target)
-{
-	if (symlinkat(target, dir->fd, name))
-		return diag_errno(ctx, path_join(ctx->arena, dir->path, name), "create");
-	return 0;
 }

@@ -3,6 +3,8 @@
 #define PMUTREE_WRITE_STAGE_H
 
 #include "util/diag.h"
+#include "util/survey.h"
+#include "util/workdir.h"
 
 /*
  * Output appears whole or not at all. It is built in a hidden directory beside its place and
@@ -12,12 +14,6 @@
 
 /* A directory that holds this file is pmutree's to replace. */
 #define STAGE_MARKER ".pmutree"
-
-/* An open directory that is being filled. @path is where users will find it, for messages. */
-struct outdir {
-	int fd;
-	const char *path;
-};
 
 enum stage_policy {
 	/* Refuses a place that is neither absent, nor empty, nor marked. */
@@ -35,22 +31,10 @@ struct stage {
 };
 
 int stage_begin(struct ctx *ctx, struct stage *stage, const char *path, enum stage_policy policy);
-/* Only removes what killed runs left beside @path, as stage_begin() also does. */
-void stage_clean(struct ctx *ctx, const char *path);
 /* Puts the directory in its place unless @err is set, and cleans up. Returns the outcome. */
 int stage_end(struct ctx *ctx, struct stage *stage, int err);
-/* Replaces one file. "-" is standard output. */
-int stage_file(struct ctx *ctx, const char *path, struct bytes content);
-
-/* Makes @name and its parents below @parent, through no link, and opens it. */
-int outdir_make(struct ctx *ctx, const struct outdir *parent, const char *name, struct outdir *dir);
-void outdir_close(struct outdir *dir);
-/* Creates a file of one line. */
-int outdir_line(struct ctx *ctx, const struct outdir *dir, const char *name, const char *text);
-int outdir_link(struct ctx *ctx, const struct outdir *dir, const char *name, const char *target);
-
-/* These set errno and report nothing. */
-int write_all(int fd, const void *data, size_t size);
 int remove_tree(int parent, const char *name);
+/* Only removes what killed runs left beside @path, as stage_begin() also does. */
+void stage_clean(struct ctx *ctx, const char *path);
 
 #endif

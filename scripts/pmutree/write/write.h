@@ -5,6 +5,7 @@
 #include "core/tree.h"
 #include "imc/dt.h"
 #include "machine/rules.h"
+#include "util/outdir.h"
 #include "write/entries.h"
 #include "write/manifest.h"
 #include "write/stage.h"
