@@ -67,7 +67,7 @@ static enum status generate_all(struct ctx *ctx, const struct args *args, size_t
 		return STATUS_TROUBLE;
 	jobs.count = all.models.n;
 	all.tallies = arena_zeroed(ctx->arena, jobs.count * sizeof(*all.tallies));
-	err = outdir_line(ctx, &all.stage.out, STAGE_MARKER, tree_marker(ctx->arena, NULL, NULL)) ||
+	err = outdir_line(ctx, &all.stage.out, MARKER_FILE, tree_marker(ctx->arena, NULL, NULL)) ||
 	      jobs_run(ctx, &jobs);
 	for (size_t i = 0; i < jobs.count; i++)
 		tally_add(&total, &all.tallies[i]);

@@ -22,7 +22,7 @@ struct entries legacy_entries(struct ctx *ctx, const struct aliases *aliases, st
 	struct entries entries = {};
 	struct map written = {};
 
-	entries_add(arena, &entries, ENTRY_FILE, "", STAGE_MARKER, tree_marker(arena, NULL, NULL));
+	entries_add(arena, &entries, ENTRY_FILE, "", MARKER_FILE, tree_marker(arena, NULL, NULL));
 	vec_each(item, aliases) {
 		const struct event *event = (*item)->event;
 		const char *dir = strcmp(event->pmu, CORE_PMU) != 0 ? (*item)->group->name : "";

@@ -4,6 +4,7 @@
 #include "source/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"
+#include "write/manifest.h"
 #include "write/stage.h"
 
 /* The value of the first line "key : value", or NULL. */
@@ -150,7 +151,7 @@ int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id)
 {
 	const char *marker, *modalias;
 
-	if (file_read_value(ctx, root, STAGE_MARKER, &marker) ||
+	if (file_read_value(ctx, root, MARKER_FILE, &marker) ||
 	    file_read_value(ctx, root, "devices/system/cpu/modalias", &modalias))
 		return -1;
 	*id = value_of(ctx->arena, marker, "cpuid");

@@ -7,4 +7,9 @@
 
 int read_manifest(struct ctx *ctx, const char *path, struct manifest *manifest);
 
+/* The files in which pmutree notes what it wrote, so that it can later remove just that. */
+
+/* Says that a directory is a tree of pmutree's, and for which model. */
+#define MARKER_FILE ".pmutree"
+
 #endif

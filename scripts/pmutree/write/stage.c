@@ -10,6 +10,7 @@
 
 #include "util/file.h"
 #include "util/text.h"
+#include "write/owned.h"
 
 static bool is_dot_or_dots(const char *name)
 {
@@ -134,7 +135,7 @@ static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
 	DIR *dir;
 
 	if (stage->policy == STAGE_ANY ||
-	    path_exists(path_join(ctx->arena, stage->target, STAGE_MARKER)))
+	    path_exists(path_join(ctx->arena, stage->target, MARKER_FILE)))
 		return 0;
 	dir = opendir(stage->target);
 	if (!dir)
@@ -142,7 +143,7 @@ static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
 	while (empty && (entry = readdir(dir)))
 		empty = is_dot_or_dots(entry->d_name);
 	closedir(dir);
-	if (empty || path_exists(path_join(ctx->arena, stage->target, STAGE_MARKER)))
+	if (empty || path_exists(path_join(ctx->arena, stage->target, MARKER_FILE)))
 		return 0;
 	return diag_error(
 		ctx, IN_FILE(stage->out.path),

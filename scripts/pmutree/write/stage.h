@@ -6,15 +6,6 @@
 #include "util/survey.h"
 #include "util/workdir.h"
 
-/*
- * Output appears whole or not at all. It is built in a hidden directory beside its place and
- * then renamed. That directory is locked while in use, so a later run can tell what a killed
- * one left behind, and removes it.
- */
-
-/* A directory that holds this file is pmutree's to replace. */
-#define STAGE_MARKER ".pmutree"
-
 enum stage_policy {
 	/* Refuses a place that is neither absent, nor empty, nor marked. */
 	STAGE_OURS,

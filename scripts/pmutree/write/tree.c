@@ -132,8 +132,7 @@ struct entries tree_entries(struct arena *arena, const struct tree *tree, const 
 	struct entries entries = {};
 	struct planner planner = { .arena = arena, .tree = tree, .entries = &entries };
 
-	entries_add(arena, &entries, ENTRY_FILE, "", STAGE_MARKER,
-		    tree_marker(arena, model, cpuid));
+	entries_add(arena, &entries, ENTRY_FILE, "", MARKER_FILE, tree_marker(arena, model, cpuid));
 	add_files(&planner, need_dir(&planner, "devices/system/cpu"), &tree->machine->cpu_files);
 	for (size_t i = 0; i < tree->machine->pmus.n; i++)
 		add_pmu(&planner, i);

@@ -17,7 +17,7 @@ int write_entries(struct ctx *ctx, const struct outdir *root, const struct entri
 /* On several threads, or with 0 on one for each CPU. */
 int write_entries_together(struct ctx *ctx, const struct outdir *root,
 			   const struct entries *entries, size_t threads);
-/* The text of STAGE_MARKER. */
+/* The text of MARKER_FILE. */
 const char *tree_marker(struct arena *arena, const char *model, const char *cpuid);
 
 /* The files of one alias: itself, and its .scale, .unit, .per-pkg and .snapshot. */
