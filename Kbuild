@@ -9,7 +9,6 @@ pmutree := scripts/pmutree/pmutree
 
 pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
 		outdir pattern survey text workdir
-pmutree-types := entries
 pmutree-core := checks format keys list machine metric tally term
 pmutree-formats := arm-json event-json folder intel-json json-entry json-keys \
 		legacy legacy-write linux-json linux-json-write
@@ -19,7 +18,7 @@ pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \
 		partition-write
 pmutree-fit := fit pmus report terms
-pmutree-write := buffer entries manifest owned-shape stage tree
+pmutree-write := buffer create entries manifest owned-shape stage tree
 pmutree-install := fake fake-plan kernel namespace
 pmutree-query := check-rows check-tree decode diff
 pmutree-cmd := args check convert decode diff generate imc install list \
@@ -27,7 +26,7 @@ pmutree-cmd := args check convert decode diff generate imc install list \
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o \
-	$(foreach dir,util types core formats source machine imc fit write install query cmd, \
+	$(foreach dir,util core formats source machine imc fit write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \

@@ -1,68 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/jobs.h"
+#include "write/entries.h"
+
+#include "util/file.h"
 #include "util/text.h"
-#include "write/write.h"
 
-/* Fewer files than this are not worth a thread. */
-#define SHARE 1000
+const char *const entry_kind_names[NR_ENTRY_KINDS] = { "dir", "file", "link" };
 
-int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries)
+const char *entry_path(struct arena *arena, const struct entry *entry)
 {
-	struct outdir dir = { .fd = -1 };
-	const char *open = NULL;
-	int err = 0;
-
-	for (const struct entry *entry = entries->v; !err && entry < entries->v + entries->n;
-	     entry++) {
-		const char *wanted =
-			entry->kind == ENTRY_DIR ? entry_path(ctx->arena, entry) : entry->dir;
-
-		if (*wanted && !text_same(wanted, open)) {
-			outdir_close(&dir);
-			err = outdir_make(ctx, root, wanted, &dir);
-			open = wanted;
-		}
-		if (!err && entry->kind == ENTRY_FILE)
-			err = outdir_line(ctx, *wanted ? &dir : root, entry->name, entry->text);
-		if (!err && entry->kind == ENTRY_LINK)
-			err = outdir_link(ctx, *wanted ? &dir : root, entry->name, entry->text);
-	}
-	outdir_close(&dir);
-	return err;
+	return path_join(arena, entry->dir, entry->name);
 }
 
-struct shares {
-	const struct outdir *root;
-	const struct entries *entries;
-	/* Where each starts, and then where the last ends. */
-	VEC(size_t) bounds;
-};
-
-static int write_share(struct ctx *ctx, size_t index, void *data)
+const char *entries_add_dir(struct arena *arena, struct entries *entries, const char *dir,
+			    const char *name)
 {
-	const struct shares *shares = data;
-	const size_t *bound = &shares->bounds.v[index];
+	const struct entry entry = { ENTRY_DIR, dir, name, "" };
 
-	return write_entries(
-		ctx, shares->root,
-		&(struct entries){ shares->entries->v + bound[0], bound[1] - bound[0] });
+	vec_push(arena, entries, entry);
+	return entry_path(arena, &entry);
 }
 
-/* Shares need no order, as each makes the directories that it finds missing. */
-int write_entries_together(struct ctx *ctx, const struct outdir *root,
-			   const struct entries *entries, size_t threads)
+void entries_add(struct arena *arena, struct entries *entries, enum entry_kind kind,
+		 const char *dir, const char *name, const char *text)
 {
-	struct shares shares = { .root = root, .entries = entries };
+	if (text)
+		vec_push(arena, entries, (struct entry){ kind, dir, name, text });
+}
 
-	vec_push(ctx->arena, &shares.bounds, 0);
-	/* Two threads in one directory would wait for each other. */
-	for (size_t i = SHARE; i < entries->n; i++)
-		if (i - shares.bounds.v[shares.bounds.n - 1] >= SHARE &&
-		    entries->v[i].kind == ENTRY_DIR)
-			vec_push(ctx->arena, &shares.bounds, i);
-	vec_push(ctx->arena, &shares.bounds, entries->n);
-	return jobs_run(ctx, &(struct jobs){ .count = shares.bounds.n - 1,
-					     .threads = threads,
-					     .run = write_share,
-					     .data = &shares });
+const char *entries_need_dir(struct arena *arena, struct entries *entries, struct map *added,
+			     const char *path)
+{
+	if (map_add(arena, added, path))
+		entries_add_dir(arena, entries,
+				strchr(path, '/') ? entries_need_dir(arena, entries, added,
+								     path_dir(arena, path)) :
+						    "",
+				path_base(path));
+	return path;
 }

@@ -3,6 +3,7 @@
 #define PMUTREE_WRITE_ENTRIES_H
 
 #include "util/arena.h"
+#include "util/map.h"
 
 enum entry_kind {
 	ENTRY_DIR,
@@ -44,6 +45,9 @@ const char *entry_path(struct arena *arena, const struct entry *entry);
 /* Returns the new entry's path. */
 const char *entries_add_dir(struct arena *arena, struct entries *entries, const char *dir,
 			    const char *name);
+/* Adds the directory and its parents, but for those in @added. Returns @path. */
+const char *entries_need_dir(struct arena *arena, struct entries *entries, struct map *added,
+			     const char *path);
 /* Adds nothing when @text is NULL. */
 void entries_add(struct arena *arena, struct entries *entries, enum entry_kind kind,
 		 const char *dir, const char *name, const char *text);
