@@ -35,8 +35,6 @@ struct manifest {
 	bool made_root;
 	struct entries entries;
 };
-
-#define MANIFEST_FILE ".pmutree-manifest"
 #define MANIFEST_VERSION_KEY "pmutree-manifest"
 
 extern const char *const entry_kind_names[NR_ENTRY_KINDS];

@@ -11,5 +11,9 @@ int read_manifest(struct ctx *ctx, const char *path, struct manifest *manifest);
 
 /* Says that a directory is a tree of pmutree's, and for which model. */
 #define MARKER_FILE ".pmutree"
+/* What "install" added to a fake sysfs. */
+#define MANIFEST_FILE ".pmutree-manifest"
+/* What "generate" or "convert" wrote as a directory. */
+#define RECORD_FILE ".pmutree-files"
 
 #endif
