@@ -18,7 +18,8 @@ pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \
 		partition-write
 pmutree-fit := fit pmus report terms
-pmutree-write := buffer create entries manifest owned-shape replace stage tree
+pmutree-write := buffer create entries manifest owned owned-shape replace \
+		stage tree
 pmutree-install := fake fake-plan kernel namespace
 pmutree-query := check-rows check-tree decode diff
 pmutree-cmd := args check convert decode diff generate imc install list \

@@ -108,7 +108,7 @@ static enum status to_legacy(struct ctx *ctx, const struct args *args,
 	struct selection selection;
 	struct aliases aliases;
 	struct entries entries;
-	struct stage stage;
+	struct stage stage = {};
 	struct tally tally;
 
 	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
@@ -117,7 +117,7 @@ static enum status to_legacy(struct ctx *ctx, const struct args *args,
 	entries = legacy_entries(ctx, &aliases, &tally);
 	if (select_has_findings(ctx, args, &tally))
 		return STATUS_FINDINGS;
-	if (stage_begin(ctx, &stage, output, STAGE_OURS) ||
+	if (stage_begin(ctx, &stage, output) ||
 	    stage_end(ctx, &stage, write_entries(ctx, &stage.out, &entries)))
 		return STATUS_TROUBLE;
 	select_summary(ctx, args, selection.loaded.model.name, "wrote",

@@ -62,8 +62,7 @@ static enum status generate_all(struct ctx *ctx, const struct args *args, size_t
 		return STATUS_TROUBLE;
 	}
 	if (registry_open(ctx, &args->options[OPT_SOURCE], &all.registry) || ctx->diag->errors ||
-	    models_present(ctx, &all.registry, &all.models) ||
-	    stage_begin(ctx, &all.stage, output, STAGE_OURS))
+	    models_present(ctx, &all.registry, &all.models) || stage_begin(ctx, &all.stage, output))
 		return STATUS_TROUBLE;
 	jobs.count = all.models.n;
 	all.tallies = arena_zeroed(ctx->arena, jobs.count * sizeof(*all.tallies));
@@ -87,7 +86,7 @@ static enum status generate(struct ctx *ctx, const struct args *args)
 	const struct model *model = &selection.loaded.model;
 	const struct tree *tree = &selection.tree;
 	struct entries entries;
-	struct stage stage;
+	struct stage stage = {};
 	size_t threads;
 
 	if (args_jobs(ctx, args, &threads))
@@ -100,7 +99,7 @@ static enum status generate(struct ctx *ctx, const struct args *args)
 	if (select_has_findings(ctx, args, &tree->tally))
 		return STATUS_FINDINGS;
 	entries = tree_entries(ctx->arena, tree, model->name, model->cpuid);
-	if (stage_begin(ctx, &stage, output, STAGE_OURS) ||
+	if (stage_begin(ctx, &stage, output) ||
 	    stage_end(ctx, &stage, write_entries_together(ctx, &stage.out, &entries, threads)))
 		return STATUS_TROUBLE;
 	select_summary(ctx, args, model->name, "wrote", arena_printf(ctx->arena, "to %s", output),

@@ -9,7 +9,8 @@
 
 static const char *pmu_path(struct arena *arena, const struct fake *fake, const struct pmu *pmu)
 {
-	return arena_printf(arena, "%s/%s/%s", fake->root, PMU_DEVICES, pmu->name);
+	return path_unflatten(arena,
+			      arena_printf(arena, "%s/%s/%s", fake->root, PMU_DEVICES, pmu->name));
 }
 
 /* Where a path leads, relative to the root. NULL if that is nowhere, or outside. */
@@ -22,8 +23,9 @@ static const char *inside(struct arena *arena, const struct fake *fake, const ch
 		       NULL;
 }
 
-void fake_disown(struct arena *arena, const struct fake *fake, struct machine *machine)
+void fake_disown(struct arena *arena, const void *data, struct machine *machine)
 {
+	const struct fake *fake = data;
 	struct map done = {};
 
 	vec_each(pmu, &machine->pmus) {
@@ -137,11 +139,43 @@ static void add_new_dir(struct arena *arena, const struct tree *tree, const stru
 		alias_entries(arena, *alias, dir, entries);
 }
 
+/* Whether the path is free, or has what the last install put there. */
+static bool is_ours_to_write(struct arena *arena, const struct fake *fake, const char *path)
+{
+	return map_get(&fake->ours, path) || !path_exists(path_join(arena, fake->root, path));
+}
+
+static int add_words(struct ctx *ctx, const struct fake *fake, const struct tree *tree,
+		     const char *pmu_dir, struct map *done, struct entries *entries)
+{
+	struct arena *arena = ctx->arena;
+	const char *dir = path_join(arena, pmu_dir, "format"),
+		   *path = path_join(arena, fake->root, dir);
+
+	if (is_ours_to_write(arena, fake, dir))
+		entries_add_dir(arena, entries, pmu_dir, "format");
+	else
+		dir = inside(arena, fake, path);
+	if (!dir)
+		return diag_error(ctx, IN_FILE(path), "not following a link that leads out of %s",
+				  fake->path);
+	if (!map_add(arena, done, dir))
+		return 0;
+	for (uint32_t word = 0; word < tree->words; word++) {
+		const struct field *field = field_of_word(word);
+
+		if (is_ours_to_write(arena, fake, path_join(arena, dir, field->name)))
+			entries_add(arena, entries, ENTRY_FILE, dir, field->name, field->text);
+	}
+	return 0;
+}
+
 int fake_plan(struct ctx *ctx, const struct fake *fake, const struct tree *tree,
 	      struct manifest *manifest)
 {
 	const struct pmus *pmus = &tree->machine->pmus;
 	struct place *places = arena_zeroed(ctx->arena, pmus->n * sizeof(*places));
+	struct map formats = {};
 
 	*manifest = (struct manifest){};
 	for (size_t i = 0; i < pmus->n; i++)
@@ -149,6 +183,9 @@ int fake_plan(struct ctx *ctx, const struct fake *fake, const struct tree *tree,
 			       &manifest->entries))
 			return -1;
 	for (size_t i = 0; i < pmus->n; i++) {
+		if (tree->placed[i].n && tree->words &&
+		    add_words(ctx, fake, tree, places[i].dir, &formats, &manifest->entries))
+			return -1;
 		if (tree->placed[i].n && places[i].events)
 			add_to_existing(ctx, tree, places, i, &manifest->entries);
 		else if (tree->placed[i].n)

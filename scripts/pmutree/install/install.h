@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_INSTALL_H
-#define PMUTREE_INSTALL_H
+#ifndef PMUTREE_INSTALL_INSTALL_H
+#define PMUTREE_INSTALL_INSTALL_H
 
 #include "core/tree.h"
+#include "util/workdir.h"
 #include "write/entries.h"
+#include "write/manifest.h"
 
 /* The three ways that aliases get into a sysfs that is already there. */
 
@@ -23,13 +25,13 @@ int fake_open(struct ctx *ctx, const char *path, struct fake *fake);
 void fake_close(struct fake *fake);
 /* Whether there is no machine to fit to, so that an install makes one from a description. */
 bool fake_needs_machine(struct ctx *ctx, const struct fake *fake);
-/* Takes what the last install added out of the aliases that count as the kernel's. */
-void fake_disown(struct arena *arena, const struct fake *fake, struct machine *machine);
+/* Takes what the last install added out of the kernel's own aliases. @data is the struct fake. */
+void fake_disown(struct arena *arena, const void *data, struct machine *machine);
 /* Where the tree's aliases go among the machine's own files. */
 int fake_plan(struct ctx *ctx, const struct fake *fake, const struct tree *tree,
 	      struct manifest *manifest);
-/* Replaces the last install in one step. A manifest with no entries uninstalls. */
-int fake_apply(struct ctx *ctx, struct fake *fake, const struct manifest *manifest);
+/* Replaces the last install. A manifest with no entries uninstalls. */
+int fake_apply(struct ctx *ctx, struct fake *fake, struct manifest *manifest);
 
 /* The real sysfs, through the module. An entry's dir is the PMU's name. */
 bool is_real_sysfs(const char *path);

@@ -66,3 +66,9 @@ int write_entries_together(struct ctx *ctx, const struct outdir *root,
 					     .run = write_share,
 					     .data = &shares });
 }
+
+void entries_add_record(struct arena *arena, struct entries *entries)
+{
+	entries_add(arena, entries, ENTRY_FILE, "", RECORD_FILE,
+		    manifest_text(arena, RECORD_FILE, &(struct manifest){ .entries = *entries }));
+}

@@ -2,7 +2,6 @@
 #ifndef PMUTREE_WRITE_ENTRIES_H
 #define PMUTREE_WRITE_ENTRIES_H
 
-#include "util/arena.h"
 #include "util/map.h"
 
 enum entry_kind {
@@ -26,16 +25,6 @@ struct entries {
 	struct entry *v;
 	size_t n, cap;
 };
-
-/* What an install added to a fake sysfs, and so what an uninstall takes away. */
-struct manifest {
-	/* The install made the PMUs too, from a description. */
-	bool described;
-	/* The root itself did not exist before. */
-	bool made_root;
-	struct entries entries;
-};
-#define MANIFEST_VERSION_KEY "pmutree-manifest"
 
 extern const char *const entry_kind_names[NR_ENTRY_KINDS];
 

@@ -88,6 +88,40 @@ static int refuse_collision(struct replacer *r, const struct node *old, const st
 				  "pmutree did not write this, or it has changed since");
 }
 
+static int find_kept(struct replacer *r)
+{
+	struct arena *arena = r->ctx->arena;
+
+	vec_each(node, &r->old.nodes) {
+		if (map_get(&r->ours, node->path) && !node->closed)
+			continue;
+		for (const struct node *above = node;
+		     above && map_add(arena, &r->kept, above->path);
+		     above = map_get(&r->old.by_path, path_dir(arena, above->path)))
+			if (refuse_collision(r, above, node))
+				return -1;
+	}
+	return 0;
+}
+
+static int refuse_lost_source(struct replacer *r)
+{
+	vec_each(source, &r->stage->sources) {
+		const char *real = path_real(r->ctx->arena, *source);
+		const struct node *node;
+
+		if (!real || !path_within(real, r->old.root) || !real[strlen(r->old.root)])
+			continue;
+		node = map_get(&r->old.by_path, real + strlen(r->old.root) + 1);
+		if (node && map_get(&r->ours, node->path) &&
+		    (S_ISDIR(node->mode) || !is_unchanged(r, node)))
+			return diag_error(
+				r->ctx, IN_FILE(*source),
+				"not replacing a source with an output that holds less; write elsewhere");
+	}
+	return 0;
+}
+
 static void note_kept(const struct replacer *r)
 {
 	const struct node *first = NULL;
@@ -233,4 +267,28 @@ static int change_in_place(struct replacer *r)
 	diag_note(r->ctx, IN_FILE(r->stage->out.path),
 		  "this may be incomplete now; running the command again repairs it");
 	return -1;
+}
+
+int stage_replace(struct ctx *ctx, const struct stage *stage)
+{
+	struct replacer r = { .ctx = ctx, .stage = stage };
+	const char *work = path_real(ctx->arena, stage->work.path);
+
+	if (!work)
+		return diag_errno(ctx, stage->work.path, "read");
+	if (stage->ours)
+		r.ours = *stage->ours;
+	if (survey_take(ctx, stage->target, work, &r.old) ||
+	    survey_take(ctx, path_join(ctx->arena, work, STAGED), NULL, &r.new) ||
+	    (!stage->ours && owned_in_output(ctx, &r.old, &r.ours)) || find_kept(&r) ||
+	    refuse_lost_source(&r) || keep_file_modes(&r))
+		return -1;
+	if (!stage->ours)
+		note_kept(&r);
+	if (stage->in_place)
+		return change_in_place(&r);
+	if (swap(&r))
+		return 0;
+	return cannot_swap(errno) ? change_in_place(&r) :
+				    diag_errno(ctx, stage->out.path, "replace");
 }

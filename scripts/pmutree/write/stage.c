@@ -3,116 +3,11 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/file.h"
 #include "util/text.h"
 #include "write/owned.h"
-
-static bool is_dot_or_dots(const char *name)
-{
-	return !strcmp(name, ".") || !strcmp(name, "..");
-}
-
-int remove_tree(int parent, const char *name)
-{
-	const struct dirent *entry;
-	DIR *dir;
-	int fd;
-
-	if (!unlinkat(parent, name, 0))
-		return 0;
-	fd = openat(parent, name, DIR_FLAGS);
-	if (fd < 0)
-		return -1;
-	/* A copy of a real sysfs has directories that even their owner may not write. */
-	if (faccessat(fd, ".", W_OK, 0))
-		fchmod(fd, 0700);
-	dir = fdopendir(fd);
-	if (!dir) {
-		close(fd);
-		return -1;
-	}
-	while ((entry = readdir(dir)))
-		if (!is_dot_or_dots(entry->d_name))
-			remove_tree(fd, entry->d_name);
-	closedir(dir);
-	return unlinkat(parent, name, AT_REMOVEDIR);
-}
-
-static void remove_abandoned(const char *parent, const char *prefix)
-{
-	DIR *dir = opendir(parent);
-	const struct dirent *entry;
-
-	if (!dir)
-		return;
-	while ((entry = readdir(dir))) {
-		int fd;
-
-		if (!text_starts(entry->d_name, prefix) ||
-		    strlen(entry->d_name) != strlen(prefix) + 6)
-			continue;
-		fd = openat(dirfd(dir), entry->d_name, DIR_FLAGS);
-		if (fd < 0)
-			continue;
-		if (!flock(fd, LOCK_EX | LOCK_NB))
-			remove_tree(dirfd(dir), entry->d_name);
-		close(fd);
-	}
-	closedir(dir);
-}
-
-static int make_parents(struct ctx *ctx, const char *dir)
-{
-	if (path_is_dir(dir))
-		return 0;
-	if (errno == ENOENT && strcmp(dir, ".") != 0 &&
-	    make_parents(ctx, path_dir(ctx->arena, dir)))
-		return -1;
-	return mkdir(dir, 0777) && errno != EEXIST ? diag_errno(ctx, dir, "create") : 0;
-}
-
-static const char *work_prefix(struct arena *arena, const char *target)
-{
-	return arena_printf(arena, ".%.200s.pmutree-", path_base(target));
-}
-
-static int open_work(struct ctx *ctx, struct stage *stage)
-{
-	const char *parent = path_dir(ctx->arena, stage->target);
-	const char *prefix = work_prefix(ctx->arena, stage->target);
-
-	if (make_parents(ctx, parent))
-		return -1;
-	remove_abandoned(parent, prefix);
-	/* Another run may take ours for abandoned in the moment before it is locked. */
-	for (;;) {
-		stage->work = mkdtemp(arena_printf(ctx->arena, "%s/%sXXXXXX", parent, prefix));
-		if (!stage->work)
-			return diag_errno(ctx, stage->out.path, "create");
-		stage->work_fd = open(stage->work, DIR_FLAGS);
-		if (stage->work_fd < 0 ? errno != ENOENT : flock(stage->work_fd, LOCK_EX)) {
-			diag_errno(ctx, stage->out.path, "create");
-			rmdir(stage->work);
-			return -1;
-		}
-		if (stage->work_fd >= 0 && path_exists(stage->work))
-			return 0;
-		if (stage->work_fd >= 0)
-			close(stage->work_fd);
-	}
-}
-
-static void close_work(struct ctx *ctx, struct stage *stage)
-{
-	if (remove_tree(AT_FDCWD, stage->work))
-		diag_warning(ctx, IN_FILE(stage->work), "cannot remove: %s", strerror(errno));
-	close(stage->work_fd);
-}
 
 static const char *target_of(struct arena *arena, const char *path)
 {
@@ -125,61 +20,104 @@ void stage_clean(struct ctx *ctx, const char *path)
 {
 	const char *target = target_of(ctx->arena, path);
 
-	remove_abandoned(path_dir(ctx->arena, target), work_prefix(ctx->arena, target));
+	workdir_clean(ctx, path_dir(ctx->arena, target), path_base(target));
+	workdir_clean(ctx, target, path_base(target));
+}
+
+/* A new volume has lost+found. */
+static int is_content(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+	       strcmp(entry->d_name, "lost+found") != 0;
 }
 
 static int refuse_foreign(struct ctx *ctx, const struct stage *stage)
 {
-	const struct dirent *entry;
-	bool empty = true;
-	DIR *dir;
+	struct dirent **entries;
+	int count;
 
-	if (stage->policy == STAGE_ANY ||
-	    path_exists(path_join(ctx->arena, stage->target, MARKER_FILE)))
+	if (owned_is_marked(ctx->arena, stage->target))
 		return 0;
-	dir = opendir(stage->target);
-	if (!dir)
-		return errno == ENOENT ? 0 : diag_errno(ctx, stage->out.path, "replace");
-	while (empty && (entry = readdir(dir)))
-		empty = is_dot_or_dots(entry->d_name);
-	closedir(dir);
-	if (empty || path_exists(path_join(ctx->arena, stage->target, MARKER_FILE)))
-		return 0;
-	return diag_error(
-		ctx, IN_FILE(stage->out.path),
-		"not replacing a directory that is not empty and that pmutree did not make");
+	count = scandir(stage->target, &entries, is_content, NULL);
+	if (count < 0)
+		return diag_errno(ctx, stage->out.path, "read");
+	for (int i = 0; i < count; i++)
+		free(entries[i]);
+	free(entries);
+	return count ? diag_error(
+			       ctx, IN_FILE(stage->out.path),
+			       "not replacing a directory that is not empty and that pmutree did not make") :
+		       0;
 }
 
-int stage_begin(struct ctx *ctx, struct stage *stage, const char *path, enum stage_policy policy)
+/* Swapping a directory for another needs its parent, and would strand whoever is inside it. */
+static int choose_way(struct ctx *ctx, struct stage *stage)
 {
-	*stage = (struct stage){ .policy = policy,
-				 .out = { -1, path },
-				 .target = target_of(ctx->arena, path) };
-	if (refuse_foreign(ctx, stage) || open_work(ctx, stage))
+	struct strings mounts;
+	struct stat st;
+
+	if (stat(stage->target, &st))
+		return diag_errno(ctx, stage->out.path, "read");
+	if (mounts_within(ctx, stage->target, &mounts))
 		return -1;
-	if (!mkdirat(stage->work_fd, STAGED, 0777))
-		stage->out.fd = openat(stage->work_fd, STAGED, DIR_FLAGS);
+	stage->in_place = mounts.n || path_holds_cwd(ctx->arena, stage->target) ||
+			  (geteuid() && st.st_uid != geteuid()) ||
+			  euidaccess(path_dir(ctx->arena, stage->target), W_OK);
+	return 0;
+}
+
+static int examine_target(struct ctx *ctx, struct stage *stage)
+{
+	if (!stage->ours && dir_lock(ctx, stage->out.path, &stage->lock))
+		return -1;
+	stage->target = target_of(ctx->arena, stage->out.path);
+	stage->existed = stage->ours || stage->lock >= 0;
+	if (!stage->existed)
+		return 0;
+	workdir_clean(ctx, stage->target, path_base(stage->target));
+	return !stage->ours && refuse_foreign(ctx, stage) ? -1 : 0;
+}
+
+static void unlock(struct stage *stage)
+{
+	if (stage->lock >= 0)
+		close(stage->lock);
+}
+
+int stage_begin(struct ctx *ctx, struct stage *stage, const char *path)
+{
+	stage->out = (struct outdir){ -1, path };
+	stage->lock = -1;
+	if (examine_target(ctx, stage) || (stage->existed && choose_way(ctx, stage)) ||
+	    workdir_open(ctx, stage->in_place ? stage->target : path_dir(ctx->arena, stage->target),
+			 path_base(stage->target), path, &stage->work)) {
+		unlock(stage);
+		return -1;
+	}
+	if (!mkdirat(stage->work.fd, STAGED, 0777))
+		stage->out.fd = openat(stage->work.fd, STAGED, DIR_FLAGS);
 	return stage->out.fd < 0 ? stage_end(ctx, stage, diag_errno(ctx, path, "create")) : 0;
 }
 
-static int publish(struct ctx *ctx, const struct stage *stage)
+static int publish(struct ctx *ctx, struct stage *stage)
 {
-	if (!renameat(stage->work_fd, STAGED, AT_FDCWD, stage->target))
+	if (stage->existed)
+		return stage_replace(ctx, stage);
+	if (!renameat(stage->work.fd, STAGED, AT_FDCWD, stage->target))
 		return 0;
 	if (errno != ENOTEMPTY && errno != EEXIST)
-		return diag_errno(ctx, stage->out.path, "replace");
-	if (refuse_foreign(ctx, stage))
-		return -1;
-	if (renameat2(stage->work_fd, STAGED, AT_FDCWD, stage->target, RENAME_EXCHANGE))
-		return diag_errno(ctx, stage->out.path, "swap the old directory for the new one");
-	return 0;
+		return diag_errno(ctx, stage->out.path, "create");
+	/* Another run has made it in the meantime. */
+	return examine_target(ctx, stage) || choose_way(ctx, stage) ? -1 :
+								      stage_replace(ctx, stage);
 }
 
 int stage_end(struct ctx *ctx, struct stage *stage, int err)
 {
-	outdir_close(&stage->out);
 	if (!err)
 		err = publish(ctx, stage);
-	close_work(ctx, stage);
-	return err;
+	outdir_close(&stage->out);
+	workdir_close(ctx, &stage->work);
+	unlock(stage);
+	return err ? -1 : 0;
 }

@@ -29,6 +29,8 @@ struct planner {
 	const struct tree *tree;
 	struct entries *entries;
 	struct map dirs;
+	/* The PMUs that have an events/ of their own, by its first file. */
+	struct map owners;
 };
 
 static const char *need_dir(struct planner *planner, const char *path)

@@ -17,6 +17,8 @@ int write_entries(struct ctx *ctx, const struct outdir *root, const struct entri
 /* On several threads, or with 0 on one for each CPU. */
 int write_entries_together(struct ctx *ctx, const struct outdir *root,
 			   const struct entries *entries, size_t threads);
+/* Adds RECORD_FILE, which lists the entries that are there so far. */
+void entries_add_record(struct arena *arena, struct entries *entries);
 /* The text of MARKER_FILE. */
 const char *tree_marker(struct arena *arena, const char *model, const char *cpuid);
 
