@@ -5,7 +5,6 @@
 #include "util/file.h"
 #include "util/text.h"
 #include "write/manifest.h"
-#include "write/stage.h"
 
 /* The value of the first line "key : value", or NULL. */
 static char *value_of(struct arena *arena, const char *text, const char *key)
@@ -57,7 +56,8 @@ static const char *riscv_id(struct arena *arena, const char *cpuinfo)
 	return arena_printf(arena, "%s-%s-%s", vendor, arch, implementation);
 }
 
-/* IBM,3906,704,M03,3.5,002f: maker, type and model, then the counter facility's version and rights.
+/*
+ * IBM,3906,704,M03,3.5,002f: maker, type and model, then the counter facility's version and rights.
  */
 static int s390_id(struct ctx *ctx, const char **id)
 {
@@ -85,26 +85,55 @@ static int s390_id(struct ctx *ctx, const char **id)
 	return 0;
 }
 
-int sysfs_midr(struct ctx *ctx, const char *root, const char *cpus, const char **id)
+/* Variant and revision aside. */
+static bool same_core(const char *one, const char *other)
 {
-	*id = NULL;
-	/* An offline CPU has no registers to show. */
-	for (const char *at = cpus; *at && strchr(DIGITS, *at) && !*id; at += *at != '\0') {
+	return !((strtoull(one, NULL, 16) ^ strtoull(other, NULL, 16)) & 0xff00fff0);
+}
+
+static void add_midr(struct arena *arena, const char *id, struct strings *ids)
+{
+	vec_each(known, ids)
+		if (same_core(*known, id))
+			return;
+	vec_push(arena, ids, id);
+}
+
+int sysfs_midrs(struct ctx *ctx, const char *root, const char *cpus, struct strings *ids)
+{
+	*ids = (struct strings){};
+	for (const char *at = cpus; *at && strchr(DIGITS, *at); at += *at != '\0') {
 		char *end;
 		const uint64_t first = strtoull(at, &end, 10);
 		const uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
 
-		for (uint64_t cpu = first; cpu <= last && cpu - first < 8 && !*id; cpu++)
+		/* An offline CPU has no registers to show, and neither has any but Arm's. */
+		for (uint64_t cpu = first, absent = 0; cpu <= last && absent < 8; cpu++) {
+			const char *id;
+
 			if (file_read_value(ctx, root,
 					    arena_printf(ctx->arena,
 							 "devices/system/cpu/cpu%" PRIu64
 							 "/regs/identification/midr_el1",
 							 cpu),
-					    id))
+					    &id))
 				return -1;
+			absent = id ? 0 : absent + 1;
+			if (id)
+				add_midr(ctx->arena, id, ids);
+		}
 		at = end;
 	}
 	return 0;
+}
+
+static int first_midr(struct ctx *ctx, const char *root, const char **id)
+{
+	struct strings ids;
+	const int err = sysfs_midrs(ctx, root, "0-7", &ids);
+
+	*id = ids.n ? ids.v[0] : NULL;
+	return err;
 }
 
 int host_cpuid(struct ctx *ctx, const char **id)
@@ -120,7 +149,7 @@ int host_cpuid(struct ctx *ctx, const char **id)
 		return s390_id(ctx, id);
 	for (size_t i = 0; i < ARRAY_SIZE(parsers) && !*id; i++)
 		*id = parsers[i](ctx->arena, cpuinfo);
-	if (!*id && sysfs_midr(ctx, REAL_SYSFS, "0-7", id))
+	if (!*id && first_midr(ctx, REAL_SYSFS, id))
 		return -1;
 	return *id ? 0 :
 		     diag_error(ctx, NOWHERE,
@@ -158,5 +187,5 @@ int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id)
 	if (*id || text_same(path_real(ctx->arena, root), REAL_SYSFS))
 		return 0;
 	*id = modalias_id(ctx->arena, modalias);
-	return *id ? 0 : sysfs_midr(ctx, root, "0-7", id);
+	return *id ? 0 : first_midr(ctx, root, id);
 }

@@ -112,7 +112,7 @@ static int read_type(struct ctx *ctx, const char *dir, struct pmu *pmu)
 	if (!text)
 		return -1;
 	text = text_trim(text);
-	if (text_number(text, &type) || type > UINT32_MAX)
+	if (!text_to_number(text, &type) || type > UINT32_MAX)
 		return diag_error(ctx, (struct loc){ path, 1 }, "\"%s\" is not a PMU's type number",
 				  text);
 	pmu->type = (uint32_t)type;
@@ -139,19 +139,25 @@ static int read_pmu(struct ctx *ctx, const char *root, const struct dir_entry *e
 	const struct pmu *previous = machine->pmus.n ? &machine->pmus.v[machine->pmus.n - 1] : NULL;
 	struct format *format = arena_new(ctx->arena, struct format);
 	struct pmu pmu = { .name = entry->name };
+	struct strings midrs = {};
 
-	if (read_format(ctx, entry->path, format) ||
+	if ((depth != SYSFS_TO_MATCH && (read_format(ctx, entry->path, format) ||
+					 read_events(ctx, entry->path, depth, seen, &pmu))) ||
 	    file_read_value(ctx, entry->path, "cpus", &pmu.cpus) ||
 	    file_read_value(ctx, entry->path, "identifier", &pmu.identifier) ||
-	    (pmu.cpus && sysfs_midr(ctx, root, pmu.cpus, &pmu.cpuid)) ||
-	    read_events(ctx, entry->path, depth, seen, &pmu) ||
+	    (pmu.cpus && sysfs_midrs(ctx, root, pmu.cpus, &midrs)) ||
 	    (depth == SYSFS_TO_COPY && copy_others(ctx, entry->path, &pmu)))
 		return -1;
+	if (midrs.n) {
+		pmu.cpuid = midrs.v[0];
+		pmu.other_cpuids = (struct strings){ midrs.v + 1, midrs.n - 1, midrs.n - 1 };
+	}
 	pmu.format = previous && format_same(previous->format, format) ? previous->format : format;
-	/* As perf tells: Arm's core PMUs have many names, and only they and hybrid x86 have "cpus".
+	/*
+	 * As perf tells: Arm's core PMUs have many names, and only they and hybrid x86 have "cpus".
 	 */
 	pmu.core = pmu.cpus || !strcmp(pmu.name, CORE_PMU) || !strcmp(pmu.name, "cpum_cf");
-	vec_push(ctx->arena, &machine->pmus, pmu);
+	pmus_put(ctx->arena, &machine->pmus, &pmu);
 	return 0;
 }
 
@@ -183,7 +189,7 @@ int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct
 	*machine = (struct machine){ .origin = MACHINE_SYSFS };
 	if (!path_is_dir(devices))
 		return diag_error(ctx, IN_FILE(root), "not a sysfs: it has no %s", PMU_DEVICES);
-	if (dir_list(ctx, devices, &entries))
+	if (dir_list_links(ctx, devices, &entries))
 		return -1;
 	if (entries.n > LIMIT_PMUS)
 		return diag_error(ctx, IN_FILE(devices), "more PMUs than the limit of %d",
@@ -197,4 +203,28 @@ int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct
 			return -1;
 	}
 	return depth == SYSFS_TO_COPY ? copy_cpus(ctx, root, &machine->cpu_files) : 0;
+}
+
+int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
+		   struct machine *machine)
+{
+	const struct format *previous = NULL;
+	struct map seen = {};
+
+	vec_each(pmu, &machine->pmus) {
+		struct format *format;
+		const char *dir;
+
+		if (!map_get(wanted, pmu->name))
+			continue;
+		format = arena_new(ctx->arena, struct format);
+		dir = path_unflatten(ctx->arena, arena_printf(ctx->arena, "%s/%s/%s", root,
+							      PMU_DEVICES, pmu->name));
+		if (read_format(ctx, dir, format) ||
+		    read_events(ctx, dir, SYSFS_TO_FIT, &seen, pmu))
+			return -1;
+		pmu->format = previous =
+			previous && format_same(previous, format) ? previous : format;
+	}
+	return 0;
 }

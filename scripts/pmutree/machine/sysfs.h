@@ -10,16 +10,22 @@
 enum sysfs_depth {
 	/* What fitting needs: formats, identifiers, and the names of the kernel's aliases. */
 	SYSFS_TO_FIT,
+	/* Less: no formats and no aliases, until sysfs_complete() reads them. */
+	SYSFS_TO_MATCH,
 	/* Also what a copy needs for perf to use it. */
 	SYSFS_TO_COPY,
 };
 
 int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine);
 
+/* Reads the rest of what fitting needs, for the PMUs whose names @wanted has. */
+int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
+		   struct machine *machine);
+
 /* The id of the CPU that a sysfs describes, or NULL when it does not say. */
 int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id);
-/* The MIDR of the first CPU of a list such as "4-7,12", or NULL. */
-int sysfs_midr(struct ctx *ctx, const char *root, const char *cpus, const char **id);
+/* One MIDR for each kind of core in a list such as "4-7,12". */
+int sysfs_midrs(struct ctx *ctx, const char *root, const char *cpus, struct strings *ids);
 /* The id of the CPU that the program runs on. */
 int host_cpuid(struct ctx *ctx, const char **id);
 
