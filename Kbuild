@@ -12,7 +12,8 @@ pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
 pmutree-core := checks format keys list machine metric tally term
 pmutree-formats := arm-json event-json folder intel-json json-entry json-keys \
 		legacy legacy-write linux-json linux-json-write
-pmutree-source := cpuid load mapfile model registry self-described source
+pmutree-source := cache cpuid index load mapfile model registry self-described \
+		source
 pmutree-machine := describe host pmus-json rules rules-json sysfs
 pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \

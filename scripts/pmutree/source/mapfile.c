@@ -26,8 +26,16 @@ static const struct {
 	{ "uncore*", ROW_UNCORE },    { "imc", ROW_IMC },
 	{ "pmus", ROW_PMUS },	      { "newest", ROW_NEWEST },
 	{ "offcore", ROW_NO_EVENTS }, { "fp_arith_inst", ROW_NO_EVENTS },
-	{ "metrics", ROW_NO_EVENTS }, { "retire?latency", ROW_NO_EVENTS },
+	{ "metrics", ROW_METRICS },   { "retire?latency", ROW_METRICS },
 };
+
+enum row_kind row_kind_of(const char *type)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(row_types); i++)
+		if (text_glob(row_types[i].glob, type))
+			return row_types[i].kind;
+	return ROW_UNKNOWN;
+}
 
 struct mapfile {
 	struct ctx *ctx;
@@ -129,26 +137,46 @@ static int read_row(struct mapfile *map, const struct strings *fields, struct ro
 			ctx, CHECK_MAPFILE_INVALID, map->loc,
 			"a row needs four fields with commas between them%s: CPU id, version, path and type",
 			strpbrk(fields->v[0], ";\t") ? ", not semicolons or tabs" : "");
-	*row = (struct row){ .kind = ROW_UNKNOWN,
+	*row = (struct row){ .kind = row_kind_of(fields->v[COLUMN_TYPE]),
 			     .pattern = fields->v[COLUMN_PATTERN],
 			     .type = fields->v[COLUMN_TYPE],
 			     .role = optional_field(fields, map->role_column),
 			     .arch = map->arch,
 			     .root = map->root,
 			     .loc = map->loc };
-	for (size_t i = 0; i < ARRAY_SIZE(row_types); i++)
-		if (text_glob(row_types[i].glob, row->type))
-			row->kind = row_types[i].kind;
 	fault = *row->pattern ? pattern_fault(ctx->arena, row->pattern) : "is empty";
 	if (fault)
 		return diag_invalid(ctx, CHECK_MAPFILE_INVALID, map->loc, "the CPU id \"%s\" %s",
 				    row->pattern, fault);
 	if (!strcmp(row->pattern, "-"))
 		row->pattern = NULL;
-	sample = !row->arch && row->pattern ? cpuid_sample(ctx->arena, row->pattern, false) : NULL;
+	sample =
+		!row->arch && row->pattern ? pattern_sample(ctx->arena, row->pattern, false) : NULL;
 	if (sample)
 		row->arch = cpuid_arch(sample);
 	return read_path_and_model(map, fields, row);
+}
+
+static int read_line(struct mapfile *map, char *line, struct rows *rows)
+{
+	struct strings fields = {};
+	struct row row;
+
+	if (line[strspn(line, SPACES)] == '#')
+		return 0;
+	if (split(map, line, &fields))
+		return -1;
+	if (!fields.n || *fields.v[0] == '#')
+		return 0;
+	if (text_glob("Family?model", fields.v[0]) ||
+	    (fields.n >= NR_COLUMNS && text_glob("Event*Type", fields.v[COLUMN_TYPE]))) {
+		read_header(map, &fields);
+		return 0;
+	}
+	if (read_row(map, &fields, &row))
+		return -1;
+	vec_push(map->ctx->arena, rows, row);
+	return 0;
 }
 
 int mapfile_parse(struct ctx *ctx, const char *path, char *text, struct rows *rows)
@@ -160,24 +188,15 @@ int mapfile_parse(struct ctx *ctx, const char *path, char *text, struct rows *ro
 	const char *real = path_real(ctx->arena, map.root);
 	/* Lines end in CR alone only where there is no LF at all. */
 	const char *newline = strchr(text, '\n') ? "\n" : "\r";
+	int err = 0;
 
 	if (real && arch_known(path_base(real)))
 		map.arch = path_base(real);
 	for (char *line; (line = strsep(&text, newline));) {
-		struct strings fields = {};
-		struct row row;
-
 		map.loc.line++;
-		if (line[strspn(line, SPACES)] == '#' || split(&map, line, &fields) || !fields.n ||
-		    *fields.v[0] == '#')
-			continue;
-		if (text_glob("Family?model", fields.v[0]) ||
-		    (fields.n >= NR_COLUMNS && text_glob("Event*Type", fields.v[COLUMN_TYPE])))
-			read_header(&map, &fields);
-		else if (!read_row(&map, &fields, &row))
-			vec_push(ctx->arena, rows, row);
+		err |= read_line(&map, line, rows);
 	}
-	return 0;
+	return err;
 }
 
 bool row_exists(struct ctx *ctx, const struct row *row)
@@ -185,4 +204,12 @@ bool row_exists(struct ctx *ctx, const struct row *row)
 	return path_exists(row->path) ||
 	       !diag_invalid(ctx, CHECK_MAPFILE_MISSING, row->loc, "cannot read %s: %s", row->path,
 			     strerror(errno));
+}
+
+int row_require(struct ctx *ctx, const struct row *row)
+{
+	return path_exists(row->path) ?
+		       0 :
+		       diag_invalid(ctx, CHECK_MAPFILE_MISSING, row->loc, "cannot read %s: %s",
+				    row->path, strerror(errno));
 }

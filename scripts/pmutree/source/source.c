@@ -15,8 +15,8 @@ static const char *const architecture_dirs[] = {
 	"arch",
 };
 
-static int add_sys_rows(struct ctx *ctx, const struct row *like, const char *dir, uint32_t depth,
-			struct rows *rows)
+static int add_sys_rows(struct ctx *ctx, const struct row *like, const struct map *models,
+			const char *dir, uint32_t depth, struct rows *rows)
 {
 	struct dir_entries entries;
 
@@ -33,10 +33,8 @@ static int add_sys_rows(struct ctx *ctx, const struct row *like, const char *dir
 		if (path_is_dir(row.path))
 			vec_push(ctx->arena, rows, row);
 		/* Only a vendor's folder has models inside, and it has no row of its own. */
-		vec_each(other, rows)
-			if (other->pattern && !strcmp(other->path, entry->path))
-				row.kind = ROW_CORE;
-		if (!depth && row.kind == ROW_SYS && add_sys_rows(ctx, like, entry->path, 1, rows))
+		if (!depth && !map_get(models, entry->path) &&
+		    add_sys_rows(ctx, like, models, entry->path, 1, rows))
 			return -1;
 	}
 	return 0;
@@ -46,30 +44,32 @@ static int add_mapfile(struct ctx *ctx, const char *path, struct rows *rows)
 {
 	char *text = file_read_text(ctx, path, LIMIT_MAPFILE_BYTES);
 	const size_t before = rows->n;
+	const int err = text ? mapfile_parse(ctx, path, text, rows) : -1;
+	struct map models = {};
 	struct row first;
 
-	if (!text || mapfile_parse(ctx, path, text, rows))
-		return -1;
-	if (rows->n == before)
-		return 0;
+	if (rows->n == before || rows->v[before].kind != ROW_CORE)
+		return err;
 	first = rows->v[before];
-	return first.kind == ROW_CORE ? add_sys_rows(ctx, &first, first.root, 0, rows) : 0;
+	for (size_t i = before; i < rows->n; i++)
+		if (rows->v[i].pattern)
+			map_add(ctx->arena, &models, rows->v[i].path);
+	return err | add_sys_rows(ctx, &first, &models, first.root, 0, rows);
 }
 
 int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows)
 {
 	struct dir_entries entries;
+	int err = dir_list(ctx, dir, &entries);
 
-	if (dir_list(ctx, dir, &entries))
-		return -1;
 	vec_each(entry, &entries) {
 		const char *mapfile =
 			entry->is_dir ? path_join(ctx->arena, entry->path, MAPFILE) : NULL;
 
-		if (mapfile && path_exists(mapfile) && add_mapfile(ctx, mapfile, rows))
-			return -1;
+		if (mapfile && path_exists(mapfile))
+			err |= add_mapfile(ctx, mapfile, rows);
 	}
-	return 0;
+	return err;
 }
 
 static int open_collection(struct ctx *ctx, const char *dir, struct rows *rows)
@@ -84,8 +84,9 @@ static int open_collection(struct ctx *ctx, const char *dir, struct rows *rows)
 }
 
 /* A path inside a collection keeps what the mapfile says of it: its model, and its role. */
-static int inherit_rows(struct ctx *ctx, struct source *source)
+static void inherit_rows(struct ctx *ctx, struct source *source)
 {
+	struct diag unheard = diag_holder(ctx->diag);
 	const char *real = path_real(ctx->arena, source->path), *dir = real, *mapfile = NULL;
 	struct rows all = {};
 
@@ -94,8 +95,10 @@ static int inherit_rows(struct ctx *ctx, struct source *source)
 		if (path_exists(path_join(ctx->arena, dir, MAPFILE)))
 			mapfile = path_join(ctx->arena, dir, MAPFILE);
 	}
-	if (mapfile && add_mapfile(ctx, mapfile, &all))
-		return -1;
+	/* It may be another program's, and its faults are not those of the path that was named. */
+	if (mapfile)
+		add_mapfile(&(struct ctx){ ctx->arena, &unheard }, mapfile, &all);
+	arena_free(&unheard.arena);
 	vec_each(row, &all) {
 		if (row->kind >= NR_LIST_KINDS)
 			continue;
@@ -109,7 +112,6 @@ static int inherit_rows(struct ctx *ctx, struct source *source)
 			continue;
 		vec_push(ctx->arena, &source->rows, *row);
 	}
-	return 0;
 }
 
 static bool one_model(const struct rows *rows)
@@ -132,15 +134,17 @@ int source_open(struct ctx *ctx, const char *path, struct source *source)
 		return add_mapfile(ctx, tidy, &source->rows);
 	below = path_join(ctx->arena, tidy, MAPFILE);
 	if (path_exists(below))
-		return add_mapfile(ctx, below, &source->rows);
+		return add_mapfile(ctx, below, &source->rows) |
+		       cache_replace_rows(ctx, tidy, &source->rows);
 	if (path_is_dir(tidy) && open_collection(ctx, tidy, &source->rows))
 		return -1;
 	if (source->rows.n)
 		return 0;
-	if (inherit_rows(ctx, source))
-		return -1;
-	/* The root of ARM-software/data. */
+	inherit_rows(ctx, source);
+	/* The roots of ARM-software/data and of Arm's telemetry-solution. */
 	below = path_join(ctx->arena, tidy, "pmu");
+	if (!path_is_dir(below))
+		below = path_join(ctx->arena, tidy, "data/pmu");
 	if (!source->rows.n &&
 	    self_described_rows(ctx, path_is_dir(below) ? below : tidy, &source->rows))
 		return -1;
