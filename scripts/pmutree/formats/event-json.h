@@ -2,11 +2,8 @@
 #ifndef PMUTREE_FORMATS_EVENT_JSON_H
 #define PMUTREE_FORMATS_EVENT_JSON_H
 
-#include "core/list.h"
-#include "core/tally.h"
+#include "formats/formats.h"
 #include "formats/json-keys.h"
-#include "formats/reader.h"
-#include "machine/rules.h"
 
 /* One event's object, in Linux's JSON and in Intel's, which it grew from. */
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One file for each event, as in a PMU's events/ directory. */
+#include "formats/formats.h"
 #include "formats/reader.h"
 #include "util/text.h"
 

@@ -2,8 +2,8 @@
 #ifndef PMUTREE_IMC_FORMATS_H
 #define PMUTREE_IMC_FORMATS_H
 
+#include "formats/formats.h"
 #include "imc/dt.h"
-#include "imc/partition.h"
 
 int write_imc_json(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);
 int write_dts(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);

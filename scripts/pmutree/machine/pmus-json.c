@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* PMU descriptions, as docs/descriptions.md defines them. */
+#include "formats/formats.h"
 #include "formats/reader.h"
 #include "util/text.h"
 

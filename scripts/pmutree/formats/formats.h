@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_FORMATS_FORMATS_H
+#define PMUTREE_FORMATS_FORMATS_H
+
+#include "core/tree.h"
+#include "formats/reader.h"
+#include "imc/partition.h"
+#include "source/source.h"
+#include "write/entries.h"
+#include "write/owned.h"
+
+/* Parts of that: a file of metrics, and one of the typical retirement latencies of events. */
+int read_intel_metrics(struct reader *reader, const struct json *json, const cJSON *metrics);
+void read_intel_latencies(struct reader *reader, const struct json *json, const cJSON *latencies);
+
+#endif
