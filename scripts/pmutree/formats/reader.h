@@ -18,6 +18,16 @@ struct standards {
 	struct map events, metrics;
 };
 
+/* A file that is being read. It is freed afterwards, so readers copy what they keep. */
+struct input {
+	const char *path;
+	struct bytes content;
+	/* For the formats that are text, and for those that are JSON. */
+	const char *text;
+	struct json json;
+	struct arena scratch;
+};
+
 /*
  * A reader adds what one path holds to a list. When it fails, the list still has the events
  * that were sound, for "pmutree check" to look at.
