@@ -9,6 +9,21 @@
 #include "write/entries.h"
 #include "write/owned.h"
 
+/* A list on its way to a file, or to a folder of @entries. */
+struct conversion {
+	const struct rules *rules;
+	struct aliases aliases;
+	/*
+	 * For a format that can hold them: the metrics, and the entries that came from Linux's
+	 * JSON.
+	 */
+	struct metrics metrics;
+	struct listings listings;
+	/* The writer adds what it wrote, and what the format could not hold. */
+	struct tally tally;
+	struct bytes content;
+	struct entries entries;
+};
 /* Parts of that: a file of metrics, and one of the typical retirement latencies of events. */
 int read_intel_metrics(struct reader *reader, const struct json *json, const cJSON *metrics);
 void read_intel_latencies(struct reader *reader, const struct json *json, const cJSON *latencies);

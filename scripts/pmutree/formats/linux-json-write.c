@@ -6,7 +6,7 @@
 #include "write/buffer.h"
 #include "write/write.h"
 
-struct lister {
+struct json_lister {
 	struct ctx *ctx;
 	const struct rules *rules;
 	/* The keys of the event being written. */
@@ -14,21 +14,22 @@ struct lister {
 	struct map written;
 };
 
-static void add(struct lister *lister, enum event_key key, const char *text)
+static void add(struct json_lister *lister, enum event_key key, const char *text)
 {
 	if (text)
 		vec_push(lister->ctx->arena, &lister->keys,
 			 (struct attribute){ event_keys[key].name, text });
 }
 
-static void add_number(struct lister *lister, enum event_key key, uint64_t value)
+static void add_number(struct json_lister *lister, enum event_key key, uint64_t value)
 {
 	add(lister, key,
 	    arena_printf(lister->ctx->arena, key == KEY_PERIOD ? "%" PRIu64 : "0x%" PRIx64, value));
 }
 
 /* False for a term that has no key, and so goes in Filter. */
-static bool add_term(struct lister *lister, const struct term *term, bool is_code, bool *has_msr)
+static bool add_term(struct json_lister *lister, const struct term *term, bool is_code,
+		     bool *has_msr)
 {
 	const struct key_term *table = is_code ? code_terms : plain_terms;
 
@@ -51,7 +52,7 @@ static bool add_term(struct lister *lister, const struct term *term, bool is_cod
 	return false;
 }
 
-static void add_terms(struct lister *lister, const struct alias *alias)
+static void add_terms(struct json_lister *lister, const struct alias *alias)
 {
 	const struct term *code = terms_code(&alias->terms);
 	struct arena *arena = lister->ctx->arena;
@@ -71,7 +72,7 @@ static void add_terms(struct lister *lister, const struct alias *alias)
 }
 
 /* "" for the default core PMU, and NULL for a PMU that no Unit leads to. */
-static const char *unit_of(struct lister *lister, const struct alias *alias)
+static const char *unit_of(struct json_lister *lister, const struct alias *alias)
 {
 	const char *pmu = alias->group->name;
 	struct strings candidates = {};
@@ -92,7 +93,7 @@ static const char *unit_of(struct lister *lister, const struct alias *alias)
 }
 
 /* Returns NULL, or why the format cannot hold the event. */
-static const char *gather(struct lister *lister, const struct alias *alias)
+static const char *gather(struct json_lister *lister, const struct alias *alias)
 {
 	const struct event *event = alias->event;
 	struct arena *arena = lister->ctx->arena;
@@ -125,7 +126,7 @@ static const char *gather(struct lister *lister, const struct alias *alias)
 	return NULL;
 }
 
-static void warn_of_losses(struct lister *lister, const struct alias *alias)
+static void warn_of_losses(struct json_lister *lister, const struct alias *alias)
 {
 	const struct counter_rule *rule = rules_counter(&lister->rules->core_fixed, alias->name);
 	struct terms replaced =
@@ -150,7 +151,7 @@ static int by_key(const void *a, const void *b)
 struct bytes write_linux_json(struct ctx *ctx, const struct rules *rules,
 			      const struct aliases *aliases, struct tally *tally)
 {
-	struct lister lister = { .ctx = ctx, .rules = rules };
+	struct json_lister lister = { .ctx = ctx, .rules = rules };
 	struct buffer out = { .arena = ctx->arena };
 
 	put(&out, "[");
