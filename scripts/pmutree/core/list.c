@@ -27,24 +27,6 @@ size_t name_attribute_length(const char *name)
 	return 0;
 }
 
-/* What editors, desktops and authors leave in a folder of events. */
-static const char *const clutter[] = {
-	"*~",	    "#*#",    "*.bak",	   "*.orig",	  "*.rej",
-	"*.sw[op]", "*.save", "README*",   "LICEN[CS]E*", "COPYING*",
-	"Makefile", "Kbuild", "Thumbs.db", "desktop.ini", "__MACOSX",
-};
-
-bool name_is_clutter(const char *name)
-{
-	/* It describes groups of metrics, and is not laid out as a list. */
-	if (text_ends(name, ".json"))
-		return !strcmp(name, "metricgroups.json");
-	for (size_t i = 0; i < ARRAY_SIZE(clutter); i++)
-		if (text_glob(clutter[i], name))
-			return true;
-	return false;
-}
-
 bool pmu_name_is_imc(const char *pmu)
 {
 	return text_ends(pmu, "_imc") && (text_starts(pmu, "nest_") || !strcmp(pmu, "core_imc") ||

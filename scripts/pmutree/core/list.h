@@ -6,7 +6,6 @@
 #include "core/metric.h"
 #include "core/tally.h"
 #include "core/term.h"
-#include "util/diag.h"
 #include "util/map.h"
 
 /* The PMU of an event whose list names none: the core PMU, whatever its driver calls it. */
@@ -155,8 +154,6 @@ const char *fault_text(struct arena *arena, const struct fault *fault);
 const char *name_fault(const char *name);
 /* The length of .scale, .unit, .per-pkg or .snapshot at the end of the name, or 0. */
 size_t name_attribute_length(const char *name);
-/* A file in a folder of events that is none: a README, an editor's backup. */
-bool name_is_clutter(const char *name);
 bool pmu_name_is_imc(const char *pmu);
 /* From an IMC catalog, or from another list for an IMC PMU. */
 bool event_is_imc(const struct event *event);

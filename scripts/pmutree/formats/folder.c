@@ -2,6 +2,7 @@
 /* Tells the formats apart, and walks a model's directory. */
 #include <libfdt.h>
 
+#include "formats/folder.h"
 #include "formats/reader.h"
 #include "util/text.h"
 

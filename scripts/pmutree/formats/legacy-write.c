@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One file for each event: the core PMU's at the top, and a folder for each other PMU. */
+#include "formats/folder.h"
 #include "util/file.h"
 #include "util/text.h"
 #include "write/write.h"
