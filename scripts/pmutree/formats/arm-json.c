@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files in pmu/ of ARM-software/data. */
+#include "formats/formats.h"
 #include "formats/reader.h"
+#include "source/cpuid.h"
+#include "util/text.h"
 
 enum {
 	ARM_NAME,
@@ -64,5 +67,30 @@ int read_arm_json(struct reader *reader, const struct json *json)
 	json_each(object, events)
 		if (read_entry(reader, json, object))
 			return -1;
+	return 0;
+}
+
+int arm_json_rows(struct ctx *ctx, const struct input *input, struct rows *rows)
+{
+	const struct json *json = &input->json;
+	const char *architecture =
+		cJSON_GetStringValue(cJSON_GetObjectItem(json->root, "architecture"));
+	const cJSON *item = cJSON_GetObjectItem(json->root, "cpuid");
+	struct arena *arena = ctx->arena;
+	uint64_t id = 0;
+
+	if (!item || cJSON_IsNull(item))
+		return 0;
+	if (json_number(json, item, 0xfffff, &id))
+		return -1;
+	vec_push(arena, rows,
+		 (struct row){ .kind = ROW_CORE,
+			       .pattern = cpuid_of_midr(arena, id >> 12, id & 0xfff, 0, 0),
+			       .path = json->path,
+			       .model = path_stem(arena, json->path),
+			       .arch = architecture && text_glob("armv[67]*", architecture) ?
+					       "arm" :
+					       "arm64",
+			       .loc = json_loc(json, item) });
 	return 0;
 }

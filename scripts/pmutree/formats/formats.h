@@ -27,9 +27,11 @@ struct conversion {
 /* Parts of that: a file of metrics, and one of the typical retirement latencies of events. */
 int read_intel_metrics(struct reader *reader, const struct json *json, const cJSON *metrics);
 void read_intel_latencies(struct reader *reader, const struct json *json, const cJSON *latencies);
+int arm_json_rows(struct ctx *ctx, const struct input *input, struct rows *rows);
 bool is_arm_telemetry(const struct input *input);
 bool is_arm_telemetry_of_no_core(const struct input *input);
 int read_arm_telemetry(struct reader *reader, const struct input *input);
 int arm_telemetry_rows(struct ctx *ctx, const struct input *input, struct rows *rows);
+void write_legacy(struct ctx *ctx, struct conversion *conversion);
 
 #endif
