@@ -11,8 +11,8 @@ pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
 		outdir pattern survey text workdir
 pmutree-core := checks format keys list machine metric tally term
 pmutree-formats := arm-json arm-telemetry event-json folder folder-names \
-		intel-json intel-metrics json-entry json-keys legacy legacy-write linux-json \
-		linux-json-write linux-keys
+		formats intel-json intel-metrics json-entry json-keys legacy legacy-write \
+		linux-json linux-json-write linux-keys
 pmutree-source := cache cpuid index load mapfile model registry self-described \
 		source
 pmutree-machine := describe host pmus-json rules rules-json sysfs

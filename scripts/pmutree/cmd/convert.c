@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
+#include "formats/formats.h"
 #include "imc/formats.h"
 #include "imc/partition.h"
 #include "source/cpuid.h"
@@ -83,6 +84,7 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 	struct selection selection;
 	struct aliases aliases;
 	struct tally tally;
+	struct conversion conversion;
 	bool only_imc;
 
 	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
@@ -97,8 +99,12 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 			ctx, NOWHERE,
 			"the IMC events are written as plain ones, for pmutree alone; --to imc-json writes their catalog");
 	aliases = convertible(ctx, &selection.tree, &tally);
-	return finish(ctx, args, selection.loaded.model.name,
-		      write_linux_json(ctx, &selection.registry.rules, &aliases, &tally), &tally);
+	conversion = (struct conversion){ .rules = &selection.registry.rules,
+					  .aliases = aliases,
+					  .tally = tally };
+	write_linux_json(ctx, &conversion);
+	return finish(ctx, args, selection.loaded.model.name, conversion.content,
+		      &conversion.tally);
 }
 
 static enum status to_legacy(struct ctx *ctx, const struct args *args,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
+#include "imc/formats.h"
 #include "util/text.h"
 #include "write/write.h"
 

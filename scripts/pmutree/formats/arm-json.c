@@ -18,8 +18,10 @@ static const struct json_key keys[NR_ARM_KEYS] = {
 	[ARM_DESCRIPTION] = JSON_KEY("description"),
 };
 
-bool is_arm_json(const cJSON *root)
+bool is_arm_json(const struct input *input)
 {
+	const cJSON *root = input->json.root;
+
 	return cJSON_IsObject(root) && cJSON_HasObjectItem(root, "events") &&
 	       (cJSON_HasObjectItem(root, "_type") || cJSON_HasObjectItem(root, "cpuid") ||
 		cJSON_HasObjectItem(root, "architecture"));
@@ -58,16 +60,20 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	return 0;
 }
 
-int read_arm_json(struct reader *reader, const struct json *json)
+int read_arm_json(struct reader *reader, const struct input *input)
 {
+	const struct json *json = &input->json;
+	int err = 0;
 	const cJSON *events = cJSON_GetObjectItem(json->root, "events");
 
 	if (json_expect(json, events, cJSON_Array))
 		return -1;
-	json_each(object, events)
-		if (read_entry(reader, json, object))
+	json_each(object, events) {
+		if (json_expect(json, object, cJSON_Object) || reader->list->overflowed)
 			return -1;
-	return 0;
+		err |= read_entry(reader, json, object);
+	}
+	return err;
 }
 
 int arm_json_rows(struct ctx *ctx, const struct input *input, struct rows *rows)

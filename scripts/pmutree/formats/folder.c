@@ -1,90 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tells the formats apart, and walks a model's directory. */
-#include <libfdt.h>
-
+/* Walks a model's folder or a sysfs, and reads each file in whichever format it is. */
 #include "formats/folder.h"
-#include "formats/reader.h"
+
 #include "util/text.h"
 
-static const struct {
-	bool (*claims)(const cJSON *root);
-	int (*read)(struct reader *reader, const struct json *json);
-} json_formats[] = {
-	{ is_linux_json, read_linux_json }, { is_imc_json, read_imc_json },
-	{ is_pmus_json, read_pmus_json },   { is_arm_json, read_arm_json },
-	{ is_intel_json, read_intel_json },
+enum folder_kind {
+	/* Lists, and a folder for each PMU. */
+	FOLDER_MODEL,
+	FOLDER_PMU,
+	/* A PMU's events/ in a sysfs, where every name that an event can have is one. */
+	FOLDER_SYSFS,
 };
 
-static int dispatch_json(struct reader *reader, const struct json *json)
+/*
+ * A file in a format that we do not read is an error, unless it lies beside something that we do.
+ */
+struct unread {
+	const char *path, *why;
+};
+
+struct unreads {
+	struct unread *v;
+	size_t n, cap;
+};
+
+/* Readers respell some names, but never the part after the last dot. */
+static bool may_be_wanted(const struct reader *reader, const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(json_formats); i++)
-		if (json_formats[i].claims(json->root))
-			return json_formats[i].read(reader, json);
-	return diag_error(
-		reader->ctx, json_loc(json, json->root),
-		"this JSON is no event list (an array of events, or Intel's or Arm's file), IMC catalog or PMU description");
-}
-
-static int read_json(struct reader *reader, const char *path, const char *text)
-{
-	struct json json;
-	int err = json_parse(&json, reader->ctx, path, text);
-
-	if (!err)
-		err = dispatch_json(reader, &json);
-	json_free(&json);
-	return err;
-}
-
-static int read_content(struct reader *reader, const char *path, struct bytes content)
-{
-	const char *text;
-	char first;
-
-	if (is_partition(content))
-		return read_partition(reader, path, content);
-	if ((content.size >= sizeof(fdt32_t) && fdt_magic(content.data) == FDT_MAGIC) ||
-	    text_ends_nocase(path, ".dtb") || text_ends_nocase(path, ".dtbo"))
-		return read_dtb(reader, path, content, NULL, 0);
-	text = file_decode(reader->ctx, path, content);
-	if (!text)
-		return -1;
-	first = text[strspn(text, SPACES)];
-	if (text_ends_nocase(path, ".json") || first == '[' || first == '{')
-		return read_json(reader, path, text);
-	if (text_ends_nocase(path, ".dts") || text_ends_nocase(path, ".dtso") ||
-	    strstr(text, "/dts-v1/"))
-		return read_dts(reader, path, text);
-	return read_legacy(reader, path, text);
-}
-
-/* The file's bytes are freed at once; readers copy what they keep. */
-static int read_file(struct reader *reader, const char *path)
-{
-	struct arena scratch = {};
+	struct diag silent = { .holding = true };
 	struct bytes content;
-	int err = file_read(&(struct ctx){ &scratch, reader->ctx->diag }, path, LIMIT_FILE_BYTES,
-			    &content);
+	bool found;
 
-	if (!err)
-		err = read_content(reader, path, content);
-	arena_free(&scratch);
+	if (!reader->list->wanted.n || !reader->skips_unwanted || !text_ends(path, ".json"))
+		return true;
+	found = file_read(&(struct ctx){ &silent.arena, &silent }, path, LIMIT_FILE_BYTES,
+			  &content);
+	vec_each(name, &reader->list->wanted)
+		found = found || strcasestr(content.data,
+					    strrchr(*name, '.') ? strrchr(*name, '.') + 1 : *name);
+	arena_free(&silent.arena);
+	return found;
+}
+
+static int read_whole_file(struct reader *reader, const char *path, struct unreads *unreads)
+{
+	struct arena *arena = reader->ctx->arena;
+	struct input input;
+	const struct file_format *format = input_open(reader->ctx, path, &input);
+	struct reader inner = *reader;
+	const char *kind_of_core = NULL;
+	int err = format ? 0 : -1;
+
+	if (!reader->one_kind_of_core && input.json.root && !strcmp(reader->pmu, CORE_PMU))
+		kind_of_core = rules_pmu_of_file(reader->rules, path_base(path));
+	if (kind_of_core)
+		inner.pmu = kind_of_core;
+	if (format && format->read) {
+		vec_push(arena, &reader->list->files, (struct list_file){ path, format });
+		err = format->read(&inner, &input);
+	} else if (format) {
+		vec_push(arena, unreads, (struct unread){ path, format->unread });
+	}
+	input_close(&input);
 	return err;
 }
 
-/* NAME.scale and its like are read with NAME. */
-static bool belongs_to_event(struct ctx *ctx, const char *path)
+static int read_file(struct reader *reader, const char *path, struct unreads *unreads)
 {
-	const size_t suffix = name_attribute_length(path_base(path));
+	return may_be_wanted(reader, path) ? read_whole_file(reader, path, unreads) : 0;
+}
 
-	if (!suffix)
-		return false;
-	if (!path_exists(arena_copy(ctx->arena, path, strlen(path) - suffix)))
-		diag_finding(
-			ctx, CHECK_INCOMPLETE, (struct loc){ path, 1 },
-			"left out: the name ends in %s, and there is no event file that it describes",
-			path + strlen(path) - suffix);
-	return true;
+static int report_unread(struct ctx *ctx, const struct unreads *unreads, bool beside_lists)
+{
+	vec_each(file, unreads) {
+		if (beside_lists)
+			diag_note(ctx, IN_FILE(file->path), "passed over: %s", file->why);
+		else
+			diag_error(ctx, (struct loc){ file->path, 1 }, "%s", file->why);
+	}
+	return unreads->n && !beside_lists ? -1 : 0;
 }
 
 /* An event may be named "type" too, but its file holds no bare number. */
@@ -125,54 +119,126 @@ static const char *pmu_of_dir(struct arena *arena, const char *dir)
 		       NULL;
 }
 
-static int read_dir(struct reader *reader, const char *path, bool top);
+static int read_dir(struct reader *reader, const char *path, enum folder_kind kind);
 
 static int read_pmu_dir(struct reader *reader, const char *path, const char *pmu)
 {
 	struct arena *arena = reader->ctx->arena;
+	const char *events = path_join(arena, path, "events");
 	struct reader inner = *reader;
 
 	inner.pmu = pmu;
-	if (is_sysfs_pmu(arena, path)) {
-		path = path_join(arena, path, "events");
-		if (!path_exists(path))
-			return 0;
+	if (is_sysfs_pmu(arena, path))
+		return path_exists(events) ? read_dir(&inner, events, FOLDER_SYSFS) : 0;
+	return read_dir(&inner, path,
+			strcmp(path_base(path), "events") != 0 ? FOLDER_PMU : FOLDER_SYSFS);
+}
+
+struct sharers {
+	const char *first_path;
+	struct strings names;
+};
+
+/* Instances that share one events/ through links are read once. */
+static int read_pmu_dirs(struct reader *reader, const struct dir_entries *dirs)
+{
+	struct arena *arena = reader->ctx->arena;
+	VEC(struct sharers *) groups = {};
+	struct map by_target = {};
+	int err = 0;
+
+	vec_each(dir, dirs) {
+		const char *events = path_real(arena, path_join(arena, dir->path, "events"));
+		void **slot = map_slot(arena, &by_target, events ? events : dir->path);
+		struct sharers *group = *slot;
+
+		if (!group) {
+			*slot = group = arena_new(arena, struct sharers);
+			group->first_path = dir->path;
+			vec_push(arena, &groups, group);
+		}
+		vec_push(arena, &group->names,
+			 events || has_type(arena, dir->path) ? dir->name :
+								text_lower(arena, dir->name));
 	}
-	return read_dir(&inner, path, false);
-}
+	for (size_t i = 0; i < groups.n && !reader->list->overflowed; i++) {
+		const struct strings *names = &groups.v[i]->names;
+		struct reader inner = *reader;
 
-static int read_subdir(struct reader *reader, const struct dir_entry *entry, bool top)
-{
-	struct reader inner = *reader;
-
-	if (!top)
-		return diag_error(
-			reader->ctx, IN_FILE(entry->path),
-			"a folder among a PMU's events; name one model's folder, or add a mapfile.csv");
-	if (strcmp(entry->name, "sys") != 0)
-		return read_pmu_dir(reader, entry->path,
-				    is_sysfs_pmu(reader->ctx->arena, entry->path) ?
-					    entry->name :
-					    text_lower(reader->ctx->arena, entry->name));
-	return reader->in_collection ? 0 : read_dir(&inner, entry->path, false);
-}
-
-static int read_dir(struct reader *reader, const char *path, bool top)
-{
-	struct dir_entries entries;
-	int err = dir_list(reader->ctx, path, &entries);
-
-	vec_each(entry, &entries) {
-		if (name_is_clutter(entry->name))
-			continue;
-		if (entry->is_dir)
-			err |= read_subdir(reader, entry, top);
-		else if (!belongs_to_event(reader->ctx, entry->path))
-			err |= read_file(reader, entry->path);
-		if (err && reader->list->events.n == LIMIT_EVENTS)
-			break;
+		if (names->n > 1)
+			inner.instances = list_instances(arena, reader->list, names);
+		err |= read_pmu_dir(&inner, groups.v[i]->first_path,
+				    names->n > 1 ? pmu_family(arena, names->v[0]) : names->v[0]);
 	}
 	return err;
+}
+
+static bool is_passed_over(struct ctx *ctx, const struct dir_entry *entry, enum folder_kind kind)
+{
+	if (kind == FOLDER_SYSFS && text_is_name(entry->name))
+		return false;
+	if (!name_is_backup(entry->name))
+		return name_is_clutter(entry->name);
+	if (!path_exists(arena_copy(ctx->arena, entry->path,
+				    (size_t)(strrchr(entry->path, '.') - entry->path))))
+		diag_note(
+			ctx, IN_FILE(entry->path),
+			"passed over, as it is named like a backup; an event of this name needs a JSON list");
+	return true;
+}
+
+static int read_dir(struct reader *reader, const char *path, enum folder_kind kind)
+{
+	const size_t files_before = reader->list->files.n;
+	struct dir_entries entries, pmus = {};
+	struct ctx *ctx = reader->ctx;
+	struct reader inner = *reader;
+	struct unreads unreads = {};
+	struct map attributes;
+	int err = text_ends(path, PMU_DEVICES) ? dir_list_links(ctx, path, &entries) :
+						 dir_list(ctx, path, &entries);
+
+	err |= folder_attributes(ctx, &entries, true, &attributes);
+	inner.attributes = &attributes;
+	vec_each(entry, &entries) {
+		if (reader->list->overflowed)
+			return -1;
+		if (is_passed_over(ctx, entry, kind) ||
+		    (!entry->is_dir && name_attribute_length(entry->name)))
+			continue;
+		if (!entry->is_dir)
+			err |= read_file(&inner, entry->path, &unreads);
+		else if (kind != FOLDER_MODEL)
+			err = diag_error(
+				ctx, IN_FILE(entry->path),
+				"a folder among a PMU's events; name one model's folder, or add a mapfile.csv");
+		else if (strcmp(entry->name, "sys") != 0)
+			vec_push(ctx->arena, &pmus, *entry);
+		else if (!reader->in_collection)
+			err |= read_dir(reader, entry->path, FOLDER_PMU);
+	}
+	err |= read_pmu_dirs(reader, &pmus);
+	return err | report_unread(ctx, &unreads,
+				   reader->list->files.n > files_before || reader->skips_unwanted);
+}
+
+static int read_lone_file(const struct reader *reader, const char *path)
+{
+	struct ctx *ctx = reader->ctx;
+	struct dir_entries beside = {}, own = {};
+	struct reader inner = *reader;
+	struct unreads unreads = {};
+	struct map attributes;
+
+	if (!text_ends_nocase(path, ".json") && dir_list(ctx, path_dir(ctx->arena, path), &beside))
+		return -1;
+	vec_each(entry, &beside)
+		if (!strncasecmp(entry->name, path_base(path), strlen(path_base(path))))
+			vec_push(ctx->arena, &own, *entry);
+	inner.attributes = &attributes;
+	if (folder_attributes(ctx, &own, false, &attributes) || read_file(&inner, path, &unreads))
+		return -1;
+	return report_unread(ctx, &unreads, false);
 }
 
 int read_path(struct reader *reader, const char *path)
@@ -180,20 +246,19 @@ int read_path(struct reader *reader, const char *path)
 	struct arena *arena = reader->ctx->arena;
 	const char *devices = path_join(arena, path, PMU_DEVICES);
 	const bool is_dir = path_is_dir(path);
+	const struct file_format *format = is_dir ? formats_of_folder(path) : NULL;
 	const char *pmu = NULL;
 	struct reader inner = *reader;
 
 	if (is_dir && path_is_dir(devices))
-		return read_dir(reader, devices, true);
-	if (is_dir && is_dt_dir(arena, path))
-		return read_dt_dir(reader, path);
+		return read_dir(reader, devices, FOLDER_MODEL);
+	if (format)
+		return format->read(reader, &(struct input){ .path = path });
 	if (!reader->in_collection)
 		pmu = pmu_of_dir(arena, is_dir ? path : path_dir(arena, path));
-	if (is_dir && pmu)
-		return read_pmu_dir(reader, path, pmu);
+	if (is_dir)
+		return pmu ? read_pmu_dir(reader, path, pmu) : read_dir(reader, path, FOLDER_MODEL);
 	if (pmu)
 		inner.pmu = pmu;
-	if (is_dir)
-		return read_dir(&inner, path, true);
-	return read_file(&inner, path);
+	return read_lone_file(&inner, path);
 }

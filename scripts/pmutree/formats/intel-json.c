@@ -5,6 +5,8 @@
 
 /* The driver takes a CHA's two filter registers as the two halves of config1. */
 #define FILTER1_SHIFT 32
+/* Every entry of one of Intel's files has the same keys, so the first few tell. */
+#define PROBED_ENTRIES 8
 
 struct intel_entry {
 	struct event_json entry;
@@ -12,8 +14,59 @@ struct intel_entry {
 	struct map reported;
 };
 
-bool is_intel_json(const cJSON *root)
+static const char *text_of(const cJSON *entry, const char *key)
 {
+	const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(entry, key));
+
+	return text ? text : "";
+}
+
+/* Linux's lists are made from Intel's, and gain or lose these keys and values on the way. */
+static bool only_linux_has(const cJSON *entry)
+{
+	return *text_of(entry, "PerPkg") || *text_of(entry, "ArchStdEvent") ||
+	       *text_of(entry, "MetricName");
+}
+
+static bool only_intel_has(const cJSON *entry)
+{
+	const char *filter = text_of(entry, "Filter"), *name = text_of(entry, "EventName");
+
+	if (!*name)
+		return cJSON_HasObjectItem(entry, "MATRIX_VALUE") ||
+		       cJSON_HasObjectItem(entry, "BitName");
+	if (*text_of(entry, "Unit") &&
+	    (*text_of(entry, "UMaskExt") || *text_of(entry, "CounterType") ||
+	     (text_starts(name, "UNC_") && *text_of(entry, "Counter"))))
+		return true;
+	return (*filter &&
+		(event_json_is_blank(filter) || text_glob("*Filter[01]*", filter) ||
+		 strchr(filter, '[')) &&
+		!strchr(filter, '=')) ||
+	       strstr(name, ":request=") || !strcmp(text_of(entry, "TakenAlone"), "0") ||
+	       !strcmp(text_of(entry, "Offcore"), "0");
+}
+
+/* Files from before November 2022 are a bare array, as Linux's are. */
+static bool is_bare_intel_list(const cJSON *root)
+{
+	size_t left = PROBED_ENTRIES;
+
+	json_each(entry, root) {
+		if (!cJSON_IsObject(entry) || only_linux_has(entry) || !left--)
+			return false;
+		if (only_intel_has(entry))
+			return true;
+	}
+	return false;
+}
+
+bool is_intel_json(const struct input *input)
+{
+	const cJSON *root = input->json.root;
+
+	if (cJSON_IsArray(root))
+		return is_bare_intel_list(root);
 	return cJSON_IsObject(root) &&
 	       (cJSON_HasObjectItem(root, "Events") || cJSON_HasObjectItem(root, "Metrics") ||
 		(cJSON_HasObjectItem(root, "Platform") && cJSON_HasObjectItem(root, "Data")));
@@ -122,17 +175,22 @@ static int read_entry(struct intel_entry *intel, struct reader *reader, const st
 	return event_json_finish(entry);
 }
 
-int read_intel_json(struct reader *reader, const struct json *json)
+int read_intel_json(struct reader *reader, const struct input *input)
 {
-	const cJSON *events = cJSON_GetObjectItem(json->root, "Events");
+	const struct json *json = &input->json;
+	int err;
+	const cJSON *events =
+		cJSON_IsArray(json->root) ? json->root : cJSON_GetObjectItem(json->root, "Events");
 	struct intel_entry intel = {};
 
 	if (json_expect(json, events, cJSON_Array))
 		return -1;
-	reader->list->tally.left_out[REASON_METRIC] +=
-		(size_t)cJSON_GetArraySize(cJSON_GetObjectItem(json->root, "Metrics"));
-	json_each(object, events)
-		if (read_entry(&intel, reader, json, object))
+	err = read_intel_metrics(reader, json, cJSON_GetObjectItem(json->root, "Metrics"));
+	read_intel_latencies(reader, json, cJSON_GetObjectItem(json->root, "Data"));
+	json_each(object, events) {
+		if (json_expect(json, object, cJSON_Object) || reader->list->overflowed)
 			return -1;
-	return 0;
+		err |= read_entry(&intel, reader, json, object);
+	}
+	return err;
 }

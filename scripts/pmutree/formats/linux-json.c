@@ -3,36 +3,43 @@
 #include "formats/event-json.h"
 #include "util/text.h"
 
-/* Stands in the table of standard events for a standard metric. */
-static struct event std_metric;
-
-bool is_linux_json(const cJSON *root)
+/* An array that is empty, or in which some entry has a key of a list. */
+bool is_linux_json(const struct input *input)
 {
-	return cJSON_IsArray(root);
+	const cJSON *root = input->json.root;
+
+	if (!cJSON_IsArray(root))
+		return false;
+	json_each(entry, root)
+		json_each(item, entry)
+			if (item->string &&
+			    json_key_find(event_keys, NR_EVENT_KEYS, item->string) >= 0)
+				return true;
+	return !root->child || (cJSON_IsObject(root->child) && !root->child->child);
 }
 
-static void add_std_metrics(struct arena *arena, struct map *table, const cJSON *list)
+static int read_std_file(struct reader *reader, const char *path)
 {
-	json_each(object, list) {
-		const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(object, "MetricName"));
-		void **slot = name ? map_slot(arena, table, text_lower(arena, name)) : NULL;
+	struct input input;
+	const struct file_format *format = input_open(reader->ctx, path, &input);
+	int err = format ? 0 : -1;
 
-		if (slot && !*slot)
-			*slot = &std_metric;
-	}
-}
-
-static int read_std_file(struct reader *reader, const char *path, struct map *table)
-{
-	struct json json;
-	int err = json_load(&json, reader->ctx, path);
-
-	if (!err && is_linux_json(json.root)) {
-		err = read_linux_json(reader, &json);
-		add_std_metrics(reader->ctx->arena, table, json.root);
-	}
-	json_free(&json);
+	if (format && format->read == read_linux_json)
+		err = read_linux_json(reader, &input);
+	input_close(&input);
 	return err;
+}
+
+static bool has_json(struct ctx *ctx, const char *dir)
+{
+	struct dir_entries entries;
+
+	if (!dir || dir_list(ctx, dir, &entries))
+		return false;
+	vec_each(entry, &entries)
+		if (!entry->is_dir && text_ends_nocase(entry->name, ".json"))
+			return true;
+	return false;
 }
 
 /* Read when the first ArchStdEvent is met. */
@@ -44,9 +51,12 @@ static int read_std_events(struct reader *reader)
 				.rules = reader->rules,
 				.list = &standard,
 				.pmu = CORE_PMU,
-				.std_events = arena_new(arena, struct map) };
+				.std_events = arena_new(arena, struct standards) };
 
-	vec_each(dir, &reader->std_dirs) {
+	reader->std_events->read = true;
+	if (has_json(reader->ctx, reader->std_events->own_dir))
+		reader->std_events->dirs = (struct strings){ &reader->std_events->own_dir, 1, 1 };
+	vec_each(dir, &reader->std_events->dirs) {
 		struct dir_entries entries;
 
 		standard.layer++;
@@ -54,11 +64,15 @@ static int read_std_events(struct reader *reader)
 			return -1;
 		vec_each(entry, &entries)
 			if (!entry->is_dir && text_ends_nocase(entry->name, ".json") &&
-			    read_std_file(&inner, entry->path, reader->std_events))
+			    read_std_file(&inner, entry->path))
 				return -1;
 	}
 	vec_each(event, &standard.events)
-		*map_slot(arena, reader->std_events, text_lower(arena, (*event)->name)) = *event;
+		*map_slot(arena, &reader->std_events->events, text_lower(arena, (*event)->name)) =
+			*event;
+	vec_each(metric, &standard.metrics)
+		*map_slot(arena, &reader->std_events->metrics, text_lower(arena, (*metric)->name)) =
+			*metric;
 	return 0;
 }
 
@@ -67,11 +81,13 @@ static void report_unknown_std(struct event_json *entry, const char *name)
 	const struct reader *reader = entry->reader;
 	struct ctx *ctx = reader->ctx;
 
-	entry->failed = diag_invalid(
-		ctx, CHECK_UNKNOWN_STD_EVENT, json_loc(entry->json, entry->keys[KEY_STD_EVENT]),
-		"unknown ArchStdEvent \"%s\": no JSON file in %s defines it", name,
-		reader->std_dirs.n ? text_join(ctx->arena, &reader->std_dirs, " or ") :
-				     "the architecture's folder");
+	reader->list->tally.left_out[REASON_INCOMPLETE]++;
+	diag_finding(ctx, CHECK_UNKNOWN_STD_EVENT,
+		     json_loc(entry->json, entry->keys[KEY_STD_EVENT]),
+		     "unknown ArchStdEvent \"%s\" is left out: no JSON file in %s defines it", name,
+		     reader->std_events->dirs.n ?
+			     text_join(ctx->arena, &reader->std_events->dirs, " or ") :
+			     "the architecture's folder");
 }
 
 /* jevents.py takes the standard event's encoding, and says nothing of the entry's own. */
@@ -89,21 +105,28 @@ static int read_std_reference(struct event_json *entry)
 {
 	struct reader *reader = entry->reader;
 	const char *name = event_json_peek(entry, KEY_STD_EVENT);
+	const char *lower = text_lower(reader->ctx->arena, name);
 	const struct event own = entry->event, *standard;
+	const struct metric *metric;
 
-	if (!reader->std_events->n && read_std_events(reader))
+	if (!reader->std_events->read && read_std_events(reader))
 		return -1;
-	standard = map_get(reader->std_events, text_lower(reader->ctx->arena, name));
-	if (!standard) {
+	standard = map_get(&reader->std_events->events, lower);
+	metric = map_get(&reader->std_events->metrics, lower);
+	if (!standard && !metric) {
 		report_unknown_std(entry, name);
-		return 0;
+		return entry->failed ? -1 : 0;
 	}
-	if (standard == &std_metric) {
-		reader->list->tally.left_out[REASON_METRIC] += !reader->optional;
-		return 0;
+	if (!standard) {
+		const char *renamed = event_json_text(entry, KEY_METRIC_NAME);
+
+		event_json_add_metric(entry, renamed ? renamed : metric->name, metric);
+		return entry->failed ? -1 : 0;
 	}
 	entry->event = *standard;
 	entry->event.loc = own.loc;
+	entry->event.keys = own.keys;
+	entry->event.standard = standard;
 	entry->event.optional = own.optional;
 	if (own.unusable)
 		entry->event.unusable = own.unusable;
@@ -144,7 +167,7 @@ static void check_entry(struct event_json *entry)
 	if (rule && rule->later && !event_json_number(entry, KEY_EVENT_CODE))
 		diag_finding(
 			ctx, CHECK_JEVENTS, event->loc,
-			"%s has no EventCode, and the driver knows its fixed counter only as %s",
+			"%s has no EventCode, and older drivers know its fixed counter only as %s",
 			event->name, terms_text(ctx->arena, &rule->terms));
 	for (enum event_key key = 0; key < NR_USED_KEYS; key++) {
 		const cJSON *item = entry->keys[key];
@@ -219,10 +242,15 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	return err;
 }
 
-int read_linux_json(struct reader *reader, const struct json *json)
+int read_linux_json(struct reader *reader, const struct input *input)
 {
-	json_each(object, json->root)
-		if (read_entry(reader, json, object))
+	const struct json *json = &input->json;
+	int err = 0;
+
+	json_each(object, json->root) {
+		if (json_expect(json, object, cJSON_Object) || reader->list->overflowed)
 			return -1;
-	return 0;
+		err |= read_entry(reader, json, object);
+	}
+	return err;
 }

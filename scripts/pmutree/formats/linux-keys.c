@@ -127,6 +127,28 @@ static const struct listing *listing_of(struct lister *lister, const struct even
 	return map_get(&lister->listings, map_key_of(lister->ctx->arena, event->keys.v));
 }
 
+/* Whether the event's own entry means the same to jevents.py, and in a file of any name. */
+static bool stands_alone(struct lister *lister, const struct alias *alias)
+{
+	const struct event *event = alias->event;
+	const char *unit = keys_text(&event->keys, event_keys[KEY_UNIT].name);
+
+	if (!event->keys.n || !listing_of(lister, event) || event->standard || event->instances ||
+	    strcmp(alias_source_name(alias), event->name) != 0 ||
+	    (!unit && strcmp(listing_of(lister, event)->pmu, CORE_PMU) != 0))
+		return false;
+	vec_each(key, &event->keys) {
+		const int id = json_key_find(event_keys, NR_EVENT_KEYS, key->name);
+
+		if (id >= 0 && (key->literal || strcmp(key->name, event_keys[id].name) != 0 ||
+				!*key->text || strchr(SPACES, *key->text) ||
+				strchr(SPACES, key->text[strlen(key->text) - 1]) ||
+				id == KEY_UMASK_EXT || id == KEY_UMASK2 || id == KEY_EQUAL))
+			return false;
+	}
+	return true;
+}
+
 /* "0xB7, 0xBB" says more than its first item, and jevents.py takes it for these two keys. */
 static void keep_list(struct speller *speller, const struct key *key, enum event_key id)
 {
@@ -189,6 +211,41 @@ static struct keys spell_event(struct lister *lister, const struct alias *alias,
 	return speller.keys;
 }
 
+/* Returns NULL, or why the format cannot hold the event. */
+static const char *gather(struct lister *lister, const struct alias *alias, struct keys *keys)
+{
+	const struct event *event = alias->event;
+	struct arena *arena = lister->ctx->arena;
+	const char *unit = unit_of(lister, alias), *scale = event->scale ? event->scale : "1";
+	const char *scale_unit =
+		arena_printf(arena, "%s%s", scale, event->measure ? event->measure : "");
+
+	if (!unit)
+		return arena_printf(arena, "no Unit stands for the PMU %s", alias->group->name);
+	if (text_decimal_length(scale_unit) != strlen(scale) ||
+	    (event->measure && text_glob("[0-9,. ]*", event->measure)))
+		return arena_printf(arena, "ScaleUnit cannot tell the unit \"%s\" from the scale",
+				    event->measure);
+	if (!map_add(arena, &lister->written,
+		     arena_printf(arena, "%s/%s/%s", unit, alias->name,
+				  event->compat ? event->compat : "")))
+		return "another kind of core has the name, and a list is for one kind";
+	if (!stands_alone(lister, alias))
+		*keys = spell_event(lister, alias, unit, scale_unit);
+	else if (event->listed)
+		*keys = lister_respelt(
+			lister, &event->keys,
+			&(struct alias){ .event = event->listed,
+					 .group =
+						 strcmp(event->listed->pmu, event->pmu) != 0 ?
+							 &(struct pmu_group){ event->listed->pmu } :
+							 alias->group },
+			alias);
+	else
+		*keys = event->keys;
+	return NULL;
+}
+
 static void warn_of_losses(struct lister *lister, const struct alias *alias)
 {
 	const struct counter_rule *rule = rules_counter(&lister->rules->core_fixed, alias->name);
@@ -214,6 +271,23 @@ struct lister lister_of(struct ctx *ctx, const struct conversion *conversion)
 		*map_slot(ctx->arena, &lister.listings, map_key_of(ctx->arena, listing->keys.v)) =
 			listing;
 	return lister;
+}
+
+bool lister_entry(struct lister *lister, const struct alias *alias, struct tally *tally,
+		  struct keys *keys)
+{
+	const char *fault = gather(lister, alias, keys);
+
+	if (fault) {
+		diag_warning(lister->ctx, alias->event->loc, "%s left out: %s", alias->event->name,
+			     fault);
+		tally->left_out[REASON_NO_FORM]++;
+		return false;
+	}
+	warn_of_losses(lister, alias);
+	tally->written++;
+	tally->corrected += !!alias->event->listed;
+	return true;
 }
 
 struct keys lister_metric(struct lister *lister, const struct metric *metric)

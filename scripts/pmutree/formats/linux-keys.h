@@ -18,6 +18,9 @@ struct lister {
 };
 
 struct lister lister_of(struct ctx *ctx, const struct conversion *conversion);
+/* The event's entry. With a warning and a count, false for one that the format cannot hold. */
+bool lister_entry(struct lister *lister, const struct alias *alias, struct tally *tally,
+		  struct keys *keys);
 /*
  * The entry that gave @old, with the least change that makes it give the encoding and PMU of @new.
  */

@@ -4,7 +4,6 @@
 
 #include "core/list.h"
 #include "core/machine.h"
-#include "imc/partition.h"
 #include "machine/rules.h"
 #include "util/file.h"
 #include "util/json-fields.h"
@@ -45,10 +44,9 @@ struct reader {
 	bool one_kind_of_core;
 	/* What folder_attributes() found in the folder being read. */
 	const struct map *attributes;
-	struct map *std_events;
+	struct standards *std_events;
 	/* A collection lists sys/ folders itself; a model's folder read alone includes its own. */
 	bool in_collection;
-	struct strings std_dirs;
 	bool optional;
 	/* The list is an upstream's that came with pmutree, so its user cannot mend it. */
 	bool is_installed;
@@ -64,41 +62,5 @@ struct keys json_entry_keys(const struct json *json, const cJSON *object);
 
 /* Any file or model's directory, in whichever format it is. */
 int read_path(struct reader *reader, const char *path);
-
-/* For dispatch among the JSON formats: whether the text is the format's, and its reader. */
-bool is_linux_json(const cJSON *root);
-int read_linux_json(struct reader *reader, const struct json *json);
-bool is_intel_json(const cJSON *root);
-int read_intel_json(struct reader *reader, const struct json *json);
-bool is_arm_json(const cJSON *root);
-int read_arm_json(struct reader *reader, const struct json *json);
-bool is_imc_json(const cJSON *root);
-int read_imc_json(struct reader *reader, const struct json *json);
-bool is_pmus_json(const cJSON *root);
-int read_pmus_json(struct reader *reader, const struct json *json);
-
-int read_legacy(struct reader *reader, const char *path, const char *text);
-int read_dts(struct reader *reader, const char *path, const char *text);
-/* @lines holds the line of each node, parents first, or is NULL. */
-int read_dtb(struct reader *reader, const char *path, struct bytes blob, const struct loc *lines,
-	     size_t nr_lines);
-int dtb_check(struct ctx *ctx, const char *path, struct bytes blob);
-bool is_dt_dir(struct arena *arena, const char *path);
-int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob);
-int read_dt_dir(struct reader *reader, const char *path);
-
-struct partition_entries {
-	struct partition_entry *v;
-	size_t n, cap;
-};
-
-bool is_partition(struct bytes content);
-/* In the host's byte order. Each lies within the image. */
-int partition_entries(struct ctx *ctx, const char *path, struct bytes image,
-		      struct partition_entries *entries);
-int read_partition(struct reader *reader, const char *path, struct bytes image);
-
-/* Adds an IMC catalog. Its events appear when imc_join() has made one catalog of all. */
-int read_imc_tree(struct reader *reader, struct dt_node *root);
 
 #endif

@@ -2,6 +2,7 @@
 /* What every IMC catalog passes through, whichever format it came in. */
 #include "formats/reader.h"
 #include "imc/catalog.h"
+#include "imc/formats.h"
 
 /* Names go into DTS unquoted, and into paths. */
 static int check_names(struct ctx *ctx, const struct dt_node *node)
@@ -60,7 +61,7 @@ static int check_lists_inside(struct ctx *ctx, const struct dt_node *root,
 	return 0;
 }
 
-int read_imc_tree(struct reader *reader, struct dt_node *root)
+int imc_accept(struct reader *reader, struct dt_node *root)
 {
 	struct ctx *ctx = reader->ctx;
 	struct dt_nodes nodes = {};

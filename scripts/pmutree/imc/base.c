@@ -3,7 +3,7 @@
 
 #include <libfdt.h>
 
-#include "formats/reader.h"
+#include "imc/formats.h"
 
 static int read_chips(struct ctx *ctx, const char *path, const void *fdt, int unit,
 		      struct imc_chips *chips)
@@ -35,7 +35,7 @@ int read_base(struct ctx *ctx, const char *path, struct bytes *blob, struct imc_
 				 file_read(ctx, path, LIMIT_FILE_BYTES, blob)) ||
 	    dtb_check(ctx, path, *blob))
 		return -1;
-	if (path_is_dir(path) && !is_dt_dir(ctx->arena, path))
+	if (path_is_dir(path) && !is_dt_dir(&(struct input){ .path = path }))
 		return diag_error(ctx, IN_FILE(path),
 				  "not a device tree: it has no #address-cells");
 	/* Firmware gives every nest unit the same chips. */

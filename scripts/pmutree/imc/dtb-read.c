@@ -2,8 +2,8 @@
 /* Finds the IMC catalog in a blob: a catalog's own, an overlay, or a whole machine's. */
 #include <libfdt.h>
 
-#include "formats/reader.h"
 #include "imc/catalog.h"
+#include "imc/formats.h"
 #include "util/text.h"
 
 struct unflattener {
@@ -132,8 +132,8 @@ static void follow_phandles(struct unflattener *state, struct dt_node *catalog)
 	}
 }
 
-int read_dtb(struct reader *reader, const char *path, struct bytes blob, const struct loc *lines,
-	     size_t nr_lines)
+int dtb_unflatten(struct reader *reader, const char *path, struct bytes blob,
+		  const struct loc *lines, size_t nr_lines)
 {
 	static const char *const bookkeeping[] = { "__symbols__", "__fixups__",
 						   "__local_fixups__" };
@@ -156,5 +156,23 @@ int read_dtb(struct reader *reader, const char *path, struct bytes blob, const s
 		return -1;
 	root->name = IMC_NODE;
 	follow_phandles(&state, root);
-	return read_imc_tree(reader, root);
+	return imc_accept(reader, root);
+}
+
+bool is_dtb(const struct input *input)
+{
+	return (input->content.size >= sizeof(fdt32_t) &&
+		fdt_magic(input->content.data) == FDT_MAGIC) ||
+	       text_ends_nocase(input->path, ".dtb") || text_ends_nocase(input->path, ".dtbo");
+}
+
+bool is_dtbo(const struct input *input)
+{
+	return is_dtb(input) && memmem(input->content.data, input->content.size, "__overlay__",
+				       sizeof("__overlay__"));
+}
+
+int read_dtb(struct reader *reader, const struct input *input)
+{
+	return dtb_unflatten(reader, input->path, input->content, NULL, 0);
 }

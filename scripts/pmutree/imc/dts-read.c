@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Device-tree source, through dtc: once for the blob, and once more for the line of each node. */
-#include "formats/reader.h"
 #include "imc/dtc.h"
+#include "imc/formats.h"
 #include "util/text.h"
 
 struct lines {
@@ -27,8 +27,20 @@ static void note_node(struct arena *arena, const char *path, char *line, struct 
 	vec_push(arena, lines, loc);
 }
 
-int read_dts(struct reader *reader, const char *path, const char *text)
+bool is_dts(const struct input *input)
 {
+	return text_ends_nocase(input->path, ".dts") || text_ends_nocase(input->path, ".dtso") ||
+	       strstr(input->text, "/dts-v1/");
+}
+
+bool is_dtso(const struct input *input)
+{
+	return is_dts(input) && strstr(input->text, "/plugin/");
+}
+
+int read_dts(struct reader *reader, const struct input *input)
+{
+	const char *path = input->path, *text = input->text;
 	struct arena scratch = {}, *arena = reader->ctx->arena;
 	struct ctx inner = { &scratch, reader->ctx->diag };
 	const char *dir = path_dir(arena, path);
@@ -44,7 +56,7 @@ int read_dts(struct reader *reader, const char *path, const char *text)
 	    !dtc_run(&inner, path, to_source, text, &source)) {
 		for (char *line; (line = strsep(&source.data, "\n"));)
 			note_node(arena, path, line, &lines);
-		err = read_dtb(reader, path, blob, lines.v, lines.n);
+		err = dtb_unflatten(reader, path, blob, lines.v, lines.n);
 	}
 	arena_free(&scratch);
 	return err;

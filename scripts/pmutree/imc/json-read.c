@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmutree's own IMC catalog, as fdt/catalog.md defines it. */
-#include "formats/reader.h"
 #include "imc/catalog.h"
+#include "imc/formats.h"
 #include "util/text.h"
 
 #define VERSION_KEY "pmutree-imc"
@@ -70,8 +70,10 @@ struct builder {
 	struct map lists;
 };
 
-bool is_imc_json(const cJSON *root)
+bool is_imc_json(const struct input *input)
 {
+	const cJSON *root = input->json.root;
+
 	return cJSON_IsObject(root) && cJSON_HasObjectItem(root, VERSION_KEY);
 }
 
@@ -295,8 +297,9 @@ static int check_defaults(struct builder *b, const cJSON *defaults)
 	return 0;
 }
 
-int read_imc_json(struct reader *reader, const struct json *json)
+int read_imc_json(struct reader *reader, const struct input *input)
 {
+	const struct json *json = &input->json;
 	struct builder b = { .json = json, .ctx = reader->ctx };
 	const cJSON *found[NR_KEYS];
 
@@ -315,5 +318,5 @@ int read_imc_json(struct reader *reader, const struct json *json)
 	json_each(object, found[UNITS])
 		if (add_unit(&b, object, found[DEFAULTS]))
 			return -1;
-	return add_extras(&b, b.root, found) ? -1 : read_imc_tree(reader, b.root);
+	return add_extras(&b, b.root, found) ? -1 : imc_accept(reader, b.root);
 }

@@ -4,20 +4,28 @@
 #include <endian.h>
 #include <lzma.h>
 
-#include "formats/reader.h"
+#include "imc/formats.h"
 #include "util/text.h"
 
 /* Enough for the dictionary of "xz -9". */
 #define XZ_MEMORY (80 << 20)
 
-bool is_partition(struct bytes content)
+struct partition_entries {
+	struct partition_entry *v;
+	size_t n, cap;
+};
+
+bool is_partition(const struct input *input)
 {
+	const struct bytes content = input->content;
+
 	return content.size > strlen(PARTITION_MAGIC) &&
 	       text_starts(content.data, PARTITION_MAGIC) && !content.data[strlen(PARTITION_MAGIC)];
 }
 
-int partition_entries(struct ctx *ctx, const char *path, struct bytes image,
-		      struct partition_entries *entries)
+/* In the host's byte order. Each lies within the image. */
+static int partition_entries(struct ctx *ctx, const char *path, struct bytes image,
+			     struct partition_entries *entries)
 {
 	struct partition_header header;
 
@@ -61,15 +69,17 @@ static int read_entry(struct reader *reader, const char *path, struct bytes imag
 		(uint8_t *)blob.data, &blob.size, PARTITION_CATALOG_BYTES);
 
 	if (code == LZMA_OK)
-		return read_dtb(reader, path, blob, NULL, 0);
+		return dtb_unflatten(reader, path, blob, NULL, 0);
 	return diag_error(reader->ctx, IN_FILE(path), "the catalog for PVR 0x%08" PRIx32 " %s",
 			  entry->pvr,
 			  code == LZMA_BUF_ERROR ? "unpacks to more than firmware's 256 KiB" :
 						   "is damaged, or not xz");
 }
 
-int read_partition(struct reader *reader, const char *path, struct bytes image)
+int read_partition(struct reader *reader, const struct input *input)
 {
+	const struct bytes image = input->content;
+	const char *path = input->path;
 	struct partition_entries entries;
 
 	if (partition_entries(reader->ctx, path, image, &entries))
@@ -81,4 +91,33 @@ int read_partition(struct reader *reader, const char *path, struct bytes image)
 		reader->ctx, IN_FILE(path),
 		"the partition has %zu catalogs; name it as a source of its own, and choose with --cpuid",
 		entries.n);
+}
+
+/* Firmware compares the PVR less its chip type and its minor revision. */
+struct row imc_pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr)
+{
+	return (struct row){ .kind = ROW_IMC,
+			     .pattern = arena_printf(arena, "0x%04" PRIx64 ".%" PRIx64 "..",
+						     pvr >> 16, pvr >> 8 & 0xf),
+			     .path = path,
+			     .model = model,
+			     .arch = "powerpc",
+			     .loc = IN_FILE(path) };
+}
+
+int partition_rows(struct ctx *ctx, const struct input *input, struct rows *rows)
+{
+	struct partition_entries entries;
+
+	if (partition_entries(ctx, input->path, input->content, &entries))
+		return -1;
+	vec_each(entry, &entries) {
+		struct row row =
+			imc_pvr_row(ctx->arena, input->path,
+				    arena_printf(ctx->arena, "%06" PRIX32, entry->pvr), entry->pvr);
+
+		row.pvr = entry->pvr;
+		vec_push(ctx->arena, rows, row);
+	}
+	return 0;
 }

@@ -15,7 +15,7 @@ static int describe_read(struct ctx *ctx, const struct registry *registry, const
 			 struct pmus *pmus)
 {
 	struct list stray = {};
-	struct map no_std_events = {};
+	struct standards no_std_events = {};
 	struct reader reader = { .ctx = ctx,
 				 .rules = &registry->rules,
 				 .list = &stray,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* PMU descriptions, as docs/descriptions.md defines them. */
 #include "formats/formats.h"
-#include "formats/reader.h"
 #include "util/text.h"
 
 #define VERSION_KEY "pmutree-pmus"
@@ -42,8 +41,10 @@ static const struct json_key pmu_keys[NR_PMU_KEYS] = {
 	[PMU_FIXED] = JSON_KEY("fixed-counter"),
 };
 
-bool is_pmus_json(const cJSON *root)
+bool is_pmus_json(const struct input *input)
 {
+	const cJSON *root = input->json.root;
+
 	return cJSON_IsObject(root) && cJSON_HasObjectItem(root, VERSION_KEY);
 }
 
@@ -169,8 +170,9 @@ static int read_pmu(struct reader *reader, const struct json *json, const cJSON 
 	return 0;
 }
 
-int read_pmus_json(struct reader *reader, const struct json *json)
+int read_pmus_json(struct reader *reader, const struct input *input)
 {
+	const struct json *json = &input->json;
 	const cJSON *found[NR_FILE_KEYS];
 	struct map formats = {};
 

@@ -14,20 +14,10 @@ struct loader {
 	/* Where descriptions among the sources go; a real machine has no use for them. */
 	struct pmus *descriptions, unused;
 	/* Tables of standard events, by the folders they were read from. */
-	struct map std_tables;
+	struct map standards;
+	/* See the reader's. */
+	bool is_installed;
 };
-
-static bool has_json(struct ctx *ctx, const char *dir)
-{
-	struct dir_entries entries;
-
-	if (!dir || dir_list(ctx, dir, &entries))
-		return false;
-	vec_each(entry, &entries)
-		if (!entry->is_dir && text_ends_nocase(entry->name, ".json"))
-			return true;
-	return false;
-}
 
 /* For a list with no mapfile: the nearest folder above it that is named for an architecture. */
 static const char *arch_dir_above(struct arena *arena, const char *path)
@@ -42,62 +32,70 @@ static const char *arch_dir_above(struct arena *arena, const char *path)
 	return NULL;
 }
 
-/* A source's own standard events, or else the installed ones. */
-static struct strings std_dirs(struct loader *loader, const char *root, const char *arch)
+/* The folders of the installed standard events, for a source that has none of its own. */
+static struct strings installed_std_dirs(struct loader *loader, const char *arch)
 {
-	struct arena *arena = loader->ctx->arena;
 	struct strings dirs = {};
-	struct map seen = {};
 
-	if (has_json(loader->ctx, root)) {
-		vec_push(arena, &dirs, root);
-		return dirs;
-	}
 	vec_each(source, &loader->registry->installed)
 		vec_each(row, &source->rows)
 			if (row->kind == ROW_CORE && (!arch || text_same(row->arch, arch)) &&
-			    map_add(arena, &seen, row->root))
-				vec_push(arena, &dirs, row->root);
+			    (!dirs.n || dirs.v[dirs.n - 1] != row->root))
+				vec_push(loader->ctx->arena, &dirs, row->root);
 	return dirs;
+}
+
+static struct standards *standards_for(struct loader *loader, const struct row *row)
+{
+	struct arena *arena = loader->ctx->arena;
+	const char *root = row->root ? row->root : arch_dir_above(arena, row->path);
+	const char *arch = row->arch ? row->arch : loader->loaded->model.arch;
+	void **slot = map_slot(arena, &loader->standards,
+			       arena_printf(arena, "%s %s", arch ? arch : "", root ? root : ""));
+
+	if (!*slot)
+		*slot = arena_copy(arena,
+				   &(struct standards){ .own_dir = root,
+							.dirs = installed_std_dirs(loader, arch) },
+				   sizeof(struct standards));
+	return *slot;
 }
 
 static int read_row(struct loader *loader, const struct row *row, const char *core_pmu,
 		    bool optional)
 {
 	struct ctx *ctx = loader->ctx;
-	const char *root = row->root ? row->root : arch_dir_above(ctx->arena, row->path);
 	struct reader reader = {
 		.ctx = ctx,
 		.rules = &loader->registry->rules,
 		.list = &loader->loaded->list,
 		.descriptions = loader->descriptions,
 		.pmu = core_pmu,
-		.std_dirs =
-			std_dirs(loader, root, row->arch ? row->arch : loader->loaded->model.arch),
+		.std_events = standards_for(loader, row),
 		.in_collection = row->model,
 		.optional = optional,
+		.is_installed = loader->is_installed,
+		.skips_unwanted =
+			row->model && row->kind != ROW_IMC && loader->loaded->list.wanted.n,
 		.pvr = row->pvr,
+		.one_kind_of_core = row->type || pmus_find(&loader->loaded->machine.pmus, CORE_PMU),
 	};
-	void **table = map_slot(ctx->arena, &loader->std_tables,
-				text_join(ctx->arena, &reader.std_dirs, ":"));
 
-	if (!*table)
-		*table = arena_new(ctx->arena, struct map);
-	reader.std_events = *table;
 	if (row->kind == ROW_UNKNOWN) {
 		diag_warning(ctx, row->loc, "%s is not read: its type \"%s\" is unknown",
 			     path_base(row->path), row->type);
 		return 0;
 	}
 	if (row->kind == ROW_HYBRID)
-		reader.pmu = row->role ? rules_pmu_of_role(reader.rules, row->role) : NULL;
+		reader.pmu = row->role ? rules_pmu_of_role(reader.rules, row->role) :
+					 rules_pmu_of_file(reader.rules, path_base(row->path));
 	if (!reader.pmu)
 		return diag_error(ctx, row->loc, "no PMU is known for the Core Role Name \"%s\"",
 				  row->role ? row->role : "");
-	if (!row_exists(ctx, row))
+	if (row_require(ctx, row))
 		return -1;
 	if (row->kind == ROW_IMC && row->pattern)
-		loader->loaded->imc_cpuid = cpuid_sample(ctx->arena, row->pattern, false);
+		loader->loaded->imc_cpuid = pattern_sample(ctx->arena, row->pattern, false);
 	return read_path(&reader, row->path);
 }
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Collections with no mapfile, in which each file names its own CPU. */
 #include "formats/reader.h"
+#include "imc/formats.h"
+#include "source/cpuid.h"
 #include "source/source.h"
 #include "util/text.h"
-
-/* MIDR's "architecture" field, which Arm's five digits of implementer and part leave out. */
-#define MIDR_ARCHITECTURE UINT64_C(0xf0000)
 
 /* Firmware compares the PVR less its chip type and its minor revision. */
 static struct row pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr)
@@ -19,26 +18,9 @@ static struct row pvr_row(struct arena *arena, const char *path, const char *mod
 			     .loc = IN_FILE(path) };
 }
 
-static int add_partition_rows(struct ctx *ctx, const char *path, struct rows *rows)
-{
-	struct partition_entries entries = {};
-	struct arena scratch = {};
-	struct bytes content;
-	int err = file_read(&(struct ctx){ &scratch, ctx->diag }, path, LIMIT_FILE_BYTES, &content);
-
-	if (!err && is_partition(content))
-		err = partition_entries(ctx, path, content, &entries);
-	arena_free(&scratch);
-	vec_each(entry, &entries) {
-		struct row row =
-			pvr_row(ctx->arena, path,
-				arena_printf(ctx->arena, "%06" PRIX32, entry->pvr), entry->pvr);
-
-		row.pvr = entry->pvr;
-		vec_push(ctx->arena, rows, row);
-	}
-	return err;
-}
+/* Arm's telemetry files lie in folders below this one, by product family. */
+#define TELEMETRY_DIR "/data/pmu"
+#define TELEMETRY_DEPTH 6
 
 /* open-power/ima-catalog names a catalog for its PVR: 81E00612.4E0200.dts. */
 static bool add_pvr_row(struct arena *arena, const char *path, struct rows *rows)
@@ -54,83 +36,91 @@ static bool add_pvr_row(struct arena *arena, const char *path, struct rows *rows
 	return true;
 }
 
-static int add_arm_row(const struct json *json, struct rows *rows)
+static bool add_row_by_name(struct arena *arena, const char *path, struct rows *rows)
 {
-	const char *architecture =
-		cJSON_GetStringValue(cJSON_GetObjectItem(json->root, "architecture"));
-	const cJSON *item = cJSON_GetObjectItem(json->root, "cpuid");
-	struct arena *arena = json->ctx->arena;
-	uint64_t id = 0;
+	return add_pvr_row(arena, path, rows) || cache_add_row(arena, path, rows);
+}
 
-	if (!item || cJSON_IsNull(item))
-		return 0;
-	if (json_number(json, item, 0xfffff, &id))
+struct census {
+	size_t named, others;
+};
+
+static int add_dir_rows(struct ctx *ctx, const char *path, uint32_t depth, struct census *census,
+			struct rows *rows)
+{
+	struct dir_entries entries;
+
+	if (dir_list(ctx, path, &entries))
 		return -1;
-	vec_push(arena, rows,
-		 (struct row){ .kind = ROW_CORE,
-			       .pattern = arena_printf(arena, "0x%016" PRIx64,
-						       id >> 12 << 24 | MIDR_ARCHITECTURE |
-							       (id & 0xfff) << 4),
-			       .path = json->path,
-			       .model = path_stem(arena, json->path),
-			       .arch = architecture && text_glob("armv[67]*", architecture) ?
-					       "arm" :
-					       "arm64",
-			       .loc = json_loc(json, item) });
+	vec_each(entry, &entries) {
+		enum naming naming;
+
+		if (entry->is_dir && depth &&
+		    add_dir_rows(ctx, entry->path, depth - 1, census, rows))
+			return -1;
+		if (entry->is_dir || add_row_by_name(ctx->arena, entry->path, rows) ||
+		    !text_ends_nocase(entry->name, ".json") ||
+		    text_ends(entry->name, "schema.json"))
+			continue;
+		if (formats_rows(ctx, entry->path, rows, &naming))
+			return -1;
+		census->named += naming == NAMES_CPUS;
+		census->others += naming == NAMES_NO_CPU && !depth;
+		if (census->others > census->named)
+			break;
+	}
 	return 0;
 }
 
-/* Sets *@is_arm. Whatever is wrong with another format's file, its reader will say. */
-static int try_arm_file(struct ctx *ctx, const char *path, struct rows *rows, bool *is_arm)
+static int by_falling_id(const void *left, const void *right)
 {
-	struct arena scratch = {};
-	struct json json = {};
-	struct bytes content;
-	const char *text;
-	int err = file_read(&(struct ctx){ &scratch, ctx->diag }, path, LIMIT_FILE_BYTES, &content);
+	const struct row *a = left, *b = right;
+	const int order = strcmp(b->pattern, a->pattern);
 
-	*is_arm = !err && (strstr(content.data, "\"cpuid\"") || strstr(content.data, "\"_type\""));
-	if (*is_arm) {
-		text = file_decode(ctx, path, content);
-		err = text ? json_parse(&json, ctx, path, text) : -1;
-		*is_arm = !err && is_arm_json(json.root);
+	return order ? order : strcmp(a->path, b->path);
+}
+
+/*
+ * A row's revision is a minimum. So a core's latest file goes first, and its oldest takes the rest.
+ */
+static void order_revisions(struct arena *arena, struct rows *rows)
+{
+	struct map oldest = {};
+	bool has_revisions = false;
+
+	vec_each(row, rows)
+		has_revisions |=
+			strcmp(row->pattern, cpuid_first_revision(arena, row->pattern)) != 0;
+	if (!has_revisions)
+		return;
+	vec_sort(rows, by_falling_id);
+	for (size_t i = rows->n; i--;) {
+		const char *first = cpuid_first_revision(arena, rows->v[i].pattern);
+
+		if (map_add(arena, &oldest, first))
+			rows->v[i].pattern = first;
 	}
-	if (*is_arm)
-		err = add_arm_row(&json, rows);
-	json_free(&json);
-	arena_free(&scratch);
-	return err;
 }
 
 int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows)
 {
-	struct dir_entries entries = {};
-	size_t arm_files = 0, others = 0;
+	const char *real = path_real(ctx->arena, path);
+	struct census census = {};
+	enum naming naming;
+	int err = 0;
 
-	if (!path_is_dir(path) && !text_ends_nocase(path, ".json") &&
-	    add_partition_rows(ctx, path, rows))
-		return -1;
-	if (!path_is_dir(path))
-		vec_push(ctx->arena, &entries,
-			 (struct dir_entry){ .name = path_base(path), .path = path });
-	else if (dir_list(ctx, path, &entries))
-		return -1;
-	vec_each(entry, &entries) {
-		bool is_arm;
-
-		if (entry->is_dir || add_pvr_row(ctx->arena, entry->path, rows) ||
-		    !text_ends_nocase(entry->name, ".json") ||
-		    text_ends(entry->name, "schema.json"))
-			continue;
-		if (try_arm_file(ctx, entry->path, rows, &is_arm))
-			return -1;
-		arm_files += is_arm;
-		others += !is_arm;
-		if (others > arm_files)
-			break;
-	}
+	if (path_is_dir(path))
+		err = add_dir_rows(ctx, path,
+				   real && (text_ends(real, TELEMETRY_DIR) ||
+					    strstr(real, TELEMETRY_DIR "/cpu")) ?
+					   TELEMETRY_DEPTH :
+					   0,
+				   &census, rows);
+	else if (!add_row_by_name(ctx->arena, path, rows))
+		err = formats_rows(ctx, path, rows, &naming);
 	/* With other lists beside them, the files are parts of one model's folder. */
-	if (others)
+	if (census.others)
 		rows->n = 0;
-	return 0;
+	order_revisions(ctx->arena, rows);
+	return err;
 }

@@ -22,16 +22,6 @@ void put(struct buffer *out, const char *format, ...)
 	}
 }
 
-void put_json_string(struct buffer *out, const char *text)
-{
-	struct arena scratch = {};
-
-	json_build_in(&scratch);
-	put(out, "%s", cJSON_PrintUnformatted(cJSON_CreateStringReference(text)));
-	json_build_in(out->arena);
-	arena_free(&scratch);
-}
-
 struct bytes buffer_bytes(const struct buffer *out)
 {
 	return (struct bytes){ out->data, out->size };

@@ -12,8 +12,6 @@ struct buffer {
 };
 
 PRINTF(2, 3) void put(struct buffer *out, const char *format, ...);
-/* In quotes, escaped by cJSON. The text is UTF-8. */
-void put_json_string(struct buffer *out, const char *text);
 struct bytes buffer_bytes(const struct buffer *out);
 
 #endif

@@ -27,14 +27,7 @@ void alias_entries(struct arena *arena, const struct alias *alias, const char *d
 		   struct entries *entries);
 /* Whether two of the machine's PMUs can share one events directory. */
 bool tree_same_events(const struct tree *tree, size_t one, size_t other);
-
-/* These two report what the format cannot hold, and add to @tally. */
-struct bytes write_linux_json(struct ctx *ctx, const struct rules *rules,
-			      const struct aliases *aliases, struct tally *tally);
 struct entries legacy_entries(struct ctx *ctx, const struct aliases *aliases, struct tally *tally);
-
-/* An overlay that creates /imc-counters. */
-int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob);
 /* A machine's tree with the catalog in place of its own. @base has been checked. */
 int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob);
 
