@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files in pmu/ of ARM-software/data. */
 #include "formats/formats.h"
-#include "formats/reader.h"
 #include "source/cpuid.h"
 #include "util/text.h"
 
@@ -44,9 +43,10 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	    json_text(json, found[ARM_DESCRIPTION], &event.brief))
 		return -1;
 	if (json_number(json, found[ARM_CODE], UINT64_MAX, &code))
-		return 0;
+		return -1;
 	if (found[ARM_NAME] && found[ARM_CODE]) {
 		event.loc = json_loc(json, found[ARM_NAME]);
+		event.keys = json_entry_keys(json, object);
 		terms_set(ctx->arena, &event.terms, "event", code);
 		return list_add(ctx, reader->list, &event);
 	}

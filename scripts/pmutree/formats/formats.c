@@ -162,3 +162,19 @@ int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum nami
 	input_close(&input);
 	return err;
 }
+
+const struct file_format *formats_by_name(struct ctx *ctx, const char *name)
+{
+	struct strings names = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (formats[i].name && !strcasecmp(formats[i].name, name))
+			return &formats[i];
+		if (formats[i].name)
+			vec_push(ctx->arena, &names, formats[i].name);
+	}
+	vec_sort(&names, text_compare);
+	diag_error(ctx, NOWHERE, "unknown format \"%s\"; --to takes %s", name,
+		   text_join(ctx->arena, &names, ", "));
+	return NULL;
+}

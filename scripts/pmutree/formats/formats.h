@@ -72,6 +72,7 @@ enum naming {
 
 /* Adds the rows of a file that names its own CPUs. *@naming says whether its format does. */
 int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum naming *naming);
+const struct file_format *formats_by_name(struct ctx *ctx, const char *name);
 
 /* The rows of the table. Each has a file of its own. */
 

@@ -74,24 +74,21 @@ bool is_intel_json(const struct input *input)
 
 static bool means_absent(const cJSON *item)
 {
-	static const char *const words[] = { "", "0", "0x0", "0x00", "na", "null", "tbd" };
 	const char *text = cJSON_IsString(item) ? text_trim(item->valuestring) : NULL;
 
-	for (size_t i = 0; text && strnlen(text, 5) < 5 && i < ARRAY_SIZE(words); i++)
-		if (!strcasecmp(text, words[i]))
-			return true;
-	return false;
+	return text && strnlen(text, 5) < 5 &&
+	       (!strcmp(text, "0") || !strcasecmp(text, "0x0") || !strcasecmp(text, "0x00") ||
+		event_json_is_blank(text));
 }
 
 static void unknown_key(const cJSON *item, void *data)
 {
 	struct intel_entry *intel = data;
-	const int near = json_key_suggest(event_keys, NR_EVENT_KEYS, item->string);
 
 	if (means_absent(item))
 		return;
 	if (map_add(intel->entry.reader->ctx->arena, &intel->reported, item->string) ||
-	    (near >= 0 && near < NR_MEANING_KEYS))
+	    event_json_doubt(item))
 		event_json_unknown_key(item, &intel->entry);
 }
 
@@ -169,6 +166,8 @@ static int read_entry(struct intel_entry *intel, struct reader *reader, const st
 		entry->event.name = dotted_name(reader->ctx->arena, entry->event.name);
 		entry->event.experimental |= !!strcasestr(path_base(json->path), "experimental");
 		event_json_encode(entry);
+		if (strchr(event_json_peek(entry, KEY_FILTER), '='))
+			event_json_filter(entry);
 		if (entry->keys[KEY_UNIT] && !pmu_name_is_core(entry->event.pmu))
 			encode_uncore(entry);
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What every IMC catalog passes through, whichever format it came in. */
-#include "formats/reader.h"
 #include "imc/catalog.h"
 #include "imc/formats.h"
 
@@ -49,10 +48,12 @@ static int check_size(struct ctx *ctx, const struct dt_node *root, const struct 
 static int check_lists_inside(struct ctx *ctx, const struct dt_node *root,
 			      const struct dt_nodes *nodes)
 {
+	const struct map children = dt_children(ctx->arena, root);
+
 	vec_each(node, nodes) {
 		const struct dt_node *list = (*node)->events;
 
-		if (list && dt_child(root, list->name) != list)
+		if (list && map_get(&children, list->name) != list)
 			return diag_error(
 				ctx, (*node)->loc,
 				"the events of %s are in \"%s\", which is not a child of the catalog's node",

@@ -5,7 +5,6 @@
 #include "imc/catalog.h"
 #include "imc/formats.h"
 #include "util/text.h"
-#include "write/write.h"
 
 /* libfdt's first error sticks, so that the calls need no check each. */
 struct flattener {

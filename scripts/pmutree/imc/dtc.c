@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/outdir.h"
 #include "util/text.h"
-#include "write/stage.h"
 
 #define NOT_STARTED 127
 
@@ -20,6 +20,7 @@ static void start(const int *streams, const char *const *argv)
 	for (int fd = 0; fd < 3; fd++)
 		dup2(streams[fd], fd);
 	/* /include/ and /incbin/ may name a FIFO or an endless device. */
+	signal(SIGALRM, SIG_DFL);
 	alarm(LIMIT_DTC_SECONDS);
 	setrlimit(RLIMIT_FSIZE, &output);
 	setrlimit(RLIMIT_DATA, &(struct rlimit){ 1 << 30, 1 << 30 });

@@ -47,5 +47,7 @@ int imc_accept(struct reader *reader, struct dt_node *root);
 int imc_fit_for_firmware(struct ctx *ctx, struct dt_node *root);
 /* The row for the CPUs that firmware would give the catalog of this PVR to. */
 struct row imc_pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr);
+/* A machine's device tree with the catalog in place of its own. @base has been checked. */
+int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob);
 
 #endif

@@ -1,22 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Collections with no mapfile, in which each file names its own CPU. */
-#include "formats/reader.h"
 #include "imc/formats.h"
 #include "source/cpuid.h"
 #include "source/source.h"
 #include "util/text.h"
-
-/* Firmware compares the PVR less its chip type and its minor revision. */
-static struct row pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr)
-{
-	return (struct row){ .kind = ROW_IMC,
-			     .pattern = arena_printf(arena, "0x%04" PRIx64 ".%" PRIx64 "..",
-						     pvr >> 16, pvr >> 8 & 0xf),
-			     .path = path,
-			     .model = model,
-			     .arch = "powerpc",
-			     .loc = IN_FILE(path) };
-}
 
 /* Arm's telemetry files lie in folders below this one, by product family. */
 #define TELEMETRY_DIR "/data/pmu"
@@ -32,7 +19,7 @@ static bool add_pvr_row(struct arena *arena, const char *path, struct rows *rows
 	    !dot || strlen(dot + 1) != 6 || !text_only(dot + 1, HEX_DIGITS) ||
 	    !text_glob(".[4-9]????0", dot))
 		return false;
-	vec_push(arena, rows, pvr_row(arena, path, stem, strtoull(dot + 1, NULL, 16)));
+	vec_push(arena, rows, imc_pvr_row(arena, path, stem, strtoull(dot + 1, NULL, 16)));
 	return true;
 }
 

@@ -28,7 +28,5 @@ void alias_entries(struct arena *arena, const struct alias *alias, const char *d
 /* Whether two of the machine's PMUs can share one events directory. */
 bool tree_same_events(const struct tree *tree, size_t one, size_t other);
 struct entries legacy_entries(struct ctx *ctx, const struct aliases *aliases, struct tally *tally);
-/* A machine's tree with the catalog in place of its own. @base has been checked. */
-int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob);
 
 #endif
