@@ -7,6 +7,9 @@
 #include "source/cpuid.h"
 #include "util/text.h"
 
+/* Beside the folders of the architectures. */
+#define COMMON_METRICS "common/common/metrics.json"
+
 struct loader {
 	struct ctx *ctx;
 	const struct registry *registry;
@@ -168,6 +171,30 @@ static int read_core_row(struct loader *loader, const struct source *source, con
 	return takers ? err : read_row(loader, row, CORE_PMU, false);
 }
 
+/* Intel has files of metrics, which a checkout may lack. Linux has some metrics for every CPU. */
+static int read_more_metrics(struct loader *loader, const struct source *source)
+{
+	struct arena *arena = loader->ctx->arena;
+	const struct row *first = source->rows.v;
+	struct rows rows = {};
+	int err = 0;
+
+	model_rows(arena, source, &loader->loaded->model, ROW_METRICS, &rows);
+	if (first && first->root && !source->lone)
+		vec_push(arena, &rows,
+			 (struct row){ .kind = ROW_METRICS,
+				       .model = "common",
+				       .path = path_join(arena, path_dir(arena, first->root),
+							 COMMON_METRICS) });
+	vec_each(row, &rows) {
+		if (row->role && !pmus_find(&loader->loaded->machine.pmus, CORE_PMU))
+			row->kind = ROW_HYBRID;
+		if (path_exists(row->path))
+			err |= read_row(loader, row, CORE_PMU, true);
+	}
+	return err;
+}
+
 static int read_source(struct loader *loader, const struct source *source)
 {
 	struct arena *arena = loader->ctx->arena;
@@ -182,6 +209,13 @@ static int read_source(struct loader *loader, const struct source *source)
 
 		rows = list_rows(arena, source, &own);
 	}
+	/*
+	 * Published catalogs are named by revision, and an earlier source has said which one is
+	 * meant.
+	 */
+	if (!rows.n && source->origin && loaded->model.by_name && loaded->imc_cpuid)
+		model_rows(arena, source, &(struct model){ .cpuid = loaded->imc_cpuid }, ROW_IMC,
+			   &rows);
 	vec_each(pmu, &loaded->machine.pmus) {
 		const struct rows own =
 			loaded->each_core ? rows_of_pmu(arena, source, pmu) : (struct rows){};
@@ -191,9 +225,10 @@ static int read_source(struct loader *loader, const struct source *source)
 	}
 	vec_each(row, &rows)
 		err |= read_core_row(loader, source, row);
+	if (!has_identifier(&loaded->machine))
+		return err;
 	vec_each(row, &source->rows)
-		if (row->kind == ROW_SYS && !has_path(&rows, row->path) &&
-		    has_identifier(&loaded->machine))
+		if (row->kind == ROW_SYS && !has_path(&rows, row->path))
 			err |= read_row(loader, row, CORE_PMU, true);
 	return err;
 }
@@ -232,7 +267,6 @@ int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *
 {
 	struct loader loader = { .ctx = ctx, .registry = registry, .loaded = loaded };
 	const bool described = loaded->machine.origin != MACHINE_SYSFS;
-	const uint32_t errors = ctx->diag->errors;
 	int err = 0;
 
 	loader.descriptions = described ? &loaded->machine.pmus : &loader.unused;
@@ -240,11 +274,14 @@ int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *
 		return -1;
 	vec_each(source, &registry->sources) {
 		loaded->list.layer++;
+		loaded->list.collected = source->collection;
+		loader.is_installed = source->origin && source->collection;
 		err |= read_source(&loader, source);
+		if (loaded->with_metrics)
+			err |= read_more_metrics(&loader, source);
 	}
-	if (join_imc(&loader) || (described && describe_finish(ctx, registry, loaded)))
-		return -1;
-	return err || ctx->diag->errors > errors ? -1 : 0;
+	err |= join_imc(&loader);
+	return described && describe_finish(ctx, registry, loaded) ? -1 : err;
 }
 
 /* The first core PMU with a list names the model. The others are read with it. */
@@ -289,7 +326,10 @@ int load_choose(struct ctx *ctx, const struct registry *registry, const char *na
 		return 0;
 	if (has_mixed_cores(&loaded->machine))
 		return choose_by_cores(ctx, registry, loaded);
-	if ((sysfs && sysfs_cpuid(ctx, sysfs, &cpuid)) || (!cpuid && host_cpuid(ctx, &cpuid)))
+	if (sysfs && sysfs_cpuid(ctx, sysfs, &cpuid))
+		return -1;
+	loaded->is_host = !cpuid;
+	if (loaded->is_host && host_cpuid(ctx, &cpuid))
 		return -1;
 	return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
 }

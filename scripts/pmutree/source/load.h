@@ -9,9 +9,17 @@
 /* What a command works on. */
 struct loaded {
 	struct model model;
-	/* The model was read from a machine with several kinds of core, and each gets its own list.
+	/*
+	 * The model was read from a machine with several kinds of core, and each gets its own list.
 	 */
 	bool each_core;
+	/* Nothing named the model, so it is this machine's. */
+	bool is_host;
+	/*
+	 * Set before loading: also read the files that have nothing but metrics, apart from the
+	 * lists.
+	 */
+	bool with_metrics;
 	/* A PVR that the IMC catalog is for, when its mapfile or its name says. */
 	const char *imc_cpuid;
 	struct list list;
@@ -22,8 +30,10 @@ struct loaded {
 /* Settles loaded->model from what the user gave, which may be nothing. All three may be NULL. */
 int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
 		const char *cpuid, const char *sysfs, struct loaded *loaded);
-/* Reads the model's lists, and only those. Fails if anything reported an error. */
+/* Reads the model's lists, and only those. */
 int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
+/* Then marks the events that hold on only some of the cores of one PMU. */
+int load_shared_pmus(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 
 /* These complete a machine that is built from descriptions. */
 int describe_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
