@@ -19,8 +19,9 @@ struct fitter {
 
 static const struct destination *destination_of(struct fitter *fitter, const struct event *event)
 {
-	const char *key = event->compat ?
-				  arena_printf(fitter->arena, "%s/%s", event->pmu, event->compat) :
+	const char *key = event->compat || event->instances ?
+				  arena_printf(fitter->arena, "%s/%s", event->pmu,
+					       event_scope(fitter->arena, event)) :
 				  event->pmu;
 	void **slot = map_slot(fitter->arena, &fitter->destinations, key);
 	struct destination *destination = *slot;
@@ -29,7 +30,7 @@ static const struct destination *destination_of(struct fitter *fitter, const str
 		*slot = destination = arena_new(fitter->arena, struct destination);
 		destination->groups =
 			fit_find_pmus(fitter->arena, fitter->rules, fitter->tree->machine, event,
-				      &destination->template);
+				      fitter->options->needs_pmu, &destination->template);
 	}
 	return destination;
 }
@@ -57,8 +58,8 @@ bool fit_selects(struct arena *arena, const struct strings *globs, const struct 
 			name = arena_copy(arena, slash + 1, strcspn(slash + 1, "/"));
 			pmu_matches = text_glob(pmu, alias->group->name) ||
 				      text_glob(pmu, alias->event->pmu);
-			vec_each(instance, &alias->group->pmus)
-				pmu_matches |= text_glob(pmu, (*instance)->name);
+			for (size_t i = 0; !pmu_matches && i < alias_instances(alias); i++)
+				pmu_matches = text_glob(pmu, alias_instance(alias, i));
 		}
 		if (pmu_matches &&
 		    (!*name || text_glob(name, alias->name) || text_glob(name, alias->event->name)))
@@ -87,7 +88,8 @@ static bool is_spared(const struct fitter *fitter, const struct alias *alias)
 	const struct fit_options *options = fitter->options;
 
 	return options->spare_instances && alias->group->pmus.n > 1 && !options->only.n &&
-	       !map_get(&options->named, text_lower(fitter->arena, alias->name));
+	       !map_get(&options->named, text_lower(fitter->arena, alias->name)) &&
+	       !(options->with.n && fit_selects(fitter->arena, &options->with, alias));
 }
 
 static void fit_event(struct fitter *fitter, const struct event *event)
@@ -107,11 +109,18 @@ static void fit_event(struct fitter *fitter, const struct event *event)
 			fitter->tree->tally.left_out[REASON_UNSELECTED]++;
 			continue;
 		}
+		fitter->tree->tally.selected++;
 		if (event->unusable) {
 			alias.left_out = event->unusable;
 			alias.why = NULL;
 		}
 		fit_terms(fitter->arena, fitter->rules, fitter->options->period, &alias);
+		if (alias.encoded && fitter->options->whole_words) {
+			const uint32_t words = fit_whole_words(fitter->arena, &alias);
+
+			fitter->tree->words =
+				words > fitter->tree->words ? words : fitter->tree->words;
+		}
 		if (!alias.left_out)
 			check_name(fitter->arena, &alias);
 		if (!alias.left_out && is_spared(fitter, &alias))
@@ -240,6 +249,7 @@ void fit(struct arena *arena, const struct rules *rules, const struct list *list
 	*tree = (struct tree){ .machine = machine,
 			       .placed =
 				       arena_zeroed(arena, machine->pmus.n * sizeof(*tree->placed)),
+			       .words = options->whole_words ? 2 : 0,
 			       .tally = list->tally };
 	vec_each(event, &list->events)
 		fit_event(&fitter, *event);
@@ -252,6 +262,8 @@ void fit(struct arena *arena, const struct rules *rules, const struct list *list
 			tree->tally.left_out[(*alias)->left_out]++;
 		else
 			tree->tally.written++;
+		tree->tally.corrected += !(*alias)->left_out && (*alias)->event->listed;
+		tree->tally.doubtful += !(*alias)->left_out && (*alias)->event->caveat;
 	}
 	order_by_pmu(arena, &tree->aliases);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_FIT_H
-#define PMUTREE_FIT_H
+#ifndef PMUTREE_FIT_FIT_H
+#define PMUTREE_FIT_FIT_H
 
 #include "core/tree.h"
 #include "machine/rules.h"
@@ -10,11 +10,18 @@ struct fit_options {
 	struct strings only;
 	bool plain_names;
 	bool period;
+	/* Whole config words in place of terms, for readers that misread fields. */
+	bool whole_words;
+	/*
+	 * Leave an event out when nothing says what PMUs there are, rather than keep it unfitted.
+	 */
+	bool needs_pmu;
 	/*
 	 * perf reads every alias of every PMU, in quadratic time. With this, a PMU of several
-	 * instances gets only what @only matches, or @named has in lower case.
+	 * instances gets only what @only or @with matches, or @named has in lower case.
 	 */
 	bool spare_instances;
+	struct strings with;
 	struct map named;
 };
 
@@ -24,8 +31,10 @@ struct fit_options {
  */
 void fit(struct arena *arena, const struct rules *rules, const struct list *list,
 	 const struct machine *machine, const struct fit_options *options, struct tree *tree);
-/* One warning for each alias that is left out, or for each missing PMU. */
+/* One warning for each alias that is left out, each missing PMU and each unmended fault. */
 void fit_report(struct ctx *ctx, const struct aliases *aliases);
+/* For an event that the user is about to count. */
+void fit_report_caveat(struct ctx *ctx, const struct alias *alias);
 
 bool fit_selects(struct arena *arena, const struct strings *globs, const struct alias *alias);
 
@@ -39,8 +48,10 @@ struct pmu_groups {
 /* The PMUs that take the event. With none, one empty group, and @alias says why. */
 struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
 				const struct machine *machine, const struct event *event,
-				struct alias *alias);
+				bool needs_pmu, struct alias *alias);
 /* Fills in terms, text and config, or marks the alias as left out. */
 void fit_terms(struct arena *arena, const struct rules *rules, bool period, struct alias *alias);
+/* Respells an encoded alias in whole words. Returns how many of them a reader must know. */
+uint32_t fit_whole_words(struct arena *arena, struct alias *alias);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which of a machine's PMUs an event belongs to. */
 #include "fit/fit.h"
-#include "source/cpuid.h"
+#include "util/pattern.h"
 #include "util/text.h"
 
 /* Instances are named as the list names them; core PMUs as their drivers do. */
@@ -26,7 +26,19 @@ static struct pmu_groups named(struct arena *arena, const struct machine *machin
 	const bool any_core = !strcmp(name, CORE_PMU) && !pmus_find(&machine->pmus, CORE_PMU);
 	struct pmu_groups groups = {};
 
+	/* An IMC PMU has no instances, and a catalog may have thousands of units. */
+	if (pmu_name_is_imc(name) && !compat && pmus_find(&machine->pmus, name)) {
+		add_to_group(arena, &groups, name, pmus_find(&machine->pmus, name));
+		return groups;
+	}
 	vec_each(pmu, &machine->pmus) {
+		if (!compat && text_same(pmu->known_as, name)) {
+			const size_t length = strlen(DISCOVERED_PREFIX) +
+					      strspn(pmu->name + strlen(DISCOVERED_PREFIX), DIGITS);
+
+			add_to_group(arena, &groups, arena_copy(arena, pmu->name, length), pmu);
+			continue;
+		}
 		/* The kinds of core in a hybrid x86 CPU give one code different meanings. */
 		if (any_core ? !pmu->core || pmu_name_is_core(pmu->name) :
 			       !pmu_name_matches(name, pmu->name))
@@ -35,6 +47,32 @@ static struct pmu_groups named(struct arena *arena, const struct machine *machin
 			add_to_group(arena, &groups, name, pmu);
 	}
 	return groups;
+}
+
+static struct pmu_groups listed(struct arena *arena, const struct machine *machine,
+				const struct event *event)
+{
+	struct pmu_groups groups = {};
+
+	vec_each(pmu, &machine->pmus)
+		if (text_among(event->instances, pmu->name))
+			add_to_group(arena, &groups, event->pmu, pmu);
+	return groups;
+}
+
+/* As perf does, this takes a name with "uncore_" and one without for the same. */
+static struct pmu_groups named_loosely(struct arena *arena, const struct machine *machine,
+				       const struct event *event)
+{
+	struct pmu_groups groups = named(arena, machine, event->pmu, event->compat);
+
+	if (groups.n || pmu_name_is_core(event->pmu))
+		return groups;
+	return named(arena, machine,
+		     text_starts(event->pmu, UNCORE_PREFIX) ?
+			     event->pmu + strlen(UNCORE_PREFIX) :
+			     arena_printf(arena, UNCORE_PREFIX "%s", event->pmu),
+		     event->compat);
 }
 
 static void explain(struct arena *arena, const struct machine *machine, const struct event *event,
@@ -61,8 +99,8 @@ static void explain(struct arena *arena, const struct machine *machine, const st
 					  event->pmu);
 	} else if (machine->origin == MACHINE_DESCRIBED) {
 		alias->left_out = REASON_NO_DRIVER;
-		alias->why = arena_printf(
-			arena, "no driver of Linux 6.12 gives this CPU a PMU named %s", event->pmu);
+		alias->why = arena_printf(arena, "no known driver gives this CPU a PMU named %s",
+					  event->pmu);
 	} else {
 		alias->left_out = REASON_NO_DESCRIPTION;
 		alias->why = arena_printf(
@@ -74,17 +112,22 @@ static void explain(struct arena *arena, const struct machine *machine, const st
 
 struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
 				const struct machine *machine, const struct event *event,
-				struct alias *alias)
+				bool needs_pmu, struct alias *alias)
 {
-	struct pmu_groups groups = named(arena, machine, event->pmu, event->compat);
+	struct pmu_groups groups = event->instances ? listed(arena, machine, event) :
+						      named_loosely(arena, machine, event);
 
-	vec_each(rule, &rules->pmus)
-		vec_each(other, &rule->others)
-			if (!groups.n && !strcmp(rule->pmu, event->pmu))
-				groups = named(arena, machine, *other, event->compat);
+	vec_each(rule, &rules->pmus) {
+		for (size_t i = 0;
+		     !groups.n && i < rule->others.n && !strcmp(rule->pmu, event->pmu); i++) {
+			groups = named(arena, machine, rule->others.v[i], event->compat);
+			alias->basis = groups.n ? rule->basis : NULL;
+		}
+	}
 	if (groups.n)
 		return groups;
-	if (machine->origin != MACHINE_UNKNOWN || (machine->pmus.n && pmu_name_is_imc(event->pmu)))
+	if (needs_pmu || machine->origin != MACHINE_UNKNOWN ||
+	    (machine->pmus.n && pmu_name_is_imc(event->pmu)))
 		explain(arena, machine, event, alias);
 	vec_push(arena, &groups, (struct pmu_group){ .name = event->pmu });
 	return groups;

@@ -3,11 +3,19 @@
 #include "util/text.h"
 
 static const enum check_id check_of_reason[NR_REASONS] = {
-	[REASON_CONFLICT] = CHECK_NAME_CONFLICT, [REASON_NAME] = CHECK_PERF_NAME,
-	[REASON_NO_DRIVER] = CHECK_NO_PMU,	 [REASON_NO_DESCRIPTION] = CHECK_NO_PMU,
-	[REASON_NO_PMU] = CHECK_NO_PMU,		 [REASON_WHICH_CORE] = CHECK_NO_PMU,
-	[REASON_NO_TERM] = CHECK_UNKNOWN_TERM,	 [REASON_TOO_WIDE] = CHECK_TOO_WIDE,
+	[REASON_CONFLICT] = CHECK_NAME_CONFLICT,  [REASON_NAME] = CHECK_PERF_NAME,
+	[REASON_NO_DRIVER] = CHECK_NO_PMU,	  [REASON_NO_DESCRIPTION] = CHECK_NO_PMU,
+	[REASON_NO_PMU] = CHECK_NO_PMU,		  [REASON_WHICH_CORE] = CHECK_NO_PMU,
+	[REASON_NO_TERM] = CHECK_UNKNOWN_TERM,	  [REASON_TOO_WIDE] = CHECK_TOO_WIDE,
+	[REASON_SHARED_BITS] = CHECK_SHARED_BITS,
 };
+
+static const char *and_others(struct arena *arena, size_t count)
+{
+	return count > 1 ? arena_printf(arena, " and %zu other event%s", count - 1,
+					text_plural(count - 1)) :
+			   "";
+}
 
 static int by_place(const void *left, const void *right)
 {
@@ -21,6 +29,35 @@ static int by_place(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
+/* One warning for each kind. */
+static void report_unmended(struct ctx *ctx, const struct aliases *aliases)
+{
+	VEC(struct aliases *) kinds = {};
+	struct map by_kind = {};
+
+	vec_each(alias, aliases) {
+		const struct event *event = (*alias)->event;
+		void **slot;
+
+		if (!event->fault || event->listed || (*alias)->left_out)
+			continue;
+		slot = map_slot(ctx->arena, &by_kind, event->fault->kind->name);
+		if (!*slot) {
+			*slot = arena_new(ctx->arena, struct aliases);
+			vec_push(ctx->arena, &kinds, *slot);
+		}
+		vec_push(ctx->arena, (struct aliases *)*slot, *alias);
+	}
+	vec_each(kind, &kinds) {
+		const struct event *first = (*kind)->v[0]->event;
+
+		diag_warning(
+			ctx, first->loc,
+			"%s%s: used as listed, though known to be wrong. %s Only collections are corrected; --as-listed silences this",
+			first->name, and_others(ctx->arena, (*kind)->n), first->fault->kind->why);
+	}
+}
+
 void fit_report(struct ctx *ctx, const struct aliases *aliases)
 {
 	struct aliases left_out = {};
@@ -32,13 +69,15 @@ void fit_report(struct ctx *ctx, const struct aliases *aliases)
 		if (!(*alias)->why || !check_of_reason[(*alias)->left_out])
 			continue;
 		vec_push(ctx->arena, &left_out, *alias);
-		if ((*alias)->group->pmus.n)
+		if ((*alias)->group->pmus.n || ctx->diag->itemizing)
 			continue;
 		count = map_slot(ctx->arena, &counts, (*alias)->why);
 		if (!*count)
 			*count = arena_new(ctx->arena, size_t);
 		++*(size_t *)*count;
 	}
+	if (!ctx->diag->checking)
+		report_unmended(ctx, aliases);
 	vec_sort(&left_out, by_place);
 	vec_each(item, &left_out) {
 		const struct alias *alias = *item;
@@ -47,12 +86,18 @@ void fit_report(struct ctx *ctx, const struct aliases *aliases)
 
 		if (count && !*count)
 			continue;
-		if (count && *count > 1)
-			others = arena_printf(ctx->arena, " and %zu other event%s", *count - 1,
-					      text_plural(*count - 1));
-		if (count)
+		if (count) {
+			others = and_others(ctx->arena, *count);
 			*count = 0;
+		}
 		diag_finding(ctx, check_of_reason[alias->left_out], alias->event->loc,
 			     "%s%s left out: %s", alias->event->name, others, alias->why);
 	}
+}
+
+void fit_report_caveat(struct ctx *ctx, const struct alias *alias)
+{
+	if (alias->event->caveat && !alias->left_out)
+		diag_warning(ctx, alias->event->loc, "%s: %s", alias->event->name,
+			     fault_text(ctx->arena, alias->event->caveat));
 }

@@ -44,6 +44,46 @@ static void place_term(struct arena *arena, struct alias *alias, const struct fi
 	}
 }
 
+static const struct term *rival_of(const struct format *format, const struct terms *terms,
+				   const struct term *term)
+{
+	const struct field *field = format_find(format, term->name);
+
+	vec_each(other, terms) {
+		const struct field *theirs = format_find(format, other->name);
+
+		if (other != term && theirs->word == field->word &&
+		    field_spread(theirs, other->value) & field->mask &
+			    ~field_spread(field, term->value))
+			return other;
+	}
+	return NULL;
+}
+
+/* perf would join the bits of two terms into a value that neither asked for. */
+static void refuse_shared_bits(struct arena *arena, const struct format *format,
+			       struct alias *alias)
+{
+	vec_each(term, &alias->terms) {
+		/*
+		 * A whole word is how lists add bits that have no term, so it claims only those
+		 * set.
+		 */
+		const struct field *field = format_find(format, term->name);
+		const bool claims =
+			term->value && strcmp(field->name, field_of_word(field->word)->name) != 0;
+		const struct term *rival = claims ? rival_of(format, &alias->terms, term) : NULL;
+
+		if (!rival)
+			continue;
+		alias->left_out = REASON_SHARED_BITS;
+		alias->why = arena_printf(
+			arena, "%s=%#" PRIx64 " and %s=%#" PRIx64 " are the same bits on %s",
+			term->name, term->value, rival->name, rival->value, alias->group->name);
+		return;
+	}
+}
+
 /* Terms with no field keep the list's order, after the others. */
 static bool goes_before(const struct format *format, const struct term *a, const struct term *b)
 {
@@ -77,21 +117,52 @@ void fit_terms(struct arena *arena, const struct rules *rules, bool period, stru
 	const struct term *code = terms_code(listed);
 	const bool has_pmu = alias->group->pmus.n;
 	const struct format *format = has_pmu ? alias->group->pmus.v[0]->format : &no_format;
+	uint64_t claimed[NR_CONFIG_WORDS] = {}, overlap = 0;
 
 	vec_each(given, listed) {
+		const struct field *field;
 		struct term term = *given;
 
 		/* An alias cannot be empty, so one term stays even when all are zero. */
 		if (!term.value && !term.parameter && given != code &&
 		    (code || alias->terms.n || given != listed->v + listed->n - 1))
 			continue;
+		field = has_pmu ? find_field(rules, format, &term) : NULL;
 		if (has_pmu)
-			place_term(arena, alias, find_field(rules, format, &term), &term);
-		terms_merge(arena, &alias->terms, term);
+			place_term(arena, alias, field, &term);
+		if (field) {
+			overlap |= claimed[field->word] & field->mask;
+			claimed[field->word] |= field->mask;
+		}
+		/* A rule may have given two terms one name. */
+		if (!term.value || terms_value(&alias->terms, term.name) != term.value)
+			vec_push(arena, &alias->terms, term);
 	}
+	if (overlap && !alias->left_out)
+		refuse_shared_bits(arena, format, alias);
 	alias->encoded = has_pmu && !alias->left_out;
 	sort_terms(format, &alias->terms);
 	if (period && alias->event->period)
 		terms_set(arena, &alias->terms, "period", alias->event->period);
 	alias->text = terms_text(arena, &alias->terms);
+}
+
+uint32_t fit_whole_words(struct arena *arena, struct alias *alias)
+{
+	struct terms terms = {};
+	uint32_t used = 0;
+
+	for (uint32_t word = 0; word < NR_CONFIG_WORDS; word++) {
+		if (word && !alias->config[word])
+			continue;
+		terms_set(arena, &terms, field_of_word(word)->name, alias->config[word]);
+		used = word + 1;
+	}
+	/* These have no bits yet, or none at all. */
+	vec_each(term, &alias->terms)
+		if (term->parameter || !strcmp(term->name, "period"))
+			vec_push(arena, &terms, *term);
+	alias->terms = terms;
+	alias->text = terms_text(arena, &terms);
+	return used;
 }

@@ -35,13 +35,7 @@ struct planner {
 
 static const char *need_dir(struct planner *planner, const char *path)
 {
-	const char *slash = strrchr(path, '/');
-
-	if (map_add(planner->arena, &planner->dirs, path))
-		entries_add_dir(planner->arena, planner->entries,
-				slash ? need_dir(planner, path_dir(planner->arena, path)) : "",
-				path_base(path));
-	return path;
+	return entries_need_dir(planner->arena, planner->entries, &planner->dirs, path);
 }
 
 static void add_files(struct planner *planner, const char *dir, const struct attributes *files)
@@ -79,22 +73,42 @@ bool tree_same_events(const struct tree *tree, size_t one, size_t other)
 static void add_events(struct planner *planner, const char *dir, size_t index)
 {
 	const struct tree *tree = planner->tree;
+	const struct aliases *placed = &tree->placed[index];
 	const struct pmu *pmus = tree->machine->pmus.v;
 	struct arena *arena = planner->arena;
+	VEC(size_t) *owners;
+	void **slot;
 
-	if (!tree->placed[index].n && !pmus[index].kernel_events.n)
+	if (!placed->n && !pmus[index].kernel_events.n)
 		return;
-	for (size_t earlier = 0; earlier < index; earlier++) {
-		if (tree_same_events(tree, earlier, index)) {
+	slot = map_slot(arena, &planner->owners,
+			map_key_of(arena, placed->n ? (void *)placed->v[0] : NULL));
+	if (!*slot)
+		*slot = arena_zeroed(arena, sizeof(*owners));
+	owners = *slot;
+	vec_each(earlier, owners) {
+		if (tree_same_events(tree, *earlier, index)) {
 			entries_add(arena, planner->entries, ENTRY_LINK, dir, "events",
-				    arena_printf(arena, "../%s/events", pmus[earlier].name));
+				    arena_printf(arena, "../%s/events", pmus[*earlier].name));
 			return;
 		}
 	}
+	vec_push(arena, owners, index);
 	dir = need_dir(planner, path_join(arena, dir, "events"));
 	add_files(planner, dir, &pmus[index].kernel_events);
-	vec_each(alias, &tree->placed[index])
+	vec_each(alias, placed)
 		alias_entries(arena, *alias, dir, planner->entries);
+}
+
+struct format tree_format(struct arena *arena, const struct tree *tree, size_t index)
+{
+	const struct format *own = tree->machine->pmus.v[index].format;
+	struct format format = { own->v, own->n, own->n };
+
+	for (uint32_t word = 0; tree->placed[index].n && word < tree->words; word++)
+		if (format_find(own, field_of_word(word)->name) == field_of_word(word))
+			vec_push(arena, &format, *field_of_word(word));
+	return format;
 }
 
 static void add_pmu(struct planner *planner, size_t index)
@@ -104,6 +118,7 @@ static void add_pmu(struct planner *planner, size_t index)
 	struct arena *arena = planner->arena;
 	const char *dir = need_dir(planner, path_join(arena, "devices", pmu->name));
 	const char *format = path_join(arena, dir, "format");
+	const struct format fields = tree_format(arena, planner->tree, index);
 
 	entries_add(arena, entries, ENTRY_FILE, dir, "type",
 		    arena_printf(arena, "%" PRIu32, pmu->type));
@@ -111,7 +126,7 @@ static void add_pmu(struct planner *planner, size_t index)
 	entries_add(arena, entries, ENTRY_FILE, dir, "cpus", pmu->cpus);
 	entries_add(arena, entries, ENTRY_FILE, dir, "identifier", pmu->identifier);
 	add_files(planner, dir, &pmu->others);
-	vec_each(field, pmu->format)
+	vec_each(field, &fields)
 		entries_add(arena, entries, ENTRY_FILE, need_dir(planner, format), field->name,
 			    field->text);
 	add_events(planner, dir, index);
@@ -119,7 +134,7 @@ static void add_pmu(struct planner *planner, size_t index)
 
 const char *tree_marker(struct arena *arena, const char *model, const char *cpuid)
 {
-	const char *text = "pmutree-tree: 1";
+	const char *text = MARKER_START "1";
 
 	if (model)
 		text = arena_printf(arena, "%s\nmodel: %s", text, text_visible(arena, model));

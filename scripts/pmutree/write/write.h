@@ -25,6 +25,8 @@ const char *tree_marker(struct arena *arena, const char *model, const char *cpui
 /* The files of one alias: itself, and its .scale, .unit, .per-pkg and .snapshot. */
 void alias_entries(struct arena *arena, const struct alias *alias, const char *dir,
 		   struct entries *entries);
+/* The files of format/: the PMU's fields, and the whole words that its aliases need. */
+struct format tree_format(struct arena *arena, const struct tree *tree, size_t index);
 /* Whether two of the machine's PMUs can share one events directory. */
 bool tree_same_events(const struct tree *tree, size_t one, size_t other);
 struct entries legacy_entries(struct ctx *ctx, const struct aliases *aliases, struct tally *tally);
