@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "source/store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/file.h"
+#include "util/json-fields.h"
+#include "util/json-writer.h"
+#include "util/memfile.h"
+#include "util/outdir.h"
+#include "util/survey.h"
+#include "util/text.h"
+
+#define VERSION_KEY "pmutree-update"
+#define VERSION_FILE "." VERSION_KEY
+
+static int read_text(const struct json *json, const cJSON *object, const char *key,
+		     const char **text)
+{
+	const cJSON *item = cJSON_GetObjectItem(object, key);
+
+	return json_require(json, object, item, key) ? -1 : json_text(json, item, text);
+}
+
+static int read_upstream(const struct json *json, const cJSON *object, struct upstreams *upstreams)
+{
+	struct upstream upstream = {};
+
+	if (read_text(json, object, "name", &upstream.name) ||
+	    read_text(json, object, "url", &upstream.url) ||
+	    read_text(json, object, "has", &upstream.has))
+		return -1;
+	json_each(item, cJSON_GetObjectItem(object, "paths")) {
+		const char *path = NULL;
+
+		if (json_text(json, item, &path))
+			return -1;
+		vec_push(json->ctx->arena, &upstream.paths, path);
+	}
+	vec_push(json->ctx->arena, upstreams, upstream);
+	return 0;
+}
+
+int upstreams_read(struct ctx *ctx, const char *data, struct upstreams *upstreams)
+{
+	struct json json;
+	bool failed = json_load(&json, ctx, path_join(ctx->arena, data, "events/upstreams.json")) ||
+		      json_version(&json, cJSON_GetObjectItem(json.root, "pmutree-upstreams"), 1);
+
+	*upstreams = (struct upstreams){};
+	json_each(object, cJSON_GetObjectItem(json.root, "upstreams"))
+		failed = failed || read_upstream(&json, object, upstreams);
+	json_free(&json);
+	return failed ? -1 : 0;
+}
+
+/* As the XDG specification says, a relative path counts as none. */
+static const char *user_dir(struct arena *arena, const char *variable, const char *below_home)
+{
+	const char *base = getenv(variable), *home = getenv("HOME");
+
+	if (base && *base == '/')
+		return path_join(arena, base, "pmutree");
+	return home && *home == '/' ? arena_printf(arena, "%s/%s/pmutree", home, below_home) : NULL;
+}
+
+const char *user_store(struct arena *arena)
+{
+	return user_dir(arena, "XDG_DATA_HOME", ".local/share");
+}
+
+const char *user_config(struct arena *arena)
+{
+	return user_dir(arena, "XDG_CONFIG_HOME", ".config");
+}
+
+int version_read(struct ctx *ctx, const char *dir, struct version *version)
+{
+	uint64_t pinned = 0;
+	struct json json;
+	const bool failed =
+		json_load(&json, ctx, path_join(ctx->arena, dir, VERSION_FILE)) ||
+		json_version(&json, cJSON_GetObjectItem(json.root, VERSION_KEY), 1) ||
+		read_text(&json, json.root, "from", &version->from) ||
+		read_text(&json, json.root, "commit", &version->commit) ||
+		read_text(&json, json.root, "date", &version->date) ||
+		json_number(&json, cJSON_GetObjectItem(json.root, "pinned"), 1, &pinned);
+
+	version->pinned = pinned;
+	json_free(&json);
+	return failed ? -1 : 0;
+}
+
+/*
+ * It is written last, and the whole file system is synced, so that a power cut cannot damage a
+ * version.
+ */
+static int version_write(struct ctx *ctx, const char *dir, const struct version *version)
+{
+	const int fd = open(dir, DIR_FLAGS);
+	struct memfile file;
+	struct json_writer out = json_file(memfile_open(&file), "\t");
+	struct bytes text;
+	int err = 0;
+
+	json_open_object(&out, NULL, JSON_LINES);
+	json_put_number(&out, VERSION_KEY, 1);
+	json_put_text(&out, "from", version->from);
+	json_put_text(&out, "commit", version->commit);
+	json_put_text(&out, "date", version->date);
+	json_put_bool(&out, "pinned", version->pinned);
+	json_close(&out);
+	text = memfile_close(ctx->arena, &file);
+	if (fd < 0 || create_file(fd, VERSION_FILE, text.data, text.size, false) || syncfs(fd))
+		err = diag_errno(ctx, dir, "write");
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+/* Whether nothing in it was added, changed or mounted after its own record was written. */
+static bool is_untouched(struct ctx *ctx, const char *dir)
+{
+	const char *real = path_real(ctx->arena, dir);
+	struct survey survey;
+	struct stat record, st;
+
+	if (lstat(path_join(ctx->arena, dir, VERSION_FILE), &record) || !real ||
+	    survey_take(ctx, real, NULL, &survey))
+		return false;
+	vec_each(node, &survey.nodes)
+		if (lstat(path_join(ctx->arena, dir, node->path), &st) || node->closed ||
+		    (!S_ISDIR(st.st_mode) && (st.st_ctim.tv_sec != record.st_ctim.tv_sec ?
+						      st.st_ctim.tv_sec > record.st_ctim.tv_sec :
+						      st.st_ctim.tv_nsec > record.st_ctim.tv_nsec)))
+			return false;
+	return true;
+}
+
+/* The last version stays, since a command may still be reading it. */
+static void retire_versions(struct ctx *ctx, const char *store, const char *glob,
+			    const char *current, const char *last, const char *scratch)
+{
+	DIR *dir = opendir(store);
+
+	if (!dir)
+		return;
+	for (const struct dirent *entry; (entry = readdir(dir));) {
+		const char *path = path_join(ctx->arena, store, entry->d_name);
+
+		if (!text_glob(glob, entry->d_name) || path_same(path, current) ||
+		    (last && path_same(path, last)))
+			continue;
+		if (!is_untouched(ctx, path) ||
+		    rename(path, path_join(ctx->arena, scratch, entry->d_name)))
+			diag_note(ctx, IN_FILE(path),
+				  "this old version stays, as it has changed since it was fetched");
+	}
+	closedir(dir);
+}
+
+int store_put(struct ctx *ctx, const char *store, const char *name, const char *fetched,
+	      const struct version *version, const char *scratch)
+{
+	struct arena *arena = ctx->arena;
+	const char *link = path_join(arena, store, name), *last = path_real(arena, link);
+	const char *new_link = path_join(arena, scratch, "link"), *dir;
+	struct stat st;
+	uint32_t number = 0;
+
+	if (!lstat(link, &st) && !S_ISLNK(st.st_mode))
+		return diag_error(ctx, IN_FILE(link), "not replacing what pmutree did not write");
+	do
+		dir = arena_printf(arena, "%s/.%s@%.12s.%" PRIu32, store, name, version->commit,
+				   ++number);
+	while (path_exists(dir));
+	if (version_write(ctx, fetched, version))
+		return -1;
+	if (rename(fetched, dir) || symlink(path_base(dir), new_link) || rename(new_link, link))
+		return diag_errno(ctx, link, "replace");
+	retire_versions(ctx, store, arena_printf(arena, ".%s@*", name), dir, last, scratch);
+	return 0;
+}
