@@ -14,7 +14,7 @@ pmutree-formats := arm-json arm-telemetry event-json folder folder-names \
 		formats intel-json intel-metrics json-entry json-keys legacy legacy-write \
 		linux-json linux-json-write linux-keys
 pmutree-source := cache cpuid index load mapfile model registry self-described \
-		shared-pmu source store
+		shared-pmu source store suggest
 pmutree-machine := describe host pmus-json rules rules-json sysfs
 pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \

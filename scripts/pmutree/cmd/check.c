@@ -54,7 +54,7 @@ static int add_pieces(struct ctx *ctx, const struct args *args, const char *path
 	struct loaded loaded = {};
 	struct models models;
 
-	if (registry_open(ctx, &(struct strings){ &path, 1, 1 }, registry))
+	if (registry_open(ctx, &(struct strings){ &path, 1, 1 }, &(struct strings){}, registry))
 		return -1;
 	if (registry->sources.v[0].lone || arg(args, OPT_MODEL) || arg(args, OPT_CPUID)) {
 		if (load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), NULL,

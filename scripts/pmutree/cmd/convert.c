@@ -166,8 +166,8 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 	struct registry *registry = &selection.registry;
 	struct models models;
 
-	if (registry_open(ctx, &args->options[OPT_SOURCE], registry) || ctx->diag->errors ||
-	    models_present(ctx, registry, &models))
+	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, registry) ||
+	    ctx->diag->errors || models_present(ctx, registry, &models))
 		return -1;
 	vec_each(model, &models) {
 		struct loaded *loaded = &selection.loaded;

@@ -170,7 +170,8 @@ static enum status diff(struct ctx *ctx, const struct args *args)
 	bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID);
 	cJSON *root;
 
-	if (registry_open(ctx, &args->operands, &comparison.both) || ctx->diag->errors)
+	if (registry_open(ctx, &args->operands, &(struct strings){}, &comparison.both) ||
+	    ctx->diag->errors)
 		return STATUS_TROUBLE;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		comparison.sides[side] = comparison.both;

@@ -61,8 +61,9 @@ static enum status generate_all(struct ctx *ctx, const struct args *args, size_t
 		diag_error(ctx, NOWHERE, "--all does not go with --model, --cpuid or --sysfs");
 		return STATUS_TROUBLE;
 	}
-	if (registry_open(ctx, &args->options[OPT_SOURCE], &all.registry) || ctx->diag->errors ||
-	    models_present(ctx, &all.registry, &all.models) || stage_begin(ctx, &all.stage, output))
+	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, &all.registry) ||
+	    ctx->diag->errors || models_present(ctx, &all.registry, &all.models) ||
+	    stage_begin(ctx, &all.stage, output))
 		return STATUS_TROUBLE;
 	jobs.count = all.models.n;
 	all.tallies = arena_zeroed(ctx->arena, jobs.count * sizeof(*all.tallies));

@@ -99,8 +99,8 @@ static enum status list_models(struct ctx *ctx, const struct args *args)
 	size_t shown = 0;
 	cJSON *array;
 
-	if (registry_open(ctx, &args->options[OPT_SOURCE], &registry) || ctx->diag->errors ||
-	    models_present(ctx, &registry, &models))
+	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, &registry) ||
+	    ctx->diag->errors || models_present(ctx, &registry, &models))
 		return STATUS_TROUBLE;
 	json_build_in(arena);
 	array = cJSON_CreateArray();

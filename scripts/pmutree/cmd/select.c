@@ -16,8 +16,8 @@ int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
 	struct loaded *loaded = &selection->loaded;
 
 	*selection = (struct selection){};
-	if (registry_open(ctx, &args->options[OPT_SOURCE], registry) || ctx->diag->errors ||
-	    (sysfs && sysfs_read(ctx, sysfs, depth, &loaded->machine)) ||
+	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, registry) ||
+	    ctx->diag->errors || (sysfs && sysfs_read(ctx, sysfs, depth, &loaded->machine)) ||
 	    load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), sysfs, loaded) ||
 	    load_model(ctx, registry, loaded))
 		return -1;

@@ -15,10 +15,19 @@ struct registry {
 	/* The installed lists. They lend models and standard events to sources that have none. */
 	struct sources installed;
 	struct source descriptions;
+	/* The user named no sources to take the place of the default ones. */
+	bool defaults;
+	/* model_by_cpuid() takes a CPU that has no list, without a word. */
+	bool lenient;
 };
 
-/* With no @paths, the sources are $PMUTREE_EVENTS, or else the installed lists. */
-int registry_open(struct ctx *ctx, const struct strings *paths, struct registry *registry);
+/* Its @data, or NULL. */
+const char *registry_data(struct ctx *ctx);
+/*
+ * With no @paths, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over them.
+ */
+int registry_open(struct ctx *ctx, const struct strings *paths, const struct strings *added,
+		  struct registry *registry);
 
 /* A zeroed model is no model: lone sources are read, and nothing is described. */
 struct model {
@@ -38,6 +47,10 @@ int model_by_name(struct ctx *ctx, const struct registry *registry, const char *
 		  struct model *model);
 int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char *id,
 		   struct model *model);
+/* For a message: a few models. With none the first gives "", and the second "none". */
+const char *model_nearest_names(struct arena *arena, const struct registry *registry,
+				const char *name);
+const char *model_nearest_ids(struct arena *arena, const struct registry *registry, const char *id);
 /* The model that the lone sources name, if they name one. */
 int model_of_sources(struct ctx *ctx, const struct registry *registry, struct model *model);
 /* Every model of the sources, once, by architecture and name. */
