@@ -6,26 +6,11 @@
 #include "util/map.h"
 #include "util/text.h"
 
-#define SUGGESTIONS 3
+#define UPDATE_ADVICE "'pmutree update' fetches the newest lists"
 
 static bool is_list(const struct row *row)
 {
 	return row->kind < NR_LIST_KINDS;
-}
-
-static bool is_for_arch(const struct row *row, const char *arch)
-{
-	return !arch || !row->arch || !strcmp(arch, row->arch);
-}
-
-static const struct row *first_match(const struct source *source, enum row_kind kind,
-				     const char *arch, const char *id)
-{
-	vec_each(row, &source->rows)
-		if (row->kind == kind && row->pattern && is_for_arch(row, arch) &&
-		    cpuid_matches(row->arch, row->pattern, id))
-			return row;
-	return NULL;
 }
 
 enum likeness {
@@ -49,13 +34,15 @@ static enum likeness likeness(struct arena *arena, const struct row *row, const 
 static const struct row *find_name(struct arena *arena, const struct source *source,
 				   const char *name, const char *arch, bool lists)
 {
+	const struct row_refs near = source_near_name(arena, source, name);
 	enum likeness best = UNLIKE;
 	const struct row *found = NULL;
 
-	vec_each(row, &source->rows) {
+	vec_each(item, &near) {
+		const struct row *row = *item;
 		enum likeness like;
 
-		if ((lists ? !is_list(row) : row->kind != ROW_PMUS) || !is_for_arch(row, arch))
+		if ((lists ? !is_list(row) : row->kind != ROW_PMUS) || !row_is_for_arch(row, arch))
 			continue;
 		like = likeness(arena, row, name);
 		if (like > best) {
@@ -72,21 +59,14 @@ struct model model_of_row(struct arena *arena, const struct source *source, cons
 
 	/* A catch-all pattern also matches ids that earlier rows take. */
 	for (int last = 0; row->pattern && !model.cpuid && last < 2; last++) {
-		const char *id = cpuid_sample(arena, row->pattern, last);
-		const struct row *first = id ? first_match(source, row->kind, row->arch, id) : NULL;
+		const char *id = pattern_sample(arena, row->pattern, last);
+		const struct row *first =
+			id ? source_match(arena, source, row->kind, row->arch, id) : NULL;
 
 		if (first && !strcasecmp(first->pattern, row->pattern))
 			model.cpuid = cpuid_normal(arena, id);
 	}
 	return model;
-}
-
-static bool has_kind(const struct source *source, enum row_kind kind)
-{
-	vec_each(row, &source->rows)
-		if (row->kind == kind)
-			return true;
-	return false;
 }
 
 void model_rows(struct arena *arena, const struct source *source, const struct model *model,
@@ -95,25 +75,24 @@ void model_rows(struct arena *arena, const struct source *source, const struct m
 	const struct row *named = NULL, *first = NULL;
 	const char *id = model->cpuid;
 
-	if (!has_kind(source, kind))
+	if (!(source->kinds & BIT(kind)))
 		return;
 	if (model->by_name && kind != ROW_NEWEST)
-		named = find_name(arena, source, model->name, model->arch, kind < NR_LIST_KINDS);
+		named = find_name(arena, source, model->name, model->arch,
+				  kind < NR_LIST_KINDS || kind == ROW_METRICS);
 	if (named && named->kind == kind)
 		first = named;
 	else if (named)
 		id = model_of_row(arena, source, named).cpuid;
 	if (!first && id)
-		first = first_match(source, kind, model->arch, id);
-	if (!first)
-		return;
-	vec_push(arena, rows, *first);
-	for (const struct row *row = first + 1;
-	     kind != ROW_CORE && row < source->rows.v + source->rows.n; row++)
-		if (row->kind == kind && text_same(row->root, first->root) && row->root &&
-		    (row->pattern && first->pattern ? !strcasecmp(row->pattern, first->pattern) :
-						      !strcmp(row->model, first->model)) &&
-		    (kind != ROW_IMC || strcmp(row->path, first->path) != 0))
+		first = source_match(arena, source, kind, model->arch, id);
+	/* Intel's older mapfiles give Skylake-SP no stepping, which other mapfiles need. */
+	if (!first && id && (model->by_name || kind == ROW_PMUS) && text_same(model->arch, "x86") &&
+	    !text_glob("*-*-*-*", id))
+		first = source_match(arena, source, kind, model->arch,
+				     arena_printf(arena, "%s-0", id));
+	for (const struct row *row = first; row; row = row->next)
+		if (row == first || kind != ROW_IMC || strcmp(row->path, first->path) != 0)
 			vec_push(arena, rows, *row);
 }
 
@@ -173,88 +152,65 @@ static bool find_anywhere(struct arena *arena, const struct registry *registry, 
 	return row;
 }
 
-static const char *nearest_names(struct arena *arena, const struct registry *registry,
-				 const char *name)
+/* People type spaces, hyphens and capitals as they please. */
+static const char *squeezed(struct arena *arena, const char *name)
 {
-	struct strings names = {};
+	char *text = text_lower(arena, name), *end = text;
 
-	vec_each(source, &registry->sources)
-		vec_each(row, &(source->lone ? &registry->descriptions : source)->rows)
-			if (row->kind <= ROW_PMUS && strcmp(row->model, "-") != 0)
-				vec_push(arena, &names, row->model);
-	names = text_nearest(arena, name, &names, SUGGESTIONS);
-	return names.n ? text_join(arena, &names, ", ") : "none";
+	for (const char *c = text; *c; c++)
+		if (!strchr(" -_", *c))
+			*end++ = *c;
+	*end = '\0';
+	return text;
+}
+
+static bool find_squeezed(struct arena *arena, const struct sources *sources, const char *name,
+			  struct model *model)
+{
+	for (size_t i = sources->n; i--;)
+		vec_each(row, &sources->v[i].rows)
+			if (is_list(row) && !strcmp(squeezed(arena, path_base(row->model)), name))
+				return find_in(arena, sources, row->model, model);
+	return false;
+}
+
+static bool find_loosely(struct arena *arena, const struct registry *registry, const char *name,
+			 struct model *model)
+{
+	const char *plain = squeezed(arena, name),
+		   *id = rules_meaning(&registry->rules.nicknames, plain);
+	const struct row *row;
+
+	if (find_squeezed(arena, &registry->sources, plain, model) ||
+	    find_squeezed(arena, &registry->installed, plain, model))
+		return true;
+	/* The first word may be the vendor. */
+	if (!id)
+		return strchr(name, ' ') &&
+		       find_loosely(arena, registry, strchr(name, ' ') + 1, model);
+	*model = (struct model){ .name = name,
+				 .arch = cpuid_arch(id),
+				 .cpuid = cpuid_normal(arena, id) };
+	row = list_row(arena, &registry->sources, model);
+	if (row)
+		model->name = row->model;
+	return true;
 }
 
 int model_by_name(struct ctx *ctx, const struct registry *registry, const char *name,
 		  struct model *model)
 {
-	const bool known = find_anywhere(ctx->arena, registry, name, model);
+	const bool known = find_anywhere(ctx->arena, registry, name, model) ||
+			   find_loosely(ctx->arena, registry, name, model);
+	const char *nearest;
 
 	if (known && model_has_lists(ctx->arena, registry, model))
 		return 0;
-	return diag_error(ctx, NOWHERE, "%s model \"%s\"; the nearest: %s",
+	nearest = model_nearest_names(ctx->arena, registry, name);
+	return diag_error(ctx, NOWHERE, "%s model \"%s\"; %s%s",
 			  known ? "the sources have no list for" : "unknown", name,
-			  nearest_names(ctx->arena, registry, name));
-}
-
-struct neighbour {
-	const struct row *row;
-	uint64_t distance;
-};
-
-static int by_distance(const void *left, const void *right)
-{
-	const struct neighbour *a = left, *b = right;
-
-	if (a->distance != b->distance)
-		return a->distance < b->distance ? -1 : 1;
-	return strcmp(a->row->model, b->row->model);
-}
-
-/* The longer the start that two ids share the nearer, and then the closer the next number. */
-static uint64_t id_distance(const char *a, const char *b)
-{
-	uint64_t x, y;
-	size_t shared = 0;
-
-	while (a[shared] && !strncasecmp(a + shared, b + shared, 1))
-		shared++;
-	while (shared && strchr(HEX_DIGITS, a[shared - 1]))
-		shared--;
-	x = strtoull(a + shared, NULL, 16);
-	y = strtoull(b + shared, NULL, 16);
-	return (uint64_t)(LIMIT_PATTERN - shared % LIMIT_PATTERN) << 48 |
-	       ((x > y ? x - y : y - x) & UINT64_C(0xffffffffffff));
-}
-
-static const char *nearest_ids(struct arena *arena, const struct registry *registry, const char *id)
-{
-	VEC(struct neighbour) neighbours = {};
-	struct strings names = {};
-	struct map seen = {};
-
-	vec_each(source, &registry->sources) {
-		vec_each(row, &source->rows) {
-			for (int last = 0; is_list(row) && row->pattern && last < 2; last++) {
-				const char *sample = cpuid_sample(arena, row->pattern, last);
-
-				if (sample)
-					vec_push(arena, &neighbours,
-						 (struct neighbour){
-							 row,
-							 id_distance(id, cpuid_normal(arena,
-										      sample)) });
-			}
-		}
-	}
-	vec_sort(&neighbours, by_distance);
-	vec_each(near, &neighbours)
-		if (names.n < SUGGESTIONS && map_add(arena, &seen, near->row->model))
-			vec_push(arena, &names,
-				 arena_printf(arena, "%s (%s)", near->row->model,
-					      near->row->pattern));
-	return names.n ? text_join(arena, &names, ", ") : "none";
+			  *nearest ? "the nearest: " : "'pmutree list --models' names them all",
+			  nearest);
 }
 
 int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char *id,
@@ -265,15 +221,25 @@ int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char 
 	*model = (struct model){ .cpuid = cpuid_normal(ctx->arena, id) };
 	row = list_row(ctx->arena, &registry->sources, model);
 	model->name = row ? row->model : model->cpuid;
-	described = row ? row : first_match(&registry->descriptions, ROW_PMUS, NULL, model->cpuid);
+	described = row ? row :
+			  source_match(ctx->arena, &registry->descriptions, ROW_PMUS, NULL,
+				       model->cpuid);
 	model->arch = described && described->arch ? described->arch : cpuid_arch(id);
+	if (registry->lenient)
+		return 0;
+	if (!row && model->arch && registry->defaults &&
+	    model_has_lists(ctx->arena, registry, model))
+		diag_note(ctx, NOWHERE,
+			  "no list for CPU %s, so only the added events are used; " UPDATE_ADVICE,
+			  id);
 	if (row || (model->arch && model_has_lists(ctx->arena, registry, model)))
 		return 0;
-	return diag_error(ctx, NOWHERE, "no list for CPU %s%s; the nearest models: %s", id,
+	return diag_error(ctx, NOWHERE, "no list for CPU %s%s; the nearest models: %s%s", id,
 			  text_same(model->arch, "x86") && !text_glob("*-*-*-*", id) ?
 				  " (some models need the stepping too)" :
 				  "",
-			  nearest_ids(ctx->arena, registry, model->cpuid));
+			  model_nearest_ids(ctx->arena, registry, model->cpuid),
+			  registry->defaults ? "; " UPDATE_ADVICE : "");
 }
 
 /* By the name of the file, as Intel's are named, or of the folders that it is in. */
@@ -312,13 +278,18 @@ int model_of_sources(struct ctx *ctx, const struct registry *registry, struct mo
 		const bool is_catalog = source->rows.n && source->rows.v[0].kind == ROW_IMC;
 		struct model named;
 
+		/* What is there by default says nothing of which model is wanted now. */
+		if (source->origin)
+			continue;
 		if (source->lone && source->rows.n)
 			named = model_of_row(ctx->arena, source, source->rows.v);
 		else if (!source->lone ||
 			 !guess_from_path(ctx->arena, registry, source->path, &named))
 			continue;
-		/* An IMC catalog is for one revision of a chip, and goes with the chip's other
-		 * lists. */
+		/*
+		 * An IMC catalog is for one revision of a chip, and goes with the chip's other
+		 * lists.
+		 */
 		if (namer && !same_cpu(model, &named) && !is_catalog && !by_catalog)
 			return diag_error(ctx, NOWHERE,
 					  "%s is for %s and %s is for %s; choose one with --model",
@@ -354,8 +325,10 @@ struct models models_all(struct arena *arena, const struct registry *registry)
 
 			if (!is_list(row))
 				continue;
-			/* An earlier source's model of the same last part is layered under this
-			 * one. */
+			/*
+			 * An earlier source's model of the same last part is layered under this
+			 * one.
+			 */
 			owner = map_slot(
 				arena, &owners,
 				text_lower(arena, path_join(arena, arch, path_base(row->model))));
@@ -390,6 +363,7 @@ static int tie_to_model(struct ctx *ctx, const struct registry *registry, struct
 			       .model = model.name,
 			       .arch = model.arch,
 			       .loc = IN_FILE(source->path) });
+	source_index(ctx->arena, source);
 	return 0;
 }
 
@@ -413,7 +387,7 @@ int models_present(struct ctx *ctx, struct registry *registry, struct models *mo
 	struct models all;
 
 	vec_each(source, &registry->sources)
-		if (source->lone && tie_to_model(ctx, registry, source))
+		if (source->lone && !source->added && tie_to_model(ctx, registry, source))
 			return -1;
 	all = models_all(ctx->arena, registry);
 	*models = (struct models){};
