@@ -19,7 +19,7 @@ pmutree-machine := describe host pmus-json rules rules-json sysfs
 pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \
 		partition-write
-pmutree-fit := corrections-json fit pmus report terms
+pmutree-fit := correct corrections-json fit pmus report terms
 pmutree-write := buffer create entries manifest owned owned-shape replace \
 		stage tree
 pmutree-install := fake fake-plan kernel namespace

@@ -50,6 +50,28 @@ struct corrections {
 	VEC(struct id_correction) ids;
 };
 
+enum correcting {
+	/* Mends what comes from collections, and marks the known faults of other sources. */
+	CORRECT_COLLECTIONS,
+	/* Mends every source, and adds no other names: what a list's upstream should have. */
+	CORRECT_EVERYTHING,
+	/* Marks the known faults of every source. */
+	CORRECT_MARKS_ONLY,
+	CORRECT_CAVEATS_ONLY,
+	/* The corrections are not even read. */
+	CORRECT_NOTHING,
+};
+
 int corrections_read(struct ctx *ctx, const char *dir, struct corrections *corrections);
+/* The row of the source that the correction is for, or NULL. */
+const struct row *correction_row(struct arena *arena, const struct id_correction *id,
+				 const struct source *source);
+/* What to do to that row, as a sentence. */
+const char *correction_row_advice(struct arena *arena, const struct id_correction *id);
+void correct_rows(struct arena *arena, const struct corrections *corrections,
+		  struct source *source);
+/* @cpuid may be NULL. */
+void correct_events(struct arena *arena, const struct corrections *corrections, const char *cpuid,
+		    enum correcting how, struct list *list);
 
 #endif

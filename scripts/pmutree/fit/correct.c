@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Mends the known faults of a list's events and of a mapfile's rows. */
+#include "fit/corrections.h"
+#include "source/cpuid.h"
+#include "util/text.h"
+
+struct candidates {
+	const struct correction **v;
+	size_t n, cap;
+};
+
+/* The corrections for one CPU. */
+struct corrector {
+	struct arena *arena;
+	enum correcting how;
+	/* Those for one event or one family, by the family in lower case. */
+	struct map by_family;
+	/* Those with a wildcard before the first dot. They yield to the others. */
+	struct candidates wide;
+};
+
+static const char *family_of(const char *name, char *family)
+{
+	size_t length = 0;
+
+	for (; name[length] && name[length] != '.' && length < LIMIT_NAME; length++)
+		family[length] = (char)(name[length] | 0x20);
+	family[length] = '\0';
+	return family;
+}
+
+static void add_candidate(struct corrector *corrector, const struct correction *correction)
+{
+	char family[LIMIT_NAME + 1];
+	struct arena *arena = corrector->arena;
+	void **slot;
+
+	if (strcspn(correction->name, "*?[") < strcspn(correction->name, ".")) {
+		vec_push(arena, &corrector->wide, correction);
+		return;
+	}
+	slot = map_slot(arena, &corrector->by_family,
+			arena_strdup(arena, family_of(correction->name, family)));
+	if (!*slot)
+		*slot = arena_new(arena, struct candidates);
+	vec_push(arena, (struct candidates *)*slot, correction);
+}
+
+/* In a correction, "name=?" stands for all of a term's bits. */
+static bool has_bits(const struct terms *terms, const struct term *bits)
+{
+	const struct term *term = terms_find(terms, bits->name);
+
+	return term &&
+	       (term->parameter || term->value & (bits->parameter ? UINT64_MAX : bits->value));
+}
+
+static bool has_key(const struct correction *correction, const struct event *event)
+{
+	const char *text = keys_text(&event->keys, correction->key);
+	uint64_t value;
+
+	return text && text_to_number(text, &value) && value == correction->key_value;
+}
+
+static bool applies(const struct correction *correction, const struct event *event)
+{
+	if (correction->pmu && strcmp(correction->pmu, event->pmu) != 0)
+		return false;
+	vec_each(term, &correction->wrong)
+		if (terms_value(&event->terms, term->name) != term->value)
+			return false;
+	vec_each(bits, &correction->has)
+		if (!has_bits(&event->terms, bits))
+			return false;
+	vec_each(bits, &correction->lacks)
+		if (has_bits(&event->terms, bits))
+			return false;
+	return (!correction->key || has_key(correction, event)) &&
+	       text_glob(correction->name, event->name);
+}
+
+static const struct correction *first_of(const struct candidates *candidates,
+					 const struct event *event, bool caveat)
+{
+	for (size_t i = 0; candidates && i < candidates->n; i++)
+		if (candidates->v[i]->is_caveat == caveat && applies(candidates->v[i], event))
+			return candidates->v[i];
+	return NULL;
+}
+
+static const struct correction *find(const struct corrector *corrector, const struct event *event,
+				     bool caveat)
+{
+	char family[LIMIT_NAME + 1];
+	const struct correction *found = first_of(
+		map_get(&corrector->by_family, family_of(event->name, family)), event, caveat);
+
+	return found ? found : first_of(&corrector->wide, event, caveat);
+}
+
+static void mend(struct arena *arena, const struct correction *correction, struct event *event)
+{
+	struct terms *terms = &event->terms;
+
+	event->listed = arena_copy(arena, event, sizeof(*event));
+	*terms = terms_copy(arena, terms);
+	vec_each(term, &correction->keep)
+		terms_set(arena, terms, term->name, terms_value(terms, term->name) & term->value);
+	vec_each(term, &correction->shift)
+		terms_set(arena, terms, term->name, terms_value(terms, term->name) << term->value);
+	vec_each(term, &correction->right)
+		terms_set(arena, terms, term->name, term->value);
+	if (correction->right_pmu)
+		event->pmu = correction->right_pmu;
+}
+
+static void add_other_name(struct arena *arena, const struct correction *correction,
+			   const struct event *event, struct list *list)
+{
+	struct event *twin = arena_copy(arena, event, sizeof(*event));
+
+	twin->name = arena_printf(arena, "%s%s", correction->also_named,
+				  event->name + strcspn(correction->name, "*?["));
+	twin->fault = &correction->fault;
+	twin->listed = event;
+	if (!list_find(arena, list, twin))
+		vec_push(arena, &list->events, twin);
+}
+
+static void correct_event(const struct corrector *corrector, struct event *event, struct list *list)
+{
+	const struct correction *correction =
+		event->unusable ? NULL : find(corrector, event, false);
+
+	if (correction && correction->also_named) {
+		if (event->collected && corrector->how == CORRECT_COLLECTIONS)
+			add_other_name(corrector->arena, correction, event, list);
+	} else if (correction) {
+		event->fault = &correction->fault;
+		if (corrector->how == CORRECT_EVERYTHING ||
+		    (event->collected && corrector->how == CORRECT_COLLECTIONS))
+			mend(corrector->arena, correction, event);
+	}
+}
+
+void correct_events(struct arena *arena, const struct corrections *corrections, const char *cpuid,
+		    enum correcting how, struct list *list)
+{
+	struct corrector corrector = { .arena = arena, .how = how };
+	const size_t listed = list->events.n;
+	const char *pattern = NULL;
+	bool matches = false;
+
+	vec_each(group, &corrections->groups) {
+		/* A CPU's groups stand together. */
+		if (!text_same(group->cpus, pattern))
+			matches = cpuid && cpuid_matches(cpuid_arch(cpuid), group->cpus, cpuid);
+		pattern = group->cpus;
+		for (size_t i = 0; matches && i < group->corrections.n; i++)
+			add_candidate(&corrector, &group->corrections.v[i]);
+	}
+	for (size_t i = 0; (corrector.wide.n || corrector.by_family.n) && i < listed; i++) {
+		struct event *event = list->events.v[i];
+		const struct correction *caveat;
+
+		if (how != CORRECT_CAVEATS_ONLY)
+			correct_event(&corrector, event, list);
+		caveat = find(&corrector, event, true);
+		event->caveat = caveat ? &caveat->fault : NULL;
+	}
+}
+
+const struct row *correction_row(struct arena *arena, const struct id_correction *id,
+				 const struct source *source)
+{
+	const struct row_refs near = source_near_name(arena, source, id->model);
+
+	vec_each(row, &near)
+		if ((*row)->pattern && !strcasecmp((*row)->pattern, id->wrong) &&
+		    (id->right ||
+		     !source_match(arena, source, (*row)->kind, (*row)->arch, id->also)))
+			return *row;
+	return NULL;
+}
+
+const char *correction_row_advice(struct arena *arena, const struct id_correction *id)
+{
+	return id->right ? arena_printf(arena, "The pattern for %s should be %s", id->model,
+					id->right) :
+			   arena_printf(arena, "%s also needs a row for %s", id->model, id->also);
+}
+
+void correct_rows(struct arena *arena, const struct corrections *corrections, struct source *source)
+{
+	vec_each(id, &corrections->ids) {
+		const struct row *row =
+			source->collection ? correction_row(arena, id, source) : NULL;
+		struct row twin;
+
+		if (!row)
+			continue;
+		twin = *row;
+		twin.pattern = id->also;
+		if (id->right)
+			source->rows.v[row - source->rows.v].pattern = id->right;
+		else
+			vec_push(arena, &source->rows, twin);
+		source_index(arena, source);
+	}
+}
