@@ -20,6 +20,7 @@ pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \
 		partition-write
 pmutree-fit := correct corrections-json fit pmus report terms
+pmutree-metrics := expr-parse expr-value
 pmutree-write := buffer create entries manifest owned owned-shape replace \
 		stage tree
 pmutree-install := fake fake-plan kernel namespace
@@ -29,7 +30,7 @@ pmutree-cmd := args check convert decode diff generate imc install list \
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o \
-	$(foreach dir,util core formats source machine imc fit write install query cmd, \
+	$(foreach dir,util core formats source machine imc fit metrics write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \
