@@ -2,6 +2,7 @@
 #ifndef PMUTREE_CMD_PRINT_H
 #define PMUTREE_CMD_PRINT_H
 
+#include "metrics/metrics.h"
 #include "query/query.h"
 #include "util/json-writer.h"
 #include "util/json.h"

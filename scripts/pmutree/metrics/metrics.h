@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_METRICS_METRICS_H
+#define PMUTREE_METRICS_METRICS_H
+
+#include "core/tree.h"
+#include "fit/corrections.h"
+#include "machine/rules.h"
+#include "metrics/expr.h"
+#include "metrics/facts.h"
+#include "metrics/rules.h"
+
+/*
+ * A model's metrics, tied to its fitted events. table.c settles which metric a name means,
+ * countable.c which event, and walk.c goes through a formula to learn its events or its value.
+ */
+
+/* A key's text, parsed when it is first needed. */
+struct parsed {
+	/* NULL when the metric has none. */
+	const struct key *key;
+	const struct expr *expr;
+	const char *fault;
+};
+
+struct formula {
+	const struct metric *metric;
+	const char *name;
+	struct parsed value, threshold;
+	struct strings groups;
+	/* The value times @scale is in @unit. The scale is NaN if its key has no number. */
+	double scale;
+	const char *unit;
+	/* Its place in the top-down tree. */
+	const struct formula *parent;
+	bool has_children;
+	/* The next whose name is the same. */
+	struct formula *namesake;
+	/* A later source has its name, so only its own source's formulas still use it. */
+	bool replaced;
+};
+
+struct formulas {
+	struct formula **v;
+	size_t n, cap;
+};
+
+struct metric_table {
+	struct arena *arena;
+	const struct tree *tree;
+	const struct rules *rules;
+	const struct corrections *corrections;
+	enum correcting correcting;
+	const struct metric_rules *metric_rules;
+	/* May be NULL. */
+	const char *cpuid;
+	struct facts facts;
+	/* Those that apply to the machine, by name. */
+	struct formulas formulas;
+	/*
+	 * By name in lower case: the first formula, the aliases, and the countables found so far.
+	 */
+	struct map by_name, aliases, countables;
+	/* From a PMU's name to its struct pmu_groups. */
+	struct map groups;
+	/* @arena will soon be freed, so a new countable is not to be kept. */
+	bool settled;
+};
+
+enum countable_kind {
+	COUNT_EVENT,
+	/* These take no counter. */
+	COUNT_DURATION,
+	COUNT_USER_TIME,
+	COUNT_SYSTEM_TIME,
+	/* A retirement latency, for which the list's mean stands in. */
+	COUNT_LATENCY,
+};
+
+/* What a name in a formula is on this machine. */
+struct countable {
+	enum countable_kind kind;
+	/* As the formula has it, with slashes for '@'. */
+	const char *name;
+	/* Why it cannot be counted here, or NULL. With @undefined, that is the list's fault. */
+	const char *lack;
+	bool undefined;
+	/* The list's event that it is, or is made from. Or NULL. */
+	const struct alias *alias;
+	/*
+	 * That event with the formula's own terms, corrected. NULL for what only perf can encode.
+	 */
+	const struct alias *fitted;
+	/* Has no instances if the PMU is not described, and no name if perf is to choose it. */
+	const struct pmu_group *group;
+	/* What goes between the slashes, and after them. Both are made of checked parts. */
+	const char *terms, *modifiers;
+	/* The formula gave terms of its own. */
+	bool has_terms;
+	/* The formula did not say which kind of core. */
+	bool any_core;
+	/* For COUNT_LATENCY. */
+	double mean;
+	/* The formula wants the count of only this part of the CPUs. Else 1. */
+	double share;
+};
+
+/* @pmu is the metric's. Equal arguments give the same pointer. */
+const struct countable *countable_of(struct metric_table *table, const char *pmu, const char *name);
+/* As perf's -e takes it. With @instance and @label, which may be NULL, on that PMU and so named. */
+const char *countable_spelling(struct arena *arena, const struct countable *countable,
+			       const char *instance, const char *label);
+/* Its PMU counts for a whole package, not for a task. */
+bool countable_is_uncore(const struct countable *countable);
+
+#endif
