@@ -66,6 +66,26 @@ struct metric_table {
 	bool settled;
 };
 
+/* Fills in a table whose fields up to @facts are set. With @every, Compat leaves none out. */
+void metric_table_fill(struct metric_table *table, const struct list *list, bool every);
+/* Those of that name, one for each PMU that has it. */
+struct formulas metrics_named(const struct metric_table *table, const char *name);
+/* Those of that name, or else of that group. */
+struct formulas metrics_chosen(const struct metric_table *table, const char *word);
+/* Names of metrics and groups that could have been meant. */
+struct strings metrics_near(const struct metric_table *table, const char *word, size_t most);
+/* The metric that a name stands for in a formula of @user, or NULL for an event. */
+struct formula *metric_referred(const struct metric_table *table, const struct formula *user,
+				const char *name);
+/* NULL when there is none, or it has a @fault. */
+const struct expr *parsed_expr(struct arena *arena, struct parsed *parsed);
+/* Its short description, or else its long one, or NULL. */
+const char *formula_brief(const struct formula *formula);
+bool formula_is_in(const struct formula *formula, const char *group);
+bool formula_is_top_down(const struct formula *formula);
+/* What is known against it, or NULL. */
+const char *formula_doubt(const struct metric_table *table, const struct formula *formula);
+
 enum countable_kind {
 	COUNT_EVENT,
 	/* These take no counter. */
@@ -111,5 +131,8 @@ const char *countable_spelling(struct arena *arena, const struct countable *coun
 			       const char *instance, const char *label);
 /* Its PMU counts for a whole package, not for a task. */
 bool countable_is_uncore(const struct countable *countable);
+
+/* Rewrites the terms in its formula that the table's corrections change. */
+void metric_mend(struct metric_table *table, struct metric *metric);
 
 #endif
