@@ -135,4 +135,55 @@ bool countable_is_uncore(const struct countable *countable);
 /* Rewrites the terms in its formula that the table's corrections change. */
 void metric_mend(struct metric_table *table, struct metric *metric);
 
+struct countables {
+	const struct countable **v;
+	size_t n, cap;
+};
+
+/* One pass over a metric's formula, and those that it refers to. */
+struct walk {
+	struct metric_table *table;
+	struct facts facts;
+	/* The PMU of events that name none, and the number that '?' stands for. */
+	const char *pmu;
+	uint64_t parameter;
+	/* These may be NULL, and then every count is unknown. NaN is a count that is missing. */
+	double (*count)(void *data, const struct countable *countable);
+	/* With this, a metric that is referred to is not walked. */
+	double (*metric)(void *data, struct formula *formula);
+	void *data;
+
+	/* What it met, each once. */
+	struct countables countables;
+	struct formulas formulas;
+	/* The first fault of a formula, the metric that has it, and whether it is a cycle. */
+	const char *fault;
+	const struct formula *faulty;
+	bool cycle;
+	/* A literal that has no value here, and an event that has_event() did not find. Or NULL. */
+	const char *unknown, *not_found;
+	bool has_parameter;
+
+	struct map seen, values;
+	struct formula *current;
+	bool in_threshold;
+	uint32_t depth;
+};
+
+/* For a walk's @metric. */
+double walk_unknown_metric(void *data, struct formula *formula);
+/* A walk with the table's facts, on the metric's own PMU. */
+struct walk walk_of(struct metric_table *table, const struct formula *formula);
+/* @parsed is the formula's value or its threshold. The result is not scaled. */
+double walk_formula(struct walk *walk, struct formula *formula, struct parsed *parsed);
+/* The same for its own text alone: the metrics that it refers to are met, and not entered. */
+struct walk walk_shallow(struct metric_table *table, struct formula *formula,
+			 struct parsed *parsed);
+/* The metrics whose own formula has the event. */
+struct formulas metrics_using(struct metric_table *table, const struct alias *alias);
+/* Where the text is that has the walk's fault. */
+struct loc walk_fault_loc(const struct walk *walk);
+/* Why the metric that was walked cannot be computed on this machine, or NULL. */
+const char *walk_lack(const struct walk *walk);
+
 #endif
