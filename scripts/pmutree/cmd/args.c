@@ -17,26 +17,52 @@ static const struct {
 	[OPT_SOURCE] = { "source", "PATH",
 			 "a list, a model's folder or a collection; later ones override", 's',
 			 true },
+	[OPT_ADD] = { "add", "PATH", "a source over the default ones, not in their place", 0,
+		      true },
 	[OPT_MODEL] = { "model", "NAME", "the model by name: sandybridge, nvidia/t410, SPR" },
 	[OPT_CPUID] = { "cpuid", "ID", "the model by CPU id: GenuineIntel-6-2A-7, 0x004e1202" },
 	[OPT_SYSFS] = { "sysfs", "DIR", "fit to this machine, not to a description of the model" },
-	[OPT_ONLY] = { "only", "GLOB", "just the events that match NAME or PMU/NAME", 0, true },
+	[OPT_ONLY] = { "only", "GLOB", "just the events that match NAME or PMU/NAME, or a metric's",
+		       0, true },
+	[OPT_WITH] = { "with", "GLOB", "also these events of PMUs that have several instances", 0,
+		       true },
+	[OPT_AS_LISTED] = { "as-listed", NULL, "do not correct the known faults of the lists" },
 	[OPT_PLAIN_NAMES] = { "plain-names", NULL, "write '_' for '.' in names" },
+	[OPT_PORTABLE] = { "portable", NULL,
+			   "plain names and whole config words, for tools other than perf" },
 	[OPT_PERIOD] = { "period", NULL, "add period= to aliases whose list gives one" },
 	[OPT_STRICT] = { "strict", NULL, "fail on a warning" },
 	[OPT_TO] = { "to", "FORMAT",
-		     "json, legacy, imc-json, dts, dtb, dtso, dtbo or imc-partition" },
-	[OPT_BASE] = { "base", "TREE", "a machine's device tree, as a blob or a directory" },
+		     "json, legacy, html, imc-json, dts, dtb, dtso, dtbo or imc-partition" },
+	[OPT_BASE] = { "base", "PATH", "a machine's device tree, as a blob or a directory" },
 	[OPT_CHIP] = { "chip", "ID:ADDRESS", "a chip and its HOMER base, for the nest units", 0,
 		       true },
 	[OPT_OUTPUT] = { "output", "PATH", "where to write", 'o' },
-	[OPT_ALL] = { "all", NULL, "every model, each in DIR/<arch>/<model>" },
+	[OPT_ALL] = { "all", NULL, "every model of the sources" },
 	[OPT_JOBS] = { "jobs", "N", "threads (default: one for each CPU)", 'j' },
 	[OPT_WARN] = { "warn", "CHECK",
 		       "switch a check on; no-CHECK, off; all and no-all, every one", 'W', true },
+	[OPT_BASELINE] = { "baseline", "OLD", "report only the findings that OLD does not have" },
+	[OPT_ALL_KEYS] = { "all-keys", NULL,
+			   "also compare counters, marks, periods, descriptions and the rest" },
+	[OPT_BY_TOPIC] = { "by-topic", NULL,
+			   "write a kernel's folder, with a file for each topic" },
+	[OPT_CORRECTED] = { "corrected", NULL,
+			    "mend the known faults, as a patch to the list would" },
 	[OPT_SEARCH] = { "search", "WORDS",
 			 "just the events whose name or description has each word", 0, true },
 	[OPT_MODELS] = { "models", NULL, "list the models, not events" },
+	[OPT_METRICS] = { "metrics", NULL, "metrics, not events" },
+	[OPT_METRIC_NAMES] = { "metrics", "NAME,...", "the metrics or groups of metrics to compute",
+			       'M', true },
+	[OPT_ALL_CPUS] = { "all-cpus", NULL, "count the whole machine", 'a' },
+	[OPT_PID] = { "pid", "PID,...", "count these processes", 'p' },
+	[OPT_INTERVAL] = { "interval", "MS", "print the values every MS milliseconds", 'I' },
+	[OPT_PER_SOCKET] = { "per-socket", NULL, "count the whole machine, and print each socket" },
+	[OPT_DRY_RUN] = { "dry-run", NULL, "print what would be done, and do nothing" },
+	[OPT_SYSTEM] = { "system", NULL, "store the lists for every user" },
+	[OPT_FROM] = { "from", "URL", "fetch from this mirror or local clone" },
+	[OPT_REV] = { "rev", "REV", "fetch this tag, branch or commit, and stay there" },
 	[OPT_JSON] = { "json", NULL, "print JSON" },
 	[OPT_QUIET] = { "quiet", NULL, "print errors only", 'q' },
 	[OPT_HELP] = { "help", NULL, "print this help", 'h' },
@@ -59,9 +85,9 @@ void args_help(const struct command *command)
 		snprintf(spelling, sizeof(spelling), "--%s %s", options[id].name,
 			 options[id].value ? options[id].value : "");
 		if (options[id].letter)
-			printf("  -%c, %-18s%s\n", options[id].letter, spelling, options[id].help);
+			printf("  -%c, %-20s%s\n", options[id].letter, spelling, options[id].help);
 		else
-			printf("      %-18s%s\n", spelling, options[id].help);
+			printf("      %-20s%s\n", spelling, options[id].help);
 	}
 	if (command->more_help)
 		command->more_help();
@@ -158,7 +184,7 @@ int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads)
 	const char *text = arg(args, OPT_JOBS);
 	uint64_t count = 0;
 
-	if (text && (text_number(text, &count) || !count || count > 4096))
+	if (text && (!text_to_number(text, &count) || !count || count > 4096))
 		return diag_error(ctx, NOWHERE, "--jobs needs a number from 1 to 4096, not \"%s\"",
 				  text);
 	*threads = (size_t)count;

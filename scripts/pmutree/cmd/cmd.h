@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_CMD_H
-#define PMUTREE_CMD_H
+#ifndef PMUTREE_CMD_CMD_H
+#define PMUTREE_CMD_CMD_H
 
 #include "fit/fit.h"
 #include "machine/sysfs.h"
@@ -19,11 +19,15 @@ enum status {
 
 enum option_id {
 	OPT_SOURCE,
+	OPT_ADD,
 	OPT_MODEL,
 	OPT_CPUID,
 	OPT_SYSFS,
 	OPT_ONLY,
+	OPT_WITH,
+	OPT_AS_LISTED,
 	OPT_PLAIN_NAMES,
+	OPT_PORTABLE,
 	OPT_PERIOD,
 	OPT_STRICT,
 	OPT_TO,
@@ -33,8 +37,22 @@ enum option_id {
 	OPT_ALL,
 	OPT_JOBS,
 	OPT_WARN,
+	OPT_BASELINE,
+	OPT_ALL_KEYS,
+	OPT_BY_TOPIC,
+	OPT_CORRECTED,
 	OPT_MODELS,
 	OPT_SEARCH,
+	OPT_METRICS,
+	OPT_METRIC_NAMES,
+	OPT_ALL_CPUS,
+	OPT_PID,
+	OPT_INTERVAL,
+	OPT_PER_SOCKET,
+	OPT_DRY_RUN,
+	OPT_SYSTEM,
+	OPT_FROM,
+	OPT_REV,
 	OPT_JSON,
 	OPT_QUIET,
 	OPT_HELP,
@@ -62,7 +80,7 @@ struct command {
 	const char *summary;
 	const char *examples;
 	/* Masks of option ids. */
-	uint32_t options, required;
+	uint64_t options, required;
 	size_t min_operands, max_operands;
 	/* The operands are a command line, so options end where they begin. */
 	bool takes_command;
