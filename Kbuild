@@ -25,11 +25,11 @@ pmutree-write := buffer create entries manifest owned owned-shape replace \
 		stage tree
 pmutree-install := fake fake-plan kernel namespace
 pmutree-query := check-rows check-tree decode diff
-pmutree-cmd := args check convert decode diff generate imc install list \
+pmutree-cmd := args check convert decode diff generate imc install list output \
 		overlay picture print run select show
 
 hostprogs := $(pmutree)
-$(pmutree)-objs := scripts/pmutree/main.o \
+$(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \
 	$(foreach dir,util core formats source machine imc fit metrics write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 

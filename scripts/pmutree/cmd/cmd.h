@@ -4,6 +4,7 @@
 
 #include "fit/fit.h"
 #include "machine/sysfs.h"
+#include "pipeline.h"
 #include "source/load.h"
 
 enum status {
@@ -99,19 +100,16 @@ void args_help(const struct command *command);
 /* The value of -j, or 0. */
 int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads);
 
-/* The way that every command goes: sources, catalog, machine, tree. */
-struct selection {
-	struct registry registry;
-	struct loaded loaded;
-	struct tree tree;
-};
-
 /* The value of --sysfs, or else the real one. */
 const char *args_sysfs(const struct args *args);
 struct fit_options select_fit_options(const struct args *args);
-/* Does what the SELECT options ask. */
-int select_tree(struct ctx *ctx, const struct args *args, enum sysfs_depth depth,
-		struct selection *selection);
+/* What the SELECT options ask for. */
+struct request select_request(const struct args *args);
+/* For --all: opens the sources, and finds every model of theirs. */
+int select_models(struct ctx *ctx, const struct args *args, const struct request *request,
+		  struct opened *opened, struct models *models);
+/* Runs that request. */
+int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection);
 /* The same in two steps, for a command that chooses its own @sysfs, or NULL. */
 int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
 		 enum sysfs_depth depth, struct selection *selection);

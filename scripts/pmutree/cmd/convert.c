@@ -52,7 +52,7 @@ static enum status to_catalog(struct ctx *ctx, const struct args *args, const st
 {
 	struct selection selection;
 
-	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, &selection))
 		return STATUS_TROUBLE;
 	return write_catalog(ctx, args, target, &selection);
 }
@@ -87,7 +87,7 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 	struct conversion conversion;
 	bool only_imc;
 
-	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, &selection))
 		return STATUS_TROUBLE;
 	only_imc = selection.loaded.list.catalog;
 	vec_each(alias, &selection.tree.aliases)
@@ -99,7 +99,7 @@ static enum status to_json(struct ctx *ctx, const struct args *args, const struc
 			ctx, NOWHERE,
 			"the IMC events are written as plain ones, for pmutree alone; --to imc-json writes their catalog");
 	aliases = convertible(ctx, &selection.tree, &tally);
-	conversion = (struct conversion){ .rules = &selection.registry.rules,
+	conversion = (struct conversion){ .rules = &selection.registry->rules,
 					  .aliases = aliases,
 					  .tally = tally };
 	write_linux_json(ctx, &conversion);
@@ -117,7 +117,7 @@ static enum status to_legacy(struct ctx *ctx, const struct args *args,
 	struct stage stage = {};
 	struct tally tally;
 
-	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, &selection))
 		return STATUS_TROUBLE;
 	aliases = convertible(ctx, &selection.tree, &tally);
 	entries = legacy_entries(ctx, &aliases, &tally);
@@ -162,8 +162,8 @@ static int add_to_partition(struct ctx *ctx, const struct args *args, struct sel
 static int add_every_model(struct ctx *ctx, const struct args *args, struct partition *partition)
 {
 	const struct fit_options options = select_fit_options(args);
-	struct selection selection = {};
-	struct registry *registry = &selection.registry;
+	struct registry *registry = arena_new(ctx->arena, struct registry);
+	struct selection selection = { .registry = registry };
 	struct models models;
 
 	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, registry) ||
@@ -201,7 +201,7 @@ static enum status to_partition(struct ctx *ctx, const struct args *args,
 			"firmware adds the chips to a partition's catalogs; leave out --chip and --base");
 		return STATUS_TROUBLE;
 	}
-	if (one ? select_tree(ctx, args, SYSFS_TO_FIT, &selection) ||
+	if (one ? select_tree(ctx, args, &selection) ||
 			    add_to_partition(ctx, args, &selection, &partition) :
 		  add_every_model(ctx, args, &partition))
 		return STATUS_TROUBLE;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
+#include "cmd/output.h"
 #include "util/file.h"
 #include "util/jobs.h"
 #include "util/text.h"
+#include "write/stage.h"
 #include "write/write.h"
 
 struct everything {
@@ -82,30 +84,24 @@ static enum status generate_all(struct ctx *ctx, const struct args *args, size_t
 
 static enum status generate(struct ctx *ctx, const struct args *args)
 {
-	const char *output = arg(args, OPT_OUTPUT);
+	struct request request = select_request(args);
 	struct selection selection;
 	const struct model *model = &selection.loaded.model;
 	const struct tree *tree = &selection.tree;
-	struct entries entries;
-	struct stage stage = {};
+	struct output output;
 	size_t threads;
 
 	if (args_jobs(ctx, args, &threads))
 		return STATUS_TROUBLE;
 	if (arg(args, OPT_ALL))
 		return generate_all(ctx, args, threads);
-	if (select_tree(ctx, args, SYSFS_TO_COPY, &selection) || select_require_machine(ctx, tree))
+	request.depth = SYSFS_TO_COPY;
+	if (pipeline_run(ctx, &request, &selection) || select_require_machine(ctx, tree))
 		return STATUS_TROUBLE;
 	fit_report(ctx, &tree->aliases);
-	if (select_has_findings(ctx, args, &tree->tally))
-		return STATUS_FINDINGS;
-	entries = tree_entries(ctx->arena, tree, model->name, model->cpuid);
-	if (stage_begin(ctx, &stage, output) ||
-	    stage_end(ctx, &stage, write_entries_together(ctx, &stage.out, &entries, threads)))
-		return STATUS_TROUBLE;
-	select_summary(ctx, args, model->name, "wrote", arena_printf(ctx->arena, "to %s", output),
-		       &tree->tally);
-	return STATUS_OK;
+	output = output_of(&selection, &tree->tally);
+	return output_folder(ctx, args, &output,
+			     tree_entries(ctx->arena, tree, model->name, model->cpuid), threads);
 }
 
 const struct command cmd_generate = {

@@ -167,7 +167,7 @@ static enum status list(struct ctx *ctx, const struct args *args)
 
 	if (arg(args, OPT_MODELS))
 		return list_models(ctx, args);
-	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, &selection))
 		return STATUS_TROUBLE;
 	add_words(ctx->arena, text_join(ctx->arena, &args->options[OPT_SEARCH], " "), &words);
 	if (are_words(ctx->arena, &globs, &selection.tree)) {

@@ -13,7 +13,7 @@ static enum status overlay(struct ctx *ctx, const struct args *args)
 	struct dt_node *catalog;
 	struct tally tally;
 
-	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, &selection))
 		return STATUS_TROUBLE;
 	catalog = imc_selected(ctx, args, &selection);
 	if (!catalog || imc_apply_chips(ctx, args, catalog, &base))

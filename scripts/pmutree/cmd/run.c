@@ -30,7 +30,7 @@ static void report(struct ctx *ctx, const struct args *args, const struct select
 		   const struct map *words)
 {
 	const bool everything = arg(args, OPT_STRICT) || arg(args, OPT_ONLY) ||
-				selection->registry.sources.v != selection->registry.installed.v;
+				selection->registry->sources.v != selection->registry->installed.v;
 	struct aliases wanted = {};
 
 	vec_each(alias, &selection->tree.aliases)

@@ -12,10 +12,10 @@ struct fit_options select_fit_options(const struct args *args)
 int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
 		 enum sysfs_depth depth, struct selection *selection)
 {
-	struct registry *registry = &selection->registry;
+	struct registry *registry = arena_new(ctx->arena, struct registry);
 	struct loaded *loaded = &selection->loaded;
 
-	*selection = (struct selection){};
+	*selection = (struct selection){ .registry = registry };
 	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, registry) ||
 	    ctx->diag->errors || (sysfs && sysfs_read(ctx, sysfs, depth, &loaded->machine)) ||
 	    load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), sysfs, loaded) ||
@@ -26,19 +26,50 @@ int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
 
 void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection)
 {
-	fit(ctx->arena, &selection->registry.rules, &selection->loaded.list,
+	fit(ctx->arena, &selection->registry->rules, &selection->loaded.list,
 	    &selection->loaded.machine, options, &selection->tree);
 }
 
-int select_tree(struct ctx *ctx, const struct args *args, enum sysfs_depth depth,
-		struct selection *selection)
+/* A conversion sees lists as they are. */
+struct request select_request(const struct args *args)
 {
-	const struct fit_options options = select_fit_options(args);
+	return (struct request){ .sources = args->options[OPT_SOURCE],
+				 .added = args->options[OPT_ADD],
+				 .correcting = arg(args, OPT_CORRECTED) ? CORRECT_EVERYTHING :
+					       arg(args, OPT_TO)	? CORRECT_NOTHING :
+					       arg(args, OPT_AS_LISTED) ? CORRECT_CAVEATS_ONLY :
+									  CORRECT_COLLECTIONS,
+				 .model = arg(args, OPT_MODEL),
+				 .cpuid = arg(args, OPT_CPUID),
+				 .sysfs = arg(args, OPT_SYSFS),
+				 .fit = { .only = args->options[OPT_ONLY],
+					  .with = args->options[OPT_WITH],
+					  .plain_names = arg(args, OPT_PLAIN_NAMES) ||
+							 arg(args, OPT_PORTABLE),
+					  .whole_words = arg(args, OPT_PORTABLE),
+					  .period = arg(args, OPT_PERIOD) } };
+}
 
-	if (select_lists(ctx, args, arg(args, OPT_SYSFS), depth, selection))
-		return -1;
-	select_fit(ctx, &options, selection);
-	return 0;
+int select_models(struct ctx *ctx, const struct args *args, const struct request *request,
+		  struct opened *opened, struct models *models)
+{
+	if (arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS))
+		return diag_error(ctx, NOWHERE,
+				  "--all does not go with --model, --cpuid or --sysfs");
+	/*
+	 * The published POWER9 catalogs have overlaps, which are no news to someone who asks for
+	 * all CPUs.
+	 */
+	ctx->diag->severity[CHECK_IMC_OVERLAP] = SEVERITY_OFF;
+	return pipeline_open(ctx, request, opened) ? -1 :
+						     models_present(ctx, &opened->registry, models);
+}
+
+int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection)
+{
+	const struct request request = select_request(args);
+
+	return pipeline_run(ctx, &request, selection);
 }
 
 int select_require_machine(struct ctx *ctx, const struct tree *tree)

@@ -129,7 +129,7 @@ static enum status show(struct ctx *ctx, const struct args *args)
 	size_t shown = 0;
 	cJSON *array;
 
-	if (select_tree(ctx, args, SYSFS_TO_FIT, &selection))
+	if (select_tree(ctx, args, &selection))
 		return STATUS_TROUBLE;
 	json_build_in(ctx->arena);
 	array = cJSON_CreateArray();
