@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
-#include "formats/formats.h"
 #include "imc/formats.h"
-#include "imc/partition.h"
 #include "source/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cmd/cmd.h"
 #include "cmd/output.h"
 #include "util/file.h"
 #include "util/jobs.h"
@@ -8,7 +7,7 @@
 #include "write/write.h"
 
 struct everything {
-	struct registry registry;
+	struct opened opened;
 	struct fit_options options;
 	struct models models;
 	struct stage stage;
@@ -20,29 +19,42 @@ static const char *model_name(size_t index, void *data)
 	return ((const struct everything *)data)->models.v[index].name;
 }
 
+static const char *model_dir(struct arena *arena, const struct model *model)
+{
+	return path_join(arena, model->arch ? model->arch : "unknown", model->name);
+}
+
+/* The record at the top has the models' directories, and each of those has its own. */
+static int mark_top(struct ctx *ctx, const struct everything *all)
+{
+	struct entries entries = {};
+	struct map seen = {};
+
+	entries_add(ctx->arena, &entries, ENTRY_FILE, "", MARKER_FILE,
+		    tree_marker(ctx->arena, NULL, NULL));
+	vec_each(model, &all->models)
+		entries_need_dir(ctx->arena, &entries, &seen, model_dir(ctx->arena, model));
+	entries_add_record(ctx->arena, &entries);
+	return write_entries(ctx, &all->stage.out, &entries);
+}
+
 static int generate_model(struct ctx *ctx, size_t index, void *data)
 {
 	struct everything *all = data;
 	const struct model *model = &all->models.v[index];
-	struct loaded loaded = { .model = *model };
+	struct selection selection;
 	struct entries entries;
 	struct outdir dir;
-	struct tree tree;
 	int err;
 
-	if (load_model(ctx, &all->registry, &loaded))
+	if (pipeline_model(ctx, &all->opened, model, &all->options, &selection))
 		return -1;
-	/* One model without a description does not stop the rest. */
-	if (loaded.machine.origin == MACHINE_UNKNOWN)
-		loaded.machine.origin = MACHINE_BORROWED;
-	fit(ctx->arena, &all->registry.rules, &loaded.list, &loaded.machine, &all->options, &tree);
-	fit_report(ctx, &tree.aliases);
-	all->tallies[index] = tree.tally;
-	if (outdir_make(ctx, &all->stage.out,
-			path_join(ctx->arena, model->arch ? model->arch : "unknown", model->name),
-			&dir))
+	fit_report(ctx, &selection.tree.aliases);
+	all->tallies[index] = selection.tree.tally;
+	if (outdir_make(ctx, &all->stage.out, model_dir(ctx->arena, model), &dir))
 		return -1;
-	entries = tree_entries(ctx->arena, &tree, model->name, model->cpuid);
+	entries = tree_entries(ctx->arena, &selection.tree, model->name, model->cpuid);
+	entries_add_record(ctx->arena, &entries);
 	err = write_entries(ctx, &dir, &entries);
 	outdir_close(&dir);
 	return err;
@@ -50,7 +62,9 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 
 static enum status generate_all(struct ctx *ctx, const struct args *args, size_t threads)
 {
-	struct everything all = { .options = select_fit_options(args) };
+	const struct request request = select_request(args);
+	struct everything all = { .options = request.fit,
+				  .stage.sources = args->options[OPT_SOURCE] };
 	struct jobs jobs = {
 		.threads = threads, .run = generate_model, .name = model_name, .data = &all
 	};
@@ -59,18 +73,14 @@ static enum status generate_all(struct ctx *ctx, const struct args *args, size_t
 	bool findings;
 	int err;
 
-	if (arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS)) {
-		diag_error(ctx, NOWHERE, "--all does not go with --model, --cpuid or --sysfs");
-		return STATUS_TROUBLE;
-	}
-	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, &all.registry) ||
-	    ctx->diag->errors || models_present(ctx, &all.registry, &all.models) ||
+	/* One model without a description does not stop the rest. */
+	all.options.needs_pmu = true;
+	if (select_models(ctx, args, &request, &all.opened, &all.models) ||
 	    stage_begin(ctx, &all.stage, output))
 		return STATUS_TROUBLE;
 	jobs.count = all.models.n;
 	all.tallies = arena_zeroed(ctx->arena, jobs.count * sizeof(*all.tallies));
-	err = outdir_line(ctx, &all.stage.out, MARKER_FILE, tree_marker(ctx->arena, NULL, NULL)) ||
-	      jobs_run(ctx, &jobs);
+	err = mark_top(ctx, &all) || jobs_run(ctx, &jobs);
 	for (size_t i = 0; i < jobs.count; i++)
 		tally_add(&total, &all.tallies[i]);
 	findings = !err && select_has_findings(ctx, args, &total);

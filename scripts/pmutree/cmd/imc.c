@@ -6,6 +6,11 @@
 #include "imc/join.h"
 #include "util/text.h"
 
+static bool is_cut_down(const struct args *args)
+{
+	return arg(args, OPT_ONLY) || arg(args, OPT_PLAIN_NAMES) || arg(args, OPT_SYSFS);
+}
+
 struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct selection *selection)
 {
 	struct dt_node *catalog = selection->loaded.list.catalog;
@@ -22,7 +27,7 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct se
 		if (event_is_imc((*alias)->event))
 			vec_push(ctx->arena, &aliases, *alias);
 	fit_report(ctx, &aliases);
-	if (arg(args, OPT_ONLY) || arg(args, OPT_PLAIN_NAMES) || arg(args, OPT_SYSFS))
+	if (is_cut_down(args))
 		imc_follow_tree(ctx->arena, catalog, &selection->tree);
 	return catalog;
 }
@@ -42,6 +47,24 @@ struct tally imc_tally(const struct tree *tree)
 	return tally;
 }
 
+struct output imc_output(const struct args *args, const struct selection *selection)
+{
+	const struct tree *tree = &selection->tree;
+	struct tally tally = { .left_out[REASON_IMC_LOST] = tree->tally.left_out[REASON_IMC_LOST] };
+
+	vec_each(alias, &tree->aliases) {
+		if (!event_is_imc((*alias)->event))
+			continue;
+		tally.selected++;
+		if (alias_is_usable(*alias))
+			tally.written++;
+		else
+			tally.left_out[(*alias)->left_out]++;
+	}
+	tally.trimmed = is_cut_down(args);
+	return output_of(selection, &tally);
+}
+
 static int parse_chips(struct ctx *ctx, const struct strings *texts, struct imc_chips *chips)
 {
 	vec_each(text, texts) {
@@ -49,8 +72,8 @@ static int parse_chips(struct ctx *ctx, const struct strings *texts, struct imc_
 		const char *id = text_trim(strsep(&address, ":"));
 		uint64_t number, base;
 
-		if (!address || text_number(id, &number) || number > UINT32_MAX ||
-		    text_number(text_trim(address), &base))
+		if (!address || !text_to_number(id, &number) || number > UINT32_MAX ||
+		    !text_to_number(text_trim(address), &base))
 			return diag_error(
 				ctx, NOWHERE,
 				"--chip needs ID:ADDRESS, such as 0:0x201ffd800000, not \"%s\"",

@@ -3,6 +3,7 @@
 #define PMUTREE_CMD_IMC_H
 
 #include "cmd/cmd.h"
+#include "cmd/output.h"
 #include "imc/catalog.h"
 
 /* What overlay and convert share. */
@@ -16,5 +17,7 @@ int imc_apply_chips(struct ctx *ctx, const struct args *args, struct dt_node *ca
 void imc_warn_of_missing_chips(struct ctx *ctx, struct dt_node *catalog);
 /* Counts just the IMC aliases. */
 struct tally imc_tally(const struct tree *tree);
+/* Counts just the IMC aliases. */
+struct output imc_output(const struct args *args, const struct selection *selection);
 
 #endif

@@ -2,16 +2,14 @@
 #include "cmd/imc.h"
 #include "imc/formats.h"
 #include "util/text.h"
-#include "write/write.h"
 
 static enum status overlay(struct ctx *ctx, const struct args *args)
 {
-	const char *output = arg(args, OPT_OUTPUT);
-	const bool merge = arg(args, OPT_BASE) && !text_ends_nocase(output, ".dtbo");
+	const bool merge = arg(args, OPT_BASE) && !text_ends_nocase(arg(args, OPT_OUTPUT), ".dtbo");
 	struct selection selection;
 	struct bytes base = {}, blob;
 	struct dt_node *catalog;
-	struct tally tally;
+	struct output output;
 
 	if (select_tree(ctx, args, &selection))
 		return STATUS_TROUBLE;
@@ -19,24 +17,17 @@ static enum status overlay(struct ctx *ctx, const struct args *args)
 	if (!catalog || imc_apply_chips(ctx, args, catalog, &base))
 		return STATUS_TROUBLE;
 	imc_warn_of_missing_chips(ctx, catalog);
-	tally = imc_tally(&selection.tree);
-	if (select_has_findings(ctx, args, &tally))
-		return STATUS_FINDINGS;
-	if ((merge ? write_merged(ctx, catalog, base, &blob) :
-		     write_overlay(ctx, catalog, &blob)) ||
-	    file_replace(ctx, output, blob))
+	if (merge ? write_merged(ctx, catalog, base, &blob) : write_overlay(ctx, catalog, &blob))
 		return STATUS_TROUBLE;
-	select_summary(ctx, args, selection.loaded.model.name, "wrote",
-		       arena_printf(ctx->arena, "to %s%s", output,
-				    merge ? ", with the rest of the base" : ""),
-		       &tally);
-	return STATUS_OK;
+	output = imc_output(args, &selection);
+	output.remark = merge ? ", with the rest of the base" : NULL;
+	return output_file(ctx, args, &output, merge ? NULL : formats_by_name(ctx, "dtbo"), blob);
 }
 
 const struct command cmd_overlay = {
 	.name = "overlay",
 	.usage = "[OPTION...] -o FILE.dtbo\n"
-		 "       pmutree overlay [OPTION...] --base TREE -o FILE.dtb",
+		 "       pmutree overlay [OPTION...] --base PATH -o FILE.dtb",
 	.summary = "Write a POWER IMC catalog as a device-tree overlay",
 	.examples = "  pmutree overlay --model power9 --chip 0:0x201ffd800000 -o imc.dtbo\n"
 		    "  pmutree overlay --model power9 --base /sys/firmware/fdt -o merged.dtb\n",

@@ -95,11 +95,8 @@ int select_require_machine(struct ctx *ctx, const struct tree *tree)
 bool select_has_findings(struct ctx *ctx, const struct args *args, const struct tally *tally)
 {
 	const uint32_t warnings = ctx->diag->warnings;
-	size_t selected = tally->written;
 
-	for (enum reason reason = REASON_MISSPELT; reason < REASON_UNSELECTED; reason++)
-		selected += reason == REASON_REPEATED ? 0 : tally->left_out[reason];
-	if (arg(args, OPT_ONLY) && !selected)
+	if (arg(args, OPT_ONLY) && !tally->selected)
 		return diag_error(ctx, NOWHERE, "no event matches --only %s",
 				  text_join(ctx->arena, &args->options[OPT_ONLY], " or "));
 	if (arg(args, OPT_STRICT) && warnings)
@@ -111,10 +108,20 @@ bool select_has_findings(struct ctx *ctx, const struct args *args, const struct 
 void select_summary(struct ctx *ctx, const struct args *args, const char *subject, const char *verb,
 		    const char *place, const struct tally *tally)
 {
-	const char *line = arena_printf(ctx->arena, "%s%s%s %zu alias%s %s%s",
-					subject ? subject : "", subject ? ": " : "", verb,
-					tally->written, tally->written == 1 ? "" : "es", place,
-					tally_left_out(ctx->arena, tally));
+	const char *line = arena_printf(
+		ctx->arena, "%s%s%s %zu alias%s%s %s%s%s%s", subject ? subject : "",
+		subject ? ": " : "", verb, tally->written, tally->written == 1 ? "" : "es",
+		tally->metrics ? arena_printf(ctx->arena, " and %zu metric%s", tally->metrics,
+					      text_plural(tally->metrics)) :
+				 "",
+		place,
+		tally->corrected ?
+			arena_printf(ctx->arena, ", %zu of them corrected", tally->corrected) :
+			"",
+		tally->doubtful ? arena_printf(ctx->arena, ", %zu with a caveat that 'list' shows",
+					       tally->doubtful) :
+				  "",
+		tally_left_out(ctx->arena, tally));
 
 	if (!arg(args, OPT_QUIET))
 		fprintf(stderr, "pmutree: %s\n", text_visible(ctx->arena, line));
