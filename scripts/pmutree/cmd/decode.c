@@ -130,7 +130,7 @@ static cJSON *decoding_json(struct arena *arena, const struct decoding *decoding
 		cJSON *object = alias_json(arena, *alias);
 
 		if (!decoding->exact)
-			cJSON_AddItemToObject(object, "changes", changes_json(arena, &changes));
+			cJSON_AddItemToObject(object, "changes", changes_cjson(arena, &changes));
 		cJSON_AddItemToArray(decoding->exact ? events : nearest, object);
 	}
 	return root;

@@ -49,7 +49,8 @@ static cJSON *difference_json(struct arena *arena, const struct difference *diff
 	cJSON_AddNumberToObject(object, "line", alias->event->loc.line);
 	if (difference->old && difference->new) {
 		json_add_text(arena, object, "old_terms", difference->old->text);
-		cJSON_AddItemToObject(object, "changes", changes_json(arena, &difference->changes));
+		cJSON_AddItemToObject(object, "changes",
+				      changes_cjson(arena, &difference->changes));
 	}
 	return object;
 }

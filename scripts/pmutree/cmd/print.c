@@ -6,24 +6,90 @@
 
 #include "util/text.h"
 
-/* config, config1 and config2. Words are strings, as JSON numbers stop at 53 bits. */
+/* config, config1 and config2. */
 #define ALWAYS_SHOWN_WORDS 3
+
+#define TEXT_COLUMNS 80
+
+static struct {
+	bool colours;
+	size_t columns;
+} terminal;
+
+void print_init(void)
+{
+	const char *no_color = getenv("NO_COLOR");
+	struct winsize size;
+
+	terminal.colours = !(no_color && *no_color) && !text_same(getenv("TERM"), "dumb") &&
+			   isatty(STDOUT_FILENO);
+	terminal.columns = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ? 0 : size.ws_col;
+}
+
+const char *styled(struct arena *arena, enum style style, const char *text)
+{
+	text = text_visible(arena, text);
+	return terminal.colours ? arena_printf(arena, "\033[%dm%s\033[0m", style, text) : text;
+}
 
 void print_styled(struct arena *arena, enum style style, const char *text)
 {
-	const char *no_color = getenv("NO_COLOR");
-
-	if ((no_color && *no_color) || text_same(getenv("TERM"), "dumb") || !isatty(STDOUT_FILENO))
-		fputs(text_visible(arena, text), stdout);
-	else
-		printf("\033[%dm%s\033[0m", style, text_visible(arena, text));
+	fputs(styled(arena, style, text), stdout);
 }
 
 size_t print_columns(void)
 {
-	struct winsize size;
+	return terminal.columns;
+}
 
-	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ? 0 : size.ws_col;
+void print_filled(struct arena *arena, const char *text, size_t indent)
+{
+	char *rest = arena_strdup(arena, text);
+	size_t column = indent;
+
+	for (const char *word; (word = strsep(&rest, SPACES));) {
+		if (!*word)
+			continue;
+		if (column > indent && column + 1 + strlen(word) > TEXT_COLUMNS) {
+			printf("\n%*s", (int)indent, "");
+			column = indent;
+		}
+		column += (size_t)printf(column > indent ? " %s" : "%s", text_visible(arena, word));
+	}
+	putchar('\n');
+}
+
+void print_wrapped(struct arena *arena, const char *text)
+{
+	if (!text || !*text)
+		return;
+	print_filled(arena, text, (size_t)printf("  "));
+	putchar('\n');
+}
+
+void print_prose(struct arena *arena, const char *label, const char *text)
+{
+	if (text)
+		print_filled(arena, text, (size_t)printf("  %-9s", label));
+}
+
+void print_item(struct arena *arena, const char *label, const char *text)
+{
+	if (text)
+		printf("  %-9s%s\n", label, text_visible(arena, text));
+}
+
+void print_brief(struct arena *arena, const char *text)
+{
+	const size_t columns = terminal.columns;
+
+	if (!text)
+		return;
+	if (columns > 2 * strlen(ROW_INDENT) && strlen(ROW_INDENT) + strlen(text) >= columns)
+		text = arena_printf(
+			arena, "%.*s...",
+			(int)text_utf8_length(text, columns - strlen(ROW_INDENT "....")), text);
+	printf(ROW_INDENT "%s\n", styled(arena, STYLE_DIM, text));
 }
 
 void print_marks(struct arena *arena, const struct event *event)
@@ -32,6 +98,11 @@ void print_marks(struct arena *arena, const struct event *event)
 		print_styled(arena, STYLE_YELLOW, "  [deprecated]");
 	if (event->experimental)
 		print_styled(arena, STYLE_YELLOW, "  [experimental]");
+}
+
+const char *place_text(struct arena *arena, struct loc loc)
+{
+	return loc.line ? arena_printf(arena, "%s:%" PRIu32, loc.file, loc.line) : loc.file;
 }
 
 const char *changes_text(struct arena *arena, const struct changes *changes)
@@ -93,7 +164,7 @@ cJSON *alias_json(struct arena *arena, const struct alias *alias)
 	return object;
 }
 
-cJSON *changes_json(struct arena *arena, const struct changes *changes)
+cJSON *changes_cjson(struct arena *arena, const struct changes *changes)
 {
 	cJSON *array = cJSON_CreateArray();
 
@@ -118,4 +189,35 @@ void print_json(const cJSON *root)
 			putchar_unlocked(*c);
 	}
 	putchar('\n');
+}
+
+void formula_json_open(struct json_writer *out, const struct formula *formula)
+{
+	const struct metric *metric = formula->metric;
+
+	json_open_object(out, NULL, JSON_LINES);
+	json_put_text(out, "name", formula->name);
+	json_put_text(out, "pmu", metric->pmu);
+	json_put_text(out, "description", formula_brief(formula));
+	json_put_text(out, "formula", metric_text(metric, "MetricExpr"));
+	json_put_real(out, "scale", formula->scale);
+	json_put_text(out, "unit", formula->unit);
+	json_put_text(out, "threshold", metric_text(metric, "MetricThreshold"));
+	json_put_texts(out, "groups", &formula->groups);
+	json_put_text(out, "parent", formula->parent ? formula->parent->name : NULL);
+	json_put_text(out, "file", metric->loc.file);
+	json_put_number(out, "line", metric->loc.line);
+}
+
+void changes_json(struct json_writer *out, const struct changes *changes)
+{
+	json_open_array(out, "changes", JSON_INLINE);
+	vec_each(change, changes) {
+		json_open_object(out, NULL, JSON_LINES);
+		json_put_text(out, "what", change->what);
+		json_put_text(out, "old", change->old);
+		json_put_text(out, "new", change->new);
+		json_close(out);
+	}
+	json_close(out);
 }

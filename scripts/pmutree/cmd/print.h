@@ -3,6 +3,7 @@
 #define PMUTREE_CMD_PRINT_H
 
 #include "metrics/metrics.h"
+#include "query/diff.h"
 #include "query/query.h"
 #include "util/json-writer.h"
 #include "util/json.h"
@@ -17,15 +18,30 @@ enum style {
 	STYLE_YELLOW = 33
 };
 
+/* Asks once what standard output is. */
+void print_init(void);
 /* Coloured only on a terminal, and never under NO_COLOR. */
+const char *styled(struct arena *arena, enum style style, const char *text);
 void print_styled(struct arena *arena, enum style style, const char *text);
 /* The terminal's width, or 0 when standard output is none. */
 size_t print_columns(void);
+
+/* Fills lines that start at @indent. The first has been begun. */
+void print_filled(struct arena *arena, const char *text, size_t indent);
+/* These print nothing for a NULL text. A paragraph; a labelled paragraph; a labelled line. */
+void print_wrapped(struct arena *arena, const char *text);
+void print_prose(struct arena *arena, const char *label, const char *text);
+void print_item(struct arena *arena, const char *label, const char *text);
+/* A description below a row of a listing: one line of it, where there is a screen to keep to. */
+#define ROW_INDENT "      "
+void print_brief(struct arena *arena, const char *text);
 /* "  [deprecated]  [experimental]", or those of them that apply. */
 void print_marks(struct arena *arena, const struct event *event);
 /* @stray has the bits of @value that lie in no field. */
 void print_word(struct arena *arena, const struct format *format, const struct terms *terms,
 		uint32_t word, uint64_t value, uint64_t stray);
+/* "file:line", or the file alone where it has no lines. */
+const char *place_text(struct arena *arena, struct loc loc);
 /* "umask 0x1 -> 0x2, cmask none -> 0x1" */
 const char *changes_text(struct arena *arena, const struct changes *changes);
 
@@ -33,7 +49,9 @@ const char *changes_text(struct arena *arena, const struct changes *changes);
 void json_add_text(struct arena *arena, cJSON *object, const char *key, const char *text);
 cJSON *json_texts(struct arena *arena, const struct strings *texts);
 cJSON *alias_json(struct arena *arena, const struct alias *alias);
-cJSON *changes_json(struct arena *arena, const struct changes *changes);
+cJSON *changes_cjson(struct arena *arena, const struct changes *changes);
 void print_json(const cJSON *root);
+void formula_json_open(struct json_writer *out, const struct formula *formula);
+void changes_json(struct json_writer *out, const struct changes *changes);
 
 #endif

@@ -4,7 +4,6 @@
 #include "util/text.h"
 
 #define SUGGESTIONS 5
-#define TEXT_COLUMNS 80
 
 static const char *perf_spelling(struct arena *arena, const struct alias *alias)
 {
@@ -24,30 +23,6 @@ static const char *raw_spelling(struct arena *arena, const struct alias *alias)
 	if (text_starts(pmu, CORE_PMU "_"))
 		return arena_printf(arena, "%s/r%" PRIx64 "/", pmu, alias->config[0]);
 	return arena_printf(arena, "r%" PRIx64, alias->config[0]);
-}
-
-static void print_wrapped(struct arena *arena, const char *text)
-{
-	char *rest = arena_strdup(arena, text);
-	size_t column = 0;
-
-	for (const char *word; (word = strsep(&rest, SPACES));) {
-		if (!*word)
-			continue;
-		if (column && column + 1 + strlen(word) > TEXT_COLUMNS) {
-			putchar('\n');
-			column = 0;
-		}
-		column += (size_t)printf(column ? " %s" : "  %s", text_visible(arena, word));
-	}
-	if (column)
-		puts("\n");
-}
-
-static void print_item(struct arena *arena, const char *label, const char *text)
-{
-	if (text)
-		printf("  %-9s%s\n", label, text_visible(arena, text));
 }
 
 static void print_pictures(struct arena *arena, const struct alias *alias)

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_QUERY_H
-#define PMUTREE_QUERY_H
+#ifndef PMUTREE_QUERY_QUERY_H
+#define PMUTREE_QUERY_QUERY_H
 
 #include "core/tree.h"
+#include "metrics/metrics.h"
+#include "query/diff.h"
 #include "source/source.h"
 
 /* Questions about fitted events. The commands print the answers. */
@@ -11,16 +13,6 @@
  */
 void check_tree(struct ctx *ctx, const struct tree *tree);
 void check_rows(struct ctx *ctx, const struct rows *rows);
-
-/* A term, scale, unit or flag that differs. A side that lacks it is NULL. */
-struct change {
-	const char *what, *old, *new;
-};
-
-struct changes {
-	struct change *v;
-	size_t n, cap;
-};
 
 struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new);
 
@@ -40,7 +32,6 @@ struct differences {
 /* By PMU and name. Descriptions, periods and the spelling of equal config words do not count. */
 struct differences tree_differences(struct arena *arena, const struct tree *old,
 				    const struct tree *new);
-
 /* The terms that give these config words. @stray gets the bits that lie in no field. */
 struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
 			  uint64_t *stray);
