@@ -2,31 +2,56 @@
 #include "install/install.h"
 
 #include "cmd/cmd.h"
+#include "install/perf.h"
 #include "util/text.h"
 #include "write/write.h"
 
+static void print_placed(struct arena *arena, const struct tree *tree)
+{
+	for (size_t i = 0; i < tree->machine->pmus.n; i++)
+		vec_each(alias, &tree->placed[i])
+			puts(text_visible(arena, arena_printf(arena, "%s/events/%s: %s",
+							      tree->machine->pmus.v[i].name,
+							      (*alias)->name, (*alias)->text)));
+}
+
 static void summarize(struct ctx *ctx, const struct args *args, const struct selection *selection)
 {
-	select_summary(ctx, args, selection->loaded.model.name, "installed",
+	if (arg(args, OPT_DRY_RUN))
+		print_placed(ctx->arena, &selection->tree);
+	if (selection->tree.tally.corrected)
+		diag_note(
+			ctx, NOWHERE,
+			"perf prefers a built-in event to an alias of its name, so it may not use the corrected ones; start it with 'pmutree run', or with PERF_CPUID=" NO_PERF_CPUID);
+	select_summary(ctx, args, selection->loaded.model.name,
+		       arg(args, OPT_DRY_RUN) ? "would install" : "installed",
 		       arena_printf(ctx->arena, "in %s", args_sysfs(args)), &selection->tree.tally);
 }
 
 static enum status install_real(struct ctx *ctx, const struct args *args)
 {
-	struct fit_options options = select_fit_options(args);
+	struct request request = select_request(args);
 	struct selection selection;
-	struct entries installed;
+	struct entries installed = {};
+	const bool dry = arg(args, OPT_DRY_RUN);
 
-	if (kernel_installed(ctx, &installed) ||
-	    select_lists(ctx, args, args_sysfs(args), SYSFS_TO_FIT, &selection))
+	if (arg(args, OPT_PORTABLE)) {
+		diag_error(
+			ctx, NOWHERE,
+			"--portable needs files in format/, which the module cannot add; use 'pmutree run --portable'");
 		return STATUS_TROUBLE;
-	kernel_disown(ctx->arena, &installed, &selection.loaded.machine);
-	options.spare_instances = true;
-	select_fit(ctx, &options, &selection);
+	}
+	request.sysfs = args_sysfs(args);
+	request.adjust = kernel_disown;
+	request.adjust_data = &installed;
+	request.fit.spare_instances = true;
+	if (((!dry || kernel_is_ready()) && kernel_installed(ctx, &installed)) ||
+	    pipeline_run(ctx, &request, &selection))
+		return STATUS_TROUBLE;
 	fit_report(ctx, &selection.tree.aliases);
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
-	if (kernel_apply(ctx, &selection.tree))
+	if (!dry && kernel_apply(ctx, &selection.tree))
 		return STATUS_TROUBLE;
 	summarize(ctx, args, &selection);
 	return STATUS_OK;
@@ -34,19 +59,16 @@ static enum status install_real(struct ctx *ctx, const struct args *args)
 
 static enum status install_fake(struct ctx *ctx, const struct args *args, struct fake *fake)
 {
-	const struct fit_options options = select_fit_options(args);
+	struct request request = select_request(args);
 	struct manifest manifest = { .described = fake_needs_machine(ctx, fake),
 				     .made_root = fake->lock < 0 || fake->old.made_root };
 	struct selection selection;
 	const struct model *model = &selection.loaded.model;
 
-	if (select_lists(ctx, args, manifest.described ? NULL : fake->path, SYSFS_TO_FIT,
-			 &selection))
-		return STATUS_TROUBLE;
-	if (!manifest.described)
-		fake_disown(ctx->arena, fake, &selection.loaded.machine);
-	select_fit(ctx, &options, &selection);
-	if (select_require_machine(ctx, &selection.tree))
+	request.sysfs = manifest.described ? NULL : fake->path;
+	request.adjust = fake_disown;
+	request.adjust_data = fake;
+	if (pipeline_run(ctx, &request, &selection) || select_require_machine(ctx, &selection.tree))
 		return STATUS_TROUBLE;
 	fit_report(ctx, &selection.tree.aliases);
 	if (manifest.described)
@@ -56,9 +78,9 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 		return STATUS_TROUBLE;
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
-	if (fake_apply(ctx, fake, &manifest))
+	if (!arg(args, OPT_DRY_RUN) && fake_apply(ctx, fake, &manifest))
 		return STATUS_TROUBLE;
-	if (manifest.described && !fake->old.described)
+	if (manifest.described && !fake->old.described && !arg(args, OPT_DRY_RUN))
 		diag_note(ctx, IN_FILE(fake->path),
 			  "it had no PMUs, and now has those of the model's description");
 	summarize(ctx, args, &selection);
@@ -115,8 +137,8 @@ const struct command cmd_install = {
 	.usage = "[OPTION...]",
 	.summary = "Add the aliases to a sysfs, real or fake",
 	.examples = "  pmutree install --model sandybridge --sysfs fake\n"
-		    "  sudo pmutree install --only 'cpu/*' --only unc_m_cas_count.rd\n",
-	.options = SELECT_OPTIONS | BIT(OPT_QUIET),
+		    "  sudo pmutree install --with 'unc_m_cas_count.*'\n",
+	.options = SELECT_OPTIONS | BIT(OPT_WITH) | BIT(OPT_DRY_RUN) | BIT(OPT_QUIET),
 	.run = install,
 };
 

@@ -35,8 +35,12 @@ int fake_apply(struct ctx *ctx, struct fake *fake, struct manifest *manifest);
 
 /* The real sysfs, through the module. An entry's dir is the PMU's name. */
 bool is_real_sysfs(const char *path);
+/* Whether the module is loaded, and whether this user can also use it. */
+bool kernel_has_module(void);
+bool kernel_is_ready(void);
 int kernel_installed(struct ctx *ctx, struct entries *installed);
-void kernel_disown(struct arena *arena, const struct entries *installed, struct machine *machine);
+/* As fake_disown(), with those entries for @data. */
+void kernel_disown(struct arena *arena, const void *data, struct machine *machine);
 /* Replaces what is installed. A NULL @tree uninstalls. */
 int kernel_apply(struct ctx *ctx, const struct tree *tree);
 

@@ -9,8 +9,8 @@
 #include "../../../module/protocol.h"
 #include "install/install.h"
 #include "util/file.h"
+#include "util/memfile.h"
 #include "util/text.h"
-#include "write/buffer.h"
 #include "write/write.h"
 
 #define DEVICE "/dev/" PMUTREE_DEVICE
@@ -20,6 +20,16 @@ bool is_real_sysfs(const char *path)
 	struct statfs fs;
 
 	return !statfs(path, &fs) && fs.f_type == SYSFS_MAGIC;
+}
+
+bool kernel_has_module(void)
+{
+	return path_exists(DEVICE);
+}
+
+bool kernel_is_ready(void)
+{
+	return !access(DEVICE, R_OK | W_OK);
 }
 
 static int open_device(struct ctx *ctx, int flags)
@@ -67,8 +77,9 @@ int kernel_installed(struct ctx *ctx, struct entries *installed)
 	return 0;
 }
 
-void kernel_disown(struct arena *arena, const struct entries *installed, struct machine *machine)
+void kernel_disown(struct arena *arena, const void *data, struct machine *machine)
 {
+	const struct entries *installed = data;
 	struct map ours = {};
 
 	vec_each(entry, installed)
@@ -111,21 +122,23 @@ static int write_batch(struct ctx *ctx, struct bytes batch)
 
 int kernel_apply(struct ctx *ctx, const struct tree *tree)
 {
-	struct buffer batch = { .arena = ctx->arena };
 	struct entries files = {};
+	struct memfile file;
+	struct bytes batch;
 
 	for (size_t i = 0; tree && i < tree->machine->pmus.n; i++)
 		vec_each(alias, &tree->placed[i])
 			if (add_alias(ctx, &tree->machine->pmus.v[i], *alias, &files))
 				return -1;
-	put(&batch, PMUTREE_FIRST_LINE);
-	vec_each(file, &files)
-		put(&batch, "%s\t%s\t%s\n", file->dir, file->name, file->text);
-	put(&batch, PMUTREE_LAST_LINE);
+	fputs(PMUTREE_FIRST_LINE, memfile_open(&file));
+	vec_each(entry, &files)
+		fprintf(file.out, "%s\t%s\t%s\n", entry->dir, entry->name, entry->text);
+	fputs(PMUTREE_LAST_LINE, file.out);
+	batch = memfile_close(ctx->arena, &file);
 	if (files.n > PMUTREE_MAX_FILES || batch.size > PMUTREE_MAX_BATCH)
 		return diag_error(
 			ctx, NOWHERE,
 			"%zu files of %zu KiB are past the module's limit of %d files and %d KiB; narrow --only",
 			files.n, batch.size >> 10, PMUTREE_MAX_FILES, PMUTREE_MAX_BATCH >> 10);
-	return write_batch(ctx, buffer_bytes(&batch));
+	return write_batch(ctx, batch);
 }
