@@ -7,8 +7,8 @@ PMUTREE_VERSION := 0.1.0
 
 pmutree := scripts/pmutree/pmutree
 
-pmutree-util := arena diag file jobs json json-fields json-writer map memfile \
-		outdir pattern survey text workdir
+pmutree-util := arena child diag file jobs json json-fields json-writer map \
+		memfile outdir pattern survey text workdir
 pmutree-core := checks format keys list machine metric tally term
 pmutree-formats := arm-json arm-telemetry event-json folder folder-names \
 		formats intel-json intel-metrics json-entry json-keys legacy legacy-write \
@@ -22,7 +22,7 @@ pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 pmutree-fit := correct corrections-json fit pmus report terms
 pmutree-metrics := countable expr-parse expr-value facts mend rules table walk
 pmutree-write := create entries manifest owned owned-shape replace stage tree
-pmutree-install := fake fake-plan kernel namespace
+pmutree-install := fake fake-plan kernel namespace perf-parse
 pmutree-query := check-rows check-tree decode diff
 pmutree-cmd := args check convert decode diff generate imc install list output \
 		overlay picture print run select show

@@ -5,6 +5,7 @@
 #include "cmd/cmd.h"
 #include "install/install.h"
 #include "install/perf.h"
+#include "util/child.h"
 #include "util/text.h"
 
 /* Whatever in the command could be an event's name, in lower case. */

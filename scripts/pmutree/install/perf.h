@@ -4,7 +4,36 @@
 
 #include "core/tree.h"
 
+/*
+ * perf has lists of its own, and where it has an event of an alias's name it uses that instead,
+ * right or wrong. These calls see to it that a perf command counts what the tree says.
+ */
+
+/* An event's name in a value of -e. */
+struct perf_name {
+	/* Its word of the command, and its place in that. */
+	size_t word, start, length;
+	/* In lower case. */
+	const char *name;
+	/* It stands between a PMU's slashes. */
+	bool in_slashes;
+	/* Terms follow it between slashes of its own, and some term gives the event a name. */
+	bool opens_slashes, is_named;
+};
+
 /* Switches perf's own lists off. On x86 it complains of an id with fewer parts. */
 #define NO_PERF_CPUID "none-0-0-0"
+
+struct perf_command {
+	/* Whether there is a perf among the words, and whether our environment reaches it. */
+	bool found, direct;
+	/* It asks for metrics, which are in perf's own lists. */
+	bool has_metrics;
+	VEC(struct perf_name) names;
+};
+
+struct perf_command perf_parse(struct arena *arena, const struct strings *command);
+/* Whether the name could only be a vendor's event, as opposed to one that every perf knows. */
+bool perf_name_is_vendors(const char *name);
 
 #endif
