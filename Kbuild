@@ -22,7 +22,7 @@ pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 pmutree-fit := correct corrections-json fit pmus report terms
 pmutree-metrics := countable expr-parse expr-value facts mend rules table walk
 pmutree-write := create entries manifest owned owned-shape replace stage tree
-pmutree-install := fake fake-plan kernel namespace perf-parse
+pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
 pmutree-query := check-rows check-tree decode diff
 pmutree-cmd := args check convert decode diff generate imc install list output \
 		overlay picture print run select show

@@ -4,10 +4,9 @@
 
 #include "core/tree.h"
 #include "util/workdir.h"
-#include "write/entries.h"
 #include "write/manifest.h"
 
-/* The three ways that aliases get into a sysfs that is already there. */
+/* The ways that aliases get into a sysfs that is already there. */
 
 /* A fake sysfs, locked against other installs from fake_open() to fake_close(). */
 struct fake {
@@ -46,5 +45,13 @@ int kernel_apply(struct ctx *ctx, const struct tree *tree);
 
 /* Moves this process to a mount namespace in which /sys has the tree's PMUs and aliases. */
 int namespace_enter(struct ctx *ctx, const struct tree *tree, const char *sysfs);
+/* Whether this user may make one. */
+bool namespace_is_allowed(void);
+
+/*
+ * The same for perf, which needs no namespace: a temporary directory that stands for /sys, and
+ * $SYSFS_PATH set to it. workdir_close() removes it.
+ */
+int mirror_make(struct ctx *ctx, const struct tree *tree, const char *sysfs, struct workdir *work);
 
 #endif

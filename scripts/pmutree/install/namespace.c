@@ -5,13 +5,14 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "install/install.h"
+#include "install/shadow.h"
 #include "machine/sysfs.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -29,9 +30,7 @@ struct binding {
 };
 
 struct plan {
-	struct ctx *ctx;
-	const struct tree *tree;
-	struct entries entries;
+	struct shadow shadow;
 	/* Real directories into the tmpfs, and then parts of the tmpfs over /sys. */
 	VEC(struct binding) inward, outward;
 };
@@ -41,104 +40,35 @@ static const char *in_workshop(struct arena *arena, const char *path)
 	return path_join(arena, WORKSHOP, path);
 }
 
-static int plan_events(struct plan *plan, size_t index, const char *source, const char *dir)
-{
-	const struct pmu *pmu = &plan->tree->machine->pmus.v[index];
-	struct arena *arena = plan->ctx->arena;
-
-	vec_each(file, &pmu->kernel_events) {
-		char *text = file_read_text(plan->ctx,
-					    arena_printf(arena, "%s/events/%s", source, file->name),
-					    LIMIT_SMALL_FILE_BYTES);
-
-		if (!text)
-			return -1;
-		entries_add(arena, &plan->entries, ENTRY_FILE, dir, file->name, text_trim(text));
-	}
-	vec_each(alias, &plan->tree->placed[index])
-		alias_entries(arena, *alias, dir, &plan->entries);
-	return 0;
-}
-
-/* Makes @dir stand for the directory @source, less one entry, with links that start at @via. */
-static int plan_links(struct plan *plan, const char *source, const char *dir, const char *via,
-		      const char *except)
-{
-	struct arena *arena = plan->ctx->arena;
-	struct dir_entries entries;
-
-	if (dir_list(plan->ctx, source, &entries))
-		return -1;
-	vec_each(entry, &entries) {
-		char target[PATH_MAX];
-		/* A real PMU's own links are relative to a place that does not change. */
-		const ssize_t length =
-			*via == '/' ? -1 : readlink(entry->path, target, sizeof(target));
-
-		if (strcmp(entry->name, except) != 0)
-			entries_add(arena, &plan->entries, ENTRY_LINK, dir, entry->name,
-				    length > 0 ? arena_copy(arena, target, (size_t)length) :
-						 path_join(arena, via, entry->name));
-	}
-	return 0;
-}
-
 /* A real PMU stays where it is, so that /sys/devices/cpu/events has the aliases too. */
 static int plan_real_pmu(struct plan *plan, size_t index, const char *source)
 {
-	struct arena *arena = plan->ctx->arena;
-	const char *dir =
-		entries_add_dir(arena, &plan->entries, "", plan->tree->machine->pmus.v[index].name);
+	struct arena *arena = plan->shadow.ctx->arena;
+	const char *dir = entries_add_dir(arena, &plan->shadow.entries, "",
+					  plan->shadow.tree->machine->pmus.v[index].name);
 	const char *events = path_join(arena, source, "events");
 
-	if (path_is_dir(events)) {
+	if (path_is_dir(events) && !plan->shadow.tree->words) {
 		vec_push(arena, &plan->outward,
 			 (struct binding){ in_workshop(arena, dir), events });
-		return plan_events(plan, index, source, dir);
+		return shadow_events(&plan->shadow, index, source, dir);
 	}
 	vec_push(arena, &plan->outward, (struct binding){ in_workshop(arena, dir), source });
-	if (plan_links(plan, source, dir, HIDDEN, ""))
-		return -1;
 	vec_push(arena, &plan->inward,
-		 (struct binding){ source, in_workshop(arena, entries_add_dir(arena, &plan->entries,
-									      dir, HIDDEN)) });
-	return plan_events(plan, index, source,
-			   entries_add_dir(arena, &plan->entries, dir, "events"));
-}
-
-static int plan_fake_pmu(struct plan *plan, size_t index, const char *source)
-{
-	const struct pmu *pmus = plan->tree->machine->pmus.v;
-	struct arena *arena = plan->ctx->arena;
-	const char *dir;
-
-	if (!plan->tree->placed[index].n) {
-		entries_add(arena, &plan->entries, ENTRY_LINK, "devices", pmus[index].name, source);
-		return 0;
-	}
-	dir = entries_add_dir(arena, &plan->entries, "devices", pmus[index].name);
-	if (plan_links(plan, source, dir, source, "events"))
-		return -1;
-	for (size_t i = 0; i < index; i++) {
-		if (tree_same_events(plan->tree, i, index) &&
-		    pmus[i].kernel_events.v == pmus[index].kernel_events.v) {
-			entries_add(arena, &plan->entries, ENTRY_LINK, dir, "events",
-				    arena_printf(arena, "../%s/events", pmus[i].name));
-			return 0;
-		}
-	}
-	return plan_events(plan, index, source,
-			   entries_add_dir(arena, &plan->entries, dir, "events"));
+		 (struct binding){ source,
+				   in_workshop(arena, entries_add_dir(arena, &plan->shadow.entries,
+								      dir, HIDDEN)) });
+	return shadow_pmu_dir(&plan->shadow, index, source, dir, HIDDEN);
 }
 
 /* A fake machine's PMUs take the place of the real ones. All other devices stay. */
 static int plan_fake_machine(struct plan *plan)
 {
-	const struct pmus *pmus = &plan->tree->machine->pmus;
-	struct arena *arena = plan->ctx->arena;
+	const struct pmus *pmus = &plan->shadow.tree->machine->pmus;
+	struct arena *arena = plan->shadow.ctx->arena;
 	struct dir_entries devices;
 
-	if (dir_list(plan->ctx, DEVICES, &devices))
+	if (dir_list(plan->shadow.ctx, DEVICES, &devices))
 		return -1;
 	vec_each(device, &devices)
 		if (device->is_dir && !pmus_find(pmus, device->name) &&
@@ -147,12 +77,12 @@ static int plan_fake_machine(struct plan *plan)
 				 (struct binding){
 					 device->path,
 					 in_workshop(arena,
-						     entries_add_dir(arena, &plan->entries,
+						     entries_add_dir(arena, &plan->shadow.entries,
 								     "devices", device->name)) });
-	entries_add_dir(arena, &plan->entries, "", "devices");
-	entries_add_dir(arena, &plan->entries, "", "bus");
+	entries_add_dir(arena, &plan->shadow.entries, "", "devices");
+	entries_add_dir(arena, &plan->shadow.entries, "", "bus");
 	vec_each(pmu, pmus)
-		entries_add(arena, &plan->entries, ENTRY_LINK, "bus", pmu->name,
+		entries_add(arena, &plan->shadow.entries, ENTRY_LINK, "bus", pmu->name,
 			    path_join(arena, "../../../devices", pmu->name));
 	vec_push(arena, &plan->outward, (struct binding){ in_workshop(arena, "devices"), DEVICES });
 	vec_push(arena, &plan->outward, (struct binding){ in_workshop(arena, "bus"), BUS });
@@ -161,23 +91,24 @@ static int plan_fake_machine(struct plan *plan)
 
 static int make_plan(struct plan *plan, const char *sysfs, bool real)
 {
-	const struct pmus *pmus = &plan->tree->machine->pmus;
-	struct arena *arena = plan->ctx->arena;
+	const struct pmus *pmus = &plan->shadow.tree->machine->pmus;
+	struct arena *arena = plan->shadow.ctx->arena;
 
 	for (size_t i = 0; i < pmus->n; i++) {
 		const char *path = arena_printf(arena, "%s/%s/%s", real ? REAL_SYSFS : sysfs,
 						PMU_DEVICES, pmus->v[i].name);
 		const char *source;
 
-		if (real && !plan->tree->placed[i].n)
+		if (real && !plan->shadow.tree->placed[i].n)
 			continue;
-		source = path_real(arena, path);
+		source = path_real(arena, path_unflatten(arena, path));
 		if (!source)
-			return diag_errno(plan->ctx, path, "read");
+			return diag_errno(plan->shadow.ctx, path, "read");
 		if (!real && path_within(source, DEVICES))
-			return diag_error(plan->ctx, IN_FILE(path),
+			return diag_error(plan->shadow.ctx, IN_FILE(path),
 					  "a fake machine's PMU cannot be a link into %s", DEVICES);
-		if (real ? plan_real_pmu(plan, i, source) : plan_fake_pmu(plan, i, source))
+		if (real ? plan_real_pmu(plan, i, source) :
+			   shadow_pmu(&plan->shadow, i, source, "devices"))
 			return -1;
 	}
 	return real ? 0 : plan_fake_machine(plan);
@@ -198,7 +129,7 @@ static int forbidden(struct ctx *ctx, const char *action, const char *cause)
 	diag_error(ctx, NOWHERE, "cannot %s: %s (%s)", action, strerror(errno), cause);
 	diag_note(
 		ctx, NOWHERE,
-		"perf needs no namespace: 'pmutree generate --sysfs /sys -o DIR', then 'SYSFS_PATH=DIR perf ...'");
+		"'pmutree run -- perf ...' needs no namespace; for a perf inside a script, use 'pmutree generate --sysfs /sys -o DIR' and SYSFS_PATH=DIR");
 	return -1;
 }
 
@@ -234,8 +165,9 @@ static int fill_workshop(struct plan *plan)
 				   "the namespace's tmpfs" };
 	/* The command may change its user, and must still be able to read. */
 	const mode_t mask = umask(022);
-	const int err = workshop.fd < 0 ? diag_errno(plan->ctx, WORKSHOP, "open") :
-					  write_entries(plan->ctx, &workshop, &plan->entries);
+	const int err = workshop.fd < 0 ?
+				diag_errno(plan->shadow.ctx, WORKSHOP, "open") :
+				write_entries(plan->shadow.ctx, &workshop, &plan->shadow.entries);
 
 	umask(mask);
 	outdir_close(&workshop);
@@ -253,7 +185,7 @@ int namespace_enter(struct ctx *ctx, const struct tree *tree, const char *sysfs)
 {
 	const unsigned long flags = MS_NOSUID | MS_NODEV | MS_NOEXEC;
 	const bool real = is_real_sysfs(sysfs);
-	struct plan plan = { .ctx = ctx, .tree = tree };
+	struct plan plan = { .shadow = { .ctx = ctx, .tree = tree } };
 
 	if (make_plan(&plan, sysfs, real) || enter(ctx))
 		return -1;
@@ -274,4 +206,19 @@ int namespace_enter(struct ctx *ctx, const struct tree *tree, const char *sysfs)
 			return -1;
 	/* A fake machine's own bus has covered it instead. */
 	return real && umount2(WORKSHOP, MNT_DETACH) ? diag_errno(ctx, WORKSHOP, "unmount") : 0;
+}
+
+bool namespace_is_allowed(void)
+{
+	const pid_t child = fork();
+	int status;
+
+	if (!child) {
+		struct arena arena = {};
+		struct diag silent = { .holding = true };
+
+		_exit(enter(&(struct ctx){ &arena, &silent }) ||
+		      mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL));
+	}
+	return child > 0 && waitpid(child, &status, 0) == child && !status;
 }

@@ -36,4 +36,18 @@ struct perf_command perf_parse(struct arena *arena, const struct strings *comman
 /* Whether the name could only be a vendor's event, as opposed to one that every perf knows. */
 bool perf_name_is_vendors(const char *name);
 
+/*
+ * Whether it looks so, and yet neither the tree nor its machine has it. @ours has the tree's names.
+ */
+bool perf_name_is_unknown(const struct tree *tree, const struct map *ours,
+			  const struct perf_name *name);
+
+/*
+ * Switches perf's lists off through the environment, if the command needs nothing from them.
+ * Otherwise it gives each of our events that the command names a second name in the tree, and
+ * changes the command to use that.
+ */
+void perf_prefer_aliases(struct arena *arena, const struct perf_command *perf, struct tree *tree,
+			 struct strings *command);
+
 #endif
