@@ -100,6 +100,14 @@ void args_help(const struct command *command);
 /* The value of -j, or 0. */
 int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads);
 
+struct launch {
+	struct ctx *ctx;
+	struct strings command;
+};
+
+/* Becomes the command of a struct launch. If it cannot, it returns the status that env(1) would. */
+int launch_command(void *data);
+
 /* The value of --sysfs, or else the real one. */
 const char *args_sysfs(const struct args *args);
 struct fit_options select_fit_options(const struct args *args);
@@ -110,9 +118,6 @@ int select_models(struct ctx *ctx, const struct args *args, const struct request
 		  struct opened *opened, struct models *models);
 /* Runs that request. */
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection);
-/* The same in two steps, for a command that chooses its own @sysfs, or NULL. */
-int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
-		 enum sysfs_depth depth, struct selection *selection);
 void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection);
 /* Fails when some event has no PMU because nothing names the model. */
 int select_require_machine(struct ctx *ctx, const struct tree *tree);

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <unistd.h>
-
 #include "cmd/cmd.h"
 #include "install/install.h"
 #include "install/perf.h"
 #include "util/child.h"
 #include "util/text.h"
+
+#define SUGGESTIONS 3
 
 /* Whatever in the command could be an event's name, in lower case. */
 static struct map words_of(struct arena *arena, const struct strings *command)
@@ -27,44 +26,126 @@ static struct map words_of(struct arena *arena, const struct strings *command)
 	return words;
 }
 
-/* The installed lists have hundreds of events that this machine or this command has no use for. */
-static void report(struct ctx *ctx, const struct args *args, const struct selection *selection,
-		   const struct map *words)
+/* The command may still know the name, so this is only a warning. */
+static void suggest(struct ctx *ctx, const struct perf_command *perf, const struct tree *tree)
 {
-	const bool everything = arg(args, OPT_STRICT) || arg(args, OPT_ONLY) ||
-				selection->registry->sources.v != selection->registry->installed.v;
-	struct aliases wanted = {};
+	struct strings names = {};
+	struct map ours = {};
 
+	vec_each(alias, &tree->aliases) {
+		vec_push(ctx->arena, &names, (*alias)->name);
+		map_add(ctx->arena, &ours, text_lower(ctx->arena, (*alias)->name));
+	}
+	vec_each(name, &perf->names) {
+		const struct strings near =
+			perf_name_is_unknown(tree, &ours, name) ?
+				text_near(ctx->arena, name->name, &names, SUGGESTIONS) :
+				(struct strings){};
+
+		if (near.n)
+			diag_warning(ctx, NOWHERE, "no event is named \"%s\"; did you mean %s?",
+				     name->name, text_join(ctx->arena, &near, ", "));
+	}
+}
+
+static void report_named(struct ctx *ctx, const struct aliases *named, bool is_perf)
+{
+	fit_report(ctx, named);
+	vec_each(alias, named) {
+		fit_report_caveat(ctx, *alias);
+		/* Its reader has said why, perhaps among much else. */
+		if ((*alias)->event->unusable)
+			diag_warning(ctx, (*alias)->event->loc, "%s is left out, as an event %s",
+				     (*alias)->event->name, reason_phrase((*alias)->left_out));
+		if (!is_perf && (*alias)->event->listed && !(*alias)->left_out)
+			diag_note(
+				ctx, NOWHERE,
+				"%s is corrected, and a perf that this command starts may prefer its own; give that perf PERF_CPUID=" NO_PERF_CPUID,
+				(*alias)->name);
+	}
+}
+
+/*
+ * The default lists have hundreds of events that this machine or this command has no use for, so
+ * they get no warning. --strict counts only those about the events that are named.
+ */
+static void report(struct ctx *ctx, const struct request *request,
+		   const struct selection *selection, const struct perf_command *perf)
+{
+	const struct fit_options *fit = &request->fit;
+	struct aliases named = {}, others = {};
+
+	vec_each(alias, &selection->tree.aliases) {
+		if (fit->only.n || map_get(&fit->named, text_lower(ctx->arena, (*alias)->name)) ||
+		    (fit->with.n && fit_selects(ctx->arena, &fit->with, *alias)))
+			vec_push(ctx->arena, &named, *alias);
+		else if (!selection->registry->defaults || !(*alias)->event->collected)
+			vec_push(ctx->arena, &others, *alias);
+	}
+	fit_report(ctx, &others);
+	ctx->diag->warnings = 0;
+	report_named(ctx, &named, perf->found);
+	suggest(ctx, perf, &selection->tree);
+}
+
+/* Most perf commands name a few events, and then only those need be read. */
+static bool select_named(struct ctx *ctx, struct request request, const struct perf_command *perf,
+			 struct selection *selection)
+{
+	struct diag held = diag_holder(ctx->diag);
+	struct map found = {};
+	bool enough;
+
+	vec_each(name, &perf->names) {
+		if (strpbrk(name->name, "*?"))
+			return false;
+		vec_push(ctx->arena, &request.wanted, name->name);
+	}
+	if (!request.wanted.n || !perf->direct || request.fit.plain_names || request.fit.only.n ||
+	    request.fit.with.n)
+		return false;
+	enough = !pipeline_run(&(struct ctx){ ctx->arena, &held }, &request, selection);
 	vec_each(alias, &selection->tree.aliases)
-		if (everything || map_get(words, text_lower(ctx->arena, (*alias)->name)))
-			vec_push(ctx->arena, &wanted, *alias);
-	fit_report(ctx, &wanted);
+		map_add(ctx->arena, &found, text_lower(ctx->arena, (*alias)->name));
+	vec_each(name, &perf->names)
+		enough = enough && !perf_name_is_unknown(&selection->tree, &found, name);
+	for (size_t i = 0; enough && i < held.held.n; i++)
+		diag_emit(ctx->diag, &held.held.v[i]);
+	arena_free(&held.arena);
+	return enough;
 }
 
 static enum status run(struct ctx *ctx, const struct args *args)
 {
-	const char *sysfs = args_sysfs(args);
-	struct fit_options options = select_fit_options(args);
-	struct strings command = args->operands;
+	struct launch launch = { ctx, args->operands };
+	const struct perf_command perf = perf_parse(ctx->arena, &launch.command);
+	struct request request = select_request(args);
 	struct selection selection;
-	bool missing;
+	struct tree *tree = &selection.tree;
+	struct workdir mirror;
+	int status;
 
-	options.spare_instances = true;
-	options.named = words_of(ctx->arena, &command);
-	if (select_lists(ctx, args, sysfs, SYSFS_TO_FIT, &selection))
+	request.sysfs = args_sysfs(args);
+	request.fit.spare_instances = true;
+	request.fit.named = words_of(ctx->arena, &launch.command);
+	if (!select_named(ctx, request, &perf, &selection) &&
+	    pipeline_run(ctx, &request, &selection))
 		return STATUS_RUN_FAILED;
-	select_fit(ctx, &options, &selection);
-	report(ctx, args, &selection, &options.named);
-	if (select_has_findings(ctx, args, &selection.tree.tally) ||
-	    namespace_enter(ctx, &selection.tree, sysfs))
+	report(ctx, &request, &selection, &perf);
+	perf_prefer_aliases(ctx->arena, &perf, tree, &launch.command);
+	if (select_has_findings(ctx, args, &tree->tally) ||
+	    (perf.direct ? mirror_make(ctx, tree, request.sysfs, &mirror) :
+			   namespace_enter(ctx, tree, request.sysfs)))
 		return STATUS_RUN_FAILED;
 	select_summary(ctx, args, selection.loaded.model.name, "added", "for the command",
-		       &selection.tree.tally);
-	vec_push(ctx->arena, &command, NULL);
-	execvp(command.v[0], (char *const *)command.v);
-	missing = errno == ENOENT;
-	diag_errno(ctx, command.v[0], "run");
-	return missing ? STATUS_NO_COMMAND : STATUS_CANNOT_EXECUTE;
+		       &tree->tally);
+	if (!perf.direct)
+		return (enum status)launch_command(&launch);
+	status = child_supervise(launch_command, &launch);
+	if (status < 0)
+		diag_errno(ctx, launch.command.v[0], "run");
+	workdir_close(ctx, &mirror);
+	return status < 0 ? STATUS_RUN_FAILED : (enum status)child_mimic(status);
 }
 
 const struct command cmd_run = {
@@ -73,7 +154,7 @@ const struct command cmd_run = {
 	.summary = "Run one command that sees the aliases in /sys",
 	.examples = "  pmutree run -- perf stat -e mem_load_retired.l3_miss ./app\n"
 		    "  pmutree run --sysfs snb -- ls /sys/bus/event_source/devices\n",
-	.options = SELECT_OPTIONS | BIT(OPT_QUIET),
+	.options = SELECT_OPTIONS | BIT(OPT_WITH) | BIT(OPT_QUIET),
 	.min_operands = 1,
 	.max_operands = SIZE_MAX,
 	.takes_command = true,

@@ -9,21 +9,6 @@ struct fit_options select_fit_options(const struct args *args)
 				     .period = arg(args, OPT_PERIOD) };
 }
 
-int select_lists(struct ctx *ctx, const struct args *args, const char *sysfs,
-		 enum sysfs_depth depth, struct selection *selection)
-{
-	struct registry *registry = arena_new(ctx->arena, struct registry);
-	struct loaded *loaded = &selection->loaded;
-
-	*selection = (struct selection){ .registry = registry };
-	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, registry) ||
-	    ctx->diag->errors || (sysfs && sysfs_read(ctx, sysfs, depth, &loaded->machine)) ||
-	    load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), sysfs, loaded) ||
-	    load_model(ctx, registry, loaded))
-		return -1;
-	return 0;
-}
-
 void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection)
 {
 	fit(ctx->arena, &selection->registry->rules, &selection->loaded.list,
