@@ -6,6 +6,7 @@
 
 struct decoding {
 	const struct pmu *pmu;
+	struct aliases candidates;
 	uint64_t config[NR_CONFIG_WORDS], stray[NR_CONFIG_WORDS];
 	struct terms terms;
 	struct aliases found;
@@ -15,18 +16,17 @@ struct decoding {
 static int parse_config(struct ctx *ctx, const struct strings *operands, uint64_t *config)
 {
 	for (size_t i = 1; i < operands->n; i++) {
-		const char *text = operands->v[i], *fault;
+		const char *text = operands->v[i];
 
 		/* perf's raw spelling. */
 		if (*text == 'r')
 			text = text_starts(text, "r0x") ?
 				       text + 1 :
 				       arena_printf(ctx->arena, "0x%s", text + 1);
-		fault = text_number(text, &config[i - 1]);
-		if (fault)
+		if (!text_to_number(text, &config[i - 1]))
 			return diag_error(ctx, NOWHERE, "%s \"%s\" %s",
 					  field_of_word((uint32_t)i - 1)->name, operands->v[i],
-					  fault);
+					  text_number_fault(text));
 	}
 	return 0;
 }
@@ -75,7 +75,9 @@ static struct changes changes_of(struct arena *arena, const struct decoding *dec
 				 const struct alias *alias)
 {
 	uint64_t stray[NR_CONFIG_WORDS];
-	struct terms theirs = decode_terms(arena, decoding->pmu->format, alias->config, stray);
+	const struct format format =
+		decode_format(arena, &decoding->candidates, decoding->pmu->format, alias->config);
+	struct terms theirs = decode_terms(arena, &format, alias->config, stray);
 	struct terms ours = terms_copy(arena, &decoding->terms);
 
 	for (uint32_t word = 0; word < NR_CONFIG_WORDS; word++) {
@@ -112,35 +114,43 @@ static void print_decoding(struct arena *arena, const struct decoding *decoding)
 	}
 }
 
-static cJSON *decoding_json(struct arena *arena, const struct decoding *decoding)
+static void found_json(struct arena *arena, struct json_writer *out,
+		       const struct decoding *decoding, bool exact)
 {
-	cJSON *root = cJSON_CreateObject(), *stray, *events, *nearest;
+	json_open_array(out, exact ? "events" : "nearest", JSON_INLINE);
+	for (size_t i = 0; exact == decoding->exact && i < decoding->found.n; i++) {
+		const struct changes changes = changes_of(arena, decoding, decoding->found.v[i]);
 
-	json_add_text(arena, root, "pmu", decoding->pmu->name);
-	json_add_text(arena, root, "terms", terms_text(arena, &decoding->terms));
-	stray = cJSON_AddObjectToObject(root, "outside_fields");
+		alias_json_open(arena, out, decoding->found.v[i]);
+		if (!exact)
+			changes_json(out, &changes);
+		json_close(out);
+	}
+	json_close(out);
+}
+
+static void decoding_json(struct arena *arena, const struct decoding *decoding)
+{
+	struct json_writer out = json_results();
+
+	json_open_object(&out, NULL, JSON_LINES);
+	json_put_text(&out, "pmu", decoding->pmu->name);
+	json_put_text(&out, "terms", terms_text(arena, &decoding->terms));
+	json_open_object(&out, "outside_fields", JSON_LINES);
 	for (uint32_t word = 0; word < NR_CONFIG_WORDS; word++)
 		if (decoding->stray[word])
-			json_add_text(arena, stray, field_of_word(word)->name,
-				      arena_printf(arena, "0x%" PRIx64, decoding->stray[word]));
-	events = cJSON_AddArrayToObject(root, "events");
-	nearest = cJSON_AddArrayToObject(root, "nearest");
-	vec_each(alias, &decoding->found) {
-		const struct changes changes = changes_of(arena, decoding, *alias);
-		cJSON *object = alias_json(arena, *alias);
-
-		if (!decoding->exact)
-			cJSON_AddItemToObject(object, "changes", changes_cjson(arena, &changes));
-		cJSON_AddItemToArray(decoding->exact ? events : nearest, object);
-	}
-	return root;
+			json_put_hex(&out, field_of_word(word)->name, decoding->stray[word]);
+	json_close(&out);
+	found_json(arena, &out, decoding, true);
+	found_json(arena, &out, decoding, false);
+	json_close(&out);
 }
 
 static enum status decode(struct ctx *ctx, const struct args *args)
 {
 	struct decoding decoding = {};
 	struct selection selection;
-	struct aliases aliases;
+	struct format format;
 
 	if (parse_config(ctx, &args->operands, decoding.config) ||
 	    select_tree(ctx, args, &selection) || select_require_machine(ctx, &selection.tree))
@@ -148,14 +158,14 @@ static enum status decode(struct ctx *ctx, const struct args *args)
 	decoding.pmu = find_pmu(ctx, selection.tree.machine, args->operands.v[0]);
 	if (!decoding.pmu)
 		return STATUS_TROUBLE;
-	aliases = candidates(ctx->arena, &selection.tree, decoding.pmu);
-	decoding.terms =
-		decode_terms(ctx->arena, decoding.pmu->format, decoding.config, decoding.stray);
-	decoding.exact = decode_aliases(ctx->arena, &aliases, decoding.pmu->format, decoding.config,
-					&decoding.found);
-	json_build_in(ctx->arena);
+	decoding.candidates = candidates(ctx->arena, &selection.tree, decoding.pmu);
+	format = decode_format(ctx->arena, &decoding.candidates, decoding.pmu->format,
+			       decoding.config);
+	decoding.terms = decode_terms(ctx->arena, &format, decoding.config, decoding.stray);
+	decoding.exact = decode_aliases(ctx->arena, &decoding.candidates, decoding.pmu->format,
+					decoding.config, &decoding.found);
 	if (arg(args, OPT_JSON))
-		print_json(decoding_json(ctx->arena, &decoding));
+		decoding_json(ctx->arena, &decoding);
 	else
 		print_decoding(ctx->arena, &decoding);
 	return !decoding.exact || select_has_findings(ctx, args, &selection.tree.tally) ?

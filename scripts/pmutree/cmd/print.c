@@ -191,6 +191,33 @@ void print_json(const cJSON *root)
 	putchar('\n');
 }
 
+void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias)
+{
+	const struct event *event = alias->event;
+
+	json_open_object(out, NULL, JSON_LINES);
+	json_put_text(out, "pmu", alias->group->name);
+	json_put_text(out, "name", alias->name);
+	json_put_text(out, "terms", alias->text);
+	json_put_text(out, "scale", event->scale);
+	json_put_text(out, "unit", event->measure);
+	json_put_text(out, "description", event->brief ? event->brief : event->description);
+	for (uint32_t word = 0; alias->encoded && word < NR_CONFIG_WORDS; word++)
+		if (word < ALWAYS_SHOWN_WORDS || alias->config[word])
+			json_put_hex(out, field_of_word(word)->name, alias->config[word]);
+	json_put_bool(out, "per_pkg", event->per_pkg);
+	json_put_bool(out, "deprecated", event->deprecated);
+	json_put_bool(out, "experimental", event->experimental);
+	json_put_bool(out, "corrected", event->listed);
+	json_put_text(out, "caveat", event->caveat ? fault_text(arena, event->caveat) : NULL);
+	json_open_array(out, "instances", JSON_INLINE);
+	for (size_t i = 0; i < alias_instances(alias); i++)
+		json_put_text(out, NULL, alias_instance(alias, i));
+	json_close(out);
+	json_put_text(out, "file", event->loc.file);
+	json_put_number(out, "line", event->loc.line);
+}
+
 void formula_json_open(struct json_writer *out, const struct formula *formula)
 {
 	const struct metric *metric = formula->metric;

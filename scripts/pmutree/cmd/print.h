@@ -51,6 +51,9 @@ cJSON *json_texts(struct arena *arena, const struct strings *texts);
 cJSON *alias_json(struct arena *arena, const struct alias *alias);
 cJSON *changes_cjson(struct arena *arena, const struct changes *changes);
 void print_json(const cJSON *root);
+
+/* Opens an object with what every command says of an alias. The caller closes it. */
+void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias);
 void formula_json_open(struct json_writer *out, const struct formula *formula);
 void changes_json(struct json_writer *out, const struct changes *changes);
 

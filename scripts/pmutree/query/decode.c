@@ -28,6 +28,62 @@ static int by_bits(const void *left, const void *right)
 	return is_code(a) != is_code(b) ? is_code(b) - is_code(a) : field_compare(a, b);
 }
 
+/* An event that several registers can serve lists a code or a umask for each: "0xB7, 0xBB". */
+static bool has_value(struct arena *arena, const struct alias *alias, const struct field *field,
+		      const char *key, const uint64_t *config)
+{
+	const struct strings items = text_split(arena, keys_text(&alias->event->keys, key), ",");
+	uint64_t value;
+
+	for (size_t i = 1; field && i < items.n; i++)
+		if (text_to_number(items.v[i], &value) && value == field_gather(field, config[0]))
+			return true;
+	return !field || !((alias->config[0] ^ config[0]) & field->mask);
+}
+
+/*
+ * The fields past the first word that are used by the events with this code, and maybe this umask.
+ */
+static struct format fields_used(struct arena *arena, const struct aliases *candidates,
+				 const struct format *format, const uint64_t *config,
+				 bool same_umask)
+{
+	struct format used = {};
+
+	vec_each(alias, candidates) {
+		if (!(*alias)->config[1] ||
+		    !has_value(arena, *alias, format_find(format, "event"), "EventCode", config) ||
+		    (same_umask &&
+		     !has_value(arena, *alias, format_find(format, "umask"), "UMask", config)))
+			continue;
+		vec_each(field, format)
+			if (field->word && terms_value(&(*alias)->terms, field->name) &&
+			    !text_starts(field->name, "config"))
+				vec_push(arena, &used, *field);
+	}
+	return used;
+}
+
+struct format decode_format(struct arena *arena, const struct aliases *candidates,
+			    const struct format *format, const uint64_t *config)
+{
+	struct format used = fields_used(arena, candidates, format, config, true), kept = {};
+
+	if (!used.n)
+		used = fields_used(arena, candidates, format, config, false);
+	vec_each(field, format) {
+		bool is_used = false, overlaps = false;
+
+		vec_each(other, &used) {
+			is_used |= other->name == field->name;
+			overlaps |= other->word == field->word && other->mask & field->mask;
+		}
+		if (is_used || !overlaps)
+			vec_push(arena, &kept, *field);
+	}
+	return kept;
+}
+
 struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
 			  uint64_t *stray)
 {

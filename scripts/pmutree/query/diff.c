@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "query/diff.h"
 #include "query/query.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -17,16 +18,23 @@ static void note(struct arena *arena, struct changes *changes, const char *what,
 		vec_push(arena, changes, (struct change){ what, old, new });
 }
 
+void changes_note(struct arena *arena, struct changes *changes, const char *what, const char *old,
+		  const char *new)
+{
+	if (!text_same(old, new))
+		vec_push(arena, changes, (struct change){ what, old, new });
+}
+
 struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new)
 {
 	struct changes changes = {};
 
 	vec_each(term, old)
-		note(arena, &changes, term->name, value_text(arena, term),
-		     value_text(arena, terms_find(new, term->name)));
+		changes_note(arena, &changes, term->name, value_text(arena, term),
+			     value_text(arena, terms_find(new, term->name)));
 	vec_each(term, new)
 		if (!terms_find(old, term->name))
-			note(arena, &changes, term->name, NULL, value_text(arena, term));
+			changes_note(arena, &changes, term->name, NULL, value_text(arena, term));
 	return changes;
 }
 

@@ -17,4 +17,9 @@ struct changes {
 	size_t n, cap;
 };
 
+/* Adds a change, unless the two are the same. */
+void changes_note(struct arena *arena, struct changes *changes, const char *what, const char *old,
+		  const char *new);
+struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new);
+
 #endif

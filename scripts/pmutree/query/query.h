@@ -14,8 +14,6 @@
 void check_tree(struct ctx *ctx, const struct tree *tree);
 void check_rows(struct ctx *ctx, const struct rows *rows);
 
-struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new);
-
 /* One side is NULL for an event that was added or removed. */
 struct difference {
 	const struct alias *old, *new;
@@ -32,6 +30,13 @@ struct differences {
 /* By PMU and name. Descriptions, periods and the spelling of equal config words do not count. */
 struct differences tree_differences(struct arena *arena, const struct tree *old,
 				    const struct tree *new);
+
+/*
+ * Several registers may share config1. This is the format without those that the events with this
+ * config's code do not use.
+ */
+struct format decode_format(struct arena *arena, const struct aliases *candidates,
+			    const struct format *format, const uint64_t *config);
 /* The terms that give these config words. @stray gets the bits that lie in no field. */
 struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
 			  uint64_t *stray);
