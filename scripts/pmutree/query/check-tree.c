@@ -59,6 +59,14 @@ static void report_twins(struct ctx *ctx, const struct aliases *twins)
 	const struct alias *first = twins->v[0];
 	struct strings names = {};
 
+	if (ctx->diag->itemizing) {
+		vec_each(twin, twins)
+			diag_finding(ctx, suspect ? CHECK_SAME_ENCODING : CHECK_SYNONYM,
+				     (*twin)->event->loc,
+				     "%s is %s, as other names of its family are",
+				     (*twin)->event->name, (*twin)->text);
+		return;
+	}
 	for (size_t i = 1; i < twins->n && i <= SUSPECT_NAMES; i++)
 		vec_push(ctx->arena, &names, twins->v[i]->event->name);
 	diag_finding(ctx, suspect ? CHECK_SAME_ENCODING : CHECK_SYNONYM, first->event->loc,
@@ -77,7 +85,8 @@ static void check_family(struct ctx *ctx, struct alias *const *first, struct ali
 		struct aliases *twins;
 		void **slot;
 
-		/* Deprecated names are old spellings, and a fixed counter has a programmable twin.
+		/*
+		 * Deprecated names are old spellings, and a fixed counter has a programmable twin.
 		 */
 		if (event->deprecated || event->fixed_counter || event->unusable || event->catalog)
 			continue;

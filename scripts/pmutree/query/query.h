@@ -30,6 +30,13 @@ struct differences {
 /* By PMU and name. Descriptions, periods and the spelling of equal config words do not count. */
 struct differences tree_differences(struct arena *arena, const struct tree *old,
 				    const struct tree *new);
+/* Counters, filters and known faults. */
+void check_events(struct ctx *ctx, const struct metric_table *table, const struct list *list);
+/* The last two, for an event of the list or one that a formula spells out. */
+void check_encoding(struct ctx *ctx, const struct metric_table *table, const struct alias *alias,
+		    const char *name, struct loc loc);
+/* Without @is_whole the list is a part of its model's, so a name that it lacks is no fault. */
+void check_metrics(struct ctx *ctx, struct metric_table *table, bool is_whole);
 
 /*
  * Several registers may share config1. This is the format without those that the events with this
