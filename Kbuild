@@ -23,7 +23,8 @@ pmutree-fit := correct corrections-json fit pmus report terms
 pmutree-metrics := countable expr-parse expr-value facts mend rules table walk
 pmutree-write := create entries manifest owned owned-shape replace stage tree
 pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
-pmutree-query := check-events check-metrics check-rows check-tree decode diff
+pmutree-query := baseline check-events check-metrics check-rows check-tree \
+		decode diff
 pmutree-cmd := args check convert decode diff generate imc install launch list \
 		output overlay picture print run select show
 

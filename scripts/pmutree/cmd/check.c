@@ -2,13 +2,16 @@
 #include "cmd/cmd.h"
 #include "cmd/print.h"
 #include "query/query.h"
+#include "util/file.h"
 #include "util/jobs.h"
 #include "util/text.h"
 
 /* One model of one path, or the path's mapfiles. Paths are not layered. */
 struct piece {
-	const struct registry *registry;
+	const struct opened *opened;
 	struct model model;
+	/* For a piece that is fitted to a sysfs, which chooses its own model. Else NULL. */
+	const struct request *request;
 	bool mapfiles;
 	size_t events;
 };
@@ -47,51 +50,93 @@ static int switch_check(struct ctx *ctx, const char *word)
 				  text_nearest(ctx->arena, name, &names, 1).v[0]);
 }
 
-static int add_pieces(struct ctx *ctx, const struct args *args, const char *path,
+/* The sysfs that the path is, or is a PMU or a PMU's events of. Else NULL. */
+static const char *sysfs_around(struct arena *arena, const char *path)
+{
+	const char *dir = path_real(arena, path);
+
+	if (path_is_dir(path_join(arena, path, PMU_DEVICES)))
+		return path;
+	if (dir && !strcmp(path_base(dir), "events"))
+		dir = path_dir(arena, dir);
+	if (!dir || !path_exists(path_join(arena, dir, "type")))
+		return NULL;
+	while (strcmp(dir, "/") != 0 && !path_is_dir(path_join(arena, dir, PMU_DEVICES)))
+		dir = path_dir(arena, dir);
+	return strcmp(dir, "/") != 0 ? dir : NULL;
+}
+
+static int add_pieces(struct ctx *ctx, const struct args *args, const char *const *path,
 		      struct pieces *pieces)
 {
-	struct registry *registry = arena_new(ctx->arena, struct registry);
+	struct opened *opened = arena_new(ctx->arena, struct opened);
+	const struct registry *registry = &opened->registry;
+	struct request request = select_request(args);
 	struct loaded loaded = {};
 	struct models models;
 
-	if (registry_open(ctx, &(struct strings){ &path, 1, 1 }, &(struct strings){}, registry))
+	request.sources = (struct strings){ (const char **)path, 1, 1 };
+	request.correcting = CORRECT_MARKS_ONLY;
+	request.with_metrics = true;
+	request.sysfs = request.sysfs ? request.sysfs : sysfs_around(ctx->arena, *path);
+	/* The sound rows of a faulty mapfile are still worth checking. */
+	if (pipeline_open(ctx, &request, opened) && !registry->sources.n)
 		return -1;
+	if (request.sysfs) {
+		vec_push(ctx->arena, pieces,
+			 (struct piece){
+				 .opened = opened,
+				 .request = arena_copy(ctx->arena, &request, sizeof(request)) });
+		return 0;
+	}
 	if (registry->sources.v[0].lone || arg(args, OPT_MODEL) || arg(args, OPT_CPUID)) {
 		if (load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), NULL,
 				&loaded))
 			return -1;
 		vec_push(ctx->arena, pieces,
-			 (struct piece){ .registry = registry, .model = loaded.model });
+			 (struct piece){ .opened = opened, .model = loaded.model });
 		return 0;
 	}
 	vec_push(ctx->arena, pieces,
-		 (struct piece){ .registry = registry, .model.name = path, .mapfiles = true });
+		 (struct piece){ .opened = opened, .model.name = *path, .mapfiles = true });
 	models = models_all(ctx->arena, registry);
 	vec_each(model, &models)
-		vec_push(ctx->arena, pieces,
-			 (struct piece){ .registry = registry, .model = *model });
+		vec_push(ctx->arena, pieces, (struct piece){ .opened = opened, .model = *model });
 	return 0;
 }
 
 static int check_piece(struct ctx *ctx, size_t index, void *data)
 {
 	struct piece *piece = &((struct pieces *)data)->v[index];
-	const struct source *source = piece->registry->sources.v;
-	struct loaded loaded = { .model = piece->model };
-	struct tree tree;
+	const struct source *source = piece->opened->registry.sources.v;
+	struct selection selection;
+	const struct machine *machine = &selection.loaded.machine;
+	/* One file of a model's folder. */
+	const bool is_part = source->lone && source->rows.n && source->rows.v[0].type &&
+			     !path_is_dir(source->path);
+	struct metric_table table;
 
 	if (piece->mapfiles) {
-		check_rows(ctx, &source->rows);
+		check_rows(ctx, &piece->opened->corrections, source);
 		return 0;
 	}
 	/* What could be read is still worth checking. Failures are in the counts. */
-	load_model(ctx, piece->registry, &loaded);
-	fit(ctx->arena, &piece->registry->rules, &loaded.list, &loaded.machine,
-	    &(struct fit_options){}, &tree);
-	fit_report(ctx, &tree.aliases);
-	check_tree(ctx, &tree);
-	piece->events = loaded.list.events.n;
-	if (!loaded.machine.pmus.n && loaded.machine.origin == MACHINE_UNKNOWN && piece->events)
+	if (piece->request)
+		pipeline_run(ctx, piece->request, &selection);
+	else
+		pipeline_model(ctx, piece->opened, &piece->model, &(struct fit_options){},
+			       &selection);
+	if (!selection.tree.machine || pipeline_metrics(ctx, &selection, true, &table))
+		return -1;
+	fit_report(ctx, &selection.tree.aliases);
+	check_tree(ctx, &selection.tree);
+	check_events(ctx, &table, &selection.loaded.list);
+	check_metrics(ctx, &table, !is_part);
+	if (is_part && table.formulas.n)
+		diag_note(ctx, IN_FILE(source->path),
+			  "the names in formulas are checked only in a whole folder");
+	piece->events = selection.loaded.list.events.n;
+	if (!machine->pmus.n && machine->origin == MACHINE_UNKNOWN && piece->events)
 		diag_note(ctx, IN_FILE(source->path),
 			  "terms are not checked against a PMU, as %s%s",
 			  piece->model.name ? "there is no description of " :
@@ -104,53 +149,85 @@ static const char *piece_name(size_t index, void *data)
 {
 	const struct piece *piece = &((const struct pieces *)data)->v[index];
 
-	return piece->model.name ? piece->model.name : piece->registry->sources.v[0].path;
+	return piece->model.name ? piece->model.name : piece->opened->registry.sources.v[0].path;
 }
 
-static void print_findings(struct arena *arena, const struct diag *diag)
+static void print_findings(const struct diag *diag)
 {
-	cJSON *array;
+	struct json_writer out = json_results();
 
-	json_build_in(arena);
-	array = cJSON_CreateArray();
-	vec_each(message, &diag->held) {
-		cJSON *object = cJSON_CreateObject();
-
-		json_add_text(arena, object, "file", message->loc.file);
-		cJSON_AddNumberToObject(object, "line", message->loc.line);
-		json_add_text(arena, object, "severity", severity_name(message->severity));
-		json_add_text(arena, object, "check", checks[message->check].name);
-		json_add_text(arena, object, "message", message->text);
-		if (message->check)
-			cJSON_AddItemToArray(array, object);
-		else
+	vec_each(message, &diag->held)
+		if (!message->check)
 			diag_print(diag, message);
+	json_open_array(&out, NULL, JSON_INLINE);
+	vec_each(message, &diag->held) {
+		if (!message->check)
+			continue;
+		json_open_object(&out, NULL, JSON_LINES);
+		json_put_text(&out, "file", message->loc.file);
+		json_put_number(&out, "line", message->loc.line);
+		json_put_text(&out, "severity", severity_name(message->severity));
+		json_put_text(&out, "check", checks[message->check].name);
+		json_put_text(&out, "message", message->text);
+		json_close(&out);
 	}
-	print_json(array);
+	json_close(&out);
+}
+
+/* Gives the number of events. */
+static size_t check_paths(struct ctx *ctx, const struct args *args, const struct strings *paths,
+			  size_t threads)
+{
+	struct pieces pieces = {};
+	size_t events = 0;
+
+	vec_each(path, paths)
+		add_pieces(ctx, args, path, &pieces);
+	jobs_run(ctx, &(struct jobs){ pieces.n, threads, check_piece, piece_name, &pieces });
+	vec_each(piece, &pieces)
+		events += piece->events;
+	return events;
+}
+
+static size_t check_against_baseline(struct ctx *ctx, const struct args *args, size_t threads)
+{
+	struct diag old = diag_holder(ctx->diag), new = diag_holder(ctx->diag);
+	size_t events = 0;
+
+	old.itemizing = new.itemizing = true;
+	if (args->operands.n > 1) {
+		diag_error(ctx, NOWHERE, "--baseline compares one path with another");
+	} else if (!path_exists(arg(args, OPT_BASELINE))) {
+		diag_report_errno(ctx, arg(args, OPT_BASELINE), "read");
+	} else {
+		check_paths(&(struct ctx){ ctx->arena, &old }, args, &args->options[OPT_BASELINE],
+			    threads);
+		events = check_paths(&(struct ctx){ ctx->arena, &new }, args, &args->operands,
+				     threads);
+		baseline_subtract(ctx, (struct findings){ &old, arg(args, OPT_BASELINE) },
+				  (struct findings){ &new, args->operands.v[0] });
+	}
+	arena_free(&old.arena);
+	arena_free(&new.arena);
+	return events;
 }
 
 static enum status check(struct ctx *ctx, const struct args *args)
 {
-	struct pieces pieces = {};
-	struct jobs jobs = { .run = check_piece, .name = piece_name, .data = &pieces };
 	struct diag *diag = ctx->diag;
-	size_t events = 0;
+	size_t events, threads;
 
 	diag_begin_checking(diag);
 	vec_each(word, &args->options[OPT_WARN])
 		if (switch_check(ctx, *word))
 			return STATUS_TROUBLE;
-	if (args_jobs(ctx, args, &jobs.threads))
+	if (args_jobs(ctx, args, &threads))
 		return STATUS_TROUBLE;
 	diag->holding = arg(args, OPT_JSON);
-	vec_each(path, &args->operands)
-		add_pieces(ctx, args, *path, &pieces);
-	jobs.count = pieces.n;
-	jobs_run(ctx, &jobs);
-	vec_each(piece, &pieces)
-		events += piece->events;
+	events = arg(args, OPT_BASELINE) ? check_against_baseline(ctx, args, threads) :
+					   check_paths(ctx, args, &args->operands, threads);
 	if (diag->holding)
-		print_findings(ctx->arena, diag);
+		print_findings(diag);
 	else if (!diag->quiet && (diag->errors || diag->faults || diag->warnings))
 		fprintf(stderr,
 			"pmutree: %" PRIu32 " error%s and %" PRIu32 " warning%s in %zu event%s\n",
@@ -166,11 +243,12 @@ static enum status check(struct ctx *ctx, const struct args *args)
 const struct command cmd_check = {
 	.name = "check",
 	.usage = "[OPTION...] PATH...",
-	.summary = "Find faults in lists, mapfiles and IMC catalogs",
+	.summary = "Find faults in lists, metrics, mapfiles, sysfs trees and IMC catalogs",
 	.examples = "  pmutree check linux/tools/perf/pmu-events/arch/s390\n"
-		    "  pmutree check --model haswell -W no-all -W too-wide linux\n",
-	.options = BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_WARN) | BIT(OPT_STRICT) |
-		   BIT(OPT_JOBS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+		    "  pmutree check --model haswell -W no-all -W too-wide linux\n"
+		    "  pmutree check --strict --model haswell --baseline linux linux\n",
+	.options = BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_SYSFS) | BIT(OPT_BASELINE) |
+		   BIT(OPT_WARN) | BIT(OPT_STRICT) | BIT(OPT_JOBS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
 	.min_operands = 1,
 	.max_operands = SIZE_MAX,
 	.more_help = help,

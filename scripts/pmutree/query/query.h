@@ -12,7 +12,8 @@
 /* The checks that need a whole tree, or a whole mapfile. The others run while reading and fitting.
  */
 void check_tree(struct ctx *ctx, const struct tree *tree);
-void check_rows(struct ctx *ctx, const struct rows *rows);
+void check_rows(struct ctx *ctx, const struct corrections *corrections,
+		const struct source *source);
 
 /* One side is NULL for an event that was added or removed. */
 struct difference {
@@ -37,6 +38,15 @@ void check_encoding(struct ctx *ctx, const struct metric_table *table, const str
 		    const char *name, struct loc loc);
 /* Without @is_whole the list is a part of its model's, so a name that it lacks is no fault. */
 void check_metrics(struct ctx *ctx, struct metric_table *table, bool is_whole);
+
+/* Findings, held while a path was checked. */
+struct findings {
+	const struct diag *diag;
+	const char *root;
+};
+
+/* Emits those of @new that @old does not have, wherever they stand in their files. */
+void baseline_subtract(struct ctx *ctx, struct findings old, struct findings new);
 
 /*
  * Several registers may share config1. This is the format without those that the events with this

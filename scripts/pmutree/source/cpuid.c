@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "source/cpuid.h"
 
-#include <ctype.h>
-#include <regex.h>
-
 #include "util/text.h"
 
 #define MIDR_VERSION UINT64_C(0x00f0000f)
@@ -90,95 +87,6 @@ bool cpuid_matches(const char *arch, const char *pattern, const char *id)
 		return hex_id(id, &midr) && !((midr ^ wanted) & ~MIDR_VERSION) &&
 		       (midr & MIDR_VERSION) >= (wanted & MIDR_VERSION);
 	return text_same(arch, "x86") ? x86_matches(pattern, id) : pattern_matches(pattern, id);
-}
-
-struct sampler {
-	const char *at;
-	bool last;
-	char text[LIMIT_PATTERN];
-	size_t length;
-};
-
-static void put(struct sampler *sampler, char c)
-{
-	if (sampler->length < sizeof(sampler->text) - 1)
-		sampler->text[sampler->length++] = c;
-}
-
-static void sample_bracket(struct sampler *sampler)
-{
-	const char *first = sampler->at, *end = first + (*first != '\0');
-
-	while (*end && (*end != ']' || end[-1] == ':'))
-		end++;
-	if (*first != '[')
-		put(sampler, *(sampler->last ? end - 1 : first));
-	else if (!sampler->last)
-		put(sampler, '0');
-	else
-		put(sampler, text_starts(first, "[:xdigit:") ? 'F' : '9');
-	sampler->at = end + (*end != '\0');
-}
-
-static void sample_repeat(struct sampler *sampler, size_t start)
-{
-	const size_t end = sampler->length;
-	size_t count = 1;
-
-	if (*sampler->at == '{') {
-		count = strtoul(sampler->at + 1, NULL, 10) % LIMIT_PATTERN;
-		sampler->at += strcspn(sampler->at, "}");
-	} else if (*sampler->at == '*' || *sampler->at == '?') {
-		count = 0;
-	} else if (*sampler->at == '+') {
-		count += sampler->last;
-	} else {
-		return;
-	}
-	sampler->at += *sampler->at != '\0';
-	if (!count)
-		sampler->length = start;
-	for (; count > 1; count--)
-		for (size_t i = start; i < end; i++)
-			put(sampler, sampler->text[i]);
-}
-
-static void sample_group(struct sampler *sampler)
-{
-	const size_t group = sampler->length;
-	size_t first_end = SIZE_MAX;
-
-	while (*sampler->at && *sampler->at != ')') {
-		const size_t start = sampler->length;
-		const char c = *sampler->at++;
-
-		if (c == '|' && sampler->last)
-			sampler->length = group;
-		else if (c == '|')
-			first_end = first_end < start ? first_end : start;
-		else if (c == '(')
-			sample_group(sampler);
-		else if (c == '[')
-			sample_bracket(sampler);
-		else if (c == '\\' && *sampler->at)
-			put(sampler, *sampler->at++);
-		else if (c != '^' && c != '$')
-			put(sampler, (char)(c == '.' ? '0' : c));
-		sample_repeat(sampler, start);
-	}
-	sampler->at += *sampler->at != '\0';
-	if (first_end < sampler->length)
-		sampler->length = first_end;
-}
-
-const char *cpuid_sample(struct arena *arena, const char *pattern, bool last)
-{
-	struct sampler sampler = { .at = pattern, .last = last };
-	const char *id;
-
-	sample_group(&sampler);
-	id = arena_copy(arena, sampler.text, sampler.length);
-	return pattern_matches(pattern, id) ? id : NULL;
 }
 
 static const char *midr_key(struct arena *arena, uint64_t midr)

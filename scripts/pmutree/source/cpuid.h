@@ -2,7 +2,6 @@
 #ifndef PMUTREE_SOURCE_CPUID_H
 #define PMUTREE_SOURCE_CPUID_H
 
-#include "util/arena.h"
 #include "util/pattern.h"
 
 /* CPU ids as perf spells them, and the patterns that mapfiles match them with. */
@@ -21,8 +20,6 @@ const char *cpuid_first_revision(struct arena *arena, const char *id);
 
 /* As perf matches on @arch: an x86 stepping is optional, an Arm revision is a minimum. */
 bool cpuid_matches(const char *arch, const char *pattern, const char *id);
-/* An id that the pattern matches, made of its first choices or its @last. NULL if none is found. */
-const char *cpuid_sample(struct arena *arena, const char *pattern, bool last);
 /* Keys for an index: an id that matches a pattern starts with one of the pattern's. */
 struct strings cpuid_pattern_keys(struct arena *arena, const char *arch, const char *pattern);
 /* The spellings of an id, in lower case, to look for in that index. */

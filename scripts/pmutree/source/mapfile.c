@@ -199,13 +199,6 @@ int mapfile_parse(struct ctx *ctx, const char *path, char *text, struct rows *ro
 	return err;
 }
 
-bool row_exists(struct ctx *ctx, const struct row *row)
-{
-	return path_exists(row->path) ||
-	       !diag_invalid(ctx, CHECK_MAPFILE_MISSING, row->loc, "cannot read %s: %s", row->path,
-			     strerror(errno));
-}
-
 int row_require(struct ctx *ctx, const struct row *row)
 {
 	return path_exists(row->path) ?

@@ -3,7 +3,6 @@
 #define PMUTREE_SOURCE_SOURCE_H
 
 #include "core/checks.h"
-#include "util/diag.h"
 #include "util/map.h"
 
 #define MAPFILE "mapfile.csv"
@@ -90,9 +89,6 @@ static inline bool source_is_partition(const struct source *source)
 int source_open(struct ctx *ctx, const char *path, struct source *source);
 /* The rows of every <architecture>/mapfile.csv in the directory. */
 int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows);
-
-/* Reports a row whose path is absent. */
-bool row_exists(struct ctx *ctx, const struct row *row);
 
 /* Call it once the rows are complete. The searches below need it. */
 void source_index(struct arena *arena, struct source *source);
