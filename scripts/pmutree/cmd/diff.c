@@ -35,7 +35,7 @@ struct comparison {
 	bool many_models;
 };
 
-static cJSON *difference_json(struct arena *arena, const struct difference *difference,
+static cJSON *difference_json(struct arena *arena, const struct alias_difference *difference,
 			      const char *model)
 {
 	const struct alias *alias = difference->alias;
@@ -56,7 +56,7 @@ static cJSON *difference_json(struct arena *arena, const struct difference *diff
 }
 
 static void print_difference(struct arena *arena, enum kind kind,
-			     const struct difference *difference)
+			     const struct alias_difference *difference)
 {
 	const struct alias *alias = difference->alias;
 
@@ -87,7 +87,7 @@ static int compare(struct ctx *outer, struct comparison *comparison, const struc
 	struct arena arena = {};
 	struct ctx ctx = { &arena, outer->diag };
 	const char *model = models[NEW].name;
-	struct differences differences = {};
+	struct alias_differences differences = {};
 	struct tree trees[NR_SIDES];
 	const int err = load_side(&ctx, &comparison->sides[OLD], &models[OLD], &trees[OLD]) ||
 			load_side(&ctx, &comparison->sides[NEW], &models[NEW], &trees[NEW]);

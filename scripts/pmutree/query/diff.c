@@ -99,14 +99,14 @@ static struct map index_of(struct arena *arena, const struct tree *tree)
 }
 
 static void compare_old(struct arena *arena, const struct alias *old, const struct map *olds,
-			const struct map *news, struct differences *found)
+			const struct map *news, struct alias_differences *found)
 {
 	const struct alias *previous = NULL;
 	bool removed = false;
 
 	for (size_t i = 0; i < instances_of(old); i++) {
 		const char *key = key_of(arena, old, i);
-		struct difference difference = { .old = old, .new = map_get(news, key) };
+		struct alias_difference difference = { .old = old, .new = map_get(news, key) };
 
 		difference.alias = difference.new ? difference.new : old;
 		if (map_get(olds, key) != old ||
@@ -124,7 +124,7 @@ static void compare_old(struct arena *arena, const struct alias *old, const stru
 
 static int by_pmu_and_name(const void *left, const void *right)
 {
-	const struct difference *one = left, *other = right;
+	const struct alias_difference *one = left, *other = right;
 	const struct alias *a = one->old ? one->old : one->new,
 			   *b = other->old ? other->old : other->new;
 	int order = strcmp(a->group->name, b->group->name);
@@ -136,11 +136,11 @@ static int by_pmu_and_name(const void *left, const void *right)
 			      other->new ? other->new->group->name : "");
 }
 
-struct differences tree_differences(struct arena *arena, const struct tree *old,
-				    const struct tree *new)
+struct alias_differences tree_differences(struct arena *arena, const struct tree *old,
+					  const struct tree *new)
 {
 	const struct map olds = index_of(arena, old), news = index_of(arena, new);
-	struct differences found = {};
+	struct alias_differences found = {};
 
 	vec_each(alias, &old->aliases)
 		compare_old(arena, *alias, &olds, &news, &found);
@@ -151,7 +151,7 @@ struct differences tree_differences(struct arena *arena, const struct tree *old,
 			added = !map_get(&olds, key_of(arena, *alias, i));
 		if (added)
 			vec_push(arena, &found,
-				 (struct difference){ .new = *alias, .alias = *alias });
+				 (struct alias_difference){ .new = *alias, .alias = *alias });
 	}
 	vec_sort(&found, by_pmu_and_name);
 	return found;

@@ -21,5 +21,31 @@ struct changes {
 void changes_note(struct arena *arena, struct changes *changes, const char *what, const char *old,
 		  const char *new);
 struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new);
+/* Adds the keys that are not part of an event's encoding or, with @encoding, those that are. */
+void event_key_changes(struct arena *arena, const struct event *old, const struct event *new,
+		       bool encoding, struct changes *changes);
+
+struct difference {
+	/* "event", "metric", "counters", "unit", "catalog" or "cpu". */
+	const char *kind;
+	const char *pmu, *name;
+	/* Its terms, formula or list on each side. NULL on the side that lacks it. */
+	const char *old, *new;
+	/* On the new side, where it has one. */
+	struct loc loc;
+	struct changes changes;
+	/* For a CPU, all the ids that have this difference. */
+	struct strings cpuids;
+};
+
+struct differences {
+	struct difference *v;
+	size_t n, cap;
+};
+void diff_metrics(const struct metric_table *old, const struct metric_table *new, bool all_keys,
+		  struct differences *found);
+/* What counter.json says. */
+void diff_counters(struct arena *arena, const struct list *old, const struct list *new,
+		   struct differences *found);
 
 #endif

@@ -16,21 +16,21 @@ void check_rows(struct ctx *ctx, const struct corrections *corrections,
 		const struct source *source);
 
 /* One side is NULL for an event that was added or removed. */
-struct difference {
+struct alias_difference {
 	const struct alias *old, *new;
 	/* The new side, where there is one. */
 	const struct alias *alias;
 	struct changes changes;
 };
 
-struct differences {
-	struct difference *v;
+struct alias_differences {
+	struct alias_difference *v;
 	size_t n, cap;
 };
 
 /* By PMU and name. Descriptions, periods and the spelling of equal config words do not count. */
-struct differences tree_differences(struct arena *arena, const struct tree *old,
-				    const struct tree *new);
+struct alias_differences tree_differences(struct arena *arena, const struct tree *old,
+					  const struct tree *new);
 /* Counters, filters and known faults. */
 void check_events(struct ctx *ctx, const struct metric_table *table, const struct list *list);
 /* The last two, for an event of the list or one that a formula spells out. */
