@@ -47,5 +47,10 @@ void diff_metrics(const struct metric_table *old, const struct metric_table *new
 /* What counter.json says. */
 void diff_counters(struct arena *arena, const struct list *old, const struct list *new,
 		   struct differences *found);
+void diff_catalogs(struct arena *arena, struct dt_node *old, struct dt_node *new, bool all_keys,
+		   struct differences *found);
+/* With @model, only the CPUs that have its list on either side. */
+void diff_cpus(struct arena *arena, const struct source *old, const struct source *new,
+	       const char *model, struct differences *found);
 
 #endif
