@@ -3,6 +3,7 @@
 #include "cmd/print.h"
 #include "query/query.h"
 #include "util/file.h"
+#include "util/memfile.h"
 #include "util/text.h"
 
 enum side {
@@ -28,106 +29,185 @@ static const struct {
 
 struct comparison {
 	/* With both sources, to find models in; and with one each, to read from. */
-	struct registry both, sides[NR_SIDES];
-	/* NULL unless the output is JSON. */
-	cJSON *arrays[NR_KINDS];
+	struct opened both, sides[NR_SIDES];
+	/* For JSON, each kind is gathered over all models before any is printed. */
+	bool json;
+	struct memfile files[NR_KINDS];
+	struct json_writer arrays[NR_KINDS];
 	size_t counts[NR_KINDS];
-	bool many_models;
+	bool many_models, all_keys;
 };
 
-static cJSON *difference_json(struct arena *arena, const struct alias_difference *difference,
-			      const char *model)
+static void difference_json(struct json_writer *out, const struct difference *difference,
+			    const char *model)
 {
-	const struct alias *alias = difference->alias;
-	cJSON *object = cJSON_CreateObject();
-
-	json_add_text(arena, object, "model", model);
-	json_add_text(arena, object, "pmu", alias->group->name);
-	json_add_text(arena, object, "name", alias->name);
-	json_add_text(arena, object, "terms", alias->text);
-	json_add_text(arena, object, "file", alias->event->loc.file);
-	cJSON_AddNumberToObject(object, "line", alias->event->loc.line);
+	json_open_object(out, NULL, JSON_LINES);
+	json_put_text(out, "model", model);
+	json_put_text(out, "kind", difference->kind);
+	json_put_text(out, "pmu", difference->pmu);
+	json_put_text(out, "name", difference->name);
+	json_put_text(out, "terms", difference->new ? difference->new : difference->old);
+	json_put_text(out, "file", difference->loc.file);
+	json_put_number(out, "line", difference->loc.line);
+	if (difference->cpuids.n)
+		json_put_texts(out, "cpuids", &difference->cpuids);
 	if (difference->old && difference->new) {
-		json_add_text(arena, object, "old_terms", difference->old->text);
-		cJSON_AddItemToObject(object, "changes",
-				      changes_cjson(arena, &difference->changes));
+		json_put_text(out, "old_terms", difference->old);
+		changes_json(out, &difference->changes);
 	}
-	return object;
+	json_close(out);
 }
 
-static void print_difference(struct arena *arena, enum kind kind,
-			     const struct alias_difference *difference)
+static void begin_json(struct comparison *comparison)
 {
-	const struct alias *alias = difference->alias;
+	for (enum kind kind = ADDED; kind < NR_KINDS; kind++) {
+		struct json_writer *array = &comparison->arrays[kind];
 
-	print_styled(
-		arena, kinds[kind].style,
-		arena_printf(arena, "%s%s/%s", kinds[kind].mark, alias->group->name, alias->name));
-	printf("  %s\n",
-	       text_visible(arena, kind == CHANGED ? changes_text(arena, &difference->changes) :
-						     alias->text));
+		*array = json_results();
+		array->out = memfile_open(&comparison->files[kind]);
+		/* It will stand inside one object. */
+		array->depth = 1;
+		json_open_array(array, NULL, JSON_INLINE);
+	}
 }
 
-static int load_side(struct ctx *ctx, const struct registry *registry, const struct model *model,
-		     struct tree *tree)
+static void end_json(struct arena *arena, struct comparison *comparison, bool print)
 {
-	struct loaded *loaded = arena_new(ctx->arena, struct loaded);
+	struct json_writer out = json_results();
+	const char *arrays[NR_KINDS];
 
-	loaded->model = *model;
-	if (load_model(ctx, registry, loaded))
-		return -1;
-	fit(ctx->arena, &registry->rules, &loaded->list, &loaded->machine, &(struct fit_options){},
-	    tree);
+	for (enum kind kind = ADDED; kind < NR_KINDS; kind++) {
+		json_close(&comparison->arrays[kind]);
+		arrays[kind] = memfile_close(arena, &comparison->files[kind]).data;
+	}
+	if (!print)
+		return;
+	json_open_object(&out, NULL, JSON_LINES);
+	for (enum kind kind = ADDED; kind < NR_KINDS; kind++)
+		json_put_raw(&out, kinds[kind].name, arrays[kind]);
+	json_close(&out);
+}
+
+static const char *title_of(struct arena *arena, const struct difference *difference)
+{
+	const size_t ids = difference->cpuids.n;
+
+	if (!strcmp(difference->kind, "event"))
+		return arena_printf(arena, "%s/%s", difference->pmu, difference->name);
+	if (!strcmp(difference->kind, "counters"))
+		return arena_printf(arena, "counters of %s", difference->pmu);
+	if (text_starts(difference->pmu, CORE_PMU "_"))
+		return arena_printf(arena, "%s %s/%s", difference->kind, difference->pmu,
+				    difference->name);
+	return arena_printf(arena, "%s %s%s", difference->kind, difference->name,
+			    ids > 1 ? arena_printf(arena, " and %zu more", ids - 1) : "");
+}
+
+static void report(struct arena *arena, struct comparison *comparison, const char *model,
+		   const struct differences *differences)
+{
+	if (differences->n && model && comparison->many_models && !comparison->json)
+		printf("%s:\n", styled(arena, STYLE_BOLD, model));
+	vec_each(difference, differences) {
+		const enum kind kind = !difference->old ? ADDED :
+				       !difference->new ? REMOVED :
+							  CHANGED;
+		const char *text = kind == CHANGED ? changes_text(arena, &difference->changes) :
+				   kind == ADDED   ? difference->new :
+						     difference->old;
+
+		comparison->counts[kind]++;
+		if (comparison->json)
+			difference_json(&comparison->arrays[kind], difference,
+					model		? model :
+					difference->new ? difference->new :
+							  difference->old);
+		else
+			printf("%s  %s\n",
+			       styled(arena, kinds[kind].style,
+				      arena_printf(arena, "%s%s", kinds[kind].mark,
+						   title_of(arena, difference))),
+			       text_visible(arena, text));
+	}
+}
+
+/*
+ * Vendors spell and name metrics in their own ways, and some formats hold none. So metrics are
+ * compared between lists of one format, and for a model that one side lacks.
+ */
+static bool have_one_format(const struct list *old, const struct list *new)
+{
+	vec_each(a, &old->files)
+		vec_each(b, &new->files)
+			if (a->format == b->format)
+				return true;
+	return !old->files.n || !new->files.n;
+}
+
+static int find_differences(struct ctx *ctx, const struct selection *sides, bool all_keys,
+			    struct differences *found)
+{
+	const struct list *old = &sides[OLD].loaded.list, *new = &sides[NEW].loaded.list;
+	struct metric_table tables[NR_SIDES];
+
+	if (old->catalog && new->catalog)
+		diff_catalogs(ctx->arena, old->catalog, new->catalog, all_keys, found);
+	diff_events(ctx->arena, &sides[OLD].tree, &sides[NEW].tree, all_keys, found);
+	if (!have_one_format(old, new))
+		return 0;
+	for (enum side side = OLD; side < NR_SIDES; side++)
+		if (pipeline_metrics(ctx, &sides[side], true, &tables[side]))
+			return -1;
+	diff_metrics(&tables[OLD], &tables[NEW], all_keys, found);
+	if (all_keys)
+		diff_counters(ctx->arena, old, new, found);
 	return 0;
 }
 
-/* What is printed lives in @outer; the lists are freed after each model. */
+/* The lists are freed after each model. */
 static int compare(struct ctx *outer, struct comparison *comparison, const struct model *models)
 {
 	struct arena arena = {};
 	struct ctx ctx = { &arena, outer->diag };
-	const char *model = models[NEW].name;
-	struct alias_differences differences = {};
-	struct tree trees[NR_SIDES];
-	const int err = load_side(&ctx, &comparison->sides[OLD], &models[OLD], &trees[OLD]) ||
-			load_side(&ctx, &comparison->sides[NEW], &models[NEW], &trees[NEW]);
+	struct differences differences = {};
+	struct selection sides[NR_SIDES];
+	int err = 0;
 
+	for (enum side side = OLD; !err && side < NR_SIDES; side++)
+		err = pipeline_model(&ctx, &comparison->sides[side], &models[side],
+				     &(struct fit_options){}, &sides[side]);
 	if (!err)
-		differences = tree_differences(&arena, &trees[OLD], &trees[NEW]);
-	if (differences.n && comparison->many_models && !comparison->arrays[0]) {
-		print_styled(&arena, STYLE_BOLD, model);
-		puts(":");
-	}
-	json_build_in(outer->arena);
-	vec_each(difference, &differences) {
-		const enum kind kind = !difference->old ? ADDED :
-				       !difference->new ? REMOVED :
-							  CHANGED;
-
-		comparison->counts[kind]++;
-		if (comparison->arrays[kind])
-			cJSON_AddItemToArray(comparison->arrays[kind],
-					     difference_json(&arena, difference, model));
-		else
-			print_difference(&arena, kind, difference);
-	}
+		err = find_differences(&ctx, sides, comparison->all_keys, &differences);
+	report(&arena, comparison, models[NEW].name, &differences);
 	arena_free(&arena);
-	return err ? -1 : 0;
+	return err;
+}
+
+static void compare_cpus(struct arena *arena, struct comparison *comparison, const char *model)
+{
+	const struct source *sources = comparison->both.registry.sources.v;
+	struct differences differences = {};
+
+	diff_cpus(arena, &sources[OLD], &sources[NEW], model, &differences);
+	report(arena, comparison, NULL, &differences);
 }
 
 /* Two collections: each model of the old one, and those that only the new one has. */
 static int compare_all(struct ctx *ctx, struct comparison *comparison)
 {
 	comparison->many_models = true;
+	compare_cpus(ctx->arena, comparison, NULL);
 	for (enum side side = OLD; side < NR_SIDES; side++) {
-		const struct registry *other = &comparison->sides[!side];
+		const struct registry *other = &comparison->sides[!side].registry;
 		struct models models;
 
-		if (models_present(ctx, &comparison->sides[side], &models))
+		if (models_present(ctx, &comparison->sides[side].registry, &models))
 			return -1;
 		vec_each(model, &models) {
-			/* A partial checkout has been warned of, and says nothing about what it
-			 * lacks. */
+			/*
+			 * A partial checkout has been warned of, and says nothing about what it
+			 * lacks.
+			 */
 			if (model_has_lists(ctx->arena, other, model) &&
 			    (side == NEW || !model_is_present(ctx->arena, other, model)))
 				continue;
@@ -144,51 +224,60 @@ static int compare_one(struct ctx *ctx, const struct args *args, struct comparis
 	struct model models[NR_SIDES] = {};
 
 	if (arg(args, OPT_MODEL) || arg(args, OPT_CPUID)) {
-		if (arg(args, OPT_MODEL) ? model_by_name(ctx, &comparison->both,
+		if (arg(args, OPT_MODEL) ? model_by_name(ctx, &comparison->both.registry,
 							 arg(args, OPT_MODEL), &models[OLD]) :
-					   model_by_cpuid(ctx, &comparison->both,
+					   model_by_cpuid(ctx, &comparison->both.registry,
 							  arg(args, OPT_CPUID), &models[OLD]))
 			return -1;
-	} else if (model_of_sources(ctx, &comparison->sides[OLD], &models[OLD]) ||
-		   model_of_sources(ctx, &comparison->sides[NEW], &models[NEW])) {
+	} else if (model_of_sources(ctx, &comparison->sides[OLD].registry, &models[OLD]) ||
+		   model_of_sources(ctx, &comparison->sides[NEW].registry, &models[NEW])) {
 		return -1;
 	}
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		if (!models[side].name)
 			models[side] = models[!side];
-		if (!model_has_lists(ctx->arena, &comparison->sides[side], &models[side]))
+		if (!model_has_lists(ctx->arena, &comparison->sides[side].registry, &models[side]))
 			return diag_error(ctx, IN_FILE(args->operands.v[side]),
 					  "no list for %s; name a model of both sides with --model",
 					  models[side].name ? models[side].name : "the other side");
 	}
+	compare_cpus(ctx->arena, comparison,
+		     arg(args, OPT_MODEL) || arg(args, OPT_CPUID) ? models[OLD].name : NULL);
 	return compare(ctx, comparison, models);
 }
 
 static enum status diff(struct ctx *ctx, const struct args *args)
 {
-	struct comparison comparison = {};
+	struct comparison comparison = { .json = arg(args, OPT_JSON),
+					 .all_keys = arg(args, OPT_ALL_KEYS) };
 	const size_t *counts = comparison.counts;
 	bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID);
-	cJSON *root;
+	int err;
 
-	if (registry_open(ctx, &args->operands, &(struct strings){}, &comparison.both) ||
-	    ctx->diag->errors)
+	if (pipeline_open(ctx,
+			  &(struct request){ .sources = args->operands,
+					     .correcting = CORRECT_NOTHING,
+					     .with_metrics = true },
+			  &comparison.both))
 		return STATUS_TROUBLE;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
-		comparison.sides[side] = comparison.both;
-		comparison.sides[side].sources =
-			(struct sources){ &comparison.both.sources.v[side], 1, 1 };
-		one |= comparison.both.sources.v[side].lone;
+		struct source *source = &comparison.both.registry.sources.v[side];
+
+		comparison.sides[side] =
+			pipeline_part(&comparison.both, (struct sources){ source, 1, 1 });
+		one |= source->lone;
 	}
-	json_build_in(ctx->arena);
-	root = cJSON_CreateObject();
-	for (enum kind kind = ADDED; arg(args, OPT_JSON) && kind < NR_KINDS; kind++)
-		comparison.arrays[kind] = cJSON_AddArrayToObject(root, kinds[kind].name);
-	if (one ? compare_one(ctx, args, &comparison) : compare_all(ctx, &comparison))
+	/* A partition with one catalog is still a collection of them. */
+	if (source_is_partition(comparison.both.registry.sources.v + OLD) &&
+	    source_is_partition(comparison.both.registry.sources.v + NEW))
+		one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID);
+	if (comparison.json)
+		begin_json(&comparison);
+	err = one ? compare_one(ctx, args, &comparison) : compare_all(ctx, &comparison);
+	if (comparison.json)
+		end_json(ctx->arena, &comparison, !err);
+	if (err)
 		return STATUS_TROUBLE;
-	json_build_in(ctx->arena);
-	if (arg(args, OPT_JSON))
-		print_json(root);
 	if (!counts[ADDED] && !counts[REMOVED] && !counts[CHANGED])
 		return STATUS_OK;
 	if (!arg(args, OPT_JSON))
@@ -203,7 +292,8 @@ const struct command cmd_diff = {
 	.summary = "Compare two sources by meaning, in any formats",
 	.examples = "  pmutree diff linux/tools/perf/pmu-events/arch/x86/{skylakex,cascadelakex}\n"
 		    "  pmutree diff --model broadwellx linux perfmon\n",
-	.options = BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options = BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_ALL_KEYS) | BIT(OPT_JSON) |
+		   BIT(OPT_QUIET),
 	.min_operands = 2,
 	.max_operands = 2,
 	.run = diff,

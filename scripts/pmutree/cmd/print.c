@@ -164,21 +164,6 @@ cJSON *alias_json(struct arena *arena, const struct alias *alias)
 	return object;
 }
 
-cJSON *changes_cjson(struct arena *arena, const struct changes *changes)
-{
-	cJSON *array = cJSON_CreateArray();
-
-	vec_each(change, changes) {
-		cJSON *object = cJSON_CreateObject();
-
-		json_add_text(arena, object, "what", change->what);
-		json_add_text(arena, object, "old", change->old);
-		json_add_text(arena, object, "new", change->new);
-		cJSON_AddItemToArray(array, object);
-	}
-	return array;
-}
-
 void print_json(const cJSON *root)
 {
 	/* cJSON escapes the C0 controls. A terminal also acts on DEL and on C1. */

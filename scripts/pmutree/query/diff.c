@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/diff.h"
-#include "query/query.h"
-#include "util/file.h"
 #include "util/text.h"
+
+/* One side is NULL for an event that was added or removed. */
+struct pair {
+	const struct alias *old, *new;
+	/* The new side, where there is one. */
+	const struct alias *alias;
+	struct changes changes;
+};
+
+struct pairs {
+	struct pair *v;
+	size_t n, cap;
+	bool all_keys;
+};
 
 static const char *value_text(struct arena *arena, const struct term *term)
 {
 	if (!term || (!term->value && !term->parameter))
 		return NULL;
 	return term->parameter ? "?" : arena_printf(arena, "0x%" PRIx64, term->value);
-}
-
-static void note(struct arena *arena, struct changes *changes, const char *what, const char *old,
-		 const char *new)
-{
-	if (!text_same(old, new))
-		vec_push(arena, changes, (struct change){ what, old, new });
 }
 
 void changes_note(struct arena *arena, struct changes *changes, const char *what, const char *old,
@@ -52,7 +57,7 @@ static double scale_of(const struct event *event)
 }
 
 static struct changes alias_changes(struct arena *arena, const struct alias *old,
-				    const struct alias *new)
+				    const struct alias *new, bool all_keys)
 {
 	const struct event *a = old->event, *b = new->event;
 	struct changes changes = {};
@@ -62,25 +67,32 @@ static struct changes alias_changes(struct arena *arena, const struct alias *old
 	    has_parameter(&old->terms) || has_parameter(&new->terms))
 		changes = terms_changes(arena, &old->terms, &new->terms);
 	if (scale_of(a) != scale_of(b))
-		note(arena, &changes, "scale", a->scale, b->scale);
-	note(arena, &changes, "unit", a->measure, b->measure);
-	note(arena, &changes, "per-pkg", a->per_pkg ? "1" : NULL, b->per_pkg ? "1" : NULL);
-	note(arena, &changes, "snapshot", a->snapshot ? "1" : NULL, b->snapshot ? "1" : NULL);
+		changes_note(arena, &changes, "scale", a->scale, b->scale);
+	changes_note(arena, &changes, "unit", a->measure, b->measure);
+	changes_note(arena, &changes, "per-pkg", a->per_pkg ? "1" : NULL, b->per_pkg ? "1" : NULL);
+	changes_note(arena, &changes, "snapshot", a->snapshot ? "1" : NULL,
+		     b->snapshot ? "1" : NULL);
+	/* Such as the second item of a list, or a code that a rule for the name replaces. */
+	if (all_keys && !changes.n && a->keys.n && b->keys.n)
+		event_key_changes(arena, a, b, true, &changes);
+	if (all_keys)
+		event_key_changes(arena, a, b, false, &changes);
 	return changes;
 }
 
 /* A list names a PMU once and a sysfs tree names each instance, so instances are compared. */
 static const char *key_of(struct arena *arena, const struct alias *alias, size_t instance)
 {
-	if (alias->group->pmus.n)
-		return path_join(arena, alias->group->pmus.v[instance]->name, alias->name);
-	return arena_printf(arena, "%s/%s/%s", alias->group->name, alias->name,
-			    alias->event->compat ? alias->event->compat : "");
+	return arena_printf(
+		arena, "%s/%s/%s",
+		alias_instances(alias) ? alias_instance(alias, instance) : alias->group->name,
+		alias->name,
+		alias->event->compat && !alias->group->pmus.n ? alias->event->compat : "");
 }
 
 static size_t instances_of(const struct alias *alias)
 {
-	return alias->group->pmus.n ? alias->group->pmus.n : 1;
+	return alias_instances(alias) ? alias_instances(alias) : 1;
 }
 
 static bool counts(const struct alias *alias)
@@ -99,32 +111,31 @@ static struct map index_of(struct arena *arena, const struct tree *tree)
 }
 
 static void compare_old(struct arena *arena, const struct alias *old, const struct map *olds,
-			const struct map *news, struct alias_differences *found)
+			const struct map *news, struct pairs *found)
 {
 	const struct alias *previous = NULL;
 	bool removed = false;
 
 	for (size_t i = 0; i < instances_of(old); i++) {
 		const char *key = key_of(arena, old, i);
-		struct alias_difference difference = { .old = old, .new = map_get(news, key) };
+		struct pair pair = { .old = old, .new = map_get(news, key) };
 
-		difference.alias = difference.new ? difference.new : old;
-		if (map_get(olds, key) != old ||
-		    (difference.new ? difference.new == previous : removed))
+		pair.alias = pair.new ? pair.new : old;
+		if (map_get(olds, key) != old || (pair.new ? pair.new == previous : removed))
 			continue;
-		if (difference.new) {
-			previous = difference.new;
-			difference.changes = alias_changes(arena, old, difference.new);
+		if (pair.new) {
+			previous = pair.new;
+			pair.changes = alias_changes(arena, old, pair.new, found->all_keys);
 		}
-		removed |= !difference.new;
-		if (!difference.new || difference.changes.n)
-			vec_push(arena, found, difference);
+		removed |= !pair.new;
+		if (!pair.new || pair.changes.n)
+			vec_push(arena, found, pair);
 	}
 }
 
 static int by_pmu_and_name(const void *left, const void *right)
 {
-	const struct alias_difference *one = left, *other = right;
+	const struct pair *one = left, *other = right;
 	const struct alias *a = one->old ? one->old : one->new,
 			   *b = other->old ? other->old : other->new;
 	int order = strcmp(a->group->name, b->group->name);
@@ -136,23 +147,27 @@ static int by_pmu_and_name(const void *left, const void *right)
 			      other->new ? other->new->group->name : "");
 }
 
-struct alias_differences tree_differences(struct arena *arena, const struct tree *old,
-					  const struct tree *new)
+void diff_events(struct arena *arena, const struct tree *old, const struct tree *new, bool all_keys,
+		 struct differences *found)
 {
 	const struct map olds = index_of(arena, old), news = index_of(arena, new);
-	struct alias_differences found = {};
+	struct pairs pairs = { .all_keys = all_keys };
 
 	vec_each(alias, &old->aliases)
-		compare_old(arena, *alias, &olds, &news, &found);
+		compare_old(arena, *alias, &olds, &news, &pairs);
 	vec_each(alias, &new->aliases) {
 		bool added = false;
 
 		for (size_t i = 0; counts(*alias) && !added && i < instances_of(*alias); i++)
 			added = !map_get(&olds, key_of(arena, *alias, i));
 		if (added)
-			vec_push(arena, &found,
-				 (struct alias_difference){ .new = *alias, .alias = *alias });
+			vec_push(arena, &pairs, (struct pair){ .new = *alias, .alias = *alias });
 	}
-	vec_sort(&found, by_pmu_and_name);
-	return found;
+	vec_sort(&pairs, by_pmu_and_name);
+	vec_each(pair, &pairs)
+		vec_push(arena, found,
+			 (struct difference){ "event", pair->alias->group->name, pair->alias->name,
+					      pair->old ? pair->old->text : NULL,
+					      pair->new ? pair->new->text : NULL,
+					      pair->alias->event->loc, pair->changes });
 }

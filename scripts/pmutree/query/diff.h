@@ -42,6 +42,13 @@ struct differences {
 	struct difference *v;
 	size_t n, cap;
 };
+
+/*
+ * Each of these adds to @found. The spelling of equal config words or formulas does not count, and
+ * nor, without @all_keys, does what makes no difference to a value, such as a description.
+ */
+void diff_events(struct arena *arena, const struct tree *old, const struct tree *new, bool all_keys,
+		 struct differences *found);
 void diff_metrics(const struct metric_table *old, const struct metric_table *new, bool all_keys,
 		  struct differences *found);
 /* What counter.json says. */

@@ -4,33 +4,16 @@
 
 #include "core/tree.h"
 #include "metrics/metrics.h"
-#include "query/diff.h"
 #include "source/source.h"
 
 /* Questions about fitted events. The commands print the answers. */
 
-/* The checks that need a whole tree, or a whole mapfile. The others run while reading and fitting.
+/*
+ * The checks that need a whole tree, or a whole mapfile. The others run while reading and fitting.
  */
 void check_tree(struct ctx *ctx, const struct tree *tree);
 void check_rows(struct ctx *ctx, const struct corrections *corrections,
 		const struct source *source);
-
-/* One side is NULL for an event that was added or removed. */
-struct alias_difference {
-	const struct alias *old, *new;
-	/* The new side, where there is one. */
-	const struct alias *alias;
-	struct changes changes;
-};
-
-struct alias_differences {
-	struct alias_difference *v;
-	size_t n, cap;
-};
-
-/* By PMU and name. Descriptions, periods and the spelling of equal config words do not count. */
-struct alias_differences tree_differences(struct arena *arena, const struct tree *old,
-					  const struct tree *new);
 /* Counters, filters and known faults. */
 void check_events(struct ctx *ctx, const struct metric_table *table, const struct list *list);
 /* The last two, for an event of the list or one that a formula spells out. */
