@@ -24,9 +24,9 @@ pmutree-metrics := countable expr-parse expr-value facts mend rules table walk
 pmutree-write := create entries manifest owned owned-shape replace stage tree
 pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
 pmutree-query := baseline check-events check-metrics check-rows check-tree \
-		decode diff diff-cpus diff-imc diff-keys
+		decode diff diff-cpus diff-imc diff-keys search
 pmutree-cmd := args check convert decode diff generate imc install launch list \
-		output overlay picture print run select show
+		list-metrics output overlay picture print run select show
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/list.h"
 #include "cmd/cmd.h"
 #include "cmd/print.h"
 #include "util/file.h"
@@ -71,7 +72,7 @@ static void print_aliases_json(struct arena *arena, const struct aliases *aliase
 	array = cJSON_CreateArray();
 	vec_each(alias, aliases)
 		cJSON_AddItemToArray(array, alias_json(arena, *alias));
-	print_json(array);
+	print_cjson(array);
 }
 
 /* The CPU id patterns that the sources give the model, each once. */
@@ -123,7 +124,7 @@ static enum status list_models(struct ctx *ctx, const struct args *args)
 		shown++;
 	}
 	if (arg(args, OPT_JSON))
-		print_json(array);
+		print_cjson(array);
 	return shown ? STATUS_OK : STATUS_FINDINGS;
 }
 
@@ -157,6 +158,14 @@ static bool are_words(struct arena *arena, const struct strings *operands, const
 		if (fit_selects(arena, operands, *alias))
 			return false;
 	return true;
+}
+
+struct search_terms list_terms(struct arena *arena, const struct args *args)
+{
+	return (struct search_terms){
+		args->operands,
+		text_split(arena, text_join(arena, &args->options[OPT_SEARCH], " "), SPACES)
+	};
 }
 
 static enum status list(struct ctx *ctx, const struct args *args)

@@ -164,7 +164,7 @@ cJSON *alias_json(struct arena *arena, const struct alias *alias)
 	return object;
 }
 
-void print_json(const cJSON *root)
+void print_cjson(const cJSON *root)
 {
 	/* cJSON escapes the C0 controls. A terminal also acts on DEL and on C1. */
 	for (const uint8_t *c = (const uint8_t *)cJSON_Print(root); *c; c++) {

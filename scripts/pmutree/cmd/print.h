@@ -49,7 +49,7 @@ const char *changes_text(struct arena *arena, const struct changes *changes);
 void json_add_text(struct arena *arena, cJSON *object, const char *key, const char *text);
 cJSON *json_texts(struct arena *arena, const struct strings *texts);
 cJSON *alias_json(struct arena *arena, const struct alias *alias);
-void print_json(const cJSON *root);
+void print_cjson(const cJSON *root);
 
 /* Opens an object with what every command says of an alias. The caller closes it. */
 void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
 #include "cmd/print.h"
+#include "query/search.h"
 #include "util/text.h"
 
 #define SUGGESTIONS 5
@@ -119,7 +120,7 @@ static enum status show(struct ctx *ctx, const struct args *args)
 			print_alias(ctx->arena, *alias);
 	}
 	if (arg(args, OPT_JSON))
-		print_json(array);
+		print_cjson(array);
 	if (!shown)
 		suggest(ctx, &selection.tree, args->operands.v[0]);
 	return !shown || select_has_findings(ctx, args, &selection.tree.tally) ? STATUS_FINDINGS :

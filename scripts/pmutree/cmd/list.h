@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The forms of "pmutree list". */
+#ifndef PMUTREE_CMD_LIST_H
+#define PMUTREE_CMD_LIST_H
+
+#include "cmd/cmd.h"
+#include "query/search.h"
+
+/* What the operands and --search ask for, with the operands as globs. */
+struct search_terms list_terms(struct arena *arena, const struct args *args);
+enum status list_metrics(struct ctx *ctx, const struct args *args);
+
+/* One row for each, below a heading. */
+void print_metrics(struct arena *arena, const char *heading, const struct formulas *formulas,
+		   bool describe);
+
+#endif
