@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/list.h"
-#include "cmd/cmd.h"
+
 #include "cmd/print.h"
 #include "util/file.h"
 #include "util/text.h"
 
 /* A few very long names should not push every other row's terms off the screen. */
 #define WIDEST_NAME_COLUMN 56
-#define MODEL_COLUMN 22
-#define INDENT "      "
 
 static void print_heading(struct arena *arena, const struct pmu_group *group)
 {
@@ -25,21 +23,18 @@ static void print_heading(struct arena *arena, const struct pmu_group *group)
 static void print_row(struct arena *arena, const struct alias *alias, int width, bool describe)
 {
 	const char *brief = alias->event->brief ? alias->event->brief : alias->event->description;
-	const size_t columns = print_columns();
 
 	printf("  %-*s  %s", width, alias->name, text_visible(arena, alias->text));
 	print_marks(arena, alias->event);
 	putchar('\n');
-	if (!describe || !brief)
-		return;
-	/* One line of it, where there is a screen to keep to. */
-	if (columns > 2 * strlen(INDENT) && strlen(INDENT) + strlen(brief) >= columns)
-		brief = arena_printf(arena, "%.*s...",
-				     (int)text_utf8_length(brief, columns - strlen(INDENT "....")),
-				     brief);
-	fputs(INDENT, stdout);
-	print_styled(arena, STYLE_DIM, brief);
-	putchar('\n');
+	if (alias->event->caveat) {
+		fputs(ROW_INDENT, stdout);
+		print_styled(
+			arena, STYLE_YELLOW,
+			arena_printf(arena, "caveat: %s", fault_text(arena, alias->event->caveat)));
+		putchar('\n');
+	}
+	print_brief(arena, describe ? brief : NULL);
 }
 
 static void print_aliases(struct arena *arena, const struct aliases *aliases, bool describe)
@@ -66,98 +61,43 @@ static void print_aliases(struct arena *arena, const struct aliases *aliases, bo
 
 static void print_aliases_json(struct arena *arena, const struct aliases *aliases)
 {
-	cJSON *array;
+	struct json_writer out = json_results();
 
-	json_build_in(arena);
-	array = cJSON_CreateArray();
-	vec_each(alias, aliases)
-		cJSON_AddItemToArray(array, alias_json(arena, *alias));
-	print_cjson(array);
-}
-
-/* The CPU id patterns that the sources give the model, each once. */
-static struct strings patterns_of(struct arena *arena, const struct registry *registry,
-				  const struct model *model)
-{
-	struct strings patterns = {};
-	struct map seen = {};
-
-	vec_each(source, &registry->sources)
-		vec_each(row, &source->rows)
-			if (row->pattern && row->kind < NR_LIST_KINDS &&
-			    text_same(row->arch, model->arch) &&
-			    !strcasecmp(row->model, model->name) &&
-			    map_add(arena, &seen, row->pattern))
-				vec_push(arena, &patterns, row->pattern);
-	return patterns;
-}
-
-static enum status list_models(struct ctx *ctx, const struct args *args)
-{
-	struct arena *arena = ctx->arena;
-	struct registry registry;
-	struct models models;
-	size_t shown = 0;
-	cJSON *array;
-
-	if (registry_open(ctx, &args->options[OPT_SOURCE], &(struct strings){}, &registry) ||
-	    ctx->diag->errors || models_present(ctx, &registry, &models))
-		return STATUS_TROUBLE;
-	json_build_in(arena);
-	array = cJSON_CreateArray();
-	vec_each(model, &models) {
-		const struct strings patterns = patterns_of(arena, &registry, model);
-		const char *arch = model->arch ? model->arch : "unknown";
-		cJSON *object = cJSON_CreateObject();
-
-		if (args->operands.n && !text_any_glob(&args->operands, model->name) &&
-		    !text_any_glob(&args->operands, path_join(arena, arch, model->name)))
-			continue;
-		json_add_text(arena, object, "arch", arch);
-		json_add_text(arena, object, "name", model->name);
-		cJSON_AddItemToObject(object, "cpuids", json_texts(arena, &patterns));
-		cJSON_AddItemToArray(array, object);
-		if (!arg(args, OPT_JSON))
-			printf("%-8s %-*s%s%s\n", arch, patterns.n ? MODEL_COLUMN : 0, model->name,
-			       patterns.n ? " " : "",
-			       text_visible(arena, text_join(arena, &patterns, " ")));
-		shown++;
+	json_open_array(&out, NULL, JSON_INLINE);
+	vec_each(alias, aliases) {
+		alias_json_open(arena, &out, *alias);
+		json_close(&out);
 	}
-	if (arg(args, OPT_JSON))
-		print_cjson(array);
-	return shown ? STATUS_OK : STATUS_FINDINGS;
+	json_close(&out);
 }
 
-static void add_words(struct arena *arena, const char *text, struct strings *words)
+/* Without a model the events are this CPU's, which suggests that this machine can count them. */
+static void note_uncountable(struct ctx *ctx, const struct selection *selection,
+			     const struct aliases *listed)
 {
-	char *rest = arena_strdup(arena, text);
+	struct diag silent = { .holding = true };
+	struct list shown = {};
+	struct machine machine;
+	struct tree tree;
+	size_t lost = 0;
 
-	for (const char *word; (word = strsep(&rest, SPACES));)
-		if (*word)
-			vec_push(arena, words, word);
-}
-
-static bool has_words(const struct alias *alias, const struct strings *words)
-{
-	const char *brief = alias->event->brief, *description = alias->event->description;
-
-	vec_each(word, words)
-		if (!strcasestr(alias->name, *word) && !(brief && strcasestr(brief, *word)) &&
-		    !(description && strcasestr(description, *word)))
-			return false;
-	return true;
-}
-
-/* Operands with no wildcard that name no event are words to search for. */
-static bool are_words(struct arena *arena, const struct strings *operands, const struct tree *tree)
-{
-	vec_each(operand, operands)
-		if (strpbrk(*operand, "*?[/"))
-			return false;
-	vec_each(alias, &tree->aliases)
-		if (fit_selects(arena, operands, *alias))
-			return false;
-	return true;
+	vec_each(alias, listed)
+		vec_push(ctx->arena, &shown.events,
+			 arena_copy(ctx->arena, (*alias)->event, sizeof(struct event)));
+	if (!sysfs_read(&(struct ctx){ ctx->arena, &silent }, REAL_SYSFS, SYSFS_TO_FIT, &machine)) {
+		rules_name_discovered(&selection->registry->rules, selection->loaded.model.cpuid,
+				      &machine);
+		fit(ctx->arena, &selection->registry->rules, &shown, &machine,
+		    &(struct fit_options){}, &tree);
+		vec_each(alias, &tree.aliases)
+			lost += (*alias)->left_out && (*alias)->left_out != REASON_KERNEL_HAS &&
+				(*alias)->left_out != REASON_REPEATED;
+	}
+	arena_free(&silent.arena);
+	if (lost)
+		diag_note(ctx, NOWHERE, "this machine cannot count %s; 'pmutree status' says why",
+			  lost >= listed->n ? "any of these" :
+					      arena_printf(ctx->arena, "%zu of these", lost));
 }
 
 struct search_terms list_terms(struct arena *arena, const struct args *args)
@@ -168,50 +108,72 @@ struct search_terms list_terms(struct arena *arena, const struct args *args)
 	};
 }
 
-static enum status list(struct ctx *ctx, const struct args *args)
+static enum status list_events(struct ctx *ctx, const struct args *args)
 {
-	struct strings globs = args->operands, words = {};
-	struct aliases matching = {}, usable = {};
+	struct search_terms terms = list_terms(ctx->arena, args);
+	const bool may_be_words = terms.globs.n && search_may_be_words(&terms.globs);
+	struct request request = select_request(args);
+	struct aliases matching, usable = {};
+	struct formulas metrics = {};
 	struct selection selection;
+	struct metric_table table;
 
-	if (arg(args, OPT_MODELS))
-		return list_models(ctx, args);
-	if (select_tree(ctx, args, &selection))
+	request.with_metrics = (may_be_words || terms.words.n) && !arg(args, OPT_JSON);
+	if (pipeline_run(ctx, &request, &selection))
 		return STATUS_TROUBLE;
-	add_words(ctx->arena, text_join(ctx->arena, &args->options[OPT_SEARCH], " "), &words);
-	if (are_words(ctx->arena, &globs, &selection.tree)) {
-		add_words(ctx->arena, text_join(ctx->arena, &globs, " "), &words);
-		globs.n = 0;
-	}
-	vec_each(alias, &selection.tree.aliases) {
-		if (!fit_selects(ctx->arena, &globs, *alias) || !has_words(*alias, &words))
-			continue;
-		vec_push(ctx->arena, &matching, *alias);
-		if (!(*alias)->left_out || (*alias)->left_out == REASON_KERNEL_HAS)
+	/* Operands with no wildcard that name no event are words to search for. */
+	if (may_be_words &&
+	    !events_found(ctx->arena, &selection.tree, &(struct search_terms){ terms.globs }).n)
+		terms = search_by_words(ctx->arena, &terms);
+	matching = events_found(ctx->arena, &selection.tree, &terms);
+	vec_each(alias, &matching)
+		if (alias_is_usable(*alias))
 			vec_push(ctx->arena, &usable, *alias);
+	if (request.with_metrics && terms.words.n && !arg(args, OPT_ONLY)) {
+		if (pipeline_metrics(ctx, &selection, false, &table))
+			return STATUS_TROUBLE;
+		metrics = metrics_found(&table, &terms);
 	}
 	fit_report(ctx, &matching);
 	if (arg(args, OPT_JSON))
 		print_aliases_json(ctx->arena, &usable);
 	else
-		print_aliases(ctx->arena, &usable, words.n || print_columns());
+		print_aliases(ctx->arena, &usable, terms.words.n || print_columns());
+	if (metrics.n) {
+		fputs(usable.n ? "\n" : "", stdout);
+		print_metrics(ctx->arena, "Metrics, for 'pmutree stat -M'", &metrics, true);
+	}
+	if (selection.loaded.is_host && !arg(args, OPT_SYSFS))
+		note_uncountable(ctx, &selection, &usable);
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
-	if (!matching.n)
+	if (!matching.n && !metrics.n)
 		diag_note(ctx, NOWHERE, "no event matches");
-	return usable.n ? STATUS_OK : STATUS_FINDINGS;
+	return usable.n || metrics.n ? STATUS_OK : STATUS_FINDINGS;
+}
+
+static enum status list(struct ctx *ctx, const struct args *args)
+{
+	if (arg(args, OPT_MODELS))
+		return list_models(ctx, args);
+	if (arg(args, OPT_ALL))
+		return list_all(ctx, args);
+	return arg(args, OPT_METRICS) ? list_metrics(ctx, args) : list_events(ctx, args);
 }
 
 const struct command cmd_list = {
 	.name = "list",
 	.usage = "[OPTION...] [GLOB... | WORD...]",
-	.summary = "List events with their terms, by PMU",
+	.summary = "List or search events and metrics",
 	.examples = "  pmutree list --models\n"
 		    "  pmutree list --model sandybridge 'l2_rqsts.*'\n"
 		    "  pmutree list --model skylake --search 'divider cycles'\n"
+		    "  pmutree list --model sapphirerapids memory bandwidth\n"
+		    "  pmutree list --all mem_load_retired.l3_miss\n"
+		    "  pmutree list --model amdzen4 --metrics\n"
 		    "  pmutree list --model power9 --json 'nest_mcs01_imc/*'\n",
-	.options =
-		SELECT_OPTIONS | BIT(OPT_MODELS) | BIT(OPT_SEARCH) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options = SELECT_OPTIONS | BIT(OPT_ALL) | BIT(OPT_MODELS) | BIT(OPT_METRICS) |
+		   BIT(OPT_SEARCH) | BIT(OPT_JSON) | BIT(OPT_QUIET),
 	.max_operands = SIZE_MAX,
 	.run = list,
 };

@@ -8,6 +8,9 @@
 
 /* What the operands and --search ask for, with the operands as globs. */
 struct search_terms list_terms(struct arena *arena, const struct args *args);
+
+enum status list_models(struct ctx *ctx, const struct args *args);
+enum status list_all(struct ctx *ctx, const struct args *args);
 enum status list_metrics(struct ctx *ctx, const struct args *args);
 
 /* One row for each, below a heading. */

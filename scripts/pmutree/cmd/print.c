@@ -128,15 +128,6 @@ void json_add_text(struct arena *arena, cJSON *object, const char *key, const ch
 		cJSON_AddItemToObject(object, key, json_of_text(arena, text));
 }
 
-cJSON *json_texts(struct arena *arena, const struct strings *texts)
-{
-	cJSON *array = cJSON_CreateArray();
-
-	vec_each(text, texts)
-		cJSON_AddItemToArray(array, json_of_text(arena, *text));
-	return array;
-}
-
 cJSON *alias_json(struct arena *arena, const struct alias *alias)
 {
 	const struct event *event = alias->event;

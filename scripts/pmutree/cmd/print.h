@@ -47,7 +47,6 @@ const char *changes_text(struct arena *arena, const struct changes *changes);
 
 /* These build in the arena that json_build_in() was given. A NULL @text adds nothing. */
 void json_add_text(struct arena *arena, cJSON *object, const char *key, const char *text);
-cJSON *json_texts(struct arena *arena, const struct strings *texts);
 cJSON *alias_json(struct arena *arena, const struct alias *alias);
 void print_cjson(const cJSON *root);
 
