@@ -2,29 +2,10 @@
 #include "cmd/cmd.h"
 #include "cmd/print.h"
 #include "query/search.h"
+#include "query/usage.h"
 #include "util/text.h"
 
 #define SUGGESTIONS 5
-
-static const char *perf_spelling(struct arena *arena, const struct alias *alias)
-{
-	return arena_printf(arena, "%s/%s/", alias->group->name, alias->text);
-}
-
-/* rNNN has room for config alone, and goes to a core PMU. */
-static const char *raw_spelling(struct arena *arena, const struct alias *alias)
-{
-	const char *pmu = alias->group->name;
-
-	if (!alias->encoded || !alias->group->pmus.v[0]->core)
-		return NULL;
-	for (size_t word = 1; word < NR_CONFIG_WORDS; word++)
-		if (alias->config[word])
-			return NULL;
-	if (text_starts(pmu, CORE_PMU "_"))
-		return arena_printf(arena, "%s/r%" PRIx64 "/", pmu, alias->config[0]);
-	return arena_printf(arena, "r%" PRIx64, alias->config[0]);
-}
 
 static void print_pictures(struct arena *arena, const struct alias *alias)
 {

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_STAT_PLAN_H
+#define PMUTREE_STAT_PLAN_H
+
+#include "metrics/metrics.h"
+
+/* An event of the perf command. Its number is in the name that perf gives it back under. */
+struct member {
+	const struct countable *countable;
+	size_t number;
+};
+
+struct members {
+	struct member **v;
+	size_t n, cap;
+};
+
+struct event_group {
+	struct members members;
+	/* Its one event is in no group, so nothing may join it. */
+	bool loose;
+};
+
+/* One value to compute. */
+struct line {
+	struct formula *formula;
+	const char *name, *pmu;
+	uint64_t parameter;
+	/* The others are there for a threshold, or as the parent of a line that was asked for. */
+	bool asked, shown;
+	/* Why it cannot be computed, or NULL. */
+	const char *lack;
+	/* For each of its events, the member that counts it or NULL. */
+	struct countables countables;
+	struct member **members;
+	/* Its parent's line, if that is shown. */
+	struct line *parent;
+};
+
+struct plan {
+	struct metric_table *table;
+	VEC(struct line *) lines;
+	VEC(struct event_group *) groups;
+	struct members members;
+	/* From a formula, PMU and parameter to its line, and from a PMU to its struct counters. */
+	struct map by_key, counters;
+};
+
+enum role {
+	ROLE_SLOTS,
+	/* Read from Intel's PERF_METRICS register, and only in a group that slots leads. */
+	ROLE_TOP_DOWN,
+	ROLE_PLAIN,
+};
+
+enum role counters_role(const struct countable *countable);
+/* False for a PMU whose number of counters is not known, or which has no such limit. */
+bool counters_are_known(struct plan *plan, const struct countable *countable);
+/* Whether these events of one PMU can all count at once. */
+bool counters_hold(struct plan *plan, const struct countables *events);
+
+#endif
