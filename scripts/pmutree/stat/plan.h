@@ -4,6 +4,24 @@
 
 #include "metrics/metrics.h"
 
+/*
+ * From chosen metrics to the groups of events that perf is to count. plan.c finds each metric's
+ * events, groups.c puts them in groups, and counters.c knows what one group can hold.
+ */
+
+/* What perf reported for one event, over one interval and one package or all of them. */
+struct reading {
+	enum {
+		READING_ABSENT,
+		READING_COUNTED,
+		READING_NOT_COUNTED,
+		READING_REFUSED
+	} state;
+	double value;
+	/* The part of the time that it had a counter. perf has scaled the value up to the whole. */
+	double counted;
+};
+
 /* An event of the perf command. Its number is in the name that perf gives it back under. */
 struct member {
 	const struct countable *countable;
@@ -45,6 +63,24 @@ struct plan {
 	/* From a formula, PMU and parameter to its line, and from a PMU to its struct counters. */
 	struct map by_key, counters;
 };
+
+void plan_make(struct metric_table *table, const struct formulas *asked, struct plan *plan);
+/* For one metric, without its parents and its threshold. */
+void plan_make_bare(struct metric_table *table, struct formula *formula, struct plan *plan);
+/* The line that has the value of a metric in the threshold of @user, or NULL. */
+struct line *plan_line(const struct plan *plan, const struct line *user,
+		       const struct formula *formula);
+struct walk plan_walk(const struct plan *plan, const struct line *line);
+/* The first line that is asked for and needs a PMU that counts whole packages, or NULL. */
+const struct line *plan_uncore_line(const struct plan *plan);
+/* The values of perf's -e. With @labels, each event is named for its number. */
+struct strings plan_events(const struct plan *plan, bool labels);
+/* The number in the name that perf printed, if that is one of those labels. */
+bool plan_label_number(const char *name, size_t *number);
+
+/* The steps of plan_make(). */
+
+void plan_groups(struct plan *plan);
 
 enum role {
 	ROLE_SLOTS,
