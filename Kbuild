@@ -27,7 +27,8 @@ pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
 pmutree-query := baseline check-events check-metrics check-rows check-tree \
 		decode diff diff-cpus diff-imc diff-keys search usage
 pmutree-cmd := args check convert decode diff generate imc install launch list \
-		list-all list-metrics list-models output overlay picture print run select show
+		list-all list-metrics list-models output overlay picture print run select show \
+		show-metric show-unit
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \

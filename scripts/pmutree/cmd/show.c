@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/show.h"
 #include "cmd/cmd.h"
 #include "cmd/print.h"
 #include "query/search.h"
@@ -78,6 +79,12 @@ static void suggest(struct ctx *ctx, const struct tree *tree, const char *wanted
 	diag_error(ctx, NOWHERE, "no event is named \"%s\"%s%s%s", wanted,
 		   names.n ? "; did you mean " : "", text_join(ctx->arena, &names, ", "),
 		   names.n ? "?" : "");
+}
+
+void show_next(struct showing *showing)
+{
+	if (showing->shown++ && !showing->json)
+		putchar('\n');
 }
 
 static enum status show(struct ctx *ctx, const struct args *args)

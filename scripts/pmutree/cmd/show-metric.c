@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/print.h"
+#include "cmd/show.h"
+#include "machine/sysfs.h"
+#include "stat/plan.h"
+#include "util/text.h"
+
+/* What is worked out about one metric. */
+struct account {
+	struct formula *formula;
+	struct walk walk;
+	/* NULL when it cannot be counted. */
+	const char *perf;
+	/* Why it has no value on the machine that it was fitted to, or on this one. */
+	struct strings lacks;
+};
+
+static const char *perf_command(struct metric_table *table, struct formula *formula)
+{
+	struct arena *arena = table->arena;
+	struct strings events;
+	struct plan plan;
+
+	plan_make_bare(table, formula, &plan);
+	events = plan_events(&plan, false);
+	vec_each(event, &events)
+		*event = text_shell_word(arena, *event);
+	return events.n ? arena_printf(arena, "perf stat%s -e %s -- COMMAND",
+				       plan_uncore_line(&plan) ? " -a" : "",
+				       text_join(arena, &events, " -e ")) :
+			  NULL;
+}
+
+static struct strings lacks_of(struct metric_table *table, struct formula *formula)
+{
+	struct walk walk = walk_of(table, formula);
+	struct strings lacks = {};
+
+	walk_formula(&walk, formula, &formula->value);
+	vec_each(countable, &walk.countables)
+		if ((*countable)->lack)
+			vec_push(table->arena, &lacks,
+				 arena_printf(table->arena, "%s: %s", (*countable)->name,
+					      (*countable)->lack));
+	if (!lacks.n && walk_lack(&walk))
+		vec_push(table->arena, &lacks, walk_lack(&walk));
+	return lacks;
+}
+
+static const char *spelling_of(struct arena *arena, const struct countable *countable)
+{
+	return countable->kind == COUNT_EVENT && !countable->lack ?
+		       countable_spelling(arena, countable, NULL, NULL) :
+		       NULL;
+}
+
+static struct strings names_of(struct arena *arena, const struct formulas *formulas)
+{
+	struct strings names = {};
+
+	vec_each(formula, formulas)
+		vec_push(arena, &names, (*formula)->name);
+	return names;
+}
+
+static const char *listed(struct arena *arena, struct strings texts)
+{
+	return texts.n ? text_join(arena, &texts, ", ") : NULL;
+}
+
+static void print_account(struct metric_table *table, const struct account *account)
+{
+	const struct formula *formula = account->formula;
+	const struct metric *metric = formula->metric;
+	const char *brief = formula_brief(formula);
+	const char *description = metric_text(metric, "PublicDescription");
+	struct arena *arena = table->arena;
+
+	printf("%s  [metric%s]\n", styled(arena, STYLE_BOLD, formula->name),
+	       text_starts(metric->pmu, CORE_PMU "_") ?
+		       text_visible(arena, arena_printf(arena, " of %s", metric->pmu)) :
+		       "");
+	/* Long descriptions often repeat the short one. */
+	print_wrapped(arena, description && text_starts(description, brief) ? NULL : brief);
+	print_wrapped(arena, description);
+	print_item(arena, "source", place_text(arena, metric->loc));
+	print_prose(arena, "groups", listed(arena, formula->groups));
+	print_prose(arena, "formula", metric_text(metric, "MetricExpr"));
+	print_item(arena, "scale",
+		   formula->scale != 1 ? arena_printf(arena, "%g", formula->scale) : NULL);
+	print_item(arena, "unit", *formula->unit ? formula->unit : NULL);
+	print_prose(arena, "high if", metric_text(metric, "MetricThreshold"));
+	print_prose(arena, "caveat", formula_doubt(table, formula));
+	print_prose(arena, "metrics", listed(arena, names_of(arena, &account->walk.formulas)));
+	vec_each(item, &account->walk.countables) {
+		const char *spelling = spelling_of(arena, *item);
+
+		print_item(arena, item == account->walk.countables.v ? "events" : "",
+			   spelling && strcmp(spelling, (*item)->name) != 0 ?
+				   arena_printf(arena, "%s  %s", (*item)->name, spelling) :
+				   (*item)->name);
+	}
+	vec_each(lack, &account->lacks)
+		print_item(arena, lack == account->lacks.v ? "lacks" : "", *lack);
+	print_item(arena, "perf", account->perf);
+}
+
+static void account_json(struct metric_table *table, struct json_writer *out,
+			 const struct account *account)
+{
+	const struct strings metrics = names_of(table->arena, &account->walk.formulas);
+
+	formula_json_open(out, account->formula);
+	json_put_text(out, "long_description",
+		      metric_text(account->formula->metric, "PublicDescription"));
+	json_put_text(out, "caveat", formula_doubt(table, account->formula));
+	json_put_texts(out, "metrics", &metrics);
+	json_open_array(out, "events", JSON_INLINE);
+	vec_each(countable, &account->walk.countables) {
+		json_open_object(out, NULL, JSON_LINES);
+		json_put_text(out, "name", (*countable)->name);
+		json_put_text(out, "perf", spelling_of(table->arena, *countable));
+		json_close(out);
+	}
+	json_close(out);
+	json_put_texts(out, "lacks", &account->lacks);
+	json_put_text(out, "perf", account->perf);
+	json_close(out);
+}
+
+/* The metrics of this machine's CPU, fitted to the PMUs that it really has. NULL if that fails. */
+static struct metric_table *table_of_host(struct arena *arena, struct request request)
+{
+	struct selection *selection = arena_new(arena, struct selection);
+	struct metric_table *table = arena_new(arena, struct metric_table);
+	struct diag silent = { .holding = true };
+	struct ctx ctx = { arena, &silent };
+
+	request.sysfs = REAL_SYSFS;
+	if (pipeline_run(&ctx, &request, selection) ||
+	    pipeline_metrics(&ctx, selection, false, table))
+		table = NULL;
+	arena_free(&silent.arena);
+	return table;
+}
+
+void show_metrics(struct showing *showing, const struct request *request,
+		  const struct formulas *formulas)
+{
+	struct metric_table *table = &showing->table;
+	struct metric_table *host = showing->selection.loaded.is_host && !request->sysfs ?
+					    table_of_host(table->arena, *request) :
+					    NULL;
+
+	vec_each(formula, formulas) {
+		const struct formulas there =
+			host ? metrics_named(host, (*formula)->name) : (struct formulas){};
+		struct account account = { *formula, walk_of(table, *formula),
+					   perf_command(table, *formula),
+					   lacks_of(table, *formula) };
+
+		walk_formula(&account.walk, *formula, &(*formula)->value);
+		vec_each(twin, &there)
+			if (!strcmp((*twin)->metric->pmu, (*formula)->metric->pmu))
+				account.lacks = lacks_of(host, *twin);
+		show_next(showing);
+		if (showing->json)
+			account_json(table, showing->json, &account);
+		else
+			print_account(table, &account);
+	}
+}

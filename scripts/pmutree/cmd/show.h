@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* "pmutree show" explains an event, a metric or an IMC unit. */
+#ifndef PMUTREE_CMD_SHOW_H
+#define PMUTREE_CMD_SHOW_H
+
+#include "cmd/cmd.h"
+#include "util/json-writer.h"
+
+struct showing {
+	struct ctx *ctx;
+	struct selection selection;
+	struct metric_table table;
+	/* NULL without --json. */
+	struct json_writer *json;
+	size_t shown;
+};
+
+/* Counts one more thing as shown, and parts it from the last. */
+void show_next(struct showing *showing);
+
+/* Those that have this name, or whose PMU has. */
+void show_units(struct showing *showing, const char *name);
+/* @request is the one that gave the selection. */
+void show_metrics(struct showing *showing, const struct request *request,
+		  const struct formulas *formulas);
+
+#endif
