@@ -117,56 +117,6 @@ const char *changes_text(struct arena *arena, const struct changes *changes)
 	return text_join(arena, &parts, ", ");
 }
 
-static cJSON *json_of_text(struct arena *arena, const char *text)
-{
-	return cJSON_CreateString(text_as_utf8(arena, text));
-}
-
-void json_add_text(struct arena *arena, cJSON *object, const char *key, const char *text)
-{
-	if (text)
-		cJSON_AddItemToObject(object, key, json_of_text(arena, text));
-}
-
-cJSON *alias_json(struct arena *arena, const struct alias *alias)
-{
-	const struct event *event = alias->event;
-	cJSON *object = cJSON_CreateObject(), *instances;
-
-	json_add_text(arena, object, "pmu", alias->group->name);
-	json_add_text(arena, object, "name", alias->name);
-	json_add_text(arena, object, "terms", alias->text);
-	json_add_text(arena, object, "scale", event->scale);
-	json_add_text(arena, object, "unit", event->measure);
-	json_add_text(arena, object, "description",
-		      event->brief ? event->brief : event->description);
-	for (uint32_t word = 0; alias->encoded && word < NR_CONFIG_WORDS; word++)
-		if (word < ALWAYS_SHOWN_WORDS || alias->config[word])
-			json_add_text(arena, object, field_of_word(word)->name,
-				      arena_printf(arena, "0x%" PRIx64, alias->config[word]));
-	cJSON_AddBoolToObject(object, "per_pkg", event->per_pkg);
-	cJSON_AddBoolToObject(object, "deprecated", event->deprecated);
-	cJSON_AddBoolToObject(object, "experimental", event->experimental);
-	instances = cJSON_AddArrayToObject(object, "instances");
-	vec_each(pmu, &alias->group->pmus)
-		cJSON_AddItemToArray(instances, json_of_text(arena, (*pmu)->name));
-	json_add_text(arena, object, "file", event->loc.file);
-	cJSON_AddNumberToObject(object, "line", event->loc.line);
-	return object;
-}
-
-void print_cjson(const cJSON *root)
-{
-	/* cJSON escapes the C0 controls. A terminal also acts on DEL and on C1. */
-	for (const uint8_t *c = (const uint8_t *)cJSON_Print(root); *c; c++) {
-		if (*c == 0x7f || (*c == 0xc2 && c[1] < 0xa0))
-			printf("\\u%04x", *c == 0x7f ? *c : *++c);
-		else
-			putchar_unlocked(*c);
-	}
-	putchar('\n');
-}
-
 void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias)
 {
 	const struct event *event = alias->event;

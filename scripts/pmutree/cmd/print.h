@@ -6,7 +6,6 @@
 #include "query/diff.h"
 #include "query/query.h"
 #include "util/json-writer.h"
-#include "util/json.h"
 
 /* What the commands that print results share. Text from lists goes through text_visible(). */
 
@@ -44,11 +43,6 @@ void print_word(struct arena *arena, const struct format *format, const struct t
 const char *place_text(struct arena *arena, struct loc loc);
 /* "umask 0x1 -> 0x2, cmask none -> 0x1" */
 const char *changes_text(struct arena *arena, const struct changes *changes);
-
-/* These build in the arena that json_build_in() was given. A NULL @text adds nothing. */
-void json_add_text(struct arena *arena, cJSON *object, const char *key, const char *text);
-cJSON *alias_json(struct arena *arena, const struct alias *alias);
-void print_cjson(const cJSON *root);
 
 /* Opens an object with what every command says of an alias. The caller closes it. */
 void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/show.h"
-#include "cmd/cmd.h"
-#include "cmd/print.h"
 #include "query/search.h"
 #include "query/usage.h"
+
+#include "cmd/print.h"
 #include "util/text.h"
 
 #define SUGGESTIONS 5
@@ -16,8 +16,51 @@ static void print_pictures(struct arena *arena, const struct alias *alias)
 				   alias->config[word], 0);
 }
 
-static void print_alias(struct arena *arena, const struct alias *alias)
+static struct strings users_of(struct metric_table *table, const struct alias *alias)
 {
+	const struct formulas users = metrics_using(table, alias);
+	struct strings names = {};
+
+	vec_each(formula, &users)
+		if (!text_among(&names, (*formula)->name))
+			vec_push(table->arena, &names, (*formula)->name);
+	return names;
+}
+
+static void print_usage(struct metric_table *table, const struct alias *alias)
+{
+	const struct usage usage = usage_of(alias->event);
+	const struct strings users = users_of(table, alias);
+	struct arena *arena = table->arena;
+
+	print_item(arena, "counters", usage.counters);
+	print_item(arena, "alone", usage.alone ? ALONE_TEXT : NULL);
+	print_item(arena, "precise", usage_precision(arena, &usage));
+	print_item(arena, "errata", usage.errata);
+	print_item(arena, "record", record_command(table, alias));
+	print_prose(arena, "metrics", users.n ? text_join(arena, &users, ", ") : NULL);
+}
+
+static void usage_json(struct metric_table *table, struct json_writer *out,
+		       const struct alias *alias)
+{
+	const struct usage usage = usage_of(alias->event);
+	const struct strings users = users_of(table, alias);
+
+	json_put_text(out, "counters", usage.counters);
+	json_put_bool(out, "precise", usage.precise);
+	json_put_bool(out, "data_address", usage.data_address);
+	json_put_bool(out, "alone", usage.alone);
+	json_put_text(out, "errata", usage.errata);
+	if (alias->event->period)
+		json_put_number(out, "period", alias->event->period);
+	json_put_text(out, "record", record_command(table, alias));
+	json_put_texts(out, "metrics", &users);
+}
+
+static void print_alias(struct metric_table *table, const struct alias *alias)
+{
+	struct arena *arena = table->arena;
 	const struct event *event = alias->event;
 	const size_t instances = alias->group->pmus.n;
 
@@ -28,55 +71,73 @@ static void print_alias(struct arena *arena, const struct alias *alias)
 	print_wrapped(arena, event->brief);
 	if (!text_same(event->brief, event->description))
 		print_wrapped(arena, event->description);
-	print_item(arena, "source",
-		   event->loc.line ?
-			   arena_printf(arena, "%s:%" PRIu32, event->loc.file, event->loc.line) :
-			   event->loc.file);
+	print_item(arena, "source", place_text(arena, event->loc));
 	if (instances > 1)
 		print_item(arena, "PMUs",
 			   arena_printf(arena, "%zu, such as %s", instances,
 					alias->group->pmus.v[0]->name));
+	print_prose(arena, "basis", alias->basis);
 	print_item(arena, "perf", perf_spelling(arena, alias));
 	print_item(arena, "raw", raw_spelling(arena, alias));
+	print_item(arena, "listed", listed_spelling(arena, event));
+	if (event->fault)
+		print_prose(arena, event->listed ? "mended" : "wrong", event->fault->kind->why);
+	if (event->caveat)
+		print_prose(arena, "caveat", fault_text(arena, event->caveat));
 	print_item(arena, "scale", event->scale);
 	print_item(arena, "unit", event->measure);
 	print_item(arena, "per-pkg", event->per_pkg ? "yes" : NULL);
 	print_item(arena, "period",
 		   event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);
+	print_usage(table, alias);
 	print_item(arena, "left out", alias_left_out(alias));
 	print_pictures(arena, alias);
 }
 
-static cJSON *details_json(struct arena *arena, const struct alias *alias)
+static void details_json(struct metric_table *table, struct json_writer *out,
+			 const struct alias *alias)
 {
-	cJSON *object = alias_json(arena, alias),
-	      *fields = cJSON_AddObjectToObject(object, "fields");
+	struct arena *arena = table->arena;
 
-	json_add_text(arena, object, "long_description", alias->event->description);
-	json_add_text(arena, object, "perf", perf_spelling(arena, alias));
-	json_add_text(arena, object, "raw", raw_spelling(arena, alias));
-	json_add_text(arena, object, "left_out", alias_left_out(alias));
+	alias_json_open(arena, out, alias);
+	json_open_object(out, "fields", JSON_LINES);
 	vec_each(term, &alias->terms) {
 		const struct field *field =
 			alias->encoded ? format_find(alias->group->pmus.v[0]->format, term->name) :
 					 NULL;
 
-		json_add_text(arena, fields, term->name, field ? field->text : NULL);
+		json_put_text(out, term->name, field ? field->text : NULL);
 	}
-	return object;
+	json_close(out);
+	json_put_text(out, "long_description", alias->event->description);
+	json_put_text(out, "perf", perf_spelling(arena, alias));
+	json_put_text(out, "raw", raw_spelling(arena, alias));
+	if (alias->event->fault) {
+		json_open_object(out, "correction", JSON_LINES);
+		json_put_text(out, "kind", alias->event->fault->kind->name);
+		json_put_text(out, "why", alias->event->fault->kind->why);
+		json_put_text(out, "listed", listed_spelling(arena, alias->event));
+		json_close(out);
+	}
+	usage_json(table, out, alias);
+	json_put_text(out, "basis", alias->basis);
+	json_put_text(out, "left_out", alias_left_out(alias));
+	json_close(out);
 }
 
-static void suggest(struct ctx *ctx, const struct tree *tree, const char *wanted)
+static void suggest(struct ctx *ctx, const struct metric_table *table, const char *wanted)
 {
 	const char *slash = strchr(wanted, '/');
 	const char *name =
 		slash ? arena_copy(ctx->arena, slash + 1, strcspn(slash + 1, "/")) : wanted;
 	struct strings names = {};
 
-	vec_each(alias, &tree->aliases)
+	vec_each(alias, &table->tree->aliases)
 		vec_push(ctx->arena, &names, (*alias)->name);
-	names = text_nearest(ctx->arena, name, &names, SUGGESTIONS);
-	diag_error(ctx, NOWHERE, "no event is named \"%s\"%s%s%s", wanted,
+	vec_each(formula, &table->formulas)
+		vec_push(ctx->arena, &names, (*formula)->name);
+	names = text_near(ctx->arena, name, &names, SUGGESTIONS);
+	diag_error(ctx, NOWHERE, "no event or metric is named \"%s\"%s%s%s", wanted,
 		   names.n ? "; did you mean " : "", text_join(ctx->arena, &names, ", "),
 		   names.n ? "?" : "");
 }
@@ -87,41 +148,75 @@ void show_next(struct showing *showing)
 		putchar('\n');
 }
 
+static void show_events(struct showing *showing, const struct strings *globs)
+{
+	vec_each(alias, &showing->selection.tree.aliases) {
+		if (!fit_selects(showing->ctx->arena, globs, *alias))
+			continue;
+		show_next(showing);
+		if (showing->json)
+			details_json(&showing->table, showing->json, *alias);
+		else
+			print_alias(&showing->table, *alias);
+	}
+}
+
+/* NAME, PMU/NAME or a group. Beside events, only a metric of that very name is shown. */
+static struct formulas metrics_meant(const struct showing *showing, const char *word)
+{
+	const struct metric_table *table = &showing->table;
+	const struct strings parts = text_split(table->arena, word, "/");
+	struct formulas named, found = {};
+
+	if (!parts.n || (showing->shown && showing->json))
+		return found;
+	named = (showing->shown ? metrics_named : metrics_chosen)(table, parts.v[parts.n - 1]);
+	vec_each(formula, &named)
+		if (parts.n == 1 || !strcasecmp(parts.v[0], (*formula)->metric->pmu))
+			vec_push(table->arena, &found, *formula);
+	return found;
+}
+
 static enum status show(struct ctx *ctx, const struct args *args)
 {
-	struct selection selection;
-	size_t shown = 0;
-	cJSON *array;
+	struct json_writer out = json_results();
+	struct showing showing = { .ctx = ctx, .json = arg(args, OPT_JSON) ? &out : NULL };
+	struct request request = select_request(args);
+	struct formulas metrics;
 
-	if (select_tree(ctx, args, &selection))
+	request.with_metrics = true;
+	if (pipeline_run(ctx, &request, &showing.selection) ||
+	    pipeline_metrics(ctx, &showing.selection, false, &showing.table))
 		return STATUS_TROUBLE;
-	json_build_in(ctx->arena);
-	array = cJSON_CreateArray();
-	vec_each(alias, &selection.tree.aliases) {
-		if (!fit_selects(ctx->arena, &args->operands, *alias))
-			continue;
-		if (shown++ && !arg(args, OPT_JSON))
-			putchar('\n');
-		if (arg(args, OPT_JSON))
-			cJSON_AddItemToArray(array, details_json(ctx->arena, *alias));
-		else
-			print_alias(ctx->arena, *alias);
-	}
-	if (arg(args, OPT_JSON))
-		print_cjson(array);
-	if (!shown)
-		suggest(ctx, &selection.tree, args->operands.v[0]);
-	return !shown || select_has_findings(ctx, args, &selection.tree.tally) ? STATUS_FINDINGS :
-										 STATUS_OK;
+	if (showing.json)
+		json_open_array(&out, NULL, JSON_INLINE);
+	if (!arg(args, OPT_METRICS))
+		show_events(&showing, &args->operands);
+	if (!showing.shown && !arg(args, OPT_METRICS))
+		show_units(&showing, args->operands.v[0]);
+	metrics = metrics_meant(&showing, args->operands.v[0]);
+	if (!showing.shown && !metrics.n)
+		metrics = metrics_found(&showing.table, &(struct search_terms){ args->operands });
+	if (metrics.n)
+		show_metrics(&showing, &request, &metrics);
+	if (showing.json)
+		json_close(&out);
+	if (!showing.shown)
+		suggest(ctx, &showing.table, args->operands.v[0]);
+	return !showing.shown || select_has_findings(ctx, args, &showing.selection.tree.tally) ?
+		       STATUS_FINDINGS :
+		       STATUS_OK;
 }
 
 const struct command cmd_show = {
 	.name = "show",
 	.usage = "[OPTION...] [PMU/]NAME",
-	.summary = "Explain one event, down to its bits",
+	.summary = "Explain an event down to its bits, a metric or an IMC unit",
 	.examples = "  pmutree show --model sandybridge arith.fpu_div_act\n"
+		    "  pmutree show --model sapphirerapids memory_bandwidth_read\n"
+		    "  pmutree show --model power9 nest_nvlink1_imc\n"
 		    "  pmutree show --model meteorlake --json cpu_atom/inst_retired.any\n",
-	.options = SELECT_OPTIONS | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options = SELECT_OPTIONS | BIT(OPT_METRICS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = show,

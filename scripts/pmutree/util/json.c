@@ -39,12 +39,6 @@ void json_init(void)
 	cJSON_InitHooks(&(cJSON_Hooks){ .malloc_fn = allocate, .free_fn = keep });
 }
 
-void json_build_in(struct arena *arena)
-{
-	json_arena = arena;
-	json_budget = SIZE_MAX;
-}
-
 struct cursor {
 	struct json *json;
 	const char *at;

@@ -18,8 +18,6 @@ struct json {
 
 /* Makes cJSON allocate from arenas. Call it once, before any thread starts. */
 void json_init(void);
-/* Values that this thread builds from now on live in @arena. */
-void json_build_in(struct arena *arena);
 
 /*
  * Every value learns its line. Numbers become strings, spelt as in the file so that none loses

@@ -313,13 +313,6 @@ const char *text_visible(struct arena *arena, const char *text)
 	return visible;
 }
 
-const char *text_as_utf8(struct arena *arena, const char *text)
-{
-	const size_t length = strlen(text);
-
-	return text_utf8_length(text, length) == length ? text : text_visible(arena, text);
-}
-
 static size_t smaller(size_t a, size_t b)
 {
 	return a < b ? a : b;

@@ -56,8 +56,6 @@ size_t text_character(const char *text, uint32_t *code);
 bool text_has_control(const char *text);
 /* The text with \xNN for each byte that is not UTF-8 or that a terminal would act on. */
 const char *text_visible(struct arena *arena, const char *text);
-/* For JSON, as a path or a device-tree string may be any bytes. UTF-8 comes back as it is. */
-const char *text_as_utf8(struct arena *arena, const char *text);
 
 /* Edits that turn one text into the other, letter case aside; a swap of neighbours is one. */
 size_t text_distance(const char *a, const char *b);
