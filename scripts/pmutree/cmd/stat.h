@@ -2,6 +2,7 @@
 #ifndef PMUTREE_CMD_STAT_H
 #define PMUTREE_CMD_STAT_H
 
+#include "stat/results.h"
 #include "util/json-writer.h"
 
 /* Where stat's results go, and in which form. */
