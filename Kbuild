@@ -21,7 +21,7 @@ pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		partition-write
 pmutree-fit := correct corrections-json fit pmus report terms
 pmutree-metrics := countable expr-parse expr-value facts mend rules table walk
-pmutree-stat := counters events groups plan results samples
+pmutree-stat := counters events groups plan results samples session
 pmutree-write := create entries manifest owned owned-shape replace stage tree
 pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
 pmutree-query := baseline check-events check-metrics check-rows check-tree \
