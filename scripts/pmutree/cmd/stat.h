@@ -12,4 +12,7 @@ struct stat_output {
 	struct json_writer writer;
 };
 
+void stat_print(struct stat_output *output, const struct plan *plan, const struct sample *sample);
+void stat_print_end(struct stat_output *output);
+
 #endif
