@@ -91,7 +91,8 @@ struct command {
 };
 
 extern const struct command cmd_generate, cmd_overlay, cmd_install, cmd_uninstall, cmd_run,
-	cmd_list, cmd_show, cmd_decode, cmd_check, cmd_diff, cmd_convert;
+	cmd_list, cmd_show, cmd_decode, cmd_check, cmd_diff, cmd_convert, cmd_status, cmd_update,
+	cmd_stat;
 
 /* @argv starts at the command's name. */
 int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,
