@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "query/status.h"
+
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "install/install.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define NEWER_KERNEL "boot a newer kernel"
+#define OLD_KERNEL "the kernel is older than the CPU"
+
+struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree)
+{
+	struct pmu_statuses found = {};
+
+	vec_each(item, &tree->aliases) {
+		const struct alias *alias = *item;
+		struct pmu_status *last;
+
+		if (!found.n || strcmp(found.v[found.n - 1].name, alias->group->name) != 0)
+			vec_push(arena, &found, (struct pmu_status){ alias->group->name });
+		last = &found.v[found.n - 1];
+		if (alias->group->pmus.n > last->instances)
+			last->instances = alias->group->pmus.n;
+		last->listed += alias->left_out != REASON_REPEATED;
+		last->fitting += !alias->left_out || alias->left_out == REASON_KERNEL_HAS;
+	}
+	return found;
+}
+
+/* A file that cannot be read says nothing. */
+static const char *peek(struct arena *arena, const char *dir, const char *name)
+{
+	struct diag silent = { .holding = true };
+	const char *text;
+
+	if (file_read_value(&(struct ctx){ arena, &silent }, dir, name, &text))
+		text = NULL;
+	arena_free(&silent.arena);
+	return text ? text : "";
+}
+
+/* 009F is x86's flag for a hypervisor. Elsewhere only the firmware tells. */
+static bool is_virtual(struct arena *arena, const char *sysfs)
+{
+	static const char *const signs[][2] = {
+		{ "devices/system/cpu/modalias", "cpu:type:x86,*,009F*" },
+		{ "hypervisor/type", "?*" },
+		{ "class/dmi/id/sys_vendor", "QEMU" },
+		{ "class/dmi/id/product_name", "*Virtual*" },
+		{ "class/dmi/id/product_name", "*Compute Engine" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		if (text_glob(signs[i][1], peek(arena, sysfs, signs[i][0])))
+			return true;
+	return path_exists(path_join(arena, sysfs, "firmware/devicetree/base/fw-cfg@9020000"));
+}
+
+struct circumstances {
+	bool virtual, has_core, has_discovered;
+	/* The PMUs that the lists have and the machine lacks, by whether any kernel has them. */
+	struct strings absent, driverless;
+	/* The kernel module of the first that is absent, or NULL. */
+	const char *module;
+	bool has_others_of_module;
+};
+
+/* The units that even the newest kernel's drivers leave out. */
+static struct map driverless_units(struct ctx *ctx, const struct selection *selection)
+{
+	struct loaded described = { .model = selection->loaded.model };
+	struct map units = {};
+	struct tree tree;
+
+	if (describe_model(ctx, selection->registry, &described) || !described.machine.pmus.n)
+		return units;
+	fit(ctx->arena, &selection->registry->rules, &selection->loaded.list, &described.machine,
+	    &(struct fit_options){}, &tree);
+	vec_each(alias, &tree.aliases)
+		if ((*alias)->left_out == REASON_NO_DRIVER &&
+		    !pmu_name_is_imc((*alias)->group->name))
+			map_add(ctx->arena, &units, (*alias)->group->name);
+	return units;
+}
+
+static struct circumstances gather(struct ctx *ctx, const struct selection *selection,
+				   const char *sysfs)
+{
+	const struct pmu_statuses units = status_of_pmus(ctx->arena, &selection->tree);
+	const struct map driverless = driverless_units(ctx, selection);
+	const struct meanings *drivers = &selection->registry->rules.drivers;
+	struct circumstances facts = { .virtual = is_virtual(ctx->arena, sysfs) };
+
+	vec_each(unit, &units)
+		if (!unit->instances && !pmu_name_is_core(unit->name))
+			vec_push(ctx->arena,
+				 map_get(&driverless, unit->name) ? &facts.driverless :
+								    &facts.absent,
+				 unit->name);
+	facts.module = facts.absent.n ? rules_meaning(drivers, facts.absent.v[0]) : NULL;
+	vec_each(pmu, &selection->loaded.machine.pmus) {
+		facts.has_core |= pmu->core;
+		facts.has_discovered |= text_starts(pmu->name, DISCOVERED_PREFIX);
+		facts.has_others_of_module |=
+			facts.module &&
+			text_same(facts.module, rules_meaning(drivers, pmu->name)) &&
+			text_starts(pmu->name, UNCORE_PREFIX);
+	}
+	return facts;
+}
+
+static const char *some_of(struct arena *arena, struct strings names)
+{
+	const size_t count = names.n;
+
+	names.n = count > 3 ? 2 : count;
+	return arena_printf(
+		arena, "%s%s", text_join(arena, &names, ", "),
+		count > names.n ? arena_printf(arena, " and %zu more", count - names.n) : "");
+}
+
+static struct problem explain_absent(struct arena *arena, const struct circumstances *facts)
+{
+	const char *what = arena_printf(arena, "no %s", some_of(arena, facts->absent));
+
+	if (facts->has_discovered)
+		return (struct problem){ "old-kernel", what, OLD_KERNEL, NEWER_KERNEL };
+	if (facts->virtual)
+		return (struct problem){ "hypervisor", what,
+					 "hypervisors hide the PMUs outside the cores",
+					 "count on the host, or on bare metal" };
+	if (facts->has_others_of_module)
+		return (struct problem){
+			"absent-unit", what,
+			"this part lacks them, firmware hides them, or the kernel is too old",
+			"look in the firmware's settings, or " NEWER_KERNEL
+		};
+	return (struct problem){
+		"driver", what, "the driver is not loaded, or is older than the CPU",
+		facts->module ?
+			arena_printf(arena, "sudo modprobe %s; if that fails, " NEWER_KERNEL,
+				     facts->module) :
+			"load the PMU's driver, or " NEWER_KERNEL
+	};
+}
+
+void diagnose_pmus(struct ctx *ctx, const struct selection *selection, const char *sysfs,
+		   struct problems *problems)
+{
+	const size_t *left_out = selection->tree.tally.left_out;
+	const size_t unfit = left_out[REASON_NO_TERM] + left_out[REASON_TOO_WIDE];
+	const struct circumstances facts = gather(ctx, selection, sysfs);
+	struct arena *arena = ctx->arena;
+
+	if (!facts.has_core && facts.virtual)
+		vec_push(
+			arena, problems,
+			(struct problem){
+				"hypervisor", "no core PMU", "the hypervisor hides it",
+				"turn on the virtual PMU (in QEMU, -cpu host), or use bare metal" });
+	else if (!facts.has_core)
+		vec_push(arena, problems,
+			 (struct problem){
+				 "driver", "no core PMU",
+				 "the kernel has no driver for this CPU, or a hypervisor hides it",
+				 "see what 'dmesg | grep -i perf' says, or " NEWER_KERNEL });
+	if (facts.absent.n)
+		vec_push(arena, problems, explain_absent(arena, &facts));
+	if (unfit)
+		vec_push(arena, problems,
+			 (struct problem){
+				 facts.virtual ? "hypervisor" : "old-kernel",
+				 arena_printf(arena,
+					      "%zu event%s with terms that the PMUs cannot hold",
+					      unfit, text_plural(unfit)),
+				 facts.virtual ?
+					 "the hypervisor hides some registers, or " OLD_KERNEL :
+					 OLD_KERNEL,
+				 NEWER_KERNEL "; 'pmutree list --sysfs /sys' warns of each" });
+	if (facts.driverless.n)
+		vec_push(arena, problems,
+			 (struct problem){
+				 "no-driver",
+				 arena_printf(arena, "no %s", some_of(arena, facts.driverless)),
+				 "Linux has no driver yet" });
+}
+
+/* Opens a counter that every kernel has, for ourselves or for a whole CPU. */
+static bool may_count(bool whole_cpu)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = sizeof(attr),
+					.config = PERF_COUNT_SW_CPU_CLOCK,
+					.disabled = 1,
+					.exclude_kernel = !whole_cpu,
+					.exclude_hv = !whole_cpu };
+	const int fd = (int)syscall(SYS_perf_event_open, &attr, whole_cpu ? -1 : 0,
+				    whole_cpu ? 0 : -1, -1, 0);
+
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+static void diagnose_paranoia(struct arena *arena, struct problems *problems)
+{
+	const char *level = peek(arena, "/proc/sys/kernel", "perf_event_paranoid");
+	const bool own = may_count(false);
+	const int64_t needed = own ? 0 : 2;
+	const char *what = own ? "this user cannot count a whole CPU, as uncore events need" :
+				 "this user cannot count anything";
+
+	if (own && may_count(true))
+		return;
+	if (strtoll(level, NULL, 10) > needed && (own || geteuid()))
+		vec_push(arena, problems,
+			 (struct problem){
+				 "paranoid", what,
+				 arena_printf(arena, "kernel.perf_event_paranoid is %s", level),
+				 arena_printf(arena,
+					      "sudo sysctl kernel.perf_event_paranoid=%" PRId64
+					      ", or give perf CAP_PERFMON",
+					      needed) });
+	else
+		vec_push(
+			arena, problems,
+			(struct problem){
+				"forbidden", what,
+				"a container or a security module forbids it, or the kernel has no perf events",
+				"in Docker, add --cap-add PERFMON" });
+}
+
+void diagnose_rights(struct ctx *ctx, struct problems *problems)
+{
+	diagnose_paranoia(ctx->arena, problems);
+	if (!namespace_is_allowed())
+		vec_push(
+			ctx->arena, problems,
+			(struct problem){
+				"no-namespaces", "'pmutree run' works for perf alone",
+				"this user may not make namespaces",
+				"for other tools, run it as root outside a container, or use 'pmutree install'" });
+	if (!kernel_has_module())
+		vec_push(
+			ctx->arena, problems,
+			(struct problem){
+				"no-module", "'pmutree install' cannot change /sys",
+				"the pmutree module is not loaded",
+				"sudo modprobe pmutree, from pmutree-dkms; 'pmutree run' needs no module" });
+}

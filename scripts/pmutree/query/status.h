@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_QUERY_STATUS_H
+#define PMUTREE_QUERY_STATUS_H
+
+#include "pipeline.h"
+
+/* What a machine can count, and why not more. */
+
+struct pmu_status {
+	const char *name;
+	/* None for a unit that the lists have and the machine lacks. */
+	size_t instances;
+	size_t listed, fitting;
+};
+
+struct pmu_statuses {
+	struct pmu_status *v;
+	size_t n, cap;
+};
+
+struct problem {
+	/* A word for scripts. */
+	const char *id;
+	const char *what, *cause, *remedy;
+};
+
+struct problems {
+	struct problem *v;
+	size_t n, cap;
+};
+
+struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree);
+/* Of the hardware and its drivers, in @sysfs. */
+void diagnose_pmus(struct ctx *ctx, const struct selection *selection, const char *sysfs,
+		   struct problems *problems);
+/* Of this user's rights on the running kernel. */
+void diagnose_rights(struct ctx *ctx, struct problems *problems);
+
+#endif
