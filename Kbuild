@@ -28,7 +28,7 @@ pmutree-query := baseline check-events check-metrics check-rows check-tree \
 		decode diff diff-cpus diff-imc diff-keys search status usage
 pmutree-cmd := args check convert decode diff generate imc install launch list \
 		list-all list-metrics list-models output overlay picture print run select show \
-		show-metric show-unit stat stat-print
+		show-metric show-unit stat stat-print status
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \

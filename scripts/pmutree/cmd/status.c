@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "query/status.h"
+
+#include "cmd/cmd.h"
+#include "cmd/print.h"
+#include "install/install.h"
+#include "source/store.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define WIDTH 80
+#define LABEL "%-9s"
+#define LABEL_WIDTH 9
+
+struct source_status {
+	const char *origin, *path, *version;
+};
+
+struct report {
+	const char *cpuid, *model;
+	VEC(struct source_status) sources;
+	struct pmu_statuses pmus;
+	/* The machine's PMUs that no list has events for. */
+	struct strings others;
+	struct problems problems;
+};
+
+static const char *version_of(struct ctx *ctx, const struct registry *registry,
+			      const struct source *source)
+{
+	struct version version;
+	const char *text;
+
+	if (text_same(source->origin, "bundled"))
+		return PMUTREE_VERSION;
+	if (text_same(source->origin, "linux"))
+		return file_read_value(ctx, registry->data, "linux-version", &text) ? NULL : text;
+	if (!text_same(source->origin, "update") || version_read(ctx, source->path, &version))
+		return NULL;
+	return arena_printf(ctx->arena, "%.12s of %s%s", version.commit, version.date,
+			    version.pinned ? ", pinned" : "");
+}
+
+static void add_sources(struct ctx *ctx, const struct registry *registry, struct report *report)
+{
+	vec_each(source, &registry->sources) {
+		struct source_status status = { source->origin ? source->origin : "given",
+						source->path, version_of(ctx, registry, source) };
+
+		/* A version's directory is named for its link. */
+		if (text_same(source->origin, "update") && strchr(path_base(source->path), '@'))
+			status.path =
+				path_join(ctx->arena, path_dir(ctx->arena, source->path),
+					  arena_copy(ctx->arena, path_base(source->path) + 1,
+						     strcspn(path_base(source->path) + 1, "@")));
+		/* The bundled lists are in several folders. */
+		if (text_same(source->origin, "bundled")) {
+			status.path = registry->data;
+			report->sources.n = 0;
+		}
+		vec_push(ctx->arena, &report->sources, status);
+	}
+}
+
+static void add_others(struct arena *arena, const struct selection *selection,
+		       struct report *report)
+{
+	struct map taken = {}, seen = {};
+
+	vec_each(alias, &selection->tree.aliases)
+		vec_each(pmu, &(*alias)->group->pmus)
+			map_add(arena, &taken, (*pmu)->name);
+	vec_each(pmu, &selection->loaded.machine.pmus) {
+		const char *family = text_starts(pmu->name, DISCOVERED_PREFIX) ?
+					     DISCOVERED_PREFIX "*" :
+					     pmu_family(arena, pmu->name);
+
+		if (!map_get(&taken, pmu->name) && map_add(arena, &seen, family))
+			vec_push(arena, &report->others, family);
+	}
+}
+
+/* A CPU with no list is something to report, not a failure. */
+static int examine(struct ctx *ctx, const struct args *args, struct report *report)
+{
+	struct request request = select_request(args);
+	struct selection selection;
+	const struct model *model = &selection.loaded.model;
+
+	request.sysfs = args_sysfs(args);
+	request.without_list = true;
+	if (pipeline_run(ctx, &request, &selection))
+		return -1;
+	report->cpuid = model->cpuid;
+	report->model = model->name && !text_same(model->name, model->cpuid) ? model->name : NULL;
+	add_sources(ctx, selection.registry, report);
+	report->pmus = status_of_pmus(ctx->arena, &selection.tree);
+	add_others(ctx->arena, &selection, report);
+	if (!report->model && (report->cpuid || !report->pmus.n))
+		vec_push(ctx->arena, &report->problems,
+			 (struct problem){ "no-list", "no list for this CPU",
+					   "the lists are older than the CPU", "pmutree update" });
+	diagnose_pmus(ctx, &selection, request.sysfs, &report->problems);
+	if (is_real_sysfs(request.sysfs))
+		diagnose_rights(ctx, &report->problems);
+	return 0;
+}
+
+/* Fills lines with the items, below a label. */
+static void print_items(struct arena *arena, const char *label, const struct strings *items,
+			const char *separator)
+{
+	size_t column = LABEL_WIDTH;
+
+	if (!items->n)
+		return;
+	printf(LABEL, label);
+	vec_each(item, items) {
+		const char *text = text_visible(arena, *item);
+
+		if (item != items->v && column + strlen(separator) + 1 + strlen(text) >= WIDTH) {
+			printf("%s\n" LABEL, separator, "");
+			column = LABEL_WIDTH;
+		} else if (item != items->v) {
+			column += (size_t)printf("%s ", separator);
+		}
+		column += (size_t)printf("%s", text);
+	}
+	putchar('\n');
+}
+
+static void print_paragraph(struct arena *arena, const char *label, const char *text)
+{
+	char *rest = arena_strdup(arena, text);
+	struct strings words = {};
+
+	for (const char *word; (word = strsep(&rest, " "));)
+		vec_push(arena, &words, word);
+	print_items(arena, label, &words, "");
+}
+
+static void print_report(struct arena *arena, const struct report *report)
+{
+	struct strings pmus = {}, sources = {};
+
+	print_paragraph(arena, "CPU",
+			arena_printf(arena, "%s%s%s", report->cpuid ? report->cpuid : "unknown",
+				     report->model ? ", model " : "",
+				     report->model ? report->model : ""));
+	vec_each(source, &report->sources) {
+		const bool installed =
+			!strcmp(source->origin, "bundled") || !strcmp(source->origin, "linux");
+
+		vec_push(arena, &sources,
+			 arena_printf(arena, "%s%s%s", installed ? source->origin : source->path,
+				      source->version ? " " : "",
+				      source->version ? source->version : ""));
+	}
+	print_items(arena, "Sources", &sources, ";");
+	vec_each(pmu, &report->pmus)
+		if (pmu->instances)
+			vec_push(arena, &pmus,
+				 arena_printf(arena, "%s%s: %zu of %zu", pmu->name,
+					      pmu->instances > 1 ? arena_printf(arena, " (x%zu)",
+										pmu->instances) :
+								   "",
+					      pmu->fitting, pmu->listed));
+	if (!pmus.n)
+		vec_push(arena, &pmus, "none of the lists' events fit this machine");
+	print_items(arena, "Events", &pmus, ";");
+	print_items(arena, "No list", &report->others, ",");
+	vec_each(problem, &report->problems) {
+		print_paragraph(arena, "Missing",
+				arena_printf(arena, "%s: %s", problem->what, problem->cause));
+		if (problem->remedy)
+			print_paragraph(arena, "  Try", problem->remedy);
+	}
+}
+
+static void print_json(const struct report *report)
+{
+	struct json_writer out = json_results();
+
+	json_open_object(&out, NULL, JSON_LINES);
+	json_put_text(&out, "cpuid", report->cpuid);
+	json_put_text(&out, "model", report->model);
+	json_open_array(&out, "sources", JSON_INLINE);
+	vec_each(source, &report->sources) {
+		json_open_object(&out, NULL, JSON_LINES);
+		json_put_text(&out, "origin", source->origin);
+		json_put_text(&out, "path", source->path);
+		json_put_text(&out, "version", source->version);
+		json_close(&out);
+	}
+	json_close(&out);
+	json_open_array(&out, "pmus", JSON_INLINE);
+	vec_each(pmu, &report->pmus) {
+		json_open_object(&out, NULL, JSON_LINES);
+		json_put_text(&out, "name", pmu->name);
+		json_put_number(&out, "instances", pmu->instances);
+		json_put_number(&out, "listed", pmu->listed);
+		json_put_number(&out, "fitting", pmu->fitting);
+		json_close(&out);
+	}
+	json_close(&out);
+	json_put_texts(&out, "other_pmus", &report->others);
+	json_open_array(&out, "problems", JSON_INLINE);
+	vec_each(problem, &report->problems) {
+		json_open_object(&out, NULL, JSON_LINES);
+		json_put_text(&out, "id", problem->id);
+		json_put_text(&out, "what", problem->what);
+		json_put_text(&out, "cause", problem->cause);
+		json_put_text(&out, "remedy", problem->remedy);
+		json_close(&out);
+	}
+	json_close(&out);
+	json_close(&out);
+}
+
+static enum status status(struct ctx *ctx, const struct args *args)
+{
+	struct report report = {};
+
+	if (examine(ctx, args, &report))
+		return STATUS_TROUBLE;
+	if (arg(args, OPT_JSON))
+		print_json(&report);
+	else
+		print_report(ctx->arena, &report);
+	return STATUS_OK;
+}
+
+const struct command cmd_status = {
+	.name = "status",
+	.usage = "[OPTION...]",
+	.summary = "Say what this machine can count, and why not more",
+	.examples = "  pmutree status\n"
+		    "  pmutree status --sysfs snb --json\n",
+	.options = BIT(OPT_SOURCE) | BIT(OPT_ADD) | BIT(OPT_MODEL) | BIT(OPT_CPUID) |
+		   BIT(OPT_SYSFS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.run = status,
+};
