@@ -13,8 +13,8 @@ pmutree-core := checks format keys list machine metric tally term
 pmutree-formats := arm-json arm-telemetry event-json folder folder-names \
 		formats intel-json intel-metrics json-entry json-keys legacy legacy-write \
 		linux-json linux-json-write linux-keys
-pmutree-source := cache cpuid index load mapfile model registry self-described \
-		shared-pmu source store suggest
+pmutree-source := cache cpuid fetch index load mapfile model registry \
+		self-described shared-pmu source store suggest
 pmutree-machine := describe host pmus-json rules rules-json sysfs
 pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \
@@ -28,7 +28,7 @@ pmutree-query := baseline check-events check-metrics check-rows check-tree \
 		decode diff diff-cpus diff-imc diff-keys search status usage
 pmutree-cmd := args check convert decode diff generate imc install launch list \
 		list-all list-metrics list-models output overlay picture print run select show \
-		show-metric show-unit stat stat-print status
+		show-metric show-unit stat stat-print status update
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \

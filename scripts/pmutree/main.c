@@ -13,7 +13,7 @@
 static const struct command *const commands[] = {
 	&cmd_generate, &cmd_overlay, &cmd_install, &cmd_uninstall, &cmd_run,
 	&cmd_list,     &cmd_show,    &cmd_decode,  &cmd_check,	   &cmd_diff,
-	&cmd_convert,  &cmd_stat,    &cmd_status,
+	&cmd_convert,  &cmd_stat,    &cmd_status,  &cmd_update,
 };
 
 static void help(FILE *out)

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "query/diff.h"
+#include "source/fetch.h"
+#include "util/file.h"
+#include "util/jobs.h"
+#include "util/text.h"
+#include "util/workdir.h"
+
+#define NAMES_SHOWN 5
+
+struct updater {
+	struct ctx *ctx;
+	const struct args *args;
+	const char *store;
+	struct upstreams upstreams;
+};
+
+PRINTF(2, 3)
+static void say(const struct updater *updater, const char *format, ...)
+{
+	struct arena *arena = updater->ctx->arena;
+	va_list values;
+
+	va_start(values, format);
+	if (!arg(updater->args, OPT_QUIET))
+		puts(text_visible(arena, arena_vprintf(arena, format, values)));
+	va_end(values);
+	fflush(stdout);
+}
+
+struct trial {
+	struct opened opened;
+	struct models models;
+	size_t *events;
+};
+
+static int try_model(struct ctx *ctx, size_t index, void *data)
+{
+	struct trial *trial = data;
+	struct selection selection;
+	const int err = pipeline_model(ctx, &trial->opened, &trial->models.v[index],
+				       &(struct fit_options){}, &selection);
+
+	trial->events[index] = selection.loaded.list.events.n;
+	return err;
+}
+
+/* Reads every model, and reports only what would stop a command. Gives how many there are, or 0. */
+static size_t count_sound_models(struct ctx *ctx, const char *dir)
+{
+	const struct request request = { .sources = { &dir, 1, 1 }, .correcting = CORRECT_NOTHING };
+	struct diag errors_only = *ctx->diag;
+	struct ctx quiet = { ctx->arena, &errors_only };
+	struct trial trial;
+	size_t events = 0;
+
+	errors_only.quiet = true;
+	if (pipeline_open(&quiet, &request, &trial.opened) ||
+	    models_present(&quiet, &trial.opened.registry, &trial.models))
+		return 0;
+	trial.events = arena_zeroed(ctx->arena, trial.models.n * sizeof(*trial.events));
+	if (jobs_run(&quiet,
+		     &(struct jobs){ .count = trial.models.n, .run = try_model, .data = &trial }))
+		return 0;
+	for (size_t i = 0; i < trial.models.n; i++)
+		events += trial.events[i];
+	return events ? trial.models.n : 0;
+}
+
+/* Nothing is said of a version that cannot be read, as the update replaces it. */
+static bool version_in_use(const struct updater *updater, const char *name, struct version *version)
+{
+	struct arena *arena = updater->ctx->arena;
+	struct diag silent = { .holding = true };
+	const bool found = !version_read(&(struct ctx){ arena, &silent },
+					 path_join(arena, updater->store, name), version);
+
+	arena_free(&silent.arena);
+	return found;
+}
+
+static const struct upstream *recognise(const struct updater *updater, const struct fetch *fetch)
+{
+	vec_each(upstream, &updater->upstreams)
+		if (fetch_has(updater->ctx, fetch, upstream->has))
+			return upstream;
+	return NULL;
+}
+
+/* With no @upstream, it is whichever --from turns out to be. */
+static int fetch_into(const struct updater *updater, const struct upstream *upstream,
+		      const char *scratch)
+{
+	const char *from = arg(updater->args, OPT_FROM), *files;
+	struct fetch fetch = { scratch, isatty(STDERR_FILENO) && !arg(updater->args, OPT_QUIET) };
+	const struct version *new = &fetch.version;
+	struct ctx *ctx = updater->ctx;
+	struct version old;
+	size_t models;
+
+	if (upstream && !from)
+		from = upstream->url;
+	say(updater, "Fetching %s", from);
+	if (fetch_commit(ctx, &fetch, from, arg(updater->args, OPT_REV)))
+		return -1;
+	if (!upstream)
+		upstream = recognise(updater, &fetch);
+	if (!upstream)
+		return diag_error(
+			ctx, NOWHERE,
+			"%s is none of the repositories that 'pmutree update --help' names", from);
+	if (version_in_use(updater, upstream->name, &old) && !strcmp(old.commit, new->commit) &&
+	    old.pinned == new->pinned) {
+		say(updater, "%s: already at %.12s of %s", upstream->name, new->commit, new->date);
+		return 0;
+	}
+	files = fetch_files(ctx, &fetch, &upstream->paths);
+	models = files ? count_sound_models(ctx, files) : 0;
+	if (!models)
+		return diag_error(
+			ctx, NOWHERE,
+			"%s is not updated: commit %.12s has no lists that can be read whole",
+			upstream->name, new->commit);
+	if (store_put(ctx, updater->store, upstream->name, files, new, scratch))
+		return -1;
+	say(updater, "%s: now at %.12s of %s%s, with %zu model%s", upstream->name, new->commit,
+	    new->date, new->pinned ? " (pinned)" : "", models, text_plural(models));
+	return 0;
+}
+
+static int update_one(const struct updater *updater, const struct upstream *upstream)
+{
+	struct ctx *ctx = updater->ctx;
+	const char *scratch;
+	struct version old;
+	struct workdir work;
+	int err, lock = -1;
+
+	if (upstream && !arg(updater->args, OPT_REV) && !arg(updater->args, OPT_FROM) &&
+	    version_in_use(updater, upstream->name, &old) && old.pinned) {
+		say(updater, "%s: pinned at %.12s; '--rev HEAD' moves it on", upstream->name,
+		    old.commit);
+		return 0;
+	}
+	if (workdir_open(ctx, updater->store, "update", updater->store, &work))
+		return -1;
+	scratch = path_join(ctx->arena, work.path, STAGED);
+	err = dir_lock(ctx, updater->store, &lock);
+	if (!err)
+		err = mkdir(scratch, 0777) ? diag_errno(ctx, scratch, "create") :
+					     fetch_into(updater, upstream, scratch);
+	workdir_close(ctx, &work);
+	if (lock >= 0)
+		close(lock);
+	return err;
+}
+
+/* This CPU's events in the default sources. It has none if they have no list for it. */
+static void select_own(struct ctx *ctx, const struct args *args, struct selection *selection)
+{
+	struct diag silent = diag_holder(ctx->diag);
+
+	if (pipeline_run(&(struct ctx){ ctx->arena, &silent },
+			 &(struct request){ .cpuid = arg(args, OPT_CPUID) }, selection))
+		*selection = (struct selection){};
+	arena_free(&silent.arena);
+}
+
+static void say_names(const struct updater *updater, const char *what, struct strings names)
+{
+	const size_t count = names.n;
+
+	names.n = count > NAMES_SHOWN ? NAMES_SHOWN : count;
+	if (count)
+		say(updater, "  %zu %s: %s%s", count, what,
+		    text_join(updater->ctx->arena, &names, ", "), count > names.n ? ", ..." : "");
+}
+
+static void say_changes(const struct updater *updater, const struct selection *before,
+			const struct selection *after)
+{
+	struct arena *arena = updater->ctx->arena;
+	struct differences found = {};
+	struct strings added = {}, removed = {}, changed = {};
+
+	if (!after->registry) {
+		say(updater, "This CPU has no list.");
+		return;
+	}
+	diff_events(arena, &before->tree, &after->tree, false, &found);
+	vec_each(difference, &found)
+		vec_push(arena,
+			 !difference->old ? &added :
+			 !difference->new ? &removed :
+					    &changed,
+			 difference->name);
+	say(updater, "Events of this CPU (%s):%s", after->loaded.model.name,
+	    found.n ? "" : " no change");
+	say_names(updater, "added", added);
+	say_names(updater, "removed", removed);
+	say_names(updater, "changed", changed);
+}
+
+static int choose(struct updater *updater, struct upstreams *chosen)
+{
+	const struct strings *names = &updater->args->operands;
+	struct ctx *ctx = updater->ctx;
+	struct strings known = {};
+
+	vec_each(upstream, &updater->upstreams) {
+		vec_push(ctx->arena, &known, upstream->name);
+		if (names->n ? text_among(names, upstream->name) : !arg(updater->args, OPT_FROM))
+			vec_push(ctx->arena, chosen, *upstream);
+	}
+	vec_each(name, names)
+		if (!text_among(&known, *name))
+			return diag_error(ctx, NOWHERE,
+					  "no upstream is named \"%s\"; there are: %s", *name,
+					  text_join(ctx->arena, &known, ", "));
+	if (chosen->n > 1 && (arg(updater->args, OPT_FROM) || arg(updater->args, OPT_REV)))
+		return diag_error(ctx, NOWHERE,
+				  "--from and --rev are for one upstream; name one of %s",
+				  text_join(ctx->arena, &known, ", "));
+	return 0;
+}
+
+static enum status update(struct ctx *ctx, const struct args *args)
+{
+	struct updater updater = { ctx, args,
+				   arg(args, OPT_SYSTEM) ? SYSTEM_STORE : user_store(ctx->arena) };
+	const char *data = registry_data(ctx);
+	struct selection before, after;
+	struct upstreams chosen = {};
+	int err = 0;
+
+	if (!updater.store)
+		diag_error(
+			ctx, NOWHERE,
+			"there is no place for the lists: neither XDG_DATA_HOME nor HOME is set");
+	if (!updater.store || !data || upstreams_read(ctx, data, &updater.upstreams) ||
+	    choose(&updater, &chosen))
+		return STATUS_TROUBLE;
+	/* Every user reads the system's store. */
+	if (arg(args, OPT_SYSTEM))
+		umask(022);
+	select_own(ctx, args, &before);
+	if (!chosen.n)
+		err = update_one(&updater, NULL);
+	vec_each(upstream, &chosen)
+		err |= update_one(&updater, upstream);
+	select_own(ctx, args, &after);
+	if (!err || chosen.n > 1)
+		say_changes(&updater, &before, &after);
+	return err ? STATUS_TROUBLE : STATUS_OK;
+}
+
+const struct command cmd_update = {
+	.name = "update",
+	.usage = "[OPTION...] [NAME...]",
+	.summary = "Fetch the newest lists: linux, intel, arm, arm-telemetry, ima-catalog",
+	.examples = "  pmutree update\n"
+		    "  sudo pmutree update --system intel\n"
+		    "  pmutree update --from ~/linux --rev master linux\n",
+	.options = BIT(OPT_SYSTEM) | BIT(OPT_FROM) | BIT(OPT_REV) | BIT(OPT_CPUID) | BIT(OPT_QUIET),
+	.max_operands = SIZE_MAX,
+	.run = update,
+};
