@@ -10,9 +10,9 @@ pmutree := scripts/pmutree/pmutree
 pmutree-util := arena child diag file jobs json json-fields json-writer map \
 		memfile outdir pattern survey text workdir
 pmutree-core := checks format keys list machine metric tally term
-pmutree-formats := arm-json arm-telemetry event-json folder folder-names \
-		formats intel-json intel-metrics json-entry json-keys legacy legacy-write \
-		linux-json linux-json-write linux-keys
+pmutree-formats := arm-json arm-telemetry event-json folder folder-names formats \
+		intel-json intel-metrics json-entry json-keys legacy legacy-write linux-json \
+		linux-json-write linux-keys linux-topics
 pmutree-source := cache cpuid fetch index load mapfile model registry \
 		self-described shared-pmu source store suggest
 pmutree-machine := describe host pmus-json rules rules-json sysfs

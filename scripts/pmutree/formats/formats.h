@@ -79,6 +79,17 @@ const struct file_format *formats_by_name(struct ctx *ctx, const char *name);
 bool is_linux_json(const struct input *input);
 int read_linux_json(struct reader *reader, const struct input *input);
 void write_linux_json(struct ctx *ctx, struct conversion *conversion);
+/* The same as a kernel's folder. */
+struct topics {
+	/* The kernel's list that says where each entry goes, and its events, fitted. */
+	const struct list *frame;
+	const struct tree *tree;
+	/* It is one of the sources, not an installed list. */
+	bool is_source;
+};
+
+struct named_files write_linux_topics(struct ctx *ctx, struct conversion *conversion,
+				      const struct topics *topics);
 
 bool is_intel_json(const struct input *input);
 int read_intel_json(struct reader *reader, const struct input *input);

@@ -63,7 +63,7 @@ extern const struct json_key event_keys[NR_EVENT_KEYS];
 struct key_term {
 	const char *term;
 	enum event_key key;
-	/* By the one in Linux 6.12. */
+	/* By old copies of it too. */
 	bool read_by_jevents;
 };
 
