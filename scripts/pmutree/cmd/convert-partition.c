@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The firmware partition, which has a catalog for each PVR. */
+#include "cmd/convert.h"
+#include "imc/catalog.h"
+#include "imc/formats.h"
+
+#include "cmd/imc.h"
+#include "imc/partition.h"
+#include "source/cpuid.h"
+#include "util/file.h"
+#include "util/text.h"
+
+struct partition {
+	struct chip_catalogs catalogs;
+	struct tally tally;
+	/* Just the files that the catalogs came from. */
+	struct list sources;
+};
+
+static int add_to_partition(struct ctx *ctx, const struct args *args, struct selection *selection,
+			    struct partition *partition)
+{
+	const struct loaded *loaded = &selection->loaded;
+	const char *id = loaded->imc_cpuid && !arg(args, OPT_CPUID) ? loaded->imc_cpuid :
+								      loaded->model.cpuid;
+	struct dt_node *catalog = imc_selected(ctx, args, selection);
+	const struct output output = imc_output(args, selection);
+	uint64_t pvr;
+
+	if (!catalog)
+		return -1;
+	/* A model's name alone does not say which revision of the chip a catalog is for. */
+	if ((!loaded->imc_cpuid && !arg(args, OPT_CPUID)) ||
+	    !text_same(cpuid_arch(id), "powerpc") || !text_to_number(id, &pvr))
+		return diag_error(
+			ctx, catalog->loc,
+			"a partition needs this catalog's PVR: give --cpuid, or name the file like 81E00612.4E0200.dts, or list it in a mapfile");
+	vec_push(ctx->arena, &partition->catalogs, (struct chip_catalog){ (uint32_t)pvr, catalog });
+	tally_add(&partition->tally, &output.tally);
+	vec_each(file, &loaded->list.files)
+		vec_push(ctx->arena, &partition->sources.files, *file);
+	return 0;
+}
+
+static bool has_pvr(const struct partition *partition, uint32_t pvr)
+{
+	vec_each(catalog, &partition->catalogs)
+		if (!((catalog->pvr ^ pvr) & PARTITION_PVR_MASK))
+			return true;
+	return false;
+}
+
+static struct sources without_partitions(struct arena *arena, const struct sources *sources)
+{
+	struct sources others = {};
+
+	vec_each(source, sources)
+		if (!source_is_partition(source))
+			vec_push(arena, &others, *source);
+	return others;
+}
+
+/* Other catalogs are layered, but one that comes after a partition takes the place of its own. */
+static int drop_replaced(struct ctx *ctx, const struct request *request,
+			 struct selection *selection)
+{
+	const struct sources *sources = &selection->registry->sources;
+	const struct list *list = &selection->loaded.list;
+	const struct model model = selection->loaded.model;
+	const uint32_t last =
+		list->catalogs.n > 1 ? list->catalogs.v[list->catalogs.n - 1].layer : 0;
+	struct sources kept = { sources->v, last ? last - 1 : 0 };
+	struct opened *part;
+
+	kept = without_partitions(ctx->arena, &kept);
+	if (!last || kept.n == last - 1)
+		return 0;
+	for (size_t i = last - 1; i < sources->n; i++)
+		vec_push(ctx->arena, &kept, sources->v[i]);
+	part = arena_new(ctx->arena, struct opened);
+	*part = pipeline_part(selection->opened, kept);
+	return pipeline_model(ctx, part, &model, &request->fit, selection);
+}
+
+static int add_model(struct ctx *ctx, const struct args *args, const struct opened *opened,
+		     const struct model *model, struct partition *partition)
+{
+	const struct request request = select_request(args);
+	struct selection selection;
+
+	if (pipeline_model(ctx, opened, model, &request.fit, &selection) ||
+	    drop_replaced(ctx, &request, &selection))
+		return -1;
+	return selection.loaded.list.catalog ? add_to_partition(ctx, args, &selection, partition) :
+					       0;
+}
+
+static bool is_in_partition(const struct sources *sources, const struct model *model)
+{
+	vec_each(source, sources)
+		vec_each(row, &source->rows)
+			if (row->pvr && model->cpuid &&
+			    cpuid_matches(row->arch, row->pattern, model->cpuid))
+				return true;
+	return false;
+}
+
+static int add_every_model(struct ctx *ctx, const struct args *args, struct partition *partition)
+{
+	const struct request request = select_request(args);
+	struct opened *opened = arena_new(ctx->arena, struct opened);
+	struct models models;
+	uint64_t pvr;
+
+	if (pipeline_open(ctx, &request, opened) || models_present(ctx, &opened->registry, &models))
+		return -1;
+	vec_each(model, &models) {
+		/* A PVR has one name in a partition and another in the source that replaces it. */
+		if (!text_same(model->arch, "powerpc") ||
+		    (is_in_partition(&opened->registry.sources, model) &&
+		     text_to_number(model->cpuid, &pvr) && has_pvr(partition, (uint32_t)pvr)))
+			continue;
+		if (add_model(ctx, args, opened, model, partition))
+			return -1;
+	}
+	return partition->catalogs.n ? 0 :
+				       diag_error(ctx, NOWHERE, "the sources have no IMC catalog");
+}
+
+/* The catalogs of a partition that later sources do not touch. */
+static int add_others(struct ctx *ctx, const struct args *args, const struct opened *opened,
+		      struct source *source, struct partition *partition)
+{
+	struct opened *part = arena_new(ctx->arena, struct opened);
+	struct args any = *args;
+
+	any.options[OPT_CPUID].n = 0;
+	*part = pipeline_part(opened, (struct sources){ source, 1, 1 });
+	vec_each(row, &source->rows) {
+		const struct model model = model_of_row(ctx->arena, source, row);
+
+		if (!has_pvr(partition, row->pvr) && add_model(ctx, &any, part, &model, partition))
+			return -1;
+	}
+	return 0;
+}
+
+static int by_pvr(const void *left, const void *right)
+{
+	const struct chip_catalog *a = left, *b = right;
+
+	return a->pvr < b->pvr ? -1 : a->pvr > b->pvr;
+}
+
+static int add_one_model(struct ctx *ctx, const struct args *args, struct partition *partition)
+{
+	const struct request request = select_request(args);
+	const struct opened *opened;
+	struct selection selection;
+
+	if (pipeline_run(ctx, &request, &selection))
+		return -1;
+	opened = selection.opened;
+	if (drop_replaced(ctx, &request, &selection) ||
+	    add_to_partition(ctx, args, &selection, partition))
+		return -1;
+	vec_each(source, &opened->registry.sources) {
+		const bool is_last =
+			source == opened->registry.sources.v + opened->registry.sources.n - 1;
+
+		if (!source_is_partition(source) || is_last)
+			partition->tally.trimmed += source->rows.n > 1;
+		else if (add_others(ctx, args, opened, source, partition))
+			return -1;
+	}
+	vec_sort(&partition->catalogs, by_pvr);
+	return 0;
+}
+
+static void note_bundled(struct ctx *ctx, const struct chip_catalogs *catalogs)
+{
+	const char *data = registry_data(ctx);
+	const char *bundled =
+		data ? path_real(ctx->arena, path_join(ctx->arena, data, "fdt")) : NULL;
+
+	vec_each(catalog, catalogs) {
+		const char *file = path_real(ctx->arena, catalog->root->loc.file);
+		uint32_t version;
+
+		if (bundled && file && path_within(file, bundled) &&
+		    dt_u32(catalog->root, "version-id", &version))
+			diag_note(
+				ctx, NOWHERE,
+				"the catalog for PVR 0x%08" PRIx32
+				" is the bundled one, of version %#" PRIx32
+				"; a newer one is published, and 'pmutree update ima-catalog' fetches it",
+				catalog->pvr, version);
+	}
+}
+
+enum status convert_to_partition(struct ctx *ctx, const struct args *args,
+				 const struct file_format *format)
+{
+	const bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS);
+	struct partition partition = {};
+	struct bytes image;
+
+	if (arg(args, OPT_CHIP) || arg(args, OPT_BASE)) {
+		diag_error(
+			ctx, NOWHERE,
+			"firmware adds the chips to a partition's catalogs; leave out --chip and --base");
+		return STATUS_TROUBLE;
+	}
+	if ((one ? add_one_model : add_every_model)(ctx, args, &partition) ||
+	    format->write_catalogs(ctx, &partition.catalogs, &image))
+		return STATUS_TROUBLE;
+	note_bundled(ctx, &partition.catalogs);
+	return output_file(
+		ctx, args,
+		&(struct output){ .subject = arena_printf(ctx->arena, "%zu catalog%s",
+							  partition.catalogs.n,
+							  text_plural(partition.catalogs.n)),
+				  .tally = partition.tally,
+				  .list = &partition.sources },
+		format, image);
+}

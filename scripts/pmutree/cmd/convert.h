@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The forms of "pmutree convert" that have files of their own. */
+#ifndef PMUTREE_CMD_CONVERT_H
+#define PMUTREE_CMD_CONVERT_H
+
+#include "cmd/cmd.h"
+#include "formats/formats.h"
+
+enum status convert_to_partition(struct ctx *ctx, const struct args *args,
+				 const struct file_format *format);
+
+#endif
