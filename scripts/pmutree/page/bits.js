@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Config words: reading one that was typed, splitting it into terms, and drawing its bits. */
+"use strict";
+
+const WORD_NAMES = ["config", "config1", "config2", "config3", "config4"];
+
+/**
+ * Strings among the children become text, never markup.
+ * @param {string} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+function element(tag, attributes, ...children) {
+	const made = document.createElement(tag);
+
+	for (const [name, value] of Object.entries(attributes))
+		made.setAttribute(name, value);
+	made.append(...children);
+	return made;
+}
+
+/** @param {bigint} value */
+function hex(value) {
+	return "0x" + value.toString(16);
+}
+
+/**
+ * The value of a field, whose bits need not lie side by side.
+ * @param {bigint} word
+ * @param {bigint} mask
+ */
+function gather(word, mask) {
+	let value = 0n, next = 0n;
+
+	for (let bit = 0n; mask >> bit; bit++)
+		if (mask >> bit & 1n)
+			value |= (word >> bit & 1n) << next++;
+	return value;
+}
+
+/**
+ * Takes "r1b7 0x10003", "0x114" or "config=0x1b7,config1=3". Gives null for anything else.
+ * @param {string} text
+ */
+function parseConfig(text) {
+	const words = WORD_NAMES.map(() => 0n);
+	const parts = text.toLowerCase().replace(/^\s*\w+\/|\/\s*$/g, "").split(/[\s,]+/).filter(Boolean);
+
+	for (const [index, part] of parts.entries()) {
+		const [, name, raw, number] = /^(?:(config\d?)=)?(?:r(?:0x)?([\da-f]+)|(0x[\da-f]+|\d+))$/.exec(part) || [];
+		const word = name ? WORD_NAMES.indexOf(name) : index;
+
+		if (!(raw || number) || !(word in words))
+			return null;
+		words[word] = BigInt(raw ? "0x" + raw : number);
+	}
+	return parts.length && words.every(word => !(word >> 64n)) ? words : null;
+}
+
+/** @param {Field} field */
+function isCode(field) {
+	return field.name == "event" || field.name == "eventid";
+}
+
+/**
+ * The fields of its PMU that an event's terms name.
+ * @param {Item} event
+ */
+function fieldsOf(event) {
+	const names = textOf(event, "terms").split(",").map(term => term.split("=")[0]);
+
+	return names.flatMap(name => pmuOf(event).fields.filter(field => field.name == name));
+}
+
+/**
+ * The fields that explain the words. Where fields overlap, the event code claims the bits, then a
+ * field that one of these events uses, then the narrowest.
+ * @param {Pmu} pmu
+ * @param {bigint[]} words
+ * @param {Item[]} kin
+ */
+function decodeFields(pmu, words, kin) {
+	const used = new Set(kin.flatMap(fieldsOf)), claimed = words.map(() => 0n);
+	/** @param {Field} field */
+	const claim = field => isCode(field) ? -100 :
+		gather(field.mask, field.mask).toString(2).length - (field.word && used.has(field) ? 80 : 0);
+
+	return [...pmu.fields].sort((a, b) => claim(a) - claim(b)).filter(field => {
+		const wanted = !(claimed[field.word] & field.mask) && (isCode(field) || words[field.word] & field.mask);
+
+		claimed[field.word] |= wanted ? field.mask : 0n;
+		return wanted;
+	}).sort((a, b) => Number(isCode(b)) - Number(isCode(a)) || a.word - b.word || (a.mask < b.mask ? -1 : 1));
+}
+
+/**
+ * A table for each word: its bits, and below them a row for each field.
+ * @param {bigint[]} words
+ * @param {Field[]} fields
+ */
+function pictures(words, fields) {
+	return words.flatMap((value, word) => {
+		const count = Math.max(2, Math.ceil(value.toString(2).length / 8));
+		const bytes = Array.from({length: count}, (_, i) => 8 * (count - 1 - i));
+		const own = fields.filter(field => field.word == word && field.name != WORD_NAMES[word]);
+		const stray = own.reduce((bits, field) => bits & ~field.mask, value);
+		/** @type {(label: string, mask: bigint, shown: bigint) => HTMLElement} */
+		const row = (label, mask, shown) => element("tr", {},
+			element("th", {scope: "row"}, label), element("td", {}, hex(shown)),
+			...bytes.map(low => element("td", {}, ...[7, 6, 5, 4, 3, 2, 1, 0].map(i => {
+				const bit = BigInt(low + i);
+
+				return !(mask >> bit & 1n) ? "·" : value >> bit & 1n ? element("b", {}, "1") : "0";
+			}))));
+
+		return word && !value ? [] : element("div", {class: "bits", tabindex: "0"}, element("table", {},
+			element("thead", {}, element("tr", {}, element("td", {colspan: "2"}),
+				...bytes.map(low => element("th", {}, `${low + 7}`.padEnd(4) + `${low}`.padStart(4))))),
+			element("tbody", {}, row(WORD_NAMES[word], -1n, value),
+				...own.map(field => row(field.name, field.mask, gather(value, field.mask))),
+				...stray && own.length ? [row("other bits", stray, stray)] : [])));
+	});
+}
