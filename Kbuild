@@ -22,22 +22,27 @@ pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 pmutree-fit := correct corrections-json fit pmus report terms
 pmutree-metrics := countable expr-parse expr-value facts mend rules table walk
 pmutree-stat := counters events groups plan results samples session
+pmutree-page := assemble data
 pmutree-write := create entries manifest owned owned-shape replace stage tree
 pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
 pmutree-query := baseline check-events check-metrics check-rows check-tree \
 		decode diff diff-cpus diff-imc diff-keys search status usage
-pmutree-cmd := args check convert convert-partition decode diff generate imc \
-		install launch list list-all list-metrics list-models output overlay picture \
-		print run select show show-metric show-unit stat stat-print status update
+pmutree-cmd := args check convert convert-page convert-partition decode diff \
+		generate imc install launch list list-all list-metrics list-models output \
+		overlay picture print run select show show-metric show-unit stat stat-print \
+		status update
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \
-	$(foreach dir,util core formats source machine imc fit metrics stat write install query cmd, \
+	$(foreach dir,util core formats source machine imc fit metrics stat page write install query cmd, \
 		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \
 		    -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"
 HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -pthread
+
+# The assembler includes the page's own files, and no compiler reports that.
+$(obj)/scripts/pmutree/page/assemble.o: $(wildcard $(addprefix $(src)/scripts/pmutree/page/*.,html css js))
 
 obj-m := module/
 

@@ -6,6 +6,8 @@
 #include "cmd/cmd.h"
 #include "formats/formats.h"
 
+enum status convert_to_page(struct ctx *ctx, const struct args *args,
+			    const struct file_format *format);
 enum status convert_to_partition(struct ctx *ctx, const struct args *args,
 				 const struct file_format *format);
 

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --to html, for one model or for all. */
+#include "cmd/convert.h"
+#include "cmd/output.h"
+#include "page/page.h"
+#include "util/file.h"
+
+struct job {
+	struct page page;
+	/* Just the files that the page is made from. */
+	struct list sources;
+};
+
+static int add_selection(struct ctx *ctx, struct job *job, const struct selection *selection)
+{
+	const struct model *model = &selection->loaded.model;
+	struct arena *lasting = job->page.arena;
+	struct metric_table table;
+
+	if (pipeline_metrics(ctx, selection, false, &table))
+		return -1;
+	page_add_model(&job->page,
+		       model->name ? model->name :
+				     path_base(selection->registry->sources.v[0].path),
+		       model->arch, &table);
+	vec_each(file, &selection->loaded.list.files)
+		vec_push(lasting, &job->sources.files,
+			 (struct list_file){ arena_strdup(lasting, file->path), file->format });
+	return 0;
+}
+
+static int add_models(struct ctx *ctx, const struct args *args, struct job *job)
+{
+	struct request request = select_request(args);
+	struct selection selection;
+	struct opened opened;
+	struct models models;
+	int err = 0;
+
+	request.with_metrics = true;
+	request.correcting = arg(args, OPT_AS_LISTED) ? CORRECT_CAVEATS_ONLY : CORRECT_COLLECTIONS;
+	if (!arg(args, OPT_ALL))
+		return pipeline_run(ctx, &request, &selection) ?
+			       -1 :
+			       add_selection(ctx, job, &selection);
+	if (select_models(ctx, args, &request, &opened, &models))
+		return -1;
+	for (size_t i = 0; !err && i < models.n; i++) {
+		struct arena arena = {};
+		struct ctx own = { &arena, ctx->diag };
+
+		err = pipeline_model(&own, &opened, &models.v[i], &request.fit, &selection) ?
+			      -1 :
+			      add_selection(&own, job, &selection);
+		arena_free(&arena);
+	}
+	return err;
+}
+
+enum status convert_to_page(struct ctx *ctx, const struct args *args,
+			    const struct file_format *format)
+{
+	struct job job = {};
+	struct bytes content;
+	int err;
+
+	page_begin(ctx->arena, &job.page);
+	err = add_models(ctx, args, &job);
+	content = page_end(&job.page);
+	return err ? STATUS_TROUBLE :
+		     output_file(ctx, args,
+				 &(struct output){ .tally = job.page.tally, .list = &job.sources },
+				 format, content);
+}
