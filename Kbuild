@@ -27,10 +27,10 @@ pmutree-write := create entries manifest owned owned-shape replace stage tree
 pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
 pmutree-query := baseline check-events check-metrics check-rows check-tree \
 		decode diff diff-cpus diff-imc diff-keys search status usage
-pmutree-cmd := args check convert convert-page convert-partition decode diff \
-		generate imc install launch list list-all list-metrics list-models output \
-		overlay picture print run select show show-metric show-unit stat stat-print \
-		status update
+pmutree-cmd := args check convert convert-page convert-partition convert-topics \
+		decode diff generate imc install launch list list-all list-metrics list-models \
+		output overlay picture print run select show show-metric show-unit stat \
+		stat-print status update
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \

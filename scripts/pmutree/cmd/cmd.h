@@ -111,7 +111,6 @@ int launch_command(void *data);
 
 /* The value of --sysfs, or else the real one. */
 const char *args_sysfs(const struct args *args);
-struct fit_options select_fit_options(const struct args *args);
 /* What the SELECT options ask for. */
 struct request select_request(const struct args *args);
 /* For --all: opens the sources, and finds every model of theirs. */
@@ -119,7 +118,6 @@ int select_models(struct ctx *ctx, const struct args *args, const struct request
 		  struct opened *opened, struct models *models);
 /* Runs that request. */
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection);
-void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection);
 /* Fails when some event has no PMU because nothing names the model. */
 int select_require_machine(struct ctx *ctx, const struct tree *tree);
 /* Whether the command must stop before it writes: --strict met a warning, or --only nothing. */

@@ -6,6 +6,12 @@
 #include "cmd/cmd.h"
 #include "formats/formats.h"
 
+/* A conversion keeps the events that have no PMU or do not fit it; they are the list's to fix. */
+struct aliases convertible(struct ctx *ctx, const struct aliases *aliases, struct tally *tally);
+
+/* @conversion has all but its aliases. */
+enum status convert_by_topic(struct ctx *ctx, const struct args *args,
+			     const struct selection *selection, struct conversion *conversion);
 enum status convert_to_page(struct ctx *ctx, const struct args *args,
 			    const struct file_format *format);
 enum status convert_to_partition(struct ctx *ctx, const struct args *args,

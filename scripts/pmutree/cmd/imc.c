@@ -32,21 +32,6 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct se
 	return catalog;
 }
 
-struct tally imc_tally(const struct tree *tree)
-{
-	struct tally tally = { .left_out[REASON_IMC_LOST] = tree->tally.left_out[REASON_IMC_LOST] };
-
-	vec_each(alias, &tree->aliases) {
-		if (!event_is_imc((*alias)->event))
-			continue;
-		if (!(*alias)->left_out || (*alias)->left_out == REASON_KERNEL_HAS)
-			tally.written++;
-		else
-			tally.left_out[(*alias)->left_out]++;
-	}
-	return tally;
-}
-
 struct output imc_output(const struct args *args, const struct selection *selection)
 {
 	const struct tree *tree = &selection->tree;

@@ -2,7 +2,6 @@
 #ifndef PMUTREE_CMD_IMC_H
 #define PMUTREE_CMD_IMC_H
 
-#include "cmd/cmd.h"
 #include "cmd/output.h"
 #include "imc/catalog.h"
 
@@ -15,8 +14,6 @@ int imc_apply_chips(struct ctx *ctx, const struct args *args, struct dt_node *ca
 		    struct bytes *base);
 /* For output that reaches the kernel without passing through firmware. */
 void imc_warn_of_missing_chips(struct ctx *ctx, struct dt_node *catalog);
-/* Counts just the IMC aliases. */
-struct tally imc_tally(const struct tree *tree);
 /* Counts just the IMC aliases. */
 struct output imc_output(const struct args *args, const struct selection *selection);
 

@@ -2,19 +2,6 @@
 #include "cmd/cmd.h"
 #include "util/text.h"
 
-struct fit_options select_fit_options(const struct args *args)
-{
-	return (struct fit_options){ .only = args->options[OPT_ONLY],
-				     .plain_names = arg(args, OPT_PLAIN_NAMES),
-				     .period = arg(args, OPT_PERIOD) };
-}
-
-void select_fit(struct ctx *ctx, const struct fit_options *options, struct selection *selection)
-{
-	fit(ctx->arena, &selection->registry->rules, &selection->loaded.list,
-	    &selection->loaded.machine, options, &selection->tree);
-}
-
 /* A conversion sees lists as they are. */
 struct request select_request(const struct args *args)
 {

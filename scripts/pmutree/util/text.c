@@ -2,7 +2,6 @@
 #include "util/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <fnmatch.h>
 
 #include "util/map.h"
@@ -140,22 +139,6 @@ int text_compare(const void *a, const void *b)
 const char *text_plural(size_t count)
 {
 	return count == 1 ? "" : "s";
-}
-
-const char *text_number(const char *text, uint64_t *value)
-{
-	const bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
-	const char *digits = hex ? text + 2 : text;
-	const char *end = digits;
-
-	while (hex ? isxdigit((uint8_t)*end) : isdigit((uint8_t)*end))
-		end++;
-	if (*end || end == digits)
-		return text_only(text, HEX_DIGITS) ? "is not a number (hex needs 0x in front)" :
-						     "is not a number";
-	errno = 0;
-	*value = strtoull(digits, NULL, hex ? 16 : 10);
-	return errno ? "is a number wider than 64 bits" : NULL;
 }
 
 static bool has_hex_prefix(const char *text)

@@ -40,9 +40,6 @@ const char *text_shell_word(struct arena *arena, const char *text);
 int text_compare(const void *a, const void *b);
 const char *text_plural(size_t count);
 
-/* Hex after "0x", else decimal. Returns NULL, or what is wrong with the text. */
-const char *text_number(const char *text, uint64_t *value);
-
 /* Hex after "0x", else decimal. For text that is no such number, text_number_fault() says why. */
 bool text_to_number(const char *text, uint64_t *value);
 const char *text_number_fault(const char *text);

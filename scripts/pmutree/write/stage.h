@@ -2,16 +2,8 @@
 #ifndef PMUTREE_WRITE_STAGE_H
 #define PMUTREE_WRITE_STAGE_H
 
-#include "util/diag.h"
 #include "util/survey.h"
 #include "util/workdir.h"
-
-enum stage_policy {
-	/* Refuses a place that is neither absent, nor empty, nor marked. */
-	STAGE_OURS,
-	/* For a caller that has copied what is there. */
-	STAGE_ANY,
-};
 
 /*
  * A directory of output. It is built out of sight, and then takes the place of the files that

@@ -29,6 +29,5 @@ void alias_entries(struct arena *arena, const struct alias *alias, const char *d
 struct format tree_format(struct arena *arena, const struct tree *tree, size_t index);
 /* Whether two of the machine's PMUs can share one events directory. */
 bool tree_same_events(const struct tree *tree, size_t one, size_t other);
-struct entries legacy_entries(struct ctx *ctx, const struct aliases *aliases, struct tally *tally);
 
 #endif

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --by-topic: finds the kernel's list that says where each entry goes. */
+#include "cmd/convert.h"
+#include "cmd/output.h"
+#include "util/file.h"
+#include "util/text.h"
+
+/* The source that is a kernel's folder, if any: of those that have files by topic, the largest. */
+static struct source *kernel_source(struct arena *arena, const struct selection *selection)
+{
+	const struct sources *sources = &selection->registry->sources;
+	size_t *counts = arena_zeroed(arena, (sources->n + 1) * sizeof(*counts)), best = 0;
+
+	vec_each(listing, &selection->loaded.list.listings) {
+		const struct source *source = &sources->v[listing->layer - 1];
+
+		if ((!source->lone || path_is_dir(source->path)) &&
+		    !text_same(source->origin, "bundled") &&
+		    strcmp(path_base(listing->loc.file), FOLDER_LIST) != 0 &&
+		    ++counts[listing->layer] > counts[best])
+			best = listing->layer;
+	}
+	return best ? &sources->v[best - 1] : NULL;
+}
+
+/* Its faults have been reported if it is a source, and are not the user's if it is not. */
+static void load_frame(struct ctx *ctx, const struct selection *selection, struct source *source,
+		       struct selection *frame)
+{
+	struct opened *part = arena_new(ctx->arena, struct opened);
+	struct diag silent = diag_holder(ctx->diag);
+	struct sources sources = {};
+
+	if (source)
+		vec_push(ctx->arena, &sources, *source);
+	vec_each(installed, &selection->registry->installed)
+		if (!source && text_same(installed->origin, "linux"))
+			vec_push(ctx->arena, &sources, *installed);
+	*part = pipeline_part(selection->opened, sources);
+	part->correcting = CORRECT_CAVEATS_ONLY;
+	pipeline_model(&(struct ctx){ ctx->arena, &silent }, part, &selection->loaded.model,
+		       &(struct fit_options){}, frame);
+	arena_free(&silent.arena);
+}
+
+enum status convert_by_topic(struct ctx *ctx, const struct args *args,
+			     const struct selection *selection, struct conversion *conversion)
+{
+	struct source *source = kernel_source(ctx->arena, selection);
+	const struct sources *sources = &selection->registry->sources;
+	struct aliases others = {}, framed = {};
+	struct named_files files;
+	struct selection frame;
+	struct output output;
+
+	load_frame(ctx, selection, source, &frame);
+	if (!frame.loaded.list.listings.n)
+		diag_note(
+			ctx, NOWHERE,
+			"no list of Linux's says which topic each event has, so all go to \"other\"");
+	/*
+	 * A kernel's folder keeps even its faulty entries. It gains no IMC events and none of ours.
+	 */
+	vec_each(item, &selection->tree.aliases) {
+		const struct event *event = (*item)->event;
+		const struct source *own = event->layer ? &sources->v[event->layer - 1] : NULL;
+		const bool is_foreign = event->catalog || event->optional ||
+					(source && own && text_same(own->origin, "bundled"));
+
+		if (own != source && !is_foreign) {
+			vec_push(ctx->arena, &others, *item);
+			continue;
+		}
+		conversion->tally.left_out[(*item)->left_out] -= (*item)->left_out != REASON_NONE;
+		conversion->tally.left_out[REASON_UNSELECTED] += is_foreign && !event->optional;
+		if (!is_foreign)
+			vec_push(ctx->arena, &framed, *item);
+	}
+	conversion->aliases = convertible(ctx, &others, &conversion->tally);
+	vec_each(alias, &framed)
+		vec_push(ctx->arena, &conversion->aliases, *alias);
+	files = write_linux_topics(ctx, conversion,
+				   &(struct topics){ &frame.loaded.list, &frame.tree, source });
+	output = output_of(selection, &conversion->tally);
+	return output_files(ctx, args, &output, &files);
+}
