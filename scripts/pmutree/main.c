@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "cmd/stat.h"
+#include "cmd/print.h"
+#include "util/child.h"
 #include "util/json.h"
 #include "util/text.h"
 
-#define KEPT_MEMORY (8 << 20)
+#define KEPT_MEMORY (32 << 20)
 
 static const struct command *const commands[] = {
 	&cmd_generate, &cmd_overlay, &cmd_install, &cmd_uninstall, &cmd_run,
 	&cmd_list,     &cmd_show,    &cmd_decode,  &cmd_check,	   &cmd_diff,
-	&cmd_convert,  &cmd_stat,    &cmd_status,  &cmd_update,
+	&cmd_convert,  &cmd_status,  &cmd_update,  &cmd_stat,
 };
 
 static void help(FILE *out)
@@ -74,6 +77,17 @@ static void carry_on(UNUSED int signal)
 {
 }
 
+/*
+ * A closed standard stream would lend its number to the next file that is opened. Its stand-in
+ * cannot be written to, and is not passed on to other programs.
+ */
+static void occupy_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_RDONLY | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
 	struct arena arena = {};
@@ -81,14 +95,17 @@ int main(int argc, char **argv)
 	struct ctx ctx = { &arena, &diag };
 	enum status status;
 
+	occupy_closed_streams();
 	/* Past "ulimit -f", a write should fail as on a full disk, and be cleaned up after. */
 	if (signal(SIGXFSZ, carry_on) == SIG_IGN)
 		signal(SIGXFSZ, SIG_IGN);
+	child_init();
 	/* Memory is taken and freed by the megabyte for each file; the kernel need not see that. */
 	mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
 	mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
 	diag_init(&diag, checks, NR_CHECKS);
 	json_init();
+	print_init();
 	status = dispatch(&ctx, argc, argv);
 	if (fflush(stdout) || ferror(stdout)) {
 		diag_error(&ctx, NOWHERE, "cannot write to standard output: %s", strerror(errno));

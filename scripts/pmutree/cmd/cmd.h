@@ -2,10 +2,7 @@
 #ifndef PMUTREE_CMD_CMD_H
 #define PMUTREE_CMD_CMD_H
 
-#include "fit/fit.h"
-#include "machine/sysfs.h"
 #include "pipeline.h"
-#include "source/load.h"
 
 enum status {
 	STATUS_OK,
@@ -62,7 +59,8 @@ enum option_id {
 
 #define SELECT_OPTIONS                                                                        \
 	(BIT(OPT_SOURCE) | BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_SYSFS) | BIT(OPT_ONLY) | \
-	 BIT(OPT_PLAIN_NAMES) | BIT(OPT_PERIOD) | BIT(OPT_STRICT))
+	 BIT(OPT_PLAIN_NAMES) | BIT(OPT_PERIOD) | BIT(OPT_STRICT) | BIT(OPT_AS_LISTED) |      \
+	 BIT(OPT_ADD) | BIT(OPT_PORTABLE))
 
 struct args {
 	/* Every value given for each option, in order. A flag's value is "". */

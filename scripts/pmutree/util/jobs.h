@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_JOBS_H
-#define PMUTREE_JOBS_H
+#ifndef PMUTREE_UTIL_JOBS_H
+#define PMUTREE_UTIL_JOBS_H
 
 #include "util/diag.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_JSON_FIELDS_H
-#define PMUTREE_JSON_FIELDS_H
+#ifndef PMUTREE_UTIL_JSON_FIELDS_H
+#define PMUTREE_UTIL_JSON_FIELDS_H
 
 #include "util/json.h"
 

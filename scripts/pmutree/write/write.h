@@ -3,12 +3,8 @@
 #define PMUTREE_WRITE_WRITE_H
 
 #include "core/tree.h"
-#include "imc/dt.h"
-#include "machine/rules.h"
 #include "util/outdir.h"
-#include "write/entries.h"
 #include "write/manifest.h"
-#include "write/stage.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,
