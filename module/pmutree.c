@@ -86,13 +86,23 @@ static void drop_file(struct alias_file *file)
 	cond_resched();
 }
 
+/* A driver may merge its own aliases into the directory that we made, which is then its own. */
+static bool group_is_empty(const struct target *target)
+{
+	struct kernfs_node *dir = sysfs_get_dirent(target->dev->kobj.sd, GROUP);
+	const bool empty = dir && RB_EMPTY_ROOT(&dir->dir.children);
+
+	sysfs_put(dir);
+	return empty;
+}
+
 static void drop_target(struct target *target)
 {
 	struct alias_file *file, *next;
 
 	list_for_each_entry_safe(file, next, &target->files, node)
 		drop_file(file);
-	if (target->own_group)
+	if (target->own_group && group_is_empty(target))
 		sysfs_remove_group(&target->dev->kobj, &empty_group);
 	list_del(&target->node);
 	put_device(target->dev);
@@ -135,7 +145,7 @@ static bool touches_drivers_alias(const struct target *target, struct kernfs_nod
 				  const char *name)
 {
 	static const char *const suffixes[] = { ".scale", ".unit", ".per-pkg", ".snapshot" };
-	char alias[PMUTREE_MAX_NAME + 1], *dot;
+	char alias[PMUTREE_MAX_NAME + 1], *dot, *c;
 	bool found = is_drivers(target, dir, name);
 
 	strscpy(alias, name, sizeof(alias));
@@ -143,10 +153,10 @@ static bool touches_drivers_alias(const struct target *target, struct kernfs_nod
 	if (dot && match_string(suffixes, ARRAY_SIZE(suffixes), dot) >= 0)
 		*dot = '\0';
 	found |= is_drivers(target, dir, alias);
-	for (char *c = alias; *c; c++)
+	for (c = alias; *c; c++)
 		*c = tolower(*c);
 	found |= is_drivers(target, dir, alias);
-	for (char *c = alias; *c; c++)
+	for (c = alias; *c; c++)
 		*c = toupper(*c);
 	return found || is_drivers(target, dir, alias);
 }
