@@ -60,24 +60,34 @@ uninstall_aliases() {
 	"$pmutree" uninstall --sysfs "$destdir/sys"
 }
 
+# shellcheck source=scripts/install-data.sh
+. "$src/scripts/install-data.sh"
+staged=$(mktemp -d)
+trap 'rm -rf "$staged"' EXIT
+
 install_data() {
-	local mapfile arch model
+	local mapfile arch model lists keep=linux
 
 	say INSTALL "$share"
-	rm -rf "$share"/{events,fdt,linux,sysfs}
-	install -d "$share/fdt"
-	cp -RL "$src/events" "$share/events"
-	install -m 644 "$src"/fdt/*.{json,csv,md} "$obj"/fdt/*.dtbo "$share/fdt"
+	install -d "$staged/fdt"
+	cp -RL "$src/events" "$staged/events"
+	install -m 644 "$src"/fdt/*.{json,csv,md} "$obj"/fdt/*.dtbo "$staged/fdt"
 	for mapfile in "$linux"/*/mapfile.csv; do
 		[ -e "$mapfile" ] || continue
-		install -d "$share/linux"
-		cp -RL "${mapfile%/*}" "$share/linux"
+		install -d "$staged/linux"
+		cp -RL "${mapfile%/*}" "$staged/linux"
+		keep=
+	done
+	[ -n "$keep" ] || [ ! -e "$linux-version" ] || cp "$linux-version" "$staged"
+	lists=(-s "$staged/events/retired" -s "$staged/events" -s "$staged/fdt")
+	for mapfile in "$staged/linux" "$share/linux"; do
+		[ ! -d "$mapfile" ] || { lists+=(-s "$mapfile") && break; }
 	done
 	"$pmutree" list --models -s "$src/events" -s "$src/fdt" | while read -r arch model _; do
-		PMUTREE_EVENTS='' "$pmutree" generate --quiet --model "$model" \
-			-o "$share/sysfs/$arch/$model"
+		"$pmutree" generate --quiet --model "$model" "${lists[@]}" -o "$staged/sysfs/$arch/$model"
 	done
-	chmod -R u=rwX,go=rX "$share"
+	chmod -R u=rwX,go=rX "$staged"
+	sync_data "$staged" "$share" "$keep"
 }
 
 case $action in
@@ -100,7 +110,9 @@ uninstall)
 		rm -f "$root/$file"
 	done
 	say RM "$share"
-	rm -rf "$share"/{events,fdt,linux,sysfs}
-	[ ! -d "$share" ] || rmdir --ignore-fail-on-non-empty "$share"
+	if [ -d "$share" ]; then
+		sync_data "$staged" "$share" ''
+		rmdir --ignore-fail-on-non-empty "$share"
+	fi
 	;;
 esac
