@@ -33,6 +33,7 @@ include $(src)/scripts/Makefile.linux
 include $(src)/scripts/Makefile.install
 include $(src)/scripts/Makefile.module
 include $(src)/scripts/Makefile.package
+include $(src)/scripts/Makefile.tiers
 include $(src)/scripts/Makefile.test
 
 all: $(built)
@@ -43,7 +44,7 @@ pmutree: $(program) $(addprefix $(obj)/,$(data-links))
 	@:
 
 deps:
-	$(Q)$(src)/scripts/deps.sh $(if $(LINUX),,linux) $(DEPS_FOR)
+	$(Q)$(src)/scripts/deps.sh $(DEPS_FOR) $(test-needs) $(if $(LINUX),,linux)
 	$(Q)$(MAKE) -f $(src)/Makefile linux-lists
 
 demo: all
@@ -78,11 +79,13 @@ help:
 	'  modules_install   - Install it' \
 	'  clean             - Remove what was compiled' \
 	'  distclean         - Remove what was unpacked and downloaded too' \
+	'  corrections       - Derive events/corrections/derived.json from PERFMON=DIR' \
 	'  dist              - A source tarball, in build/' \
 	'  deb               - The pmutree and pmutree-dkms packages, in build/deb/' \
 	'' \
 	'Testing:' \
-	'  kselftest         - Run the tests; TESTS= and EXCEPT= name some' \
+	'  kselftest         - Run the quick tests, or the whole programs that TESTS= names' \
+	'  kselftest-all     - Run every test, guests included; EXCEPT= leaves some out' \
 	'  kselftest-install - Install the tests in INSTALL_PATH, for run_kselftest.sh' \
 	'  bench             - Measure speed and memory against their targets' \
 	'  lint              - Run the formatter, the linters and the type checkers' \
@@ -91,7 +94,7 @@ help:
 	'  V=1               - Show whole commands' \
 	'  O=DIR             - Put all output in DIR' \
 	'  CC, CPPFLAGS, CFLAGS, LDFLAGS, LDLIBS' \
-	'  LINUX=DIR         - A kernel tree, in place of linux-source-6.12' \
+	'  LINUX=DIR         - A kernel tree, in place of the newest that Debian serves' \
 	'  KDIR=DIR          - Kernel headers (default: those of the running kernel)' \
 	'  DESTDIR, prefix   - Where to install (default prefix: /usr/local)' \
 	'  MODEL= or CPUID=  - Also install the aliases of that CPU in $$(DESTDIR)/sys' \

@@ -1,33 +1,63 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Installs the Debian packages for the build, and for each goal in the arguments.
+# Installs the Debian packages for the build, and for each argument: a goal of make, or something
+# that a test program needs (Makefile.tiers).
 set -eu
 
 packages=(gcc make libc6-dev libcjson-dev libfdt-dev liblzma-dev device-tree-compiler)
 for goal; do
 	case $goal in
 	linux)
-		packages+=(linux-source-6.12 xz-utils)
+		packages+=(xz-utils)
 		;;
 	demo)
 		packages+=(linux-perf)
 		;;
-	kselftest | kselftest-install)
-		packages+=(linux-perf python3 rsync util-linux mount time flex bison pkgconf
-			xz-utils cpio qemu-system-{arm,ppc,x86} qemu-system-data
-			gcc-{aarch64,powerpc64le}-linux-gnu libc6-dev-{arm64,ppc64el}-cross libelf1
-			clang libclang-rt-dev strace mandoc qemu-user gcc-s390x-linux-gnu libc6-dev-s390x-cross
-			build-essential debhelper dh-dkms lintian git)
+	kselftest | kselftest-all | kselftest-inputs)
+		packages+=(linux-perf python3 util-linux mount xz-utils time mandoc git strace libcap2-bin)
+		;;
+	kselftest-install)
+		packages+=(rsync)
+		;;
+	kernel-perf)
+		packages+=(flex bison pkgconf python3)
+		;;
+	kernel-*)
+		packages+=(libelf1 gcc-12)
+		;;
+	qemu)
+		packages+=(qemu-system-{arm,ppc,x86} qemu-system-data cpio)
+		;;
+	cross-arm64)
+		packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+		;;
+	cross-ppc64el)
+		packages+=(gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross)
+		;;
+	cross-s390x)
+		packages+=(gcc-s390x-linux-gnu libc6-dev-s390x-cross qemu-user)
+		;;
+	fuzzer)
+		packages+=(clang libclang-rt-dev)
+		;;
+	lintian)
+		packages+=(lintian git)
+		;;
+	corrections)
+		packages+=(python3)
+		;;
+	chromium | libpfm4 | rsync)
+		packages+=("$goal")
 		;;
 	bench)
-		packages+=(linux-perf python3 time)
+		packages+=(linux-perf python3 time chromium)
 		;;
 	deb)
-		packages+=(build-essential debhelper dh-dkms linux-source-6.12)
+		packages+=(build-essential debhelper dh-dkms)
 		;;
 	lint)
-		packages+=(clang-format clang-tidy sparse shellcheck flake8 libelf1)
+		packages+=(clang-format clang-tidy sparse shellcheck flake8 node-typescript libelf1)
 		;;
 	esac
 done

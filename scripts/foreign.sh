@@ -1,30 +1,28 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Unpacks Debian packages of any architecture for the tests' guests, without installing them:
+# Unpacks Debian packages of any suite and architecture, without installing them:
 #
-#	foreign.sh DIR ARCH PACKAGE...			into DIR
-#	foreign.sh DIR ARCH --kernel SERIES FLAVOUR	DIR/vmlinuz, and DIR/headers to build against
+#	foreign.sh DIR SUITE ARCH PACKAGE...
+#	foreign.sh DIR SUITE ARCH --kernel SERIES FLAVOUR
+#	foreign.sh DIR SUITE ARCH --source
+#	foreign.sh DIR SUITE ARCH --root PACKAGE...
+#	foreign.sh DIR SUITE ARCH --kernel-root FLAVOUR
+#
+# --kernel gives DIR/vmlinuz, and DIR/headers to build against. --source gives the suite's current
+# Linux as DIR/linux-source.tar.xz. --root adds all that the packages depend on, so that their
+# programs run in a chroot. --kernel-root is --kernel with the suite's own compiler, in such a root.
 set -euo pipefail
 
+# shellcheck source=scripts/private-apt.sh
+. "$(dirname "$0")/private-apt.sh"
+
 mkdir -p "$1"
-dir=$(realpath "$1") arch=$2
-shift 2
+dir=$(realpath "$1") suite=$2 arch=$3
+shift 3
 
-# apt, with its lists and cache beside DIR and no knowledge of what this machine has installed.
 apt_for() {
-	local state=${dir%/*}/apt-$1
-	local options=(-o "APT::Architecture=$1" -o "APT::Architectures=$1" -o "Dir::State=$state"
-		-o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
-		-o "APT::Sandbox::User=$(id -un)" -o APT::Update::Error-Mode=any)
-
-	mkdir -p "$state/lists/partial" "$state/archives/partial"
-	touch "$state/status"
-	(
-		flock 9
-		[ -e "$state/updated" ] || { apt-get -qq "${options[@]}" update && touch "$state/updated"; }
-	) 9>"$state/pmutree.lock" >&2
-	"$2" "${options[@]}" "${@:3}"
+	private_apt "${dir%/*}" "$suite" "$@"
 }
 
 unpack() {
@@ -41,22 +39,59 @@ depends() {
 	apt_for "$arch" apt-cache depends "$1" | sed -n "s/^ *|\?Depends: \($2.*\)/\1/p" | head -n1
 }
 
-if [ "$1" != --kernel ]; then
+unpack_root() {
+	local deb packages
+
+	mkdir -p "$dir"/{dev,mnt,proc,sys,tmp,usr/{bin,lib,lib64,sbin}}
+	ln -s usr/{bin,lib,lib64,sbin} "$dir"
+	mapfile -t packages < <(apt_for "$arch" apt-get -s --no-install-recommends install "$@" |
+		sed -n 's/^Inst \([^ ]*\) (\([^ ]*\) .*/\1=\2/p')
+	(cd "$dir" && apt_for "$arch" apt-get -qq download "${packages[@]}")
+	for deb in "$dir"/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x -C "$dir" --keep-directory-symlink --no-same-owner \
+			--exclude=./usr/share/doc --exclude=./usr/share/locale
+		rm "$deb"
+	done
+}
+
+# Sets headers to the package that the metapackage leads to, and fetches that kernel's image.
+unpack_image() {
+	local image
+
+	headers=$(depends "$1" linux-headers-)
+	# Newer kernels have the image in a package apart from the modules.
+	for image in "${headers/headers/binary}" "${headers/headers/image}-unsigned" "${headers/headers/image}"; do
+		! apt_for "$arch" apt-cache show "$image" 2>/dev/null | grep '^Package' >/dev/null || break
+	done
+	unpack "$arch" "$image"
+	find "$dir" -type f -name 'vmlinu[xz]*' -exec mv {} "$dir/vmlinuz" \; -quit
+	rm -rf "${dir:?}/lib" "${dir:?}/usr/lib/modules"
+	ln -sfn "usr/src/$headers" "$dir/headers"
+}
+
+case $1 in
+--source)
+	unpack "$arch" "$(depends linux-source linux-source-)"
+	touch "$dir"/usr/src/linux-source-*.tar.xz
+	mv "$dir"/usr/src/linux-source-*.tar.xz "$dir/linux-source.tar.xz"
+	rm -rf "${dir:?}/usr"
+	;;
+--root)
+	unpack_root "${@:2}"
+	;;
+--kernel-root)
+	unpack_image "linux-headers-$2"
+	unpack_root "$headers" bash binutils coreutils dash diffutils findutils grep make mawk sed
+	ln -s mawk "$dir/usr/bin/awk"
+	;;
+--kernel)
+	unpack_image "linux-headers-${2:+$2-}$3"
+	unpack "$arch" "$headers" "$(depends "$headers" 'linux-headers-.*-common')"
+	# Kbuild's own programs run here, not in the guest.
+	unpack "$(dpkg --print-architecture)" "$(depends "$headers" linux-kbuild-)"
+	sed -i "s| /usr/src/| $dir/usr/src/|; s|=/usr/src/|=$dir/usr/src/|" "$dir/usr/src/$headers/Makefile"
+	;;
+*)
 	unpack "$arch" "$@"
-	exit
-fi
-
-headers=$(depends "linux-headers-${2:+$2-}$3" linux-headers-)
-release=${headers#linux-headers-}
-image=linux-image-$release
-if apt_for "$arch" apt-cache show "$image-unsigned" 2>/dev/null | grep '^Package' >/dev/null; then
-	image=$image-unsigned
-fi
-unpack "$arch" "$image" "$headers" "$(depends "$headers" 'linux-headers-.*-common')"
-# Kbuild's own programs run here, not in the guest.
-unpack "$(dpkg --print-architecture)" "$(depends "$headers" linux-kbuild-)"
-
-sed -i "s| /usr/src/| $dir/usr/src/|; s|=/usr/src/|=$dir/usr/src/|" "$dir/usr/src/$headers/Makefile"
-ln -sfn "usr/src/$headers" "$dir/headers"
-mv "$dir"/boot/vmlinu?-* "$dir/vmlinuz"
-rm -rf "${dir:?}/lib/modules" "$dir/usr/lib/modules"
+	;;
+esac

@@ -1,17 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Run through "make kselftest" at the top, which says where lib.mk and pmutree's objects are.
+# Run through "make kselftest" at the top, which chooses the PROGRAMS and says where lib.mk
+# and pmutree's objects are.
 
-TEST_GEN_PROGS := terms_test
+TEST_GEN_PROGS := $(filter $(PROGRAMS:=_test),terms_test)
 TEST_GEN_FILES := no_counters
-TEST_PROGS := $(wildcard *_test.py *_test.sh)
-TEST_FILES := $(filter-out %_test.py,$(wildcard *.py)) guest fuzz.c
-
-ifdef TESTS
-TEST_GEN_PROGS := $(filter $(TESTS:=_test),$(TEST_GEN_PROGS))
-TEST_PROGS := $(filter $(TESTS:=_test.py) $(TESTS:=_test.sh),$(TEST_PROGS))
-endif
-TEST_PROGS := $(filter-out $(EXCEPT:=_test.py) $(EXCEPT:=_test.sh),$(TEST_PROGS))
+TEST_PROGS := $(wildcard $(foreach name,$(PROGRAMS),$(name)_test.py $(name)_test.sh))
+TEST_FILES := $(filter-out %_test.py,$(wildcard *.py)) guest any_counter.c fuzz.c release-0.1.0
 
 override CFLAGS := -O2 -g -Wall -I$(KSELFTEST)
 override LDFLAGS :=

@@ -2,13 +2,29 @@
 """Where expected values come from: perf, jevents.py, dtc and the sysfs ABI."""
 
 import csv
+import functools
+import importlib
 import re
 import sys
+import unittest.mock
 from pathlib import Path
 
 from testlib import BUILD, HELPERS, LISTS, run
 
-PERFS = {"the system's perf": "perf", "the kernel tree's perf": BUILD / "perf/perf"}
+PERFS = {"the system's perf": "perf", "perf 6.12": BUILD / "perf-reference/perf",
+         "the newest perf": BUILD / "perf-newest/perf"}
+
+
+def perf_attributes(output):
+    """[(type, config, config1, config2)] from what perf's -vv prints."""
+    found = []
+    # On a hybrid CPU it tries the kernel with events of its own, in the middle of printing ours.
+    output = re.sub(r"-+\nperf_event_attr:\n(  .*\n)*-+\nsys_perf_event_open: pid 0 .*\n", "", output)
+    for attribute in output.split("perf_event_attr:")[1:]:
+        matches = (re.search(rf"^  (?:{{ \w+, )?{name}(?: }})? +(\w+)", attribute, re.M)
+                   for name in ("type", "config", "config1", "config2"))
+        found.append(tuple(int(match[1], 0) if match else 0 for match in matches))
+    return found
 
 
 def perf_resolves(tree, events, perf="perf"):
@@ -16,12 +32,9 @@ def perf_resolves(tree, events, perf="perf"):
     found = []
     for start in range(0, len(events), 400):
         output = run(HELPERS / "no_counters", perf, "stat", "-vv", "-e",
-                     ",".join(events[start:start + 400]), "true",
+                     ",".join(events[start:start + 400]), "true", status=None,
                      env={"SYSFS_PATH": str(Path(tree).resolve()), "PERF_CPUID": "none"}).stderr
-        for attribute in output.split("perf_event_attr:")[1:]:
-            matches = (re.search(rf"^  (?:{{ \w+, )?{name}(?: }})? +(\w+)", attribute, re.M)
-                       for name in ("type", "config", "config1", "config2"))
-            found.append(tuple(int(match[1], 0) if match else 0 for match in matches))
+        found += perf_attributes(output)
     assert len(found) == len(events), f"perf opened {len(found)} of {len(events)} events"
     return found
 
@@ -52,20 +65,28 @@ def encode(fields, terms):
     return tuple(words.values())
 
 
-def jevents(arch_dir, folder):
+@functools.cache
+def jevents_of(lists):
+    """The jevents.py beside those lists, with its own metric.py."""
+    with unittest.mock.patch.object(sys, "path", [str(lists.parent), *sys.path]):
+        for name in ("jevents", "metric"):
+            sys.modules.pop(name, None)
+        return importlib.import_module("jevents")
+
+
+def jevents(arch_dir, folder, lists=LISTS):
     """jevents.py's events for a model's folder."""
-    sys.path.insert(0, str(LISTS.parent))
-    import jevents
-    jevents._arch_std_events = {}
-    jevents.preprocess_arch_std_files(str(arch_dir))
+    module = jevents_of(lists)
+    module._arch_std_events = {}
+    module.preprocess_arch_std_files(str(arch_dir))
     return [event for path in sorted(Path(folder).glob("*.json"))
-            if path.name != "metricgroups.json"
-            for event in jevents.read_json_events(str(path), "") if event.name]
+            if not path.name.endswith("metricgroups.json")
+            for event in module.read_json_events(str(path), "") if event.name]
 
 
-def linux_mapfile(arch):
+def linux_mapfile(arch, lists=LISTS):
     """[(pattern, model)], read as jevents.py reads it: the first row is a heading."""
-    rows = list(csv.reader((LISTS / arch / "mapfile.csv").read_text().splitlines()))[1:]
+    rows = list(csv.reader((lists / arch / "mapfile.csv").read_text().splitlines()))[1:]
     return [(row[0], row[2]) for row in rows if row and not row[0].startswith("#")]
 
 

@@ -21,11 +21,20 @@ HELPERS = Path(os.environ.get("OUTPUT", HERE))
 BUILD = Path(os.environ.get("PMUTREE_BUILD", HERE.parent / "oracles"))
 LINUX = Path(os.environ.get("PMUTREE_LINUX", BUILD / "linux"))
 LISTS = LINUX / "tools/perf/pmu-events/arch"
+# The source of the default lists. Its version moves, so tests fix none of its counts.
+NEWEST = Path(os.environ.get("PMUTREE_NEWEST", BUILD / "newest"))
+NEWEST_LISTS = NEWEST / "tools/perf/pmu-events/arch"
 SHARE = Path(PMUTREE).resolve().parent.parent / "share/pmutree"
+FULL = os.environ.get("PMUTREE_TIER") != "quick"
 SANITIZED = b"__asan_init" in Path(PMUTREE).read_bytes()
 
 for name in ("PMUTREE_EVENTS", "LD_PRELOAD", "MAKEFLAGS", "MAKELEVEL", "NO_COLOR"):
     os.environ.pop(name, None)
+
+# Whoever runs the tests may have updates and events of their own.
+os.environ.update(XDG_DATA_HOME="/nonexistent", XDG_CONFIG_HOME="/nonexistent")
+# Some tests watch /dev/shm, where "run" would otherwise work.
+os.environ["TMPDIR"] = tempfile.gettempdir()
 
 CASES = []
 
@@ -39,10 +48,20 @@ def test(function):
     return function
 
 
-def each(rows):
-    """One case for each item of a dict, or each name of a list."""
+def full_test(function):
+    """A case of the full tier: it is slow, or needs outside data, privileges or a built oracle."""
+    return test(function) if FULL else function
+
+
+def each(rows, full=()):
+    """One case for each item of a dict, or each name of a list.
+
+    `full` names those that belong to the full tier, or is True for all of them.
+    """
     def register(function):
         for key in rows:
+            if not FULL and (full is True or key in full):
+                continue
             row = rows[key] if isinstance(rows, dict) else key
             CASES.append((f"{function.__name__}: {key}", function,
                           row if isinstance(row, tuple) else (row,)))
@@ -108,6 +127,16 @@ def unshared(script, *arguments, **options):
     if run("unshare", "-Urm", "true", status=None).returncode:
         raise Skip("user namespaces are not allowed")
     return run("unshare", "-Urm", "sh", "-ec", script, "sh", *arguments, **options)
+
+
+def as_another_user():
+    """The words that start pmutree as an ordinary user, from a copy that such a user can reach."""
+    if os.getuid():
+        raise Skip("not root")
+    os.chmod(".", 0o755)
+    shutil.copytree(SHARE / "events", "share/pmutree/events")
+    os.mkdir("bin")
+    return ["setpriv", "--reuid=1234", "--regid=1234", "--clear-groups", shutil.copy(PMUTREE, "bin")]
 
 
 def write(path, content):
