@@ -11,10 +11,11 @@ import signal
 import subprocess
 from pathlib import Path
 
-from testlib import PMUTREE, SHARE, each, fake_pmu, has, main, pmutree, run, same, snapshot, test, write
+from testlib import (PMUTREE, SANITIZED, SHARE, each, fake_pmu, has, main, pmutree, run, same, snapshot, test,
+                     write)
 
 WRITING = "write,openat,mkdir,mkdirat,symlinkat,linkat,unlinkat,rmdir,rename,renameat,renameat2," \
-          "fsync,close,fchmod,flock"
+          "fsync,close,fchmod,fchmodat,chmod,unlink,flock"
 # LeakSanitizer cannot work under ptrace.
 TRACED = {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"}
 
@@ -53,17 +54,30 @@ def visible():
             if not re.search(r"(^|/)\.\w+\.pmutree-\w{6}", path)}
 
 
-def writing_calls(line):
+def writing_calls(line, fault):
     """(system call, its count so far) from the first one that touches the output."""
     run("strace", "-y", "-o", "trace", "-e", f"trace={WRITING}", *line, env=TRACED)
-    counts, calls = collections.Counter(), []
+    counts, calls, idle = collections.Counter(), [], set()
     for row in Path("trace").read_text().splitlines()[:-1]:
         name = row.split("(")[0]
         counts[name] += 1
         if calls or ".pmutree-" in row:
             calls.append((name, counts[name]))
+            if name == "close" or (name == "openat" and "O_RDONLY" in row and "O_CREAT" not in row):
+                idle.add(calls[-1])
     assert len(calls) > 8
-    return calls
+    if "signal" in fault:
+        # A kill at a call that changes nothing leaves the same files as a kill at the next call.
+        calls = [call for call in calls[:-1] if call not in idle] + calls[-1:]
+    # A sanitized program is slow to start, and neighbouring calls mostly fail in the same code.
+    return calls[::-5] if SANITIZED else calls
+
+
+def with_fault(line, name, count, fault):
+    # The filter saves a stop at every other call, but strace cannot inject a signal through it.
+    quickly = [] if "signal" in fault else ["-f", "--seccomp-bpf"]
+    return run("strace", *quickly, "-o", "/dev/null", "-e", f"trace={name}", "-e",
+               f"inject={name}:{fault}:when={count}", *line, status=None, env=TRACED)
 
 
 def reset():
@@ -74,10 +88,9 @@ def reset():
 def interrupt(command, versions, fault):
     lines, (old, new) = prepare(command, versions)
     outcomes = collections.Counter()
-    for name, count in writing_calls(lines[1]):
+    for name, count in writing_calls(lines[1], fault):
         reset()
-        done = run("strace", "-o", "/dev/null", "-e", f"trace={name}", "-e",
-                   f"inject={name}:{fault}:when={count}", *lines[1], status=None, env=TRACED)
+        done = with_fault(lines[1], name, count, fault)
         if "error" in fault:
             assert done.returncode in (0, 2), (name, count, done.stderr)
             assert done.returncode == 0 or "error: " in done.stderr
@@ -99,6 +112,25 @@ def a_failure_at_each_call(command, versions):
 @each(COMMANDS)
 def sigkill_at_each_call(command, versions):
     interrupt(command, versions, "signal=KILL")
+
+
+@each({f"{name}, {fault}": (*COMMANDS[name], fault) for name in ("generate", "install with no machine")
+       for fault in ("error=EIO", "signal=KILL")})
+def in_place_the_next_run_repairs(command, versions, fault):
+    """No rename can replace the current directory. No alias is ever wrong there, though."""
+    lines, (old, new) = prepare(command, versions)
+    line = ["sh", "-c", 'cd place/out && exec "$@"', "sh", PMUTREE, *command[:-1], ".", "-q",
+            "-s", Path("new").resolve(), "-s", Path("pmus.json").resolve()]
+    incomplete = 0
+    for name, count in writing_calls(line, fault):
+        reset()
+        with_fault(line, name, count, fault)
+        found = {path: text for path, text in visible().items() if "/.pmutree" not in path}
+        assert found.items() <= old.items() or found.items() <= new.items(), (name, count)
+        incomplete += visible() not in (old, new)
+        run(*line)
+        same(snapshot("place"), new)
+    assert incomplete
 
 
 @test

@@ -105,7 +105,8 @@ def pattern(text):
     "nesting": ("a.json", "[" * 40 + "]" * 40, ":1:", "limit of 32"),
     "endless nesting": ("a.json", "[" * 100000, ":1:", "limit of 32"),
     "many values": ("a.json", lambda: "[" + "0," * 12000000 + "0]", ":1:", "limit of 160 MiB"),
-    "many events": ("a.json", lambda: json.dumps([{"EventName": f"E{i}"} for i in range(250001)]),
+    "many events": ("a.json", lambda: json.dumps([{"EventName": f"E{i}", "UMask": "1"}
+                                                  for i in range(250001)]),
                     ":1:", "limit of 250000"),
     "a long name": ("a.json", [{"EventName": "x" * 201}], ":3:", "limit of 200"),
     "many terms": ("A", ",".join(f"t{i}" for i in range(40)), ":1:", "limit of 32"),
@@ -176,7 +177,7 @@ def a_link_planted_in_the_output_is_not_followed():
     os.rename("tree/devices/cpu", "tree/devices/moved")
     os.symlink(Path("outside").resolve(), "tree/devices/cpu")
     os.symlink("outside/precious", "out.dtbo")
-    assert "fp_assist.all" in generate("--model", "nehalemep")[0]["cpu"]
+    has(refused("generate", "--model", "nehalemep", "-o", "tree"), "tree/devices/cpu: error: ")
     has(refused("overlay", "--model", "power9", "-o", "out.dtbo"), "not writing through a link")
     same(snapshot("outside"), {"precious": b"keep"})
 

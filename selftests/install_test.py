@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from oracles import perf_resolves
-from testlib import (PMUTREE, each, fake_pmu, files_of, generate, has, main, pmutree, same,
+from testlib import (PMUTREE, each, fake_pmu, files_of, full_test, generate, has, main, pmutree, same,
                      snapshot, test, unshared, write)
 
 FIELDS = {"event": "config:0-7"}
@@ -165,7 +165,7 @@ def a_bad_manifest_changes_nothing(old, new, cause):
     same(snapshot("."), before)
 
 
-@test
+@full_test
 def the_root_may_be_a_mount_point():
     machine()
     same(unshared('mount --bind sys sys; "$1" install --sysfs sys -s one; '
