@@ -21,8 +21,8 @@ def imc(unit):
     "cut JSON": ("a.json", '[\n{"EventName": "A",', 2, "ends too early"),
     "empty JSON": ("a.json", "", 1, "empty"),
     "JSON of no known kind": ("a.json", '{"a": 1}', 1, "no event list"),
-    "an entry that is no object": ("a.json", '[\n"A"]', 2, "expected an object"),
-    "an unknown ArchStdEvent": ("a.json", '[\n{"ArchStdEvent": "NO_SUCH"}]', 2, '"NO_SUCH"'),
+    "an entry that is no object": ("a.json", '[{"EventName": "A", "EventCode": 1},\n"A"]', 2,
+                                   "expected an object"),
     "a bad number": ("a.json", event('"EventCode": "0xZZ"'), 3, '"0xZZ" is not a number'),
     "hex without 0x": ("a.json", event('"UMask": "1A"'), 3, "hex needs 0x"),
     "a negative number": ("a.json", event('"UMask": -1'), 3, "not a number"),
@@ -63,7 +63,7 @@ def bad_input(name, text, line, cause):
     same(sorted(os.listdir()), ["in", "tree"])
 
 
-@each({"a tree": ("generate", "out"), "an overlay": ("overlay", "out.dtbo")})
+@each({"a tree": ("generate", "out"), "an overlay": ("overlay", "out.dtbo")}, full=True)
 def full_disk(command, output):
     os.mkdir("disk")
     done = unshared("""

@@ -13,27 +13,26 @@ def intel_config(event, umask=0, cmask=0):
     return event | umask << 8 | cmask << 24
 
 
-def legacy_configs():
+def legacy_configs(folder):
     return {path.name.lower(): intel_config(**parse_terms(path.read_text().strip()))
-            for path in data("first-inputs/legacy/x86/intel/SandyBridge").iterdir()}
+            for path in folder.iterdir()}
 
 
 def intel_configs(path):
     return {e["EventName"].lower(): intel_config(*(int(e.get(key, "0"), 0) for key in
                                                    ("EventCode", "UMask", "CounterMask")))
-            for e in json.loads(data(f"first-inputs/{path}").read_text())}
+            for e in json.loads(path.read_text())}
 
 
 def arm_configs(path):
     codes = {e["name"]: e["code"]
              for e in json.loads(data("arm/pmu/common_armv9.json").read_text())["events"]}
     return {e["ArchStdEvent"].lower(): codes[e["ArchStdEvent"]]
-            for e in json.loads(data(f"first-inputs/{path}").read_text())}
+            for e in json.loads(path.read_text())}
 
 
 INPUTS = {
-    "sandybridge": ("sandybridge", "legacy/x86/intel/SandyBridge", "cpu", 106,
-                    lambda _: legacy_configs()),
+    "sandybridge": ("sandybridge", "legacy/x86/intel/SandyBridge", "cpu", 106, legacy_configs),
     "ivybridge": ("ivybridge", "json/x86/ivybridge/uncore-interconnect.json", "uncore_arb", 9,
                   intel_configs),
     "nehalemep": ("nehalemep", "json/x86/nehalemep/floating-point.json", "cpu", 28, intel_configs),
@@ -50,16 +49,16 @@ def check_tree(events, pmu, count, expected):
          {name: (number, config, 0, 0) for name, config in expected.items()})
 
 
-@each(INPUTS)
+@each(INPUTS, full=True)
 def perf_resolves_the_input(_model, path, pmu, count, oracle):
-    events, _ = generate("--strict", "-s", data(f"first-inputs/{path}"))
-    check_tree(events, pmu, count, oracle(path))
+    events, _ = generate("--strict", "--as-listed", "-s", data(f"first-inputs/{path}"))
+    check_tree(events, pmu, count, oracle(data(f"first-inputs/{path}")))
 
 
-@each(INPUTS)
+@each(INPUTS, full=True)
 def perf_resolves_the_bundled_list(model, path, pmu, count, oracle):
-    events, _ = generate("--strict", "-s", SHARE / "events", "--model", model)
-    check_tree(events, pmu, count, oracle(path))
+    events, _ = generate("--strict", "--as-listed", "-s", SHARE / "events", "--model", model)
+    check_tree(events, pmu, count, oracle(data(f"first-inputs/{path}")))
 
 
 @each({
@@ -73,6 +72,15 @@ def perf_resolves_the_bundled_list(model, path, pmu, count, oracle):
 def known_config(model, event, config):
     generate("-s", SHARE / "events", "-s", SHARE / "fdt", "--model", model)
     same(perf_resolves("tree", [event])[0][1], config)
+
+
+@test
+def perf_resolves_both_seed_formats():
+    """The expected words are worked out here, from the bundled files themselves."""
+    legacy = SHARE / "events/x86/intel/SandyBridge"
+    check_tree(generate("--strict", "-s", legacy)[0], "cpu", 106, legacy_configs(legacy))
+    listed = SHARE / "events/x86/nehalemep/floating-point.json"
+    check_tree(generate("--strict", "-s", listed)[0], "cpu", 28, intel_configs(listed))
 
 
 def bundled_and_linux(model):

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from oracles import device_tree, subtree
-from testlib import SHARE, data, each, generate, has, main, pmutree, run, same, test, write
+from testlib import SHARE, data, each, full_test, generate, has, main, pmutree, run, same, test, write
 
 CATALOGS = ["81E00610.4D0100", "81E00610.4D0200", "81E00612.4E0100", "81E00612.4E0200",
             "81E00612.800100", "81E00612.800200", "81E00612.820200"]
@@ -35,7 +35,7 @@ ODD = r"""/dts-v1/;
 """
 
 
-@each(CATALOGS)
+@each(CATALOGS, full=True)
 def catalog_equals_the_booted_kernel(name):
     events, said = generate("-s", data(f"ima-catalog/{name}.dts"))
     same(sorted(f"{pmu}/events/{file}:{text}" for pmu, files in events.items()
@@ -81,7 +81,7 @@ def round_trip(path):
     return json.loads(Path("first.json").read_text())
 
 
-@each(CATALOGS)
+@each(CATALOGS, full=True)
 def no_format_loses_anything(name):
     catalog = round_trip(data(f"ima-catalog/{name}.dts"))
     assert any("desc" in event for events in catalog["lists"].values() for event in events)
@@ -92,7 +92,7 @@ def nor_of_what_the_binding_does_not_foresee():
     round_trip(write("odd.dts", ODD))
 
 
-@test
+@full_test
 def a_partition_of_several_pvrs():
     pmutree("convert", "-s", data("ima-catalog"), "--to", "imc-partition", "-o", "image")
     blobs = unpack(Path("image").read_bytes())
@@ -262,6 +262,31 @@ def too_large_for_a_partition():
                      "lists": {"l": [{**EVENTS[0], "desc": "x" * (256 << 10)}]}})
     has(pmutree("convert", "-s", "a.json", "--cpuid", "0x004e1202", "--to", "imc-partition",
                 "-o", "image", status=2).stderr, "error: the catalog takes")
+
+
+NEST = {"name": "n", "type": "nest", "events": "l", "events-prefix": "", "reg": 0, "size": 64, "offset": 0}
+
+
+def to_partition(unit, **options):
+    write("a.json", {"pmutree-imc": 1, "units": [unit], "lists": {"l": [{"name": "A", "reg": 0}]}})
+    return pmutree("convert", "-s", "a.json", "--cpuid", "0x004e1202", "--to", "imc-partition", "-o", "image",
+                   **options).stderr
+
+
+@test
+def a_partition_has_no_chips():
+    has(to_partition({**NEST, "properties": {"chip-id": [0], "base-addr": [1, 0]}}), "firmware adds them")
+    unit = read_by_dtc("image", "imc-partition")["/n@0"]
+    same(({"chip-id", "base-addr"} & set(unit), unit["size"]), (set(), "<0x40>"))
+
+
+@each({"no offset": ({"offset": None}, "no offset"), "no size": ({"size": None}, "no size"),
+       "a wide size": ({"size": [0, 64]}, "size of unit n@0 is not one cell"),
+       "a wide offset": ({"offset": [0, 0]}, "offset of unit n@0 is not one cell"),
+       "a wide type": ({"properties": {"type": [4, 0]}}, "type of unit n@0 is not one cell")})
+def what_skiboot_aborts_on_is_refused(change, cause):
+    has(to_partition({**NEST, **change}, status=2), cause, "skiboot would abort")
+    assert not Path("image").exists()
 
 
 main()

@@ -25,7 +25,7 @@ def sysfs_lines(events):
                   for name, text in files.items())
 
 
-@each({"before": "before", "after": "after"})
+@each({"before": "before", "after": "after"}, full=True)
 def catalog_equals_the_booted_kernel(when):
     events, _ = generate("--strict", "-s", data(f"first-inputs/imc/{when}/{DD2}.dts"))
     same(sysfs_lines(events), data(f"imc-sysfs/{when}-{DD2}.txt").read_text().splitlines())
@@ -36,7 +36,7 @@ def catalog_equals_the_booted_kernel(when):
     "by PVR": ["-s", SHARE / "fdt", "--cpuid", "0x004e1202"],
     "by name": ["-s", SHARE / "fdt", "--model", "POWER9-DD2"],
     "as its overlay": ["-s", "imc.dtbo"],
-})
+}, full=True)
 def bundled_catalog_equals_the_booted_kernel(select):
     pmutree("overlay", "--model", "power9", "-o", "imc.dtbo")
     events, _ = generate("--strict", *select)
@@ -53,13 +53,13 @@ def applied(*select):
     return subtree(merged, "/imc-counters")
 
 
-@each([f"{when}/{name}" for when in ("before", "after") for name in (DD1, DD2)])
+@each([f"{when}/{name}" for when in ("before", "after") for name in (DD1, DD2)], full=True)
 def overlay_adds_the_whole_catalog(name):
     path = data(f"first-inputs/imc/{name}.dts")
     same(applied("-s", path), device_tree(path, "dts"))
 
 
-@each({"DD1": ("0x004e0100", DD1), "DD2": ("0x004e1202", DD2)})
+@each({"DD1": ("0x004e0100", DD1), "DD2": ("0x004e1202", DD2)}, full=True)
 def bundled_overlay_is_the_catalog_less_its_prose(pvr, name):
     expected = device_tree(data(f"first-inputs/imc/after/{name}.dts"), "dts")
     for node in expected.values():

@@ -109,9 +109,10 @@ def later_sources_override():
                        "1 with a term that the PMU lacks"),
     "a wide value": ({"UMask": "0x100"}, "umask=0x100 is too wide for the 8 bits",
                      "1 with a value too wide"),
-    "a missing PMU": ({"Unit": "CHA"}, "a PMU named uncore_cha", "1 with no driver in Linux 6.12"),
+    "a missing PMU": ({"Unit": "CHA"}, "a PMU named uncore_cha", "1 with no driver"),
     "an unknown MSR": ({"MSRIndex": "0x123"}, "MSR 0x123", "1 with an unknown MSR"),
     "a name like an attribute": ({"EventName": "OK.SCALE"}, "ends in .scale", "1 with a name"),
+    "an unknown ArchStdEvent": ({"ArchStdEvent": "NO_SUCH"}, '"NO_SUCH"', "1 with no name or no code"),
     "a misspelt key": ({"UMsak": "1"}, 'did you mean "UMask"', "1 with a misspelt key"),
 })
 def what_does_not_fit_is_left_out(keys, warning, count):
@@ -136,7 +137,8 @@ def one_name_twice():
 @test
 def each_event_knows_its_line():
     write("a.json", '[{"EventName": "A", "BriefDescription": "\\" { [ \\\\", "EventCode": 1},\n\n'
-                    '{"Errata": {"x": [1, null, {}]},\n "EventName": "B"}, {"EventName":"C"}]')
+                    '{"Errata": {"x": [1, null, {}]},\n'
+                    ' "EventName": "B", "UMask": 1}, {"EventName":"C","UMask":2}]')
     same({e["name"]: (e["file"], e["line"]) for e in pmutree_json("list", "-s", "a.json")},
          {"a": ("a.json", 1), "b": ("a.json", 4), "c": ("a.json", 4)})
 
@@ -149,7 +151,7 @@ def list_prints_what_generate_writes():
     for event in listed:
         same(event["terms"], events[event["pmu"]][event["name"]])
     has(pmutree("list", "--model", "ivybridge", "UNC_CLOCK.*").stdout,
-        "uncore_arb:\n  unc_clock.socket  event=0xff\n")
+        "uncore_cbox_0:\n  unc_clock.socket  event=0xff\n")
     pmutree("list", "--model", "ivybridge", "nothing*", status=1)
 
 

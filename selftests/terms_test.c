@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Terms, format fields, PMU names and CPU ids, against the sysfs ABI and perf's rules. */
 #include <kselftest_harness.h>
+#include <regex.h>
 
 #undef ARRAY_SIZE
 #include "core/machine.h"
@@ -8,6 +9,17 @@
 #include "source/cpuid.h"
 
 static struct arena arena;
+
+static int parse(const char *text, struct terms *terms)
+{
+	static struct diag diag;
+
+	if (!diag.checks)
+		diag_init(&diag, checks, NR_CHECKS);
+	diag.holding = true;
+	*terms = (struct terms){};
+	return terms_parse(&(struct ctx){ &arena, &diag }, NOWHERE, "", text, terms);
+}
 
 static uint64_t random_word(uint64_t *state)
 {
@@ -22,7 +34,7 @@ TEST(split_field_fills_from_the_lowest_bit)
 {
 	struct field field;
 
-	ASSERT_EQ(NULL, field_parse("x", "config1:1,6-10,44", &field));
+	ASSERT_TRUE(field_parse("x", "config1:1,6-10,44", &field));
 	EXPECT_EQ(1, field.word);
 	EXPECT_EQ(7, field_width(&field));
 	EXPECT_EQ(0x1000000007c2, field_spread(&field, 0x7f));
@@ -40,7 +52,7 @@ TEST(bad_fields_are_refused)
 	struct field field;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		EXPECT_NE(NULL, field_parse("x", bad[i], &field));
+		EXPECT_FALSE(field_parse("x", bad[i], &field));
 }
 
 TEST(random_fields_match_a_bit_by_bit_model)
@@ -66,7 +78,7 @@ TEST(terms_as_people_type_them)
 {
 	struct terms terms;
 
-	ASSERT_EQ(NULL, terms_parse(&arena, " Event = 0X1A , umask=010,edge, core=? ,", &terms));
+	ASSERT_EQ(0, parse(" Event = 0X1A , umask=010,edge, core=? ,", &terms));
 	EXPECT_STREQ("event=0x1a,umask=0xa,edge=0x1,core=?", terms_text(&arena, &terms));
 }
 
@@ -88,7 +100,7 @@ TEST(bad_terms_are_refused)
 	struct terms terms;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		EXPECT_NE(NULL, terms_parse(&arena, bad[i], &terms));
+		EXPECT_EQ(-1, parse(bad[i], &terms));
 }
 
 TEST(instances_of_a_pmu)
@@ -114,6 +126,38 @@ TEST(x86_steppings)
 	EXPECT_TRUE(cpuid_matches("x86", "GenuineIntel-6-55-[01234]", "GenuineIntel-6-55-4"));
 	EXPECT_FALSE(cpuid_matches("x86", "GenuineIntel-6-55-[01234]", "GenuineIntel-6-55-7"));
 	EXPECT_FALSE(cpuid_matches("x86", "GenuineIntel-6-55-[01234]", "GenuineIntel-6-55"));
+}
+
+TEST(random_patterns_match_as_regexec_does)
+{
+	static const char *const pieces[] = { "a",    "B",     "-",	    "1", "(a|1b)", "(|b)",
+					      "[ab]", "[0-9]", "*",	    "?", "+",	   "|",
+					      "{2}",  ".",     "(a[b1]|-)", "^" };
+	uint64_t state = 1998;
+	size_t matched = 0;
+
+	for (int round = 0; round < 20000; round++) {
+		const char *pattern = "";
+		char text[5] = {};
+		regmatch_t match;
+		regex_t regex;
+		bool expected;
+
+		for (uint64_t n = 1 + random_word(&state) % 4; n; n--)
+			pattern = arena_printf(&arena, "%s%s", pattern,
+					       pieces[random_word(&state) % ARRAY_SIZE(pieces)]);
+		for (uint64_t n = random_word(&state) % 4; n--;)
+			text[n] = "ab1-"[random_word(&state) % 4];
+		if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE))
+			continue;
+		expected =
+			!regexec(&regex, text, 1, &match, 0) && !match.rm_so && !text[match.rm_eo];
+		regfree(&regex);
+		ASSERT_EQ(expected, pattern_matches(pattern, text))
+		TH_LOG("%s on %s", pattern, text);
+		matched += expected;
+	}
+	EXPECT_LT(500, matched);
 }
 
 TEST(arm_revisions_are_minimums)
