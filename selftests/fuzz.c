@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* libFuzzer targets, one for each parser. $FUZZ_TARGET names the one to run; see fuzz_test.py. */
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "fit/fit.h"
-#include "formats/reader.h"
+#include "imc/formats.h"
 #include "imc/join.h"
+#include "query/diff.h"
 #include "query/query.h"
 #include "source/cpuid.h"
 #include "source/load.h"
+#include "stat/plan.h"
 #include "util/text.h"
 #include "write/manifest.h"
 #include "write/write.h"
@@ -33,25 +34,19 @@ static struct reader new_reader(struct ctx *ctx)
 				.rules = &rules,
 				.list = arena_new(ctx->arena, struct list),
 				.descriptions = arena_new(ctx->arena, struct pmus),
-				.std_events = arena_new(ctx->arena, struct map),
+				.std_events = arena_new(ctx->arena, struct standards),
 				.pmu = CORE_PMU };
 }
 
-static int read_as(struct reader *reader, struct bytes input, bool (*claims)(const cJSON *),
-		   int (*read)(struct reader *, const struct json *))
+static int read_as(struct reader *reader, struct bytes content, bool (*probe)(const struct input *),
+		   int (*read)(struct reader *, const struct input *))
 {
-	const char *text = file_decode(reader->ctx, "input", input);
-	struct json json = {};
-	const int err = !text || json_parse(&json, reader->ctx, "input", text) ||
-			!claims(json.root) || read(reader, &json);
+	struct input input = { "input", content, file_decode(reader->ctx, "input", content) };
+	const int err = !input.text || json_parse(&input.json, reader->ctx, "input", input.text) ||
+			!probe(&input) || read(reader, &input);
 
-	json_free(&json);
+	input_close(&input);
 	return err;
-}
-
-static struct bytes terminated(struct ctx *ctx, struct bytes bytes)
-{
-	return (struct bytes){ arena_copy(ctx->arena, bytes.data, bytes.size), bytes.size };
 }
 
 /* Whatever was read must fit, give safe files, and survive being written as JSON. */
@@ -59,8 +54,8 @@ static void use_events(struct reader *reader)
 {
 	struct ctx *ctx = reader->ctx;
 	struct reader again = new_reader(ctx);
-	struct aliases written = {};
-	struct tally tally = {};
+	struct conversion conversion = { .rules = &rules };
+	struct differences differences = {};
 	struct entries entries;
 	struct tree tree;
 
@@ -68,16 +63,17 @@ static void use_events(struct reader *reader)
 	    &tree);
 	fit_report(ctx, &tree.aliases);
 	check_tree(ctx, &tree);
-	require(!tree_differences(ctx->arena, &tree, &tree).n);
+	diff_events(ctx->arena, &tree, &tree, true, &differences);
+	require(!differences.n);
 	entries = tree_entries(ctx->arena, &tree, NULL, NULL);
 	vec_each(entry, &entries)
 		require(!strchr(entry->name, '/') && !text_has_control(entry->text) &&
 			(entry == entries.v || *entry->name != '.'));
 	vec_each(alias, &tree.aliases)
 		if (!(*alias)->left_out)
-			vec_push(ctx->arena, &written, *alias);
-	require(!read_as(&again, terminated(ctx, write_linux_json(ctx, &rules, &written, &tally)),
-			 is_linux_json, read_linux_json));
+			vec_push(ctx->arena, &conversion.aliases, *alias);
+	write_linux_json(ctx, &conversion);
+	require(!read_as(&again, conversion.content, is_linux_json, read_linux_json));
 }
 
 /* What the writers make of a catalog must be readable again. */
@@ -96,21 +92,21 @@ static void use_catalog(struct reader *reader)
 	require(!write_dts(ctx, reader->list->catalog, &output));
 	require(!write_overlay(ctx, reader->list->catalog, &output));
 	require(!write_dtb(ctx, reader->list->catalog, &output));
-	read_dtb(&from_blob, "output", output, NULL, 0);
+	dtb_unflatten(&from_blob, "output", output, NULL, 0);
 	if (!write_imc_json(ctx, reader->list->catalog, &output))
-		read_as(&from_json, terminated(ctx, output), is_imc_json, read_imc_json);
+		read_as(&from_json, output, is_imc_json, read_imc_json);
 }
 
 static void fuzz_terms(struct reader *reader, struct bytes input)
 {
 	struct arena *arena = reader->ctx->arena;
-	struct terms terms, again;
+	struct terms terms = {}, again = {};
 
-	if (!terms_parse(arena, input.data, &terms)) {
-		require(!terms_parse(arena, terms_text(arena, &terms), &again));
+	if (!terms_parse(reader->ctx, NOWHERE, "", input.data, &terms)) {
+		require(!terms_parse(reader->ctx, NOWHERE, "", terms_text(arena, &terms), &again));
 		require(terms_same(&terms, &again));
 	}
-	if (!read_legacy(reader, "/absent/NAME", input.data))
+	if (!read_legacy(reader, &(struct input){ "/absent/NAME", input, input.data }))
 		use_events(reader);
 }
 
@@ -118,7 +114,7 @@ static void fuzz_fields(struct reader *reader, struct bytes input)
 {
 	struct field field;
 
-	if (!field_parse("name", input.data, &field))
+	if (field_parse("name", input.data, &field))
 		require(field.mask &&
 			field_spread(&field, field_gather(&field, UINT64_MAX)) == field.mask);
 	read_as(reader, input, is_pmus_json, read_pmus_json);
@@ -129,6 +125,7 @@ static void fuzz_mapfile(struct reader *reader, struct bytes input)
 	struct source source = {};
 
 	mapfile_parse(reader->ctx, "/absent/mapfile.csv", input.data, &source.rows);
+	source_index(reader->ctx->arena, &source);
 	vec_each(row, &source.rows) {
 		require(!strstr(row->path, "/../") && !strstr(row->model, "/../") &&
 			*row->model != '.');
@@ -145,6 +142,7 @@ static void fuzz_linux_json(struct reader *reader, struct bytes input)
 static void fuzz_vendor_json(struct reader *reader, struct bytes input)
 {
 	if (!read_as(reader, input, is_arm_json, read_arm_json) ||
+	    !read_as(reader, input, is_arm_telemetry, read_arm_telemetry) ||
 	    !read_as(reader, input, is_intel_json, read_intel_json))
 		use_events(reader);
 }
@@ -159,7 +157,7 @@ static void fuzz_dtb(struct reader *reader, struct bytes input)
 {
 	struct bytes merged;
 
-	if (read_dtb(reader, "input", input, NULL, 0))
+	if (dtb_unflatten(reader, "input", input, NULL, 0))
 		return;
 	write_merged(reader->ctx, reader->list->catalogs.v[0].root, input, &merged);
 	use_catalog(reader);
@@ -167,38 +165,66 @@ static void fuzz_dtb(struct reader *reader, struct bytes input)
 
 static void fuzz_partition(struct reader *reader, struct bytes input)
 {
+	const struct input file = { "input", input };
+
 	reader->pvr = 0x4e0200;
-	if (is_partition(input) && !read_partition(reader, "input", input))
+	if (is_partition(&file) && !read_partition(reader, &file))
 		use_catalog(reader);
 }
 
 static void fuzz_manifest(struct reader *reader, struct bytes input)
 {
-	const int fd = memfd_create("manifest", 0);
 	struct manifest manifest;
 
-	require(fd >= 0 && !write_all(fd, input.data, input.size));
-	if (!read_manifest(reader->ctx, arena_printf(reader->ctx->arena, "/proc/self/fd/%d", fd),
-			   &manifest))
+	unlink(MANIFEST_FILE);
+	require(!create_file(AT_FDCWD, MANIFEST_FILE, input.data, input.size, false));
+	if (!manifest_read(reader->ctx, ".", MANIFEST_FILE, &manifest))
 		vec_each(entry, &manifest.entries)
 			require(*entry->dir != '/' && strcmp(entry->name, "..") != 0 &&
 				!strstr(entry->dir, "/../"));
-	close(fd);
+}
+
+static double any_count(UNUSED void *data, const struct expr *node)
+{
+	return (double)strlen(node->name);
+}
+
+/* Whatever a formula says, perf gets only events. */
+static void fuzz_formula(struct reader *reader, struct bytes input)
+{
+	struct arena *arena = reader->ctx->arena;
+	struct metric metric = { .name = "m", .pmu = CORE_PMU };
+	struct tree tree = { .machine = &machine };
+	struct metric_table table = { arena,	       &tree,
+				      &rules,	       &(struct corrections){},
+				      CORRECT_NOTHING, &(struct metric_rules){} };
+	const char *fault = NULL;
+	const struct expr *expr = expr_parse(arena, input.data, &fault);
+	struct strings events;
+	struct plan plan;
+
+	require(!expr != !fault);
+	if (expr)
+		expr_value(expr, any_count, NULL);
+	metric_put(arena, &metric, "MetricExpr", input.data, IN_FILE("input"));
+	list_add_metric(arena, reader->list, &metric);
+	require(!facts_read(reader->ctx, NULL, &machine, &table.facts));
+	metric_table_fill(&table, reader->list, true);
+	plan_make(&table, &table.formulas, &plan);
+	events = plan_events(&plan, true);
+	vec_each(event, &events)
+		require(**event != '-' && text_only(*event, ALNUM "_.-=,/{}:"));
 }
 
 static const struct {
 	const char *name;
 	void (*run)(struct reader *reader, struct bytes input);
 } targets[] = {
-	{ "terms", fuzz_terms },
-	{ "fields", fuzz_fields },
-	{ "mapfile", fuzz_mapfile },
-	{ "linux-json", fuzz_linux_json },
-	{ "vendor-json", fuzz_vendor_json },
-	{ "imc-json", fuzz_imc_json },
-	{ "dtb", fuzz_dtb },
-	{ "partition", fuzz_partition },
-	{ "manifest", fuzz_manifest },
+	{ "terms", fuzz_terms },	   { "fields", fuzz_fields },
+	{ "formula", fuzz_formula },	   { "mapfile", fuzz_mapfile },
+	{ "linux-json", fuzz_linux_json }, { "vendor-json", fuzz_vendor_json },
+	{ "imc-json", fuzz_imc_json },	   { "dtb", fuzz_dtb },
+	{ "partition", fuzz_partition },   { "manifest", fuzz_manifest },
 };
 
 static size_t target;
@@ -218,7 +244,7 @@ int LLVMFuzzerInitialize(UNUSED int *argc, UNUSED char ***argv)
 
 	while (!text_same(targets[target].name, getenv("FUZZ_TARGET")))
 		require(++target < ARRAY_SIZE(targets));
-	diag_init(&diag);
+	diag_init(&diag, checks, NR_CHECKS);
 	json_init();
 	require(!read_rules(&ctx, path_join(&lasting, getenv("FUZZ_PMUS"), "rules.json"), &rules));
 	describe(&ctx, "x86/core-skl.json", &machine.pmus);
@@ -234,7 +260,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct ctx ctx = { &arena, &diag };
 	struct reader reader = new_reader(&ctx);
 
-	diag_init(&diag);
+	diag_init(&diag, checks, NR_CHECKS);
 	diag_begin_checking(&diag);
 	diag.holding = true;
 	targets[target].run(&reader, (struct bytes){ arena_copy(&arena, data, size), size });

@@ -33,6 +33,8 @@ SEEDS = {
     "terms": lambda: ["event=0x3c, umask=1,edge\n# c\nperiod=7,cmask=?"],
     "fields": lambda: ["config1:1,6-10,44", (SHARE / "events/pmus/x86/uncore-snb.json").read_text(),
                        (SHARE / "events/pmus/arm64/hip08.json").read_text()],
+    "formula": lambda: [r"(cpu@event\=0x3c\,cmask\=1@k + -1e3) / m if #smt_on > has_event(A:u) else 2 % 3",
+                        r"d_ratio(min(arb@event\=?@, duration_time), source_count(cbox_0@event\=1@)) & 1"],
     "mapfile": lambda: [(SHARE / "fdt/mapfile.csv").read_text(),
                         '"GenuineIntel-6-(3A|4[0-9]+)",V1,/X/events/a.json,hybridcore,1,2,Atom\r\n'],
     "linux-json": lambda: [[EVENT, {**UNCORE, "EventName": "U", "Filter": "inv", "Compat": "a.*"},
@@ -40,7 +42,9 @@ SEEDS = {
     "vendor-json": lambda: [
         {"Events": [EVENT, {**UNCORE, "Counter": "FIXED"}, {**UNCORE, "CounterType": "FREERUN"},
                     {**UNCORE, "Filter": "Filter1", "FILTER_VALUE": "1", "UMaskExt": "1"}]},
-        {"cpuid": "0x41d0c", "events": [{"name": "A", "code": 17, "description": "d"}, {}]}],
+        {"cpuid": "0x41d0c", "events": [{"name": "A", "code": 17, "description": "d"}, {}]},
+        {"product_configuration": {}, "events": {"A": {"code": "0x11", "accesses": ["PMU"]}},
+         "metrics": {"m": {"formula": "A"}}}],
     "imc-json": lambda: [CATALOG],
     "dtb": lambda: [converted("dtb"), converted("dtbo")],
     "partition": lambda: [converted("imc-partition")],
@@ -56,7 +60,7 @@ def fuzzer():
                f"CFLAGS={FLAGS} -Werror -fsanitize=fuzzer-no-link")
     run("clang", *FLAGS.split(), "-fsanitize=fuzzer", "-D_GNU_SOURCE",
         f"-I{source}/scripts/pmutree", HERE / "fuzz.c", *output.glob("scripts/pmutree/*/*.o"),
-        "-lcjson", "-lfdt", "-llzma", "-o", output / "fuzz")
+        output / "scripts/pmutree/pipeline.o", "-lcjson", "-lfdt", "-llzma", "-o", output / "fuzz")
     return output / "fuzz"
 
 
