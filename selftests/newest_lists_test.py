@@ -1,0 +1,53 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The default lists, which are those of the newest Linux. Its version moves, so no count is fixed."""
+
+import random
+
+from kernel_lists import Kernel
+from oracles import PERFS, linux_mapfile
+from testlib import LINUX, NEWEST, each, main, pmutree_json, same, test
+
+NEW, OLD = Kernel(NEWEST), Kernel(LINUX)
+
+
+@each(sorted(NEW.models))
+def equals_jevents(model):
+    NEW.check_model(model)
+
+
+@test
+def under_one_percent_is_left_out():
+    total = NEW.check_closing_line()
+    print(f"# {dict(total)}")
+    assert total["no driver"] + total["too wide"] < sum(total.values()) / 100
+
+
+@each(PERFS)
+def perf_resolves_a_sample_of_the_new_models(perf):
+    chance = random.Random(73)
+    assert sum(NEW.check_with_perf(perf, model, lambda _, names: chance.sample(names, min(10, len(names))))
+               for model in sorted(set(NEW.models) - set(OLD.models))) > 300
+
+
+def names(*selection):
+    return {(event["pmu"], event["name"]): event for event in pmutree_json("list", "-q", *selection)}
+
+
+@each([model for model in sorted(OLD.models) if model != "nds32/n13"])
+def keeps_every_name_of_linux_6_12(model):
+    name = model.split("/", 1)[1]
+    old, now = names("-s", LINUX, "--model", name), names("--model", name)
+    same({name for _, name in old} - {name for _, name in now}, set())
+    newest = names("-s", NEWEST, "--model", name) if model in NEW.models else now
+    for key in old.keys() & now.keys() - newest.keys():
+        same({key: (now[key]["terms"], now[key]["deprecated"])}, {key: (old[key]["terms"], True)})
+
+
+@each(["x86", "arm64", "powerpc", "s390", "riscv"])
+def every_model_is_a_default_one(arch):
+    offered = {model["name"].lower() for model in pmutree_json("list", "--models")}
+    same({model for _, model in linux_mapfile(arch, NEW.lists)} - offered, set())
+
+
+main()
