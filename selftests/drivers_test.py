@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""The PMU descriptions against the source of the drivers, CPU id by CPU id."""
+"""The PMU descriptions against the source of the newest Linux's drivers, CPU id by CPU id."""
 
 import functools
 import json
@@ -8,14 +8,14 @@ import re
 from pathlib import Path
 
 from oracles import field_bits, linux_mapfile
-from testlib import LINUX, SHARE, each, files_of, generate, main, same, test, write
+from testlib import NEWEST, NEWEST_LISTS, SHARE, each, files_of, generate, main, same, test, write
 
 INTEL = "arch/x86/events/intel/"
 
 
 @functools.cache
 def source(*paths):
-    text = "".join((LINUX / path).read_text() for path in paths)
+    text = "".join((NEWEST / path).read_text() for path in paths)
     return re.sub(r"/\*.*?\*/", "", text, flags=re.S).replace("\\\n", " ")
 
 
@@ -49,9 +49,9 @@ def intel_cpus():
     """{INTEL_NAME: CPU id} for the CPUs that have a description."""
     rows = (SHARE / "events/pmus/x86/mapfile.csv").read_text().splitlines()
     patterns = [row.split(",")[0] for row in rows if ",pmus," in row]
-    patterns += [pattern for pattern, _ in linux_mapfile("x86")]
-    cpus = {name: f"GenuineIntel-6-{number.upper()}-0" for name, number in re.findall(
-        r"#define\s+(INTEL_\w+)\s+IFM\(6, 0x(\w+)\)", source("arch/x86/include/asm/intel-family.h"))}
+    patterns += [pattern for pattern, _ in linux_mapfile("x86", NEWEST_LISTS)]
+    cpus = {name: f"GenuineIntel-{family}-{int(number, 16):X}-0" for name, family, number in re.findall(
+        r"#define\s+(INTEL_\w+)\s+IFM\((\d+), 0x(\w+)\)", source("arch/x86/include/asm/intel-family.h"))}
     return {name: cpuid for name, cpuid in cpus.items() if any(
         re.fullmatch(pattern + "(-0)?", cpuid) for pattern in patterns if "Intel" in pattern)}
 
@@ -62,11 +62,15 @@ CPUS = intel_cpus()
 def uncore_types(cpu):
     """{PMU name: (fields, boxes or None, fixed counter)} that the driver sets up for the CPU."""
     match = re.search(rf"X86_MATCH_VFM\({cpu},\s*&(\w+)\)", source(INTEL + "uncore.c"))
+    # The lists give this id to Panther Lake, and the drivers do not know it yet.
+    if not match and cpu == "INTEL_PANTHERLAKE_R":
+        return uncore_types("INTEL_PANTHERLAKE_L")
     # The lists of these two generations have no uncore events.
     if not match or match[1].startswith("nhm"):
         return {}
     types = {}
-    for setup in re.findall(r"_init = (\w+)", initializer(source(INTEL + "uncore.c"), match[1])):
+    for setup in re.findall(r"(?:cpu|pci|mmio)_init = (\w+)",
+                            initializer(source(INTEL + "uncore.c"), match[1])):
         text = next(source(INTEL + file) for file in ("uncore_snb.c", "uncore_snbep.c")
                     if f" {setup}(void)" in source(INTEL + file))
         body = function(text, setup)
@@ -95,7 +99,7 @@ def uncore_type(text, name, setup):
     if assigned := re.search(rf"^\t{name}\.num_boxes = (\d+);", setup, re.M):
         boxes = assigned[1]
     fixed = "none" if "fixed_ctl" not in members else \
-        "first" if "single_fixed" in members else "each"
+        "first" if "single_fixed" in members and f"{name}.single_fixed = 0" not in setup else "each"
     return {"uncore_" + members["name"].strip('"'): (
         dict(uncore_fields(text)[name] for name in names),
         int(boxes) if boxes.isdigit() else None, fixed)}
@@ -127,21 +131,27 @@ def intel_uncore(cpu):
 
 # CPUID, not the driver's tables, says which CPUs have lost AnyThread (architectural version 5) and
 # gained UMask2 and Equal (version 6). The driver's name for the model tells the generation.
-VERSION_5 = "TREMONT|GRACEMONT|CRESTMONT|(ICE|TIGER|ROCKET|ALDER|RAPTOR|METEOR|ARROW|LUNAR)LAKE|RAPIDS"
-VERSION_6 = "INTEL_LUNARLAKE_M|INTEL_ARROWLAKE"
+VERSION_5 = "(TRE|GRACE|CREST|DARK)MONT|RAPIDS|" \
+            "(ICE|TIGER|ROCKET|ALDER|RAPTOR|METEOR|ARROW|LUNAR|PANTHER|WILDCAT|NOVA)LAKE"
+VERSION_6 = "INTEL_((LUNAR|PANTHER|WILDCAT|NOVA)LAKE.*|ARROWLAKE(_H)?|ATOM_DARKMONT_X)"
 
 
 def core_case(text, cpu):
     """The statements of intel_pmu_init() that run for the CPU, or None."""
     switch = text[text.index("int intel_pmu_init(void)"):]
     start = switch.find(f"\tcase {cpu}:")
-    return switch[start:switch.index("\n\t\tbreak;", start)] if start >= 0 else None
+    if start < 0:
+        return None
+    case = switch[start:switch.index("\n\t\tbreak;", start)]
+    return re.sub(r"\n\t\tgoto (\w+);.*?\n\t\1:", "", case, flags=re.S)
 
 
 @each(list(CPUS))
 def intel_core(cpu):
     text = source(INTEL + "core.c")
-    case, fields = core_case(text, cpu), plain_fields(text)
+    case = core_case(text, cpu) or core_case(text, cpu.replace("PANTHERLAKE_R", "PANTHERLAKE_L"))
+    fields = plain_fields(text)
+    narrow_umask = fields["umask"]
     ours = {pmu: found for pmu, found in described("--cpuid", CPUS[cpu]).items()
             if pmu.startswith("cpu")}
     if case is None:
@@ -160,16 +170,24 @@ def intel_core(cpu):
         return
     # Hybrid CPUs ship with TSX off.
     extra = initializer(text, re.search(r"extra_attr = .*?:\s*(\w+);", case, re.S)[1])
-    extra += re.search(r"#define ADL_HYBRID_FORMAT_ATTR(.*)", text)[1]
+    if "ADL_HYBRID_FORMAT_ATTR" in extra:
+        extra += re.search(r"#define ADL_HYBRID_FORMAT_ATTR(.*)", text)[1]
     kinds = dict(re.findall(r"^FORMAT_ATTR_HYBRID\((\w+),\s*(\w+)\)", text, re.M))
-    same(ours, {pmu: {name: fields[name] for name in names + [
+    sizes = re.search(r"intel_pmu_init_hybrid\((\w+)\)", case)[1]
+    expected = {pmu: {name: fields[name] for name in names + [
         name for name in re.findall(r"FORMAT_HYBRID_PTR\((\w+)\)", extra) if size in kinds[name]]}
-        for pmu, size in (("cpu_core", "big"), ("cpu_atom", "small"))})
+        for pmu, size in (("cpu_core", "big"), ("cpu_atom", "small"), ("cpu_lowpower", "tiny"))
+        if size in sizes}
+    # The low-power cores are Crestmont, of version 5.
+    if "cpu_lowpower" in expected:
+        expected["cpu_lowpower"].update(umask=narrow_umask)
+        del expected["cpu_lowpower"]["eq"]
+    same(ours, expected)
 
 
 @each({"amdzen1": ("amdzen1", 0x17, 1), "amdzen2": ("amdzen2", 0x17, 1),
        "amdzen3": ("amdzen3", 0x19, 1), "amdzen4": ("amdzen4", 0x19, 2),
-       "amdzen5": ("amdzen5", 0x1a, 2)})
+       "amdzen5": ("amdzen5", 0x1a, 2), "amdzen6": ("amdzen6", 0x1a, 2)})
 def amd(model, family, perfmon_version):
     """The driver swaps attributes in at boot, by family and by PerfMon version."""
     text = source("arch/x86/events/amd/uncore.c")
@@ -228,7 +246,7 @@ CPUM_CF = {"cpum_cf": file_fields("arch/s390/kernel/perf_cpum_cf_events.c")}
         for unit in ("ddrc", "hha", "l3c")}},
     "hisilicon/hip09": {r"hisi_sicl\d_cpa\d": lambda: hisi_fields("cpa", "hisi_cpa_pmu_format_attr")},
     **{f"freescale/imx8{soc}": {"imx8_ddr0": file_fields(IMX8)} for soc in ("mm", "mn", "mp", "mq")},
-    **{f"freescale/imx{soc}": {"imx9_ddr0": file_fields(IMX9)} for soc in (93, 95)},
+    **{f"freescale/imx{soc}": {"imx9_ddr0": file_fields(IMX9)} for soc in (91, 93, 94, 95)},
     "thead/yitian710": {"ali_drw_[0-9a-f]+": file_fields(ALIBABA)},
     "arm/cmn": {"arm_cmn_0": cmn_fields},
     **{f"cortex-{core}": {f"armv7_cortex_{core}": file_fields("drivers/perf/arm_v7_pmu.c")}
@@ -237,9 +255,11 @@ CPUM_CF = {"cpum_cf": file_fields("arch/s390/kernel/perf_cpum_cf_events.c")}
     "power9": {"cpu": file_fields("arch/powerpc/perf/power9-pmu.c")},
     "power10": {"cpu": file_fields("arch/powerpc/perf/power10-pmu.c")},
     "cf_z15": CPUM_CF,
-    "cf_z16": {**CPUM_CF, "pai_crypto": file_fields("arch/s390/kernel/perf_pai_crypto.c"),
-               "pai_ext": file_fields("arch/s390/kernel/perf_pai_ext.c")},
-    "sifive/u74": {"cpu": file_fields("drivers/perf/riscv_pmu_sbi.c")},
+    **{model: {**CPUM_CF, "pai_(crypto|ext)": file_fields("arch/s390/kernel/perf_pai.c")}
+       for model in ("cf_z16", "cf_z17")},
+    "compat": {"cpu": file_fields("arch/powerpc/perf/generic-compat-pmu.c")},
+    "fujitsu/monaka": PMUV3,
+    "sifive/p550": {"cpu": file_fields("drivers/perf/riscv_pmu_sbi.c")},
 }.items()})
 def other_driver(model, pmus):
     ours = described("--model", model)
@@ -254,7 +274,8 @@ def other_driver(model, pmus):
 
 @each({model: (model, path) for model, path in {
     **{f"freescale/imx8{soc}": IMX8 for soc in ("mm", "mn", "mp", "mq")},
-    "freescale/imx93": IMX9, "freescale/imx95": IMX9, "thead/yitian710": ALIBABA}.items()})
+    **{f"freescale/imx{soc}": IMX9 for soc in (91, 93, 94, 95)},
+    "thead/yitian710": ALIBABA}.items()})
 def identifier(model, path):
     for pmu in described("--model", model):
         assert '"{}"'.format(Path("tree/devices", pmu, "identifier").read_text().strip()) \
@@ -270,6 +291,19 @@ def imc():
             array = "trace_imc_format_attrs" if pmu == "trace_imc" else "imc_format_attrs"
             same(fields, {name: plain_fields(text)[name] for name in attribute_names(text, array)})
             same(Path("tree/devices", pmu, "cpumask").exists(), pmu.startswith(("nest", "core")))
+
+
+@each({"spr": ("spr", "GenuineIntel-6-8F-0"), "gnr": ("gnr", "GenuineIntel-6-AD-0")})
+def discovered_types(table, cpuid):
+    text = source(INTEL + "uncore_snbep.c")
+    slots = re.findall(r"&(\w+)|NULL", re.search(rf"\*{table}_uncores\[\w+\] = {{(.*?)}};", text, re.S)[1])
+    names = ["uncore_" + re.search(rf'intel_uncore_type {slot} = {{.*?\.name\s*= "(\w+)"', text, re.S)[1]
+             if slot else ""
+             for slot in slots]
+    for unit, number in re.findall(rf"#define UNCORE_{table.upper()}_(UPI|M3UPI)\s+(\d+)", text):
+        names[int(number)] = "uncore_" + unit.lower()
+    rules = json.loads((SHARE / "events/pmus/rules.json").read_text())["discovered"]
+    same([rule["pmus"] for rule in rules if re.match(rule["for"], cpuid)], [names])
 
 
 main()

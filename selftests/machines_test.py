@@ -169,7 +169,7 @@ def this_machines_id_is_perfs():
                          "Model:                703              T01\n",
               "service_levels": "CPU-MF: Counter facility: version=3.6 authorization=002f\n"},
              "cf_z15"),
-})
+}, full=True)
 def cpu_of_another_architecture(files, model):
     for name, text in files.items():
         write(f"proc/{name}", text)
@@ -184,9 +184,9 @@ def cpu_of_another_architecture(files, model):
 
 @test
 def only():
-    events, said = generate("--model", "ivybridge", "--only", "ARITH.*", "--only", "uncore_arb/*socket")
+    events, said = generate("--model", "ivybridge", "--only", "ARITH.*", "--only", "uncore_cbox_0/*socket")
     same({pmu: set(aliases(files)) for pmu, files in events.items()},
-         {"cpu": {"arith.fpu_div", "arith.fpu_div_active"}, "uncore_arb": {"unc_clock.socket"}})
+         {"cpu": {"arith.fpu_div", "arith.fpu_div_active"}, "uncore_cbox_0": {"unc_clock.socket"}})
     has(said, " not selected")
     has(pmutree("generate", "--model", "ivybridge", "--only", "none", "-o", "tree", status=1).stderr,
         "no event matches --only none")
@@ -237,6 +237,19 @@ def progress_only_on_a_terminal():
     ours, theirs = pty.openpty()
     subprocess.run(command, stderr=theirs, env={**os.environ, "TERM": "xterm"}, check=True)
     has(os.read(ours, 65536).decode(), "[2/7] cf_z13\r\x1b[K", "\r\x1b[Kpmutree: 7 models")
+
+
+@test
+def links_that_an_archive_made_files_of():
+    fake_pmu("sys", "mine", {"event": "config:0-7"}, {"old": "event=0x1"})
+    link = Path("sys/bus/event_source/devices/mine")
+    link.unlink()
+    write(link, "../../../devices/mine")
+    write("new/mine/young", "event=0x2")
+    same(generate("-s", "new", "--sysfs", "sys")[0], {"mine": {"old": "event=0x1", "young": "event=0x2"}})
+    pmutree("install", "-s", "new", "--sysfs", "sys")
+    same(Path("sys/devices/mine/events/young").read_text(), "event=0x2\n")
+    has(pmutree("list", "-s", "sys").stdout, "old", "young")
 
 
 main()

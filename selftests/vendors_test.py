@@ -4,8 +4,10 @@
 
 import collections
 import json
+import os
 import re
 
+from intel import ROLES, intel_entries, intel_rows, is_plain, number, platforms, straight_from
 from oracles import jevents, linux_mapfile, parse_terms, perf_resolves
 from testlib import (LINUX, LISTS, aliases, data, each, fake_pmu, files_of, generate, has, main,
                      pmutree, pmutree_json, same, test, write)
@@ -37,23 +39,6 @@ def known_alias(platform, name, pmus, terms):
     events, _ = generate("-s", data("perfmon"), "--model", platform, "--only", name)
     assert events and all(re.fullmatch(pmus, pmu) for pmu in events), list(events)
     same({files[name] for files in events.values()}, {terms})
-
-
-def intel_rows(platform):
-    rows = [line.split(",") for line in data("perfmon/mapfile.csv").read_text().splitlines()]
-    rows = [row for row in rows if row[2].startswith(f"/{platform}/")]
-    return [row for row in rows if row[0] == rows[0][0] and "core" in row[3] != "offcore"]
-
-
-def intel_entries(platform):
-    """{(role, name): entry}, read here and not by pmutree."""
-    return {(row[6], re.sub(":re[a-z]+=", ".", entry["EventName"]).lower()): entry
-            for row in intel_rows(platform)
-            for entry in json.loads(data("perfmon" + row[2]).read_text())["Events"]}
-
-
-def number(entry, key):
-    return int(entry.get(key, "0").split(",")[0], 0)
 
 
 EXT_SEL = "Linux lost ExtSel"
@@ -91,40 +76,47 @@ def kind_of_difference(entry, ours, linux):
     return "unexplained: " + entry["EventName"]
 
 
-def straight_from(entry):
-    """The terms of a plain programmable event, by Intel's own rules."""
-    ported = number(entry, "PortMask") or number(entry, "FCMask")
-    terms = {"event": number(entry, "EventCode") | number(entry, "ExtSel") << 8,
-             "umask": number(entry, "UMask") | (0 if ported else number(entry, "UMaskExt") << 8)}
-    for key, term in (("PortMask", "ch_mask"), ("FCMask", "fc_mask"), ("CounterMask", "cmask"),
-                      ("Invert", "inv"), ("EdgeDetect", "edge"), ("AnyThread", "any")):
-        terms[term] = number(entry, key)
-    msrs = {0x1a6: "offcore_rsp", 0x1a7: "offcore_rsp", 0x3e0: "offcore_rsp", 0x3f6: "ldlat",
-            0x3f7: "frontend"}
-    if number(entry, "MSRIndex"):
-        terms[msrs[number(entry, "MSRIndex")]] = number(entry, "MSRValue")
-    return {term: value for term, value in terms.items() if value}
-
-
-ROLES = {"cpu_core": "Core", "cpu_atom": "Atom", "cpu_lowpower": "LowPower_Atom"}
 PLATFORMS = {row[0]: row for row in (
     ("ADL", "alderlake", {REVISED}),
     ("ARL", None, set()),
+    ("BDW", "broadwell", set()),
+    ("BDW-DE", "broadwellde", set()),
     ("BDX", "broadwellx", {EXT_SEL, FILTER}),
+    ("BNL", "bonnell", set()),
     ("CLX", "cascadelakex", {UMASK_EXT}),
+    ("CWF", None, set()),
+    ("EHL", "elkhartlake", {BY_NAME}),
+    ("EMR", "emeraldrapids", {PORT_MASK, UMASK_EXT, REVISED}),
+    ("GLM", "goldmont", {BY_NAME}),
+    ("GLP", "goldmontplus", {BY_NAME}),
     ("GNR", "graniterapids", {PORT_MASK, UMASK_EXT, REVISED}),
+    ("GRR", "grandridge", {PORT_MASK}),
+    ("HSW", "haswell", set()),
+    ("HSX", "haswellx", {EXT_SEL, FILTER}),
+    ("ICL", "icelake", set()),
+    ("ICX", "icelakex", {UMASK_EXT}),
     ("IVB", "ivybridge", set()),
+    ("IVT", "ivytown", {EXT_SEL}),
+    ("JKT", "jaketown", {EXT_SEL}),
     ("KNL", "knightslanding", {SECOND_MSR, BY_NAME}),
     ("LNL", "lunarlake", {FIXED, REVISED}),
     ("MTL", "meteorlake", set()),
     ("NHM-EP", "nehalemep", {BY_NAME}),
+    ("NHM-EX", "nehalemex", {BY_NAME}),
     ("NVL", None, set()),
+    ("PTL", None, set()),
+    ("RKL", "rocketlake", set()),
     ("SKL", "skylake", set()),
     ("SKX", "skylakex", set()),
     ("SLM", "silvermont", {BY_NAME}),
     ("SNB", "sandybridge", set()),
+    ("SNR", "snowridgex", {BY_NAME}),
     ("SPR", "sapphirerapids", {PORT_MASK, UMASK_EXT, REVISED}),
     ("SRF", "sierraforest", {PORT_MASK}),
+    ("TGL", "tigerlake", set()),
+    ("WSM-EP-DP", "westmereep-dp", {BY_NAME}),
+    ("WSM-EP-SP", "westmereep-sp", {BY_NAME}),
+    ("WSM-EX", "westmereex", {BY_NAME}),
 )}
 
 
@@ -138,9 +130,7 @@ def intel_platform(platform, model, kinds):
     same(len(ours) + (int(left_out[1]) if left_out else 0), len(entries))
     for key, terms in ours.items():
         entry = entries[key]
-        if not ("fixed" in entry["Counter"].lower() or entry.get("CounterType") == "FREERUN" or
-                entry.get("Filter") == "Filter1" or entry.get("MSRIndex") == "0x1a7" or
-                "occ_sel" in terms):
+        if is_plain(entry) and "occ_sel" not in terms:
             same({key: terms}, {key: straight_from(entry)})
     found, common = collections.Counter(), 0
     for event in jevents(LISTS / "x86", LISTS / "x86" / model) if model else ():
@@ -156,18 +146,17 @@ def intel_platform(platform, model, kinds):
 
 @test
 def every_platform_present_is_tested():
-    present = {path.name for path in data("perfmon").iterdir() if path.is_dir()}
+    present = set(platforms())
     same(present, set(PLATFORMS))
     said = pmutree("generate", "--all", "--only", "inst_retired.any", "-s", data("perfmon"),
                    "-o", "all").stderr
-    has(said, f"{len(present)} models: wrote", "a mapfile names files that are absent: BDW")
+    has(said, f"{len(present)} models: wrote")
 
 
 @test
 def hybrid_roles():
-    events, said = generate("-s", data("perfmon"), "--cpuid", "GenuineIntel-6-C5-2")
+    events, _ = generate("-s", data("perfmon"), "--cpuid", "GenuineIntel-6-C5-2")
     same({pmu for pmu in events if pmu.startswith("cpu")}, set(ROLES))
-    has(said, "note: the core PMUs of ARL have no description")
     name = "br_inst_retired.cond_taken"
     assert events["cpu_core"][name] != events["cpu_atom"][name]
     types = [row[0] for row in perf_resolves("tree", [f"{pmu}/{name}/" for pmu in ROLES])]
@@ -282,6 +271,25 @@ def one_arm_file_names_its_cpu():
     events, said = generate("-s", data("arm/pmu/neoverse-n1.json"))
     same(events["armv8_pmuv3_0"]["cpu_cycles"], "event=0x11")
     has(said, "neoverse-n1: wrote")
+
+
+@each(list(PLATFORMS))
+def reads_the_same_without_its_header(platform):
+    def listed(source):
+        return [{**event, "file": None, "line": None}
+                for event in pmutree_json("list", "-s", source, "--model", platform)]
+    write("bare/mapfile.csv", data("perfmon/mapfile.csv").read_text())
+    for row in intel_rows(platform):
+        write("bare" + row[2], json.dumps(json.loads(data("perfmon" + row[2]).read_text())["Events"]))
+    same(listed("bare"), listed(data("perfmon")))
+
+
+@test
+def a_partial_checkout_is_warned_of():
+    write("part/mapfile.csv", data("perfmon/mapfile.csv").read_text())
+    os.symlink(data("perfmon/SNB"), "part/SNB")
+    has(pmutree("generate", "--all", "-s", "part", "-o", "all").stderr, "1 model: wrote",
+        "a mapfile names files that are absent: ADL")
 
 
 main()
