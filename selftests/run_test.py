@@ -3,16 +3,16 @@
 """pmutree run, on this machine's own sysfs, as root and as an ordinary user."""
 
 import os
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
-from testlib import (LINUX, PMUTREE, SHARE, Skip, each, fake_pmu, has, main, pmutree, run, same,
-                     test, unshared, write)
+from testlib import (FULL, LINUX, PMUTREE, Skip, as_another_user, each, fake_pmu, full_test, has,
+                     main, pmutree, run, same, test, unshared, write)
 
 BUS = "/sys/bus/event_source/devices"
-USERS = ["root", "user"]
+# The quick tier runs as whoever started it.
+USERS = ["root", "user"] if FULL else ["user" if os.getuid() else "root"]
 
 
 def launcher(who):
@@ -22,11 +22,7 @@ def launcher(who):
         raise Skip("not root")
     if who == "root" or os.getuid():
         return [PMUTREE, "run", "-s", "mine"]
-    os.chmod(".", 0o755)
-    shutil.copytree(SHARE / "events", "share/pmutree/events")
-    os.mkdir("bin")
-    return ["setpriv", "--reuid=1234", "--regid=1234", "--clear-groups",
-            shutil.copy(PMUTREE, "bin"), "run", "-s", "mine"]
+    return [*as_another_user(), "run", "-s", "mine"]
 
 
 def counts(*command):
@@ -39,7 +35,7 @@ def outside():
             Path("/proc/self/mountinfo").read_text(), sorted(os.listdir("/dev/shm")))
 
 
-@each(USERS)
+@each(USERS, full=True)
 def perf_counts_through_a_new_alias(who):
     if who == "user" and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
         raise Skip("kernel.perf_event_paranoid is above 2")
@@ -50,7 +46,7 @@ def perf_counts_through_a_new_alias(who):
     same(outside(), before)
 
 
-@test
+@full_test
 def an_msr_alias_counts_what_tsc_counts():
     if not os.path.exists(f"{BUS}/msr/events/tsc"):
         raise Skip("this machine has no msr PMU")
@@ -96,14 +92,14 @@ def nothing_leaks_or_outlives_sigkill(who):
     same(outside(), before)
 
 
-@test
+@full_test
 def nothing_leaks_where_mounts_are_shared():
     write("mine/software/my_faults", "config=2\n")
     done = unshared(f'mount --make-rshared /; "$1" run -s mine true; ls {BUS}/software/', PMUTREE)
     assert "type" in done.stdout and "events" not in done.stdout
 
 
-@test
+@full_test
 def forbidden_namespaces_are_explained():
     write("mine/software/my_faults", "config=2\n")
     has(unshared('echo 0 >/proc/sys/user/max_mnt_namespaces; "$1" run -s mine true', PMUTREE,
