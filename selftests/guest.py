@@ -7,6 +7,7 @@ import gzip
 import io
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tarfile
@@ -27,6 +28,7 @@ export PATH=/usr/bin:/usr/sbin:/sbin:/bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs dev /dev
+ln -s /proc/self/fd /dev/fd
 dmesg -n 1
 mkdir -p /out /tmp
 cd /out
@@ -40,12 +42,20 @@ poweroff -f
 def fetched(name):
     path = BUILD / "guests" / name
     if not (path / ".fetched").exists():
-        raise Skip(f"{path} has not been fetched by make kselftest")
+        raise Skip(f"{path} has not been fetched by make kselftest-all")
     return path
 
 
 def clean_make(*arguments):
     return run("env", "-i", "PATH=/usr/bin:/bin", "make", f"-j{os.cpu_count()}", *arguments)
+
+
+def in_root(root, mounts, *command, before=(), **options):
+    """Runs a command of the packages in the root, with {directory: place} bound into it."""
+    binds = "".join(f"mount --rbind {shlex.quote(str(source))} {place}; "
+                    for source, place in {"/dev": "dev", "/proc": "proc", "/sys": "sys", **mounts}.items())
+    return run(*before, "unshare", "-m", "sh", "-ec", f'cd "$0"; {binds} exec chroot . "$@"', root,
+               "env", "-i", "PATH=/usr/bin:/bin", *command, **options)
 
 
 def compiler(arch):
@@ -101,8 +111,10 @@ def initramfs(arch, script, files=None, with_pmutree=False):
 
 def boot(*command, prepare=None, timeout=600):
     """Runs QEMU until the guest powers off or reboots."""
+    # The guest's CPUs take turns on one thread. With a thread for each, QEMU 7.2 can crash a kernel
+    # that patches its own code, which Linux does whenever a program starts to count.
     qemu = subprocess.Popen(
-        [*map(str, command), "-accel", "tcg", "-initrd", "initrd", "-display", "none",
+        [*map(str, command), "-accel", "tcg,thread=single", "-initrd", "initrd", "-display", "none",
          "-monitor", "none", "-serial", "file:console", "-nic", "none", "-no-reboot"],
         stdin=subprocess.DEVNULL)
     try:

@@ -8,12 +8,14 @@ import re
 import shutil
 from pathlib import Path
 
-from guest import (NO_BTF, SCRATCH, TRIPLETS, boot, clean_make, cross_built, fetched, initramfs,
-                   results)
+from guest import (NO_BTF, SCRATCH, TRIPLETS, boot, clean_make, cross_built, fetched, in_root,
+                   initramfs, results)
 from testlib import HERE, data, each, has, main, pmutree, run, same, source_tree, test, write
 
 BUS = "/sys/bus/event_source/devices"
-KERNELS = ["6.1", "6.12"]
+# An emulated round of the stress test can take a second, so one kernel has the long run.
+STRESS_ROUNDS = {"5.10": 40, "6.1": 40, "6.12": 100, "newest": 40}
+KERNELS = list(STRESS_ROUNDS)
 GOOD = "software\tfrom_a_bad_batch\tconfig=0\n"
 
 
@@ -44,13 +46,24 @@ MALFORMED = {
 }
 
 
+def kernel_make(kernel, *arguments):
+    """make, in whose arguments {source}, {here} and {headers} stand for those directories."""
+    if not (kernel / "usr/bin/make").exists():
+        places = {"source": source_tree(), "here": Path.cwd(), "headers": kernel / "headers"}
+        return clean_make(*(word.format(**places) for word in arguments))
+    # The kernels of other Debian releases need that release's compiler.
+    places = {"source": "/mnt", "here": "/tmp", "headers": "/headers"}
+    return in_root(kernel, {source_tree(): "mnt", Path.cwd(): "tmp"}, "make",
+                   *(word.format(**places) for word in arguments))
+
+
 def build_for(arch, series):
     """The module and the counting client, as files for the guest."""
-    headers = fetched(f"kernel-{arch}-{series}") / "headers"
-    clean_make("-C", source_tree(), "modules", f"O={Path('obj').resolve()}", f"KDIR={headers}",
-               "KCFLAGS=-Werror", NO_BTF)
+    kernel = fetched(f"kernel-{arch}-{series}")
+    kernel_make(kernel, "-C", "{source}", "modules", "O={here}/obj", "KDIR={headers}", "KCFLAGS=-Werror",
+                "CFLAGS=-O2 -fnot-for-a-kernel", NO_BTF)
     run(f"{TRIPLETS[arch]}-gcc", "-O2", "-static", "-o", "count", HERE / "guest/count.c")
-    return headers, {"pmutree.ko": "obj/module/pmutree.ko", "count": "count"}
+    return kernel / "headers", {"pmutree.ko": "obj/module/pmutree.ko", "count": "count"}
 
 
 def installer():
@@ -66,7 +79,8 @@ def installer():
             **{f"lib/{name}": next(packages.rglob(name)) for name in (
                 "libacl.so.1", "libattr.so.1", "libselinux.so.1", "libpcre2-8.so.0")},
             **{f"src/{name}": source_tree() / name for name in (
-                "events", "module/pmutree.service", "docs/pmutree.1", "scripts/completion.bash")},
+                "events", "scripts/install-data.sh", "module/pmutree.service",
+                "docs/pmutree.1", "scripts/completion.bash")},
             **{f"src/fdt/{path.name}": path for path in (source_tree() / "fdt").glob("*.*[nvd]")}}
 
 
@@ -74,16 +88,17 @@ def installer():
 def x86_guest(series):
     headers, files = build_for("amd64", series)
     shutil.copytree(HERE / "guest/module", "passing")
-    clean_make("-C", headers, f"M={Path('passing').resolve()}", NO_BTF)
+    kernel_make(headers.parent, "-C", "{headers}", "M={here}/passing", NO_BTF)
     for name, text in {"first/msr/my_tsc": "event=0", "first/msr/tsc": "event=5",
                        "first/software/my_clock": "config=1", "first/software/my_clock.unit": "ns",
                        "first/uncore_passing/many": "event=2", "round0/bare/a": "event=3",
                        "round0/msr/my_tsc": "event=0", "round0/uncore_passing/b": "event=4",
                        "round1/bare/a": "event=5", "round1/software/c": "config=2",
+                       "rounds": str(STRESS_ROUNDS[series]),
                        "good_batch": batch("bare\tz\tevent=1\nuncore_passing_0\tz\tevent=1\n"),
                        **{f"batches/{name}": row[0] for name, row in MALFORMED.items()}}.items():
         write(name, text)
-    files.update({name: name for name in ("first", "round0", "round1", "batches", "good_batch")})
+    files.update({name: name for name in ("first", "round0", "round1", "batches", "good_batch", "rounds")})
     initramfs("amd64", (HERE / "guest/module.sh").read_text(),
               {**files, **installer(), "passing_pmu.ko": "passing/passing_pmu.ko"}, with_pmutree=True)
     boot("qemu-system-x86_64", "-m", "1G", "-smp", "2", "-kernel", headers.parent / "vmlinuz",
@@ -163,12 +178,18 @@ def uninstall_and_rmmod_restore_sysfs(series):
 
 
 @each(KERNELS)
+def a_directory_that_the_driver_has_filled_stays(series):
+    same(output(series, "filled_by_driver"), f"{BUS}/bare/events/own:event=0x01\n")
+
+
+@each(KERNELS)
 def stress_leaves_no_warning(series):
     same({line.split("\t")[0] for line in output(series, "after_unplug").splitlines()[1:-1]},
          {"msr", "software"})
+    same(output(series, "cpus"), "0-1\n")
     outcomes = output(series, "stress").splitlines()
-    same(outcomes.count("uninstalled"), 200)
-    assert outcomes.count("installed") > 20
+    same(outcomes.count("uninstalled"), STRESS_ROUNDS[series])
+    assert outcomes.count("installed") > STRESS_ROUNDS[series] / 10
     log = (x86_guest(series) / "dmesg").read_text()
     has(log, "slub_debug=FZP")
     later = log[log.index("Run /init"):].splitlines()[1:]
@@ -193,6 +214,7 @@ def neoverse_n1_is_recognised_and_counts():
         insmod /pmutree.ko
         cd {BUS}; pmu=$(echo armv8*); cd /out
         ls {BUS}/$pmu/events >own
+        pmutree status -s /arm --json >status.json; pmutree status -s /arm >status
         pmutree install -s /arm -s /mine 2>said
         grep -r '' {BUS}/$pmu/events/ | sed 's|.*/||' >events
         /count $pmu/my_cycles $pmu/0x11 >counts""",
@@ -206,6 +228,10 @@ def neoverse_n1_is_recognised_and_counts():
     same({name: text for name, text in events.items() if name not in own},
          {"my_cycles": "event=0x11", **{e["name"].lower(): f"event={e['code']:#x}" for e in listed
                                         if e["name"].lower() not in own}})
+    status = json.loads((out / "status.json").read_text())
+    print("".join(f"# {line}\n" for line in (out / "status").read_text().splitlines()), end="")
+    same((status["model"], status["problems"]), ("neoverse-n1", []))
+    same([(pmu["name"][:11], pmu["fitting"]) for pmu in status["pmus"]], [("armv8_pmuv3", len(listed))])
     ours, raw = map(int, (out / "counts").read_text().split())
     assert raw > 1e6 and abs(ours / raw - 1) < .1, (ours, raw)
 

@@ -48,8 +48,8 @@ stress() {
 		send /good_batch >/dev/null
 	done &
 	set -- /batches/small-*
-	round=0
-	while [ $round -lt 200 ]; do
+	round=0 rounds=$(cat /rounds)
+	while [ $round -lt "$rounds" ]; do
 		round=$((round + 1))
 		# The PMUs that come and go may fail an install; it then changes nothing.
 		pmutree install -q -s /first -s "/round$((round % 2))" --only '*' && echo installed
@@ -82,20 +82,27 @@ step replaced state
 step uninstall pmutree uninstall
 step uninstalled state
 
-pmutree install -s /first -s /round0 --only '*'
-rmmod passing_pmu
-step after_unplug cat /dev/pmutree
-insmod /passing_pmu.ko
-step stress stress
-step reinstall pmutree install -s /first -s /round1 --only '*'
-exec 3<"$bus/msr/events/my_tsc"
-step rmmod rmmod pmutree
-step stale_reader cat <&3
-step removed state
-
+rmmod pmutree
 insmod /pmutree.ko
 export install_root=/usr/local install_destdir='' install_model=sandybridge install_events=/first
 step make_install bash /src/scripts/install.sh install /src /src
 step make_installed state
 step make_uninstall bash /src/scripts/install.sh uninstall /src /src
 step make_uninstalled state
+
+pmutree install -s /first -s /round0 --only '*'
+echo 1 >/sys/module/passing_pmu/parameters/fill
+pmutree uninstall
+step filled_by_driver grep -r '' "$bus/bare/events/"
+
+pmutree install -s /first -s /round0 --only '*'
+rmmod passing_pmu
+step after_unplug cat /dev/pmutree
+insmod /passing_pmu.ko
+step cpus cat /sys/devices/system/cpu/online
+step stress stress
+step reinstall pmutree install -s /first -s /round1 --only '*'
+exec 3<"$bus/msr/events/my_tsc"
+step rmmod rmmod pmutree
+step stale_reader cat <&3
+step removed state

@@ -20,9 +20,19 @@ static int refuse_event(struct perf_event *event)
 	return -ENOENT;
 }
 
+/* Writing to this parameter makes the driver add an alias to the PMU that had none. */
+static int fill_bare(const char *value, const struct kernel_param *parameter)
+{
+	return sysfs_merge_group(&pmus[2].dev->kobj, &events_group);
+}
+
+module_param_call(fill, fill_bare, NULL, NULL, 0200);
+
 static int __init passing_init(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(pmus); i++) {
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(pmus); i++) {
 		int err;
 
 		pmus[i] = (struct pmu){ .module = THIS_MODULE,
@@ -40,7 +50,9 @@ static int __init passing_init(void)
 
 static void __exit passing_exit(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(pmus); i++)
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(pmus); i++)
 		perf_pmu_unregister(&pmus[i]);
 }
 
