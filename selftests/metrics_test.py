@@ -1,0 +1,203 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The language of metrics, and list, show and stat on lists of our own."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import fake_perf
+from testlib import (Skip, aliases, each, fake_pmu, files_of, full_test, has, main, pmutree,
+                     run, same, test, write)
+
+EVENTS = [{"EventName": name, "EventCode": code, "Counter": "0,1"}
+          for name, code in (("A", "0xa"), ("B", "0xb"), ("C", "0xc"))]
+COUNTS = {"event=0xa": [600, 100], "event=0xb": [200, 100], "event=0xc": [0, 100]}
+
+
+def metric(name, formula, **keys):
+    return {"MetricName": name, "MetricExpr": formula, **keys}
+
+
+def faked(metrics, *arguments, counts=None, **options):
+    if not Path("sys").exists():
+        fake_pmu("sys", "cpu", {"event": "config:0-7", "cmask": "config:24-31"})
+    env = {**fake_perf.install(), "FAKE_COUNTS": json.dumps({**COUNTS, **(counts or {})})}
+    return pmutree("stat", "-s", write("list.json", EVENTS + metrics), "--sysfs", "sys", *arguments,
+                   "--", "true", env=env, **options)
+
+
+def values(metrics, **options):
+    names = ",".join(entry["MetricName"] for entry in metrics)
+    return {row["name"]: row for row in json.loads(faked(metrics, "-M", names, "--json", **options).stdout)}
+
+
+@test
+def formulas_mean_what_expr_y_says():
+    expected = {"A - B - 100": 300, "A / B * 2": 6, "A + B * 2": 1000, "-A + B": -400, "A % 7": 5,
+                "1 if A > B else 2": 1, "1 if C else 2 if C else 3": 3, "min(A, B) + max(A, B)": 800,
+                "d_ratio(A, C)": 0, "A > B & B > A": 0, "A > B | B > A": 1, "1e3 * .5": 500,
+                "a / duration_time": 300, "has_event(A) + has_event(NONE) + C": 1, "m0 * 2": 600,
+                r"cpu@A\,cmask\=1@": 7, "cpu@A,cmask=1@": 7, "source_count(A)": 1, "#num_packages": 1}
+    found = values([metric(f"m{i}", text) for i, text in enumerate(expected)], counts={"cmask": [7, 100]})
+    same({text: found[f"m{i}"]["value"] for i, text in enumerate(expected)}, expected)
+
+
+@each({"cut short": ("(A / ", "at its end"), "two names": ("A B", "at character 3"),
+       "a cycle": ("m + 1", "refers to itself"), "no such literal": ("#nothing", "#nothing"),
+       "too deep": ("(" * 300 + "A" + ")" * 300, "limit"), "too long": ("A+" * 200000 + "A", "limit")})
+def a_faulty_formula_is_an_error_with_its_place(formula, cause):
+    said = faked([metric("m", formula)], "-M", "m", status=125).stderr
+    line = Path("list.json").read_text().split("MetricExpr")[0].count("\n") + 1
+    has(said, f"list.json:{line}: error: m: ", cause)
+
+
+@each([r"cpu@event\=1\,name\=\$\(touch\ x\)@", r"\-\-pre\=touch", r"cpu@A@\ \-\-post", "A:W"])
+def text_of_a_formula_never_reaches_perf(formula):
+    done = faked([metric("m", formula), metric("good", "A")], "-M", "m,good", "--dry-run", status=None)
+    assert done.stderr and not re.search("touch|post|:W", done.stdout), done
+
+
+@test
+def a_metric_that_was_not_counted_has_a_cause_and_no_value():
+    found = values([metric("lost", "A / B"), metric("refused", "C"), metric("part", "A"),
+                    metric("absent", "NONE + A"), metric("zero", "A / (A - A)"),
+                    metric("optional", "NONE if has_event(NONE) else 0")],
+                   counts={"event=0xb": ["<not counted>", 0], "event=0xc": ["<not supported>", 100],
+                           "event=0xa": [600, 25]})
+    same((found["part"]["value"], found["part"]["counted"]), (600, .25))
+    for name, cause in {"lost": "B: not counted", "refused": "C: not supported", "absent": "NONE",
+                        "zero": "divides by zero", "optional": "NONE"}.items():
+        assert found[name]["value"] is None
+        has(found[name]["cause"], cause)
+
+
+@test
+def top_down_is_a_tree_with_bars_and_marks():
+    percent = {"ScaleUnit": "100%"}
+    printed = faked([metric("top", "A / 800", MetricGroup="TopdownL1", MetricThreshold="top > 0.5",
+                            **percent),
+                     metric("below", "B / 800", MetricGroup="TopdownL2;top_group",
+                            MetricThreshold="below > 0.3 & top > 0.5", **percent)], "-M", "TopdownL2").stdout
+    same([line.split() for line in printed.splitlines()[:2]],
+         [["top", "75.0", "%", "[" + "#" * 15 + "." * 5 + "]", "<==", "past", "its", "threshold"],
+          ["below", "25.0", "%", "[" + "#" * 5 + "." * 15 + "]"]])
+    assert printed.startswith("  top") and "\n    below" in printed
+
+
+@test
+def a_constraint_keeps_events_out_of_groups():
+    def groups(**keys):
+        write("one.json",
+              [{**event, "Counter": "0,1,2,3"} for event in EVENTS] + [metric("m", "A / B", **keys)])
+        return pmutree("stat", "-s", "one.json", "--model", "skylake", "-M", "m",
+                       "--dry-run").stdout.count("{")
+    same([groups(), groups(MetricConstraint="NO_GROUP_EVENTS")], [1, 0])
+
+
+LIST = EVENTS[:1] + [
+    {"EventName": "B", "EventCode": "0xb", "UMask": "1", "Counter": "2,3", "PEBS": "2", "Data_LA": "1",
+     "TakenAlone": "1", "Errata": "SKL057", "SampleAfterValue": "1009"},
+    metric("rate", "A / B", MetricGroup="One;Two", BriefDescription="Memory bandwidth", ScaleUnit="2MB/s"),
+    metric("twice", "2 * rate + NONE")]
+
+
+def ask(*arguments, **options):
+    return pmutree(*arguments, "-s", write("list.json", LIST), "--model", "skylake", **options).stdout
+
+
+@test
+def list_has_metrics_by_group_and_by_words():
+    same(ask("list", "--metrics").split(),
+         "One: rate (MB/s) Two: rate (MB/s) In no group: twice".split())
+    same([row["name"] for row in json.loads(ask("list", "--metrics", "--json", "two"))], ["rate"])
+    has(ask("list", "memory", "bandwidth"), "rate")
+    same(json.loads(ask("list", "--json", "memory", "bandwidth", status=1)), [])
+    same([row["name"] for row in json.loads(ask("list", "--json"))], ["a", "b"])
+
+
+@test
+def show_explains_a_metric():
+    shown, = json.loads(ask("show", "--json", "twice"))
+    same((shown["formula"], shown["metrics"], [event["name"] for event in shown["events"]]),
+         ("2 * rate + NONE", ["rate"], ["A", "B", "NONE"]))
+    has(shown["lacks"][0], "NONE")
+    has(ask("show", "RATE"), "Memory bandwidth", "A / B", "perf stat -e", "cpu/event=0xb,umask=0x1")
+
+
+@test
+def show_says_how_an_event_is_counted_and_sampled():
+    shown, = json.loads(ask("show", "--json", "b"))
+    expected = {"counters": "2,3", "precise": True, "data_address": True, "alone": True, "errata": "SKL057",
+                "period": 1009, "metrics": ["rate"],
+                "record": "perf record -e cpu/event=0xb,umask=0x1/pp -c 1009 -d -- COMMAND"}
+    same({key: shown[key] for key in expected}, expected)
+    has(ask("show", "b"), "2,3", "SKL057", "data addresses", "perf record", "rate")
+    assert "record" not in ask("show", "a")
+
+
+@test
+def only_takes_a_metric_for_its_events():
+    write("list.json", EVENTS + LIST[2:])
+    pmutree("generate", "-s", "list.json", "--model", "skylake", "--only", "twice", "-o", "tree")
+    same(set(aliases(files_of("tree")["cpu"])), {"a", "b"})
+    fake_pmu("sys", "cpu", {"event": "config:0-7"})
+    pmutree("install", "-s", "list.json", "--sysfs", "sys", "--only", "rate")
+    same(set(files_of("sys")["cpu"]), {"a", "b"})
+
+
+def real(metrics, *arguments, **options):
+    if run("perf", "stat", "-e", "task-clock", "true", status=None).returncode:
+        raise Skip("perf may not count here")
+    return pmutree("stat", "-s", write("list.json", metrics), "-M",
+                   ",".join(m["MetricName"] for m in metrics), *arguments, **options)
+
+
+@test
+def software_counts_agree_with_the_kernels_own_accounts():
+    program = ("import mmap, resource; m = mmap.mmap(-1, 20000 * 4096); m[::4096] = bytes(20000); "
+               "print(resource.getrusage(0).ru_minflt); exit(7)")
+    done = real([metric("k", r"minor\-faults / 1000")], "--json", "-o", "out", "--",
+                sys.executable, "-c", program, status=7)
+    counted = json.loads(Path("out").read_text())[0]["value"] * 1000
+    assert counted > 20000 and abs(counted / int(done.stdout) - 1) < .03, (counted, done.stdout)
+
+
+@test
+def a_signal_that_ends_the_command_ends_stat():
+    real([metric("m", "cs")], "--", "sh", "-c", "kill -USR1 $$", status=-10)
+    real([metric("m", "cs")], "--", "./absent", status=127)
+
+
+@full_test
+def the_tsc_of_the_whole_machine_runs_at_its_frequency():
+    if not Path("/sys/bus/event_source/devices/msr").exists():
+        raise Skip("this machine has no msr PMU")
+    formula = "msr@tsc@ / duration_time / #num_cpus_online / #system_tsc_freq"
+    rows = json.loads(real([metric("m", formula)], "--per-socket", "-I", "500", "--json", "--",
+                           "sleep", "1.7").stdout)
+    assert len({row["time"] for row in rows}) >= 3 and all("socket" in row for row in rows)
+    ratios = sorted(row["value"] for row in rows if row["time"] < 1.6)
+    assert abs(ratios[len(ratios) // 2] - 1) < .1, rows
+
+
+@test
+def a_process_is_counted_by_its_id():
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as busy:
+        try:
+            done = real([metric("ns", r"task\-clock")], "-p", busy.pid, "--json", "--", "sleep", ".3")
+        finally:
+            busy.kill()
+    assert json.loads(done.stdout)[0]["value"] > 1e7
+
+
+@test
+def the_command_of_a_dry_run_counts():
+    words = shlex.split(real([metric("m", "faults / cs")], "--dry-run", "--", "true").stdout)
+    assert re.search(r"^[1-9]\d*;;e0", run(*words).stderr, re.M)
+
+
+main()
