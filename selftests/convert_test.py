@@ -2,13 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """convert --to json and --to legacy."""
 
+import json
 import random
 import re
 import sys
 from pathlib import Path
 
 from oracles import jevents, parse_terms
-from testlib import (LINUX, LISTS, SHARE, aliases, data, each, generate, has, main, pmutree, run,
+from testlib import (LINUX, LISTS, SHARE, aliases, data, each, full_test, generate, has, main, pmutree, run,
                      same, snapshot, test, write)
 
 WIDTHS = {"umask": 8, "edge": 1, "pc": 1, "any": 1, "inv": 1, "cmask": 8, "in_tx": 1,
@@ -53,7 +54,7 @@ def linux_lists_keep_their_meaning(model):
         same(pmutree("diff", "--model", model, LINUX, kind).stdout, "")
 
 
-@test
+@full_test
 def jevents_reads_our_conversion_of_intels_files():
     select = ["-s", data("perfmon"), "--model", "SPR"]
     pmutree("convert", *select, "--to", "json", "-o", "arch/x86/spr/")
@@ -79,8 +80,9 @@ def jevents_reads_our_conversion_of_intels_files():
     "a PMU with no Unit": ("json", {"msr/A": "event=1"}, "no Unit stands for the PMU msr"),
     "a unit like a number": ("json", {"A": "event=1", "A.unit": "4K"}, "cannot tell the unit"),
     "a name that jevents.py knows": ("json", {"INST_RETIRED.ANY": "event=1"}, "jevents.py replaces"),
-    "Compat": ("legacy", {"a.json": [{"EventName": "A", "Compat": "x"}]}, "has no Compat"),
-    "a name like a backup": ("legacy", {"a.json": [{"EventName": "A.BAK"}]}, "passed over"),
+    "Compat": ("legacy", {"a.json": [{"EventName": "A", "UMask": "1", "Compat": "x"}]}, "has no Compat"),
+    "a name like a backup": ("legacy", {"a.json": [{"EventName": "A.BAK", "UMask": "1"}]},
+                             "passed over"),
 })
 def what_the_target_cannot_hold_is_reported(kind, files, cause):
     for name, content in files.items():
@@ -89,6 +91,15 @@ def what_the_target_cannot_hold_is_reported(kind, files, cause):
     before = snapshot(".")
     pmutree("convert", "--strict", "-s", "lists", "--to", kind, "-o", "strict", status=1)
     same(snapshot("."), before)
+
+
+@each({"Linux's list": lambda entry: [entry], "Intel's file": lambda entry: {"Events": [entry]}})
+def spaces_around_a_key_are_not_written(wrap):
+    """jevents.py would ignore such a key, and count another event."""
+    entry = {"EventName": "A", "EventCode": "0x3c", "UMask": "0x1", "CounterMask": "2", "Counter": "0,1"}
+    for padded in [[key] for key in entry] + [entry]:
+        write("a.json", wrap({f" {key}\t" if key in padded else key: text for key, text in entry.items()}))
+        same(json.loads(pmutree("convert", "-s", "a.json", "--to", "json", "-o", "-").stdout), [entry])
 
 
 @test

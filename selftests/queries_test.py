@@ -9,7 +9,7 @@ import random
 import subprocess
 
 from oracles import encode, jevents, parse_terms, perf_resolves
-from testlib import (LINUX, LISTS, PMUTREE, SHARE, data, each, files_of, generate, has, main,
+from testlib import (LINUX, LISTS, PMUTREE, SHARE, data, each, files_of, full_test, generate, has, main,
                      pmutree, pmutree_json, same, test, write)
 
 LEGACY = SHARE / "events/x86/intel/SandyBridge"
@@ -157,7 +157,7 @@ def legacy_against_linux(new):
         "~ cpu/int_misc.recovery_cycles  cmask none -> 0x1\n", " added, 19 removed, 1 changed\n")
 
 
-@test
+@full_test
 def the_thread_unit_lost_188_events():
     found = diff(*(data(f"first-inputs/imc/{when}/81E00612.4E0200.dts")
                    for when in ("before", "after")))
@@ -169,7 +169,7 @@ def the_thread_unit_lost_188_events():
          (["thread_imc"] * 188, [], []))
 
 
-@each(["broadwellx", "BDX"])
+@each(["broadwellx", "BDX"], full=True)
 def broadwell_x_lost_ext_sel(model):
     listed = json.loads(data("perfmon/BDX/events/broadwellx_uncore.json").read_text())["Events"]
     changed = {e["name"]: e["changes"] for e in diff("--model", model, LINUX, data("perfmon"))["changed"]
@@ -213,10 +213,27 @@ def two_collections_model_by_model():
        "ours": lambda: [SHARE / "events", SHARE / "fdt", LEGACY, *(SHARE / "fdt").glob("*.json")],
        "Intel's": lambda: [data("perfmon"), *data("perfmon/ADL/events").iterdir()],
        "Arm's": lambda: [data("arm"), data("arm/pmu/common_armv9.json")],
-       "IMC": lambda: [data("ima-catalog"), *data("ima-catalog").glob("*.dts")]})
+       "IMC": lambda: [data("ima-catalog"), *data("ima-catalog").glob("*.dts")]},
+      full=["Linux", "Intel's", "Arm's", "IMC"])
 def a_source_equals_itself(sources):
     for source in sources():
         same(pmutree_json("diff", source, source), {"added": [], "removed": [], "changed": []})
+
+
+@test
+def list_all_puts_models_of_one_encoding_on_one_row():
+    write("x86/mapfile.csv", "".join(f"GenuineIntel-6-{cpu},v1,{name},core\n"
+                                     for cpu, name in (("2A", "a"), ("3A", "b"), ("4E", "c"))))
+    for name, code in (("a", "1"), ("b", "2"), ("c", "1")):
+        write(f"x86/{name}/l.json", [{"EventName": "E", "EventCode": code,
+                                      "BriefDescription": f"Busy {name} cycles"},
+                                     {"MetricName": "busy", "MetricExpr": "E"}])
+    same([(row["terms"], row["models"]) for row in pmutree_json("list", "-s", "x86", "--all", "E*")],
+         [("event=0x1", ["a", "c"]), ("event=0x2", ["b"])])
+    same(pmutree("list", "-s", "x86", "--all", "busy").stdout.split(), "busy [metric] E a, b, c".split())
+    has(pmutree("list", "-s", "x86", "--all", "cycles", "busy").stdout, "cpu/event=0x1/  a, c")
+    pmutree("list", "-s", "x86", "--all", "idle", status=1)
+    has(pmutree("list", "--all", "--model", "skylake", status=2).stderr, "--all does not go with")
 
 
 main()
