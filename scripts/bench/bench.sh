@@ -6,7 +6,7 @@ set -euo pipefail
 export LC_ALL=C
 unset PMUTREE_EVENTS
 
-pmutree=$1 floor=$2
+pmutree=$1 floor=$2 here=$(realpath "$(dirname "$0")")
 top=$(mktemp -d /dev/shm/pmutree-bench.XXXXXX)
 trap 'rm -rf "$top"' EXIT
 cp -R "$3" "$top/events"
@@ -50,41 +50,50 @@ jevents="python3 -B events/jevents.py"
 printf '%-52s %8s %8s %-3s %7s  %s\n' "On $(nproc) CPUs" pmutree other '' figure target
 
 race 3 "$pmutree check $lists" "$jevents all all $lists out"
-row "check, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 30
-race 11 "$pmutree check $lists" "$floor $lists"
-row "check, times the bare parse" "$ours" "$theirs" 1000 ms a/b '<=' 1.3
-race 11 "$pmutree check -j1 $lists" "$floor $lists"
-row "  with -j1" "$ours" "$theirs" 1000 ms a/b '<=' 1.3
+row "check, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 50
 
 memory=$(peak_kib "$pmutree" generate --all -s $lists -o out)
 files=$(find out -type f | wc -l)
 race 5 "$pmutree generate --all -s $lists -o out" "$floor $lists out $files"
-row "generate --all, times the parse and $files files" "$ours" "$theirs" 1000 ms a/b '<=' 1.2
+row "generate --all, times the parse and $files files" "$ours" "$theirs" 1000 ms a/b '<=' 1.1
 race 5 "$pmutree generate --all -j1 -s $lists -o out" "$floor $lists out $files"
-row "  with -j1" "$ours" "$theirs" 1000 ms a/b '<=' 1.2
+row "  with -j1" "$ours" "$theirs" 1000 ms a/b '<=' 1.1
 row "generate --all, peak memory" "$memory" 0 1024 MiB a '<' 64
 
 race 7 "$pmutree generate --model sapphirerapids -s $lists -o out" \
 	"$jevents x86 sapphirerapids $lists out"
-row "generate sapphirerapids, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 8
+row "generate sapphirerapids, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 15
 
 # The other side has the same PMUs, with no aliases and no pmutree.
 echo '[]' >none.json
 "$pmutree" generate -q -s none.json --model sapphirerapids -o spr
-export PERF_CPUID=none
+export PERF_CPUID=none-0-0-0
 race 21 "$pmutree run -s $lists --sysfs spr -- perf stat -a -e unc_cha_tor_inserts.ia_miss_drd true" \
 	"SYSFS_PATH=spr perf stat -a -e uncore_cha/event=0x35,umask=0xc817fe01/ true"
-row "run with perf on 60 CHAs, ms more than raw terms" "$ours" "$theirs" 1000 ms a-b '<=' 50
+row "run with perf on 60 CHAs, ms more than raw terms" "$ours" "$theirs" 1000 ms a-b '<=' 25
 
-python3 - $lists/x86/cascadelakex/cache.json <<'END'
-import json, sys
-events = json.load(open(sys.argv[1]))
-for times in (1, 10):
-    json.dump([{**e, "EventName": f"{e['EventName']}_{n}"} for n in range(times) for e in events],
-              open(f"x{times}.json", "w"), indent=4)
-END
-one=("$pmutree" generate --model cascadelakex -o out -s)
-race 11 "${one[*]} x10.json" "${one[*]} x1.json"
-row "ten times the events, times the time" "$ours" "$theirs" 1000 ms a/b '<=' 12
-row "ten times the events, times the memory" "$(peak_kib "${one[@]}" x10.json)" \
-	"$(peak_kib "${one[@]}" x1.json)" 1024 MiB a/b '<=' 12
+"$pmutree" convert -q --all --to html -s $lists -o all.html
+read -r opening slowest_key < <(python3 -B "$here/page.py" all.html)
+row "the page of all CPUs, its size" "$(stat -c %s all.html)" 0 1000000 MB a '<' 15
+row "  to open" "$opening" 0 1 ms a '<' 2000
+row "  to answer the slowest key" "$slowest_key" 0 1 ms a '<' 100
+
+# ten_times TITLE COMMAND...: the command's @ is replaced by x1 and by x10, which grow.py wrote.
+ten_times() {
+	local title=$1 small=("${@:2}") large
+
+	large=("${small[@]//@/x10}") small=("${small[@]//@/x1}")
+	race 11 "${large[*]}" "${small[*]}"
+	row "ten times $title, times the time" "$ours" "$theirs" 1000 ms a/b '<=' 12
+	row "  times the memory" "$(peak_kib "${large[@]}")" "$(peak_kib "${small[@]}")" 1024 MiB a/b '<=' 12
+}
+
+python3 "$here/grow.py" $lists/x86/cascadelakex/cache.json
+for size in x1 x10; do
+	"$pmutree" generate -q -s $size/shared.json -s $size/pmus.json -o $size/tree
+done
+ten_times "the events" "$pmutree" generate --model cascadelakex -o out -s @/events.json
+ten_times "a source tree's instances and events" "$pmutree" generate -s @/tree -s @/pmus.json -o out
+ten_times "the added IMC events" "$pmutree" overlay -q --model power9 -s @/imc-events.json -o out
+ten_times "the added IMC units" "$pmutree" generate -q --model power9 -s @/imc-units.json -o out
+ten_times "the mapfile rows" "$pmutree" check -j1 @/x86
