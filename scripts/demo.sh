@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Shows perf and fdtoverlay using an install that is staged in the given directory.
+# Shows perf, fdtoverlay and a correction, with an install that is staged in the given directory.
 set -euo pipefail
 
 cd "$1"
@@ -13,8 +13,8 @@ resolve() {
 
 	printf '\n%s\n  $ cat %s\n' "$title" "$tree/devices/$pmu/events/$name"
 	sed 's/^/  /' "$tree/devices/$pmu/events/$name"
-	echo "  \$ SYSFS_PATH=$tree PERF_CPUID=none perf stat -vv -e $pmu/$name/ true"
-	attribute=$(SYSFS_PATH=$PWD/$tree PERF_CPUID=none perf stat -vv -e "$pmu/$name/" true 2>&1) ||
+	echo "  \$ SYSFS_PATH=$tree PERF_CPUID=none-0-0-0 perf stat -vv -e $pmu/$name/ true"
+	attribute=$(SYSFS_PATH=$PWD/$tree PERF_CPUID=none-0-0-0 perf stat -vv -e "$pmu/$name/" true 2>&1) ||
 		true
 	grep -m1 '^  config ' <<<"$attribute" || {
 		echo "$attribute" >&2
@@ -35,3 +35,27 @@ events=$(fdtget merged.dtb /imc-counters/core@18 events)
 phandle=$(fdtget merged.dtb /imc-counters/core-events phandle)
 echo "  /imc-counters/core@18 has events = <$events>, and core-events has phandle = <$phandle>"
 [ "$events" = "$phandle" ]
+
+say_and_run() {
+	echo "  \$ $*"
+	"$@" 2>&1 | sed 's/^./  &/'
+}
+
+PATH=$PWD/usr/bin:$PATH
+printf '\nA correction: Linux lists this event on a PMU whose driver refuses it\n'
+say_and_run pmutree show --model ivybridge unc_clock.socket
+
+printf '\nPage faults, counted on this machine through an alias of our own\n'
+mkdir -p mine/software
+echo config=2 >mine/software/my_faults
+echo '  $ echo config=2 >mine/software/my_faults'
+count=(pmutree run -q -s mine -- perf stat -e my_faults ls /dev/null)
+if perf stat -e faults true 2>/dev/null; then
+	say_and_run "${count[@]}"
+elif [ "$(id -u)" != 0 ]; then
+	# Debian lets only root count.
+	say_and_run sudo "$PWD/usr/bin/pmutree" "${count[@]:1}"
+else
+	echo '  Nothing was counted, since perf may not open any event here:'
+	say_and_run pmutree status
+fi
