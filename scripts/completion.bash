@@ -8,8 +8,14 @@ _pmutree_offer() {
 	local word
 
 	while IFS= read -r word; do
-		[[ ${word,,} = "${current,,}"* ]] && printf -v word %q "$word" && COMPREPLY+=("$word")
+		[[ ${word,,} = "${current,,}"* ]] && printf -v word %q "$word" && COMPREPLY+=("${word//\\,/,}")
 	done
+}
+
+# The names of the metrics and of their groups.
+_pmutree_metrics() {
+	"$program" list --metrics -q "${sources[@]}" "${select[@]}" 2>/dev/null |
+		awk '/^  [^ ]/ || sub(/:$/, "") && NF == 1 { if (!seen[$1]++) print $1 }'
 }
 
 _pmutree() {
@@ -25,7 +31,7 @@ _pmutree() {
 		[ "$value" = = ] && value=${COMP_WORDS[i + 2]}
 		value=${value/#\~\//$HOME/}
 		case $option in
-		-s | --source) sources+=(-s "$value") ;;
+		-s | --source | --add) sources+=("$option" "$value") ;;
 		--model | --cpuid | --sysfs) select+=("$option" "$value") ;;
 		--) return ;;
 		esac
@@ -49,14 +55,24 @@ _pmutree() {
 		_pmutree_offer < <("$program" check --help |
 			awk '$2 ~ /^(off|warning|error)$/ { print $1; print "no-" $1 }')
 		;;
-	-[soj]:* | --source:* | --sysfs:* | --output:* | --base:* | --cpuid:* | --chip:* | --search:* | --:*) ;;
+	-M:* | --metrics:stat:*)
+		_pmutree_offer < <(_pmutree_metrics | while IFS= read -r value; do
+			printf '%s\n' "${current%"${current##*,}"}$value"
+		done)
+		;;
+	-[sojpI]:* | --source:* | --add:* | --sysfs:* | --output:* | --base:* | --baseline:* | --cpuid:*) ;;
+	--chip:* | --search:* | --pid:* | --interval:* | --from:* | --rev:* | --:*) ;;
 	*:-*)
 		_pmutree_offer < <("$program" "$command" --help 2>/dev/null |
 			sed -n 's/^ \{2,6\}\(-., \)\?\(--[a-z-]*\).*/\2/p')
 		;;
-	--only:* | *:show:* | *:list:*)
+	--only:* | --with:* | *:show:* | *:list:*)
 		_pmutree_offer < <("$program" list -q "${sources[@]}" "${select[@]}" 2>/dev/null |
-			awk '/^  / && !seen[$1]++ { print $1 }')
+			awk '/^  [^ ]/ && !seen[$1]++ { print $1 }')
+		[ "$command" != show ] || _pmutree_offer < <(_pmutree_metrics)
+		;;
+	*:update:*)
+		_pmutree_offer < <("$program" --help | sed -n '/^  update/ { s/.*: //; s/, /\n/g; p }')
 		;;
 	*:decode:*)
 		_pmutree_offer < <("$program" list -q "${sources[@]}" "${select[@]}" 2>/dev/null |
