@@ -54,9 +54,9 @@ builds_quietly_outside_the_source() {
 
 rebuilds_only_what_a_header_reaches() {
 	[ "$(build | grep -c '^  ')" = 0 ]
-	user touch "$src/scripts/pmutree/read/event-json.h"
+	user touch "$src/scripts/pmutree/formats/event-json.h"
 	build >"$top/out"
-	grep -q 'HOSTCC  scripts/pmutree/read/linux-json.o' "$top/out"
+	grep -q 'HOSTCC  scripts/pmutree/formats/linux-json.o' "$top/out"
 	[ "$(grep -c 'HOSTCC  scripts/pmutree/util/' "$top/out")" = 0 ]
 }
 
@@ -111,6 +111,38 @@ ships_the_lists_of_linux_over_ours() {
 	user "$dest/usr/bin/pmutree" list --model amdzen4 ex_ret_instr | grep -q event=0xc0
 }
 
+a_second_install_keeps_what_it_does_not_bring() {
+	local share=$dest/usr/share/pmutree
+
+	user mkdir "$share/events/x86/mine" "$share/linux/x86/mine"
+	user touch "$share"/{events,linux}/x86/mine/a.json
+	echo '# mine' >>"$share/events/x86/mapfile.csv"
+	echo '# mine' >>"$share/fdt/mapfile.csv"
+	echo '# newer' >>"$src/fdt/mapfile.csv"
+	user rm "$obj/scripts/share/pmutree/linux"
+	build install DESTDIR="$dest" prefix=/usr
+	user "$dest/usr/bin/pmutree" list --model amdzen4 ex_ret_instr | grep -q event=0xc0
+	grep -q '# mine' "$share/events/x86/mapfile.csv"
+	grep -q '# newer' "$share/fdt/mapfile.csv"
+	grep -q '# mine' "$share/fdt/mapfile.csv.~1~"
+	rm "$share"/{events,linux}/x86/mine/a.json "$share/fdt/mapfile.csv.~1~"
+	cp "$src/events/x86/mapfile.csv" "$share/events/x86"
+}
+
+an_install_with_no_record_is_brought_up_to_date() {
+	local share=$dest/usr/share/pmutree
+
+	rm "$share/.installed"
+	user touch -r "$share/events/x86/mapfile.csv" "$share/linux/x86/skylake/dropped.json"
+	# As if the install had ended just now.
+	user touch "$share/sysfs/x86/sandybridge/bus/event_source/devices"
+	user touch -d '1 second' "$share/linux/x86/skylake/mine.txt"
+	build install DESTDIR="$dest" prefix=/usr LINUX="$top/linux"
+	[ ! -e "$share/linux/x86/skylake/dropped.json" ]
+	rm "$share/linux/x86/skylake/mine.txt"
+	[ -z "$(find "$share" -name '*~')" ]
+}
+
 installed_tests_run_against_the_installed_program() {
 	env -i PATH="$PATH" make -C "$PMUTREE_SRC" O="$top/tests-obj" LINUX="$PMUTREE_LINUX" -j"$(nproc)" \
 		ORACLES="$PMUTREE_BUILD" kselftest-install INSTALL_PATH="$top/tests"
@@ -148,6 +180,8 @@ cases=(
 	installed_program_finds_its_lists
 	installs_by_cpuid_from_other_lists
 	ships_the_lists_of_linux_over_ours
+	a_second_install_keeps_what_it_does_not_bring
+	an_install_with_no_record_is_brought_up_to_date
 	installed_tests_run_against_the_installed_program
 	uninstall_leaves_no_file
 	a_wrong_encoding_fails_the_tests

@@ -4,6 +4,7 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 from testlib import (LINUX, PMUTREE, data, each, has, main, pmutree, run, same, source_tree, test,
@@ -20,25 +21,53 @@ def shell(script, uses_data=False):
                env={"PATH": f"{Path(PMUTREE).parent}:{os.environ['PATH']}"}).stdout
 
 
-@each(["counting", "tools", "maintaining", "firmware"])
+PAGES = ["README", *(f"docs/{name}" for name in (
+    "architecture building checks corrections counting descriptions finding firmware limits lists "
+    "maintaining metrics speed tools").split())]
+
+
+def blocks(page, kind):
+    return "".join(re.findall(rf"```{kind}\n(.*?)```", (source_tree() / f"{page}.md").read_text(), re.S))
+
+
+def pattern_of(shown):
+    """Three dots are output that was cut, unless they are part of a picture."""
+    lines = (r"(?:.*\n)*" if line == "..." else
+             "(?s:.*?)".join(map(re.escape, re.split(r"(?<![.|])\.\.\.(?![.|])", line))) + r"\n"
+             for line in shown)
+    return "".join(lines)
+
+
+@each([page for page in PAGES if not page.endswith(("architecture", "building", "speed"))],
+      full=["docs/counting", "docs/lists", "docs/maintaining", "docs/metrics"])
 def console_blocks(page):
-    """Each command prints the lines shown after it, among others, and meets no trouble."""
-    text = "".join(re.findall(r"```console\n(.*?)```",
-                              (source_tree() / f"docs/{page}.md").read_text(), re.S))
+    """Each command prints the lines shown after it and no others, and meets no trouble."""
+    text = blocks(page, "console")
     steps = [step.splitlines() for step in ("\n" + text).split("\n$ ")[1:]]
     outputs = shell("".join(f"{step[0]}\necho \"@@$?\"\n" for step in steps), "perfmon" in text)
     results = re.findall(r"(.*?)@@(\d+)\n", outputs, re.S)
-    same(len(results), len(steps))
+    assert len(results) == len(steps) > 0
     for step, (output, status) in zip(steps, results):
-        assert status == "0" or status == "1" and " diff " in step[0], (step[0], output)
-        has(output, *step[1:])
+        assert status == "0" or status == "1" and re.search("diff |check ", step[0]), (step[0], output)
+        assert re.fullmatch(pattern_of(step[1:]), output), f"{step[0]}\n{output[:1500]}"
 
 
-@each(COMMANDS)
+@test
+def the_other_commands_have_their_options():
+    commands = [shlex.split(line.split(" -- ")[0], comments=True) for page in PAGES
+                for line in re.findall(r"^(?:sudo )?pmutree (.*)", blocks(page, "sh"), re.M)]
+    assert len(commands) > 10
+    for words in commands:
+        has(pmutree(*words, "--help").stdout, f"Usage: pmutree {words[0]}")
+    same({f"docs/{path.stem}" for path in source_tree().glob("docs/*.md")}, set(PAGES[1:]))
+
+
+# The examples of update need the network.
+@each([command for command in COMMANDS if command != "update"], full=["run", "diff", "convert"])
 def help_examples(command):
     examples = pmutree(command, "--help").stdout.split("Examples:\n")[1].splitlines()
     # The others need this machine's own counters or its administrator, or a POWER machine.
-    examples = [line for line in examples if not re.search("sudo|perf stat|/sys/firmware", line)]
+    examples = [line for line in examples if not re.search(r"sudo|perf stat|/sys/firmware|stat -M", line)]
     assert examples
     script = "pmutree generate --model sandybridge -o snb; pmutree install --sysfs fake --model " \
              "nehalemep\n" + "".join(f"{line}\necho \"@@$?\"\n" for line in examples)
@@ -76,6 +105,9 @@ def links_lead_somewhere():
     "decode --model ivybridge uncore_a": ["uncore_arb"],
     "convert --to imc-": ["imc-json", "imc-partition"],
     "check -W no-too": ["no-too-wide"],
+    "stat --model amdzen4 -M ipc,PipelineL": ["ipc,PipelineL1", "ipc,PipelineL2"],
+    "show --model sapphirerapids memory_bandwidth_t": ["memory_bandwidth_total"],
+    "update arm": ["arm", "arm-telemetry"],
     "generate -o m": [],
 }.items()})
 def completion(line, expected):
