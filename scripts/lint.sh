@@ -27,12 +27,16 @@ clang-format --dry-run -Werror "${source[@]}" "${tests[@]}" "${headers[@]}" "${k
 say shellcheck
 shellcheck "${shell[@]}"
 say flake8
-flake8 --max-line-length 110 selftests
+flake8 --max-line-length 110 scripts selftests
+say tsc
+tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --noUnusedParameters --target es2021 \
+	--lib es2021,dom,dom.iterable scripts/pmutree/page/*.js
 say "cc -Werror"
 printf '%s\n' "${source[@]}" | xargs -P "$(nproc)" -I{} cc "$@" -O2 -Werror -S -o /dev/null {}
 say sparse
 printf '%s\n' "${source[@]}" | xargs -P "$(nproc)" -I{} \
-	sparse -Wsparse-error -D__STDC_NO_VLA__ -I"/usr/include/$(cc -print-multiarch)" "$@" {}
+	sparse -Wsparse-error -D__STDC_NO_VLA__ -D__FLT_EVAL_METHOD__=0 '-D__builtin_ia32_rdtsc()=0' \
+	-I"/usr/include/$(cc -print-multiarch)" "$@" {}
 say clang-tidy
 printf '%s\n' "${source[@]}" "${tests[@]}" | xargs -P "$(nproc)" -I{} \
 	clang-tidy --quiet {} -- "$@" -isystem "$harness" 2>&1 | sed '/^[0-9]* warnings\? generated/d'
