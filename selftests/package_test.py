@@ -9,7 +9,7 @@ from pathlib import Path
 
 from guest import NO_BTF, clean_make, cross_built, fetched
 from oracles import perf_resolves
-from testlib import (HERE, LINUX, LISTS, each, has, main, pmutree, run, same, source_tree, test,
+from testlib import (HERE, LINUX, NEWEST_LISTS, each, has, main, pmutree, run, same, source_tree, test,
                      write)
 
 
@@ -57,7 +57,7 @@ def on_s390x():
     """A pmutree that runs the s390x build under qemu-user."""
     built, root = cross_built("s390x"), fetched("root-s390x")
     shutil.copytree(built / "scripts/share", "share", symlinks=True)
-    os.symlink(LISTS, "share/pmutree/linux")
+    os.symlink(NEWEST_LISTS, "share/pmutree/linux")
     os.mkdir("bin")
     program = Path(shutil.copy(built / "scripts/pmutree/pmutree", "bin/s390x")).resolve()
     libraries = f"{root}/lib/s390x-linux-gnu:{root}/usr/lib/s390x-linux-gnu"
