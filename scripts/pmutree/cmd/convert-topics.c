@@ -28,7 +28,6 @@ static void load_frame(struct ctx *ctx, const struct selection *selection, struc
 		       struct selection *frame)
 {
 	struct opened *part = arena_new(ctx->arena, struct opened);
-	struct diag silent = diag_holder(ctx->diag);
 	struct sources sources = {};
 
 	if (source)
@@ -38,9 +37,8 @@ static void load_frame(struct ctx *ctx, const struct selection *selection, struc
 			vec_push(ctx->arena, &sources, *installed);
 	*part = pipeline_part(selection->opened, sources);
 	part->correcting = CORRECT_CAVEATS_ONLY;
-	pipeline_model(&(struct ctx){ ctx->arena, &silent }, part, &selection->loaded.model,
-		       &(struct fit_options){}, frame);
-	arena_free(&silent.arena);
+	pipeline_model(MUTED(ctx->arena), part, &selection->loaded.model, &(struct fit_options){},
+		       frame);
 }
 
 enum status convert_by_topic(struct ctx *ctx, const struct args *args,

@@ -75,7 +75,6 @@ static void print_aliases_json(struct arena *arena, const struct aliases *aliase
 static void note_uncountable(struct ctx *ctx, const struct selection *selection,
 			     const struct aliases *listed)
 {
-	struct diag silent = { .holding = true };
 	struct list shown = {};
 	struct machine machine;
 	struct tree tree;
@@ -84,7 +83,7 @@ static void note_uncountable(struct ctx *ctx, const struct selection *selection,
 	vec_each(alias, listed)
 		vec_push(ctx->arena, &shown.events,
 			 arena_copy(ctx->arena, (*alias)->event, sizeof(struct event)));
-	if (!sysfs_read(&(struct ctx){ ctx->arena, &silent }, REAL_SYSFS, SYSFS_TO_FIT, &machine)) {
+	if (!sysfs_read(MUTED(ctx->arena), REAL_SYSFS, SYSFS_TO_FIT, &machine)) {
 		rules_name_discovered(&selection->registry->rules, selection->loaded.model.cpuid,
 				      &machine);
 		fit(ctx->arena, &selection->registry->rules, &shown, &machine,
@@ -93,7 +92,6 @@ static void note_uncountable(struct ctx *ctx, const struct selection *selection,
 			lost += (*alias)->left_out && (*alias)->left_out != REASON_KERNEL_HAS &&
 				(*alias)->left_out != REASON_REPEATED;
 	}
-	arena_free(&silent.arena);
 	if (lost)
 		diag_note(ctx, NOWHERE, "this machine cannot count %s; 'pmutree status' says why",
 			  lost >= listed->n ? "any of these" :

@@ -133,14 +133,12 @@ static struct metric_table *table_of_host(struct arena *arena, struct request re
 {
 	struct selection *selection = arena_new(arena, struct selection);
 	struct metric_table *table = arena_new(arena, struct metric_table);
-	struct diag silent = { .holding = true };
-	struct ctx ctx = { arena, &silent };
+	struct ctx *ctx = MUTED(arena);
 
 	request.sysfs = REAL_SYSFS;
-	if (pipeline_run(&ctx, &request, selection) ||
-	    pipeline_metrics(&ctx, selection, false, table))
+	if (pipeline_run(ctx, &request, selection) ||
+	    pipeline_metrics(ctx, selection, false, table))
 		table = NULL;
-	arena_free(&silent.arena);
 	return table;
 }
 

@@ -75,12 +75,8 @@ static size_t count_sound_models(struct ctx *ctx, const char *dir)
 static bool version_in_use(const struct updater *updater, const char *name, struct version *version)
 {
 	struct arena *arena = updater->ctx->arena;
-	struct diag silent = { .holding = true };
-	const bool found = !version_read(&(struct ctx){ arena, &silent },
-					 path_join(arena, updater->store, name), version);
 
-	arena_free(&silent.arena);
-	return found;
+	return !version_read(MUTED(arena), path_join(arena, updater->store, name), version);
 }
 
 static const struct upstream *recognise(const struct updater *updater, const struct fetch *fetch)
@@ -162,12 +158,9 @@ static int update_one(const struct updater *updater, const struct upstream *upst
 /* This CPU's events in the default sources. It has none if they have no list for it. */
 static void select_own(struct ctx *ctx, const struct args *args, struct selection *selection)
 {
-	struct diag silent = diag_holder(ctx->diag);
-
-	if (pipeline_run(&(struct ctx){ ctx->arena, &silent },
-			 &(struct request){ .cpuid = arg(args, OPT_CPUID) }, selection))
+	if (pipeline_run(MUTED(ctx->arena), &(struct request){ .cpuid = arg(args, OPT_CPUID) },
+			 selection))
 		*selection = (struct selection){};
-	arena_free(&silent.arena);
 }
 
 static void say_names(const struct updater *updater, const char *what, struct strings names)

@@ -27,18 +27,17 @@ struct unreads {
 /* Readers respell some names, but never the part after the last dot. */
 static bool may_be_wanted(const struct reader *reader, const char *path)
 {
-	struct diag silent = { .holding = true };
+	struct arena scratch = {};
 	struct bytes content;
 	bool found;
 
 	if (!reader->list->wanted.n || !reader->skips_unwanted || !text_ends(path, ".json"))
 		return true;
-	found = file_read(&(struct ctx){ &silent.arena, &silent }, path, LIMIT_FILE_BYTES,
-			  &content);
+	found = file_read(MUTED(&scratch), path, LIMIT_FILE_BYTES, &content);
 	vec_each(name, &reader->list->wanted)
 		found = found || strcasestr(content.data,
 					    strrchr(*name, '.') ? strrchr(*name, '.') + 1 : *name);
-	arena_free(&silent.arena);
+	arena_free(&scratch);
 	return found;
 }
 
@@ -84,11 +83,9 @@ static int report_unread(struct ctx *ctx, const struct unreads *unreads, bool be
 /* An event may be named "type" too, but its file holds no bare number. */
 static bool has_type(struct arena *arena, const char *dir)
 {
-	struct diag silent = { .holding = true };
 	const char *text = NULL;
 
-	file_read_value(&(struct ctx){ arena, &silent }, dir, "type", &text);
-	arena_free(&silent.arena);
+	file_read_value(MUTED(arena), dir, "type", &text);
 	return text && text_only(text, DIGITS);
 }
 

@@ -215,10 +215,8 @@ bool namespace_is_allowed(void)
 
 	if (!child) {
 		struct arena arena = {};
-		struct diag silent = { .holding = true };
 
-		_exit(enter(&(struct ctx){ &arena, &silent }) ||
-		      mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL));
+		_exit(enter(MUTED(&arena)) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL));
 	}
 	return child > 0 && waitpid(child, &status, 0) == child && !status;
 }

@@ -38,12 +38,7 @@ static bool lack(struct search *search, bool undefined, const char *why)
 
 static bool parse_terms(struct search *search, const char *text, struct terms *terms)
 {
-	struct diag silent = { .holding = true };
-	const int err =
-		terms_parse(&(struct ctx){ search->arena, &silent }, NOWHERE, "", text, terms);
-
-	arena_free(&silent.arena);
-	return !err;
+	return !terms_parse(MUTED(search->arena), NOWHERE, "", text, terms);
 }
 
 /* Returns false for a name that has none of the forms. */

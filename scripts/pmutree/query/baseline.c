@@ -56,10 +56,8 @@ static const char *line_at(struct arena *arena, struct side *side, struct loc lo
 	struct strings *lines = *slot;
 
 	if (!lines) {
-		struct diag silent = { .holding = true };
-		char *rest = loc.line ? file_read_text(&(struct ctx){ arena, &silent }, loc.file,
-						       LIMIT_FILE_BYTES) :
-					NULL;
+		char *rest =
+			loc.line ? file_read_text(MUTED(arena), loc.file, LIMIT_FILE_BYTES) : NULL;
 
 		*slot = lines = arena_new(arena, struct strings);
 		while (rest) {
@@ -67,7 +65,6 @@ static const char *line_at(struct arena *arena, struct side *side, struct loc lo
 
 			vec_push(arena, lines, line);
 		}
-		arena_free(&silent.arena);
 	}
 	return loc.line && loc.line <= lines->n ? lines->v[loc.line - 1] : "";
 }

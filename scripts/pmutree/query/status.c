@@ -34,12 +34,10 @@ struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree)
 /* A file that cannot be read says nothing. */
 static const char *peek(struct arena *arena, const char *dir, const char *name)
 {
-	struct diag silent = { .holding = true };
 	const char *text;
 
-	if (file_read_value(&(struct ctx){ arena, &silent }, dir, name, &text))
+	if (file_read_value(MUTED(arena), dir, name, &text))
 		text = NULL;
-	arena_free(&silent.arena);
 	return text ? text : "";
 }
 

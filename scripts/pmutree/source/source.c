@@ -86,7 +86,6 @@ static int open_collection(struct ctx *ctx, const char *dir, struct rows *rows)
 /* A path inside a collection keeps what the mapfile says of it: its model, and its role. */
 static void inherit_rows(struct ctx *ctx, struct source *source)
 {
-	struct diag unheard = diag_holder(ctx->diag);
 	const char *real = path_real(ctx->arena, source->path), *dir = real, *mapfile = NULL;
 	struct rows all = {};
 
@@ -97,8 +96,7 @@ static void inherit_rows(struct ctx *ctx, struct source *source)
 	}
 	/* It may be another program's, and its faults are not those of the path that was named. */
 	if (mapfile)
-		add_mapfile(&(struct ctx){ ctx->arena, &unheard }, mapfile, &all);
-	arena_free(&unheard.arena);
+		add_mapfile(MUTED(ctx->arena), mapfile, &all);
 	vec_each(row, &all) {
 		if (row->kind >= NR_LIST_KINDS)
 			continue;

@@ -64,6 +64,8 @@ void diag_emit(struct diag *diag, const struct message *message)
 {
 	struct message kept = *message;
 
+	if (diag->mute)
+		return;
 	if (message->severity == SEVERITY_ERROR)
 		++*(diag->checking && message->check ? &diag->faults : &diag->errors);
 	diag->warnings += message->severity == SEVERITY_WARNING;

@@ -46,6 +46,8 @@ struct diag {
 	enum severity severity[MAX_CHECKS];
 	/* Only errors are printed. */
 	bool quiet;
+	/* Messages are dropped. */
+	bool mute;
 	/* Messages are kept, in @arena, and not printed. */
 	bool holding;
 	VEC(struct message) held;
@@ -62,6 +64,9 @@ struct ctx {
 	struct arena *arena;
 	struct diag *diag;
 };
+
+/* For a call whose failure is no news to the user. It lasts until the end of its block. */
+#define MUTED(arena) (&(struct ctx){ (arena), &(struct diag){ .mute = true } })
 
 void diag_init(struct diag *diag, const struct check *table, size_t count);
 /* One with the same settings, which holds its messages. Free its arena when done. */

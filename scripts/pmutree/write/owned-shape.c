@@ -38,11 +38,8 @@ static bool is_at(const char *glob, const char *path)
 
 static const char *one_line(struct ctx *ctx, const char *path)
 {
-	struct diag unheard = diag_holder(ctx->diag);
-	char *text =
-		file_read_text(&(struct ctx){ ctx->arena, &unheard }, path, LIMIT_SMALL_FILE_BYTES);
+	char *text = file_read_text(MUTED(ctx->arena), path, LIMIT_SMALL_FILE_BYTES);
 
-	arena_free(&unheard.arena);
 	return text && strchr(text, '\n') && !strchr(text, '\n')[1] ? text : NULL;
 }
 

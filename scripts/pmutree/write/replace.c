@@ -61,8 +61,7 @@ static bool same_link(const char *one, const char *other)
 static bool is_unchanged(const struct replacer *r, const struct node *old)
 {
 	const struct node *new = map_get(&r->new.by_path, old->path);
-	struct diag unheard = diag_holder(r->ctx->diag);
-	struct ctx quiet = { &unheard.arena, &unheard };
+	struct arena scratch = {};
 	struct bytes a, b;
 	bool same;
 
@@ -70,10 +69,10 @@ static bool is_unchanged(const struct replacer *r, const struct node *old)
 		return false;
 	if (!S_ISREG(old->mode))
 		return S_ISDIR(old->mode) || same_link(in_old(r, old->path), in_new(r, old->path));
-	same = !file_read(&quiet, in_old(r, old->path), LIMIT_FILE_BYTES, &a) &&
-	       !file_read(&quiet, in_new(r, old->path), LIMIT_FILE_BYTES, &b) && a.size == b.size &&
-	       !memcmp(a.data, b.data, a.size);
-	arena_free(&unheard.arena);
+	same = !file_read(MUTED(&scratch), in_old(r, old->path), LIMIT_FILE_BYTES, &a) &&
+	       !file_read(MUTED(&scratch), in_new(r, old->path), LIMIT_FILE_BYTES, &b) &&
+	       a.size == b.size && !memcmp(a.data, b.data, a.size);
+	arena_free(&scratch);
 	return same;
 }
 
