@@ -33,17 +33,13 @@ static void add_candidate(struct corrector *corrector, const struct correction *
 {
 	char family[LIMIT_NAME + 1];
 	struct arena *arena = corrector->arena;
-	void **slot;
+	struct candidates *candidates = &corrector->wide;
 
-	if (strcspn(correction->name, "*?[") < strcspn(correction->name, ".")) {
-		vec_push(arena, &corrector->wide, correction);
-		return;
-	}
-	slot = map_slot(arena, &corrector->by_family,
-			arena_strdup(arena, family_of(correction->name, family)));
-	if (!*slot)
-		*slot = arena_new(arena, struct candidates);
-	vec_push(arena, (struct candidates *)*slot, correction);
+	if (strcspn(correction->name, "*?[") >= strcspn(correction->name, "."))
+		candidates = map_need(arena, &corrector->by_family,
+				      arena_strdup(arena, family_of(correction->name, family)),
+				      struct candidates);
+	vec_push(arena, candidates, correction);
 }
 
 /* In a correction, "name=?" stands for all of a term's bits. */

@@ -37,16 +37,14 @@ static void report_unmended(struct ctx *ctx, const struct aliases *aliases)
 
 	vec_each(alias, aliases) {
 		const struct event *event = (*alias)->event;
-		void **slot;
+		struct aliases *alike;
 
 		if (!event->fault || event->listed || (*alias)->left_out)
 			continue;
-		slot = map_slot(ctx->arena, &by_kind, event->fault->kind->name);
-		if (!*slot) {
-			*slot = arena_new(ctx->arena, struct aliases);
-			vec_push(ctx->arena, &kinds, *slot);
-		}
-		vec_push(ctx->arena, (struct aliases *)*slot, *alias);
+		alike = map_need(ctx->arena, &by_kind, event->fault->kind->name, struct aliases);
+		if (!alike->n)
+			vec_push(ctx->arena, &kinds, alike);
+		vec_push(ctx->arena, alike, *alias);
 	}
 	vec_each(kind, &kinds) {
 		const struct event *first = (*kind)->v[0]->event;
@@ -64,17 +62,12 @@ void fit_report(struct ctx *ctx, const struct aliases *aliases)
 	struct map counts = {};
 
 	vec_each(alias, aliases) {
-		void **count;
-
 		if (!(*alias)->why || !check_of_reason[(*alias)->left_out])
 			continue;
 		vec_push(ctx->arena, &left_out, *alias);
 		if ((*alias)->group->pmus.n || ctx->diag->itemizing)
 			continue;
-		count = map_slot(ctx->arena, &counts, (*alias)->why);
-		if (!*count)
-			*count = arena_new(ctx->arena, size_t);
-		++*(size_t *)*count;
+		++*map_need(ctx->arena, &counts, (*alias)->why, size_t);
 	}
 	if (!ctx->diag->checking)
 		report_unmended(ctx, aliases);

@@ -85,14 +85,12 @@ static int read_event(struct reader *reader, const struct json *json, const cJSO
 static void join_group(struct arena *arena, struct map *groups, const cJSON *metric,
 		       const char *group)
 {
-	void **slot;
+	struct strings *own;
 
 	if (!cJSON_IsString(metric) || !group)
 		return;
-	slot = map_slot(arena, groups, metric->valuestring);
-	if (!*slot)
-		*slot = arena_new(arena, struct strings);
-	vec_push(arena, (struct strings *)*slot, group);
+	own = map_need(arena, groups, metric->valuestring, struct strings);
+	vec_push(arena, own, group);
 }
 
 /* From a metric to its groups. As in Linux's lists, a node of the tree is in PARENT_group. */

@@ -10,18 +10,9 @@ struct unit_index {
 	struct map exact, lower, names;
 };
 
-static size_t *counter(struct arena *arena, struct map *map, const char *key)
-{
-	void **slot = map_slot(arena, map, key);
-
-	if (!*slot)
-		*slot = arena_new(arena, size_t);
-	return *slot;
-}
-
 static size_t *users_of(struct imc_editor *editor, const struct dt_node *list)
 {
-	return counter(editor->arena, &editor->users, map_key_of(editor->arena, list));
+	return map_need(editor->arena, &editor->users, map_key_of(editor->arena, list), size_t);
 }
 
 struct imc_editor imc_edit(struct arena *arena, struct dt_node *root)
@@ -56,7 +47,8 @@ static void give_name(struct arena *arena, struct map *names, struct dt_node *no
 	while (is_taken(names, name))
 		name = arena_printf(
 			arena, "%s-%zu%s", base,
-			++*counter(arena, names, arena_printf(arena, "/%s", wanted)) + 1, address);
+			++*map_need(arena, names, arena_printf(arena, "/%s", wanted), size_t) + 1,
+			address);
 	node->name = name;
 	*map_slot(arena, names, name) = node;
 }

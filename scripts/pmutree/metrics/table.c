@@ -142,12 +142,10 @@ void metric_table_fill(struct metric_table *table, const struct list *list, bool
 	}
 	vec_sort(&table->formulas, by_name);
 	vec_each(alias, &table->tree->aliases) {
-		void **slot =
-			map_slot(arena, &table->aliases, text_lower(arena, (*alias)->event->name));
+		const char *name = text_lower(arena, (*alias)->event->name);
+		struct aliases *named = map_need(arena, &table->aliases, name, struct aliases);
 
-		if (!*slot)
-			*slot = arena_new(arena, struct aliases);
-		vec_push(arena, (struct aliases *)*slot, *alias);
+		vec_push(arena, named, *alias);
 	}
 }
 

@@ -29,11 +29,8 @@ struct vertex {
 static struct vertex *vertex_of(struct checker *checker, const struct formula *formula)
 {
 	struct arena *arena = checker->ctx->arena;
-	void **slot = map_slot(arena, &checker->vertices, map_key_of(arena, formula));
 
-	if (!*slot)
-		*slot = arena_new(arena, struct vertex);
-	return *slot;
+	return map_need(arena, &checker->vertices, map_key_of(arena, formula), struct vertex);
 }
 
 static struct formulas check_text(struct checker *checker, struct formula *formula,

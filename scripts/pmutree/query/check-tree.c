@@ -83,17 +83,13 @@ static void check_family(struct ctx *ctx, struct alias *const *first, struct ali
 	for (; first < end; first++) {
 		const struct event *event = (*first)->event;
 		struct aliases *twins;
-		void **slot;
 
 		/*
 		 * Deprecated names are old spellings, and a fixed counter has a programmable twin.
 		 */
 		if (event->deprecated || event->fixed_counter || event->unusable || event->catalog)
 			continue;
-		slot = map_slot(&scratch, &encodings, (*first)->text);
-		if (!*slot)
-			*slot = arena_new(&scratch, struct aliases);
-		twins = *slot;
+		twins = map_need(&scratch, &encodings, (*first)->text, struct aliases);
 		vec_push(&scratch, twins, *first);
 		if (twins->n == 2)
 			vec_push(&scratch, &repeated, twins);

@@ -7,12 +7,8 @@
 
 static void file_under(struct arena *arena, struct map *map, const char *key, const struct row *row)
 {
-	void **slot = map_slot(arena, map, key);
-	struct row_refs *refs;
+	struct row_refs *refs = map_need(arena, map, key, struct row_refs);
 
-	if (!*slot)
-		*slot = arena_new(arena, struct row_refs);
-	refs = *slot;
 	if (!refs->n || refs->v[refs->n - 1] != row)
 		vec_push(arena, refs, row);
 }

@@ -71,6 +71,15 @@ void **map_slot(struct arena *arena, struct map *map, const char *key)
 	return &entry->value;
 }
 
+void *map_zeroed(struct arena *arena, struct map *map, const char *key, size_t size)
+{
+	void **slot = map_slot(arena, map, key);
+
+	if (!*slot)
+		*slot = arena_zeroed(arena, size);
+	return *slot;
+}
+
 bool map_add(struct arena *arena, struct map *map, const char *key)
 {
 	static char present;

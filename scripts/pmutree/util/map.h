@@ -13,6 +13,9 @@ struct map {
 void *map_get(const struct map *map, const char *key);
 /* The place of the key's value, which is NULL when the key is new. Valid until the next call. */
 void **map_slot(struct arena *arena, struct map *map, const char *key);
+/* The key's value. A new key gets a zeroed one. */
+void *map_zeroed(struct arena *arena, struct map *map, const char *key, size_t size);
+#define map_need(arena, map, key, type) ((type *)map_zeroed(arena, map, key, sizeof(type)))
 /* A key that stands for a thing itself, by its address. */
 const char *map_key_of(struct arena *arena, const void *thing);
 /* For a map used as a set: true when the key is new. */

@@ -77,15 +77,12 @@ static void add_events(struct planner *planner, const char *dir, size_t index)
 	const struct pmu *pmus = tree->machine->pmus.v;
 	struct arena *arena = planner->arena;
 	VEC(size_t) *owners;
-	void **slot;
 
 	if (!placed->n && !pmus[index].kernel_events.n)
 		return;
-	slot = map_slot(arena, &planner->owners,
-			map_key_of(arena, placed->n ? (void *)placed->v[0] : NULL));
-	if (!*slot)
-		*slot = arena_zeroed(arena, sizeof(*owners));
-	owners = *slot;
+	owners = map_zeroed(arena, &planner->owners,
+			    map_key_of(arena, placed->n ? (void *)placed->v[0] : NULL),
+			    sizeof(*owners));
 	vec_each(earlier, owners) {
 		if (tree_same_events(tree, *earlier, index)) {
 			entries_add(arena, planner->entries, ENTRY_LINK, dir, "events",
