@@ -22,8 +22,6 @@ static void print_heading(struct arena *arena, const struct pmu_group *group)
 
 static void print_row(struct arena *arena, const struct alias *alias, int width, bool describe)
 {
-	const char *brief = alias->event->brief ? alias->event->brief : alias->event->description;
-
 	printf("  %-*s  %s", width, alias->name, text_visible(arena, alias->text));
 	print_marks(arena, alias->event);
 	putchar('\n');
@@ -34,7 +32,7 @@ static void print_row(struct arena *arena, const struct alias *alias, int width,
 			arena_printf(arena, "caveat: %s", fault_text(arena, alias->event->caveat)));
 		putchar('\n');
 	}
-	print_brief(arena, describe ? brief : NULL);
+	print_brief(arena, describe ? event_brief(alias->event) : NULL);
 }
 
 static void print_aliases(struct arena *arena, const struct aliases *aliases, bool describe)
@@ -89,8 +87,7 @@ static void note_uncountable(struct ctx *ctx, const struct selection *selection,
 		fit(ctx->arena, &selection->registry->rules, &shown, &machine,
 		    &(struct fit_options){}, &tree);
 		vec_each(alias, &tree.aliases)
-			lost += (*alias)->left_out && (*alias)->left_out != REASON_KERNEL_HAS &&
-				(*alias)->left_out != REASON_REPEATED;
+			lost += !alias_is_usable(*alias) && (*alias)->left_out != REASON_REPEATED;
 	}
 	if (lost)
 		diag_note(ctx, NOWHERE, "this machine cannot count %s; 'pmutree status' says why",

@@ -38,6 +38,17 @@ bool event_is_imc(const struct event *event)
 	return event->catalog || pmu_name_is_imc(event->pmu);
 }
 
+const char *event_brief(const struct event *event)
+{
+	return event->brief ? event->brief : event->description;
+}
+
+struct keys event_all_keys(struct arena *arena, const struct event *event)
+{
+	return event->standard ? keys_layered(arena, &event->standard->keys, &event->keys) :
+				 event->keys;
+}
+
 bool pmu_name_is_core(const char *pmu)
 {
 	return !strcmp(pmu, CORE_PMU) || text_starts(pmu, CORE_PMU "_");

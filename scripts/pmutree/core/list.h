@@ -157,6 +157,10 @@ size_t name_attribute_length(const char *name);
 bool pmu_name_is_imc(const char *pmu);
 /* From an IMC catalog, or from another list for an IMC PMU. */
 bool event_is_imc(const struct event *event);
+/* Its short description, or else its long one, or NULL. */
+const char *event_brief(const struct event *event);
+/* Its own keys, and those of its standard event that it lacks. */
+struct keys event_all_keys(struct arena *arena, const struct event *event);
 /* "cpu", or one kind of core of a hybrid x86 CPU. */
 bool pmu_name_is_core(const char *pmu);
 

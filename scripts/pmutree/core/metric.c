@@ -15,6 +15,12 @@ const char *metric_text(const struct metric *metric, const char *name)
 	return key ? key->text : NULL;
 }
 
+struct keys metric_all_keys(struct arena *arena, const struct metric *metric)
+{
+	return metric->standard ? keys_layered(arena, &metric->standard->keys, &metric->keys) :
+				  metric->keys;
+}
+
 void metric_put(struct arena *arena, struct metric *metric, const char *name, const char *text,
 		struct loc loc)
 {

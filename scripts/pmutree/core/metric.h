@@ -31,6 +31,8 @@ struct metrics {
 /* Its own key or its standard metric's. These give NULL for a key that is absent or empty. */
 const struct key *metric_key(const struct metric *metric, const char *name);
 const char *metric_text(const struct metric *metric, const char *name);
+/* Its own keys, and those of its standard metric that it lacks. */
+struct keys metric_all_keys(struct arena *arena, const struct metric *metric);
 /* It is in another folder than its model's, and is read for every CPU or every system on chip. */
 static inline bool metric_is_borrowed(const struct metric *metric)
 {

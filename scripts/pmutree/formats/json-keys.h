@@ -60,6 +60,12 @@ enum event_key {
 
 extern const struct json_key event_keys[NR_EVENT_KEYS];
 
+/* Whether struct event has no field for the key. @id is -1 for an unknown one. */
+static inline bool event_key_is_extra(int id)
+{
+	return id < 0 || id > KEY_DESCRIPTION || id == KEY_COUNTER || id == KEY_COUNTER_TYPE;
+}
+
 struct key_term {
 	const char *term;
 	enum event_key key;

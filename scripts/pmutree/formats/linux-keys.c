@@ -166,9 +166,7 @@ static void keep_other_keys(struct speller *speller, const struct event *event)
 {
 	struct lister *lister = speller->lister;
 	struct arena *arena = lister->ctx->arena;
-	const struct keys keys = event->standard ?
-					 keys_layered(arena, &event->standard->keys, &event->keys) :
-					 event->keys;
+	const struct keys keys = event_all_keys(arena, event);
 
 	/* Arm's files have keys of their own, which jevents.py and pmutree would not know. */
 	if (!keys_find(&keys, event_keys[KEY_NAME].name)) {
@@ -181,9 +179,7 @@ static void keep_other_keys(struct speller *speller, const struct event *event)
 
 		if (id == KEY_EVENT_CODE || id == KEY_MSR_INDEX)
 			keep_list(speller, key, id);
-		if ((id < 0 || id > KEY_DESCRIPTION || id == KEY_COUNTER ||
-		     id == KEY_COUNTER_TYPE) &&
-		    !is_zero && !event_json_is_blank(key->text))
+		if (event_key_is_extra(id) && !is_zero && !event_json_is_blank(key->text))
 			keys_set(arena, &speller->keys, id < 0 ? key->name : event_keys[id].name,
 				 key->text);
 	}
@@ -293,9 +289,7 @@ bool lister_entry(struct lister *lister, const struct alias *alias, struct tally
 struct keys lister_metric(struct lister *lister, const struct metric *metric)
 {
 	struct arena *arena = lister->ctx->arena;
-	const struct keys all =
-		metric->standard ? keys_layered(arena, &metric->standard->keys, &metric->keys) :
-				   metric->keys;
+	const struct keys all = metric_all_keys(arena, metric);
 	struct speller speller = { lister };
 
 	vec_each(key, &all) {

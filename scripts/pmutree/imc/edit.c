@@ -195,7 +195,7 @@ void imc_put_event(struct imc_editor *editor, struct dt_node *unit, const struct
 	struct arena *arena = editor->arena;
 	struct dt_node *list = own_list(editor, unit),
 		       *node = imc_find_event(editor, unit, event->name);
-	const char *description = event->brief ? event->brief : event->description;
+	const char *description = event_brief(event);
 	uint32_t base = 0;
 
 	if (!dt_u32(unit, "reg", &base) || value < base) {

@@ -125,7 +125,7 @@ static void put_event(struct sheet *sheet, const struct alias *alias)
 
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	put_text(page, alias->name);
-	put_text(page, event->brief ? event->brief : event->description);
+	put_text(page, event_brief(event));
 	put_text(page, event->brief && !text_same(event->brief, event->description) ?
 			       event->description :
 			       NULL);

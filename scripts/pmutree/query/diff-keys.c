@@ -41,12 +41,6 @@ static void compare(struct arena *arena, const char *name, const char *old, cons
 		vec_push(arena, changes, (struct change){ name, a ? old : NULL, b ? new : NULL });
 }
 
-static struct keys keys_of_event(struct arena *arena, const struct event *event)
-{
-	return event->standard ? keys_layered(arena, &event->standard->keys, &event->keys) :
-				 event->keys;
-}
-
 static const char *period_of(struct arena *arena, const struct event *event)
 {
 	return arena_printf(arena, "%" PRIu64, event->period);
@@ -58,15 +52,13 @@ static bool is_compared(const char *name, bool encoding)
 
 	if (id >= 0 && id < NR_ENCODING_KEYS)
 		return encoding;
-	/* Every format gives these to the event itself, or they say which event it is. */
-	return !encoding &&
-	       (id < 0 || id > KEY_DESCRIPTION || id == KEY_COUNTER || id == KEY_COUNTER_TYPE);
+	return !encoding && event_key_is_extra(id);
 }
 
 void event_key_changes(struct arena *arena, const struct event *old, const struct event *new,
 		       bool encoding, struct changes *changes)
 {
-	const struct keys a = keys_of_event(arena, old), b = keys_of_event(arena, new);
+	const struct keys a = event_all_keys(arena, old), b = event_all_keys(arena, new);
 	const struct keys both = keys_layered(arena, &a, &b);
 	const struct change own[] = {
 		{ event_keys[KEY_BRIEF].name, old->brief, new->brief },
@@ -107,17 +99,11 @@ static bool same_formula(struct arena *arena, struct parsed *a, struct parsed *b
 	return parsed_expr(arena, a) && expr_same(a->expr, parsed_expr(arena, b));
 }
 
-static struct keys keys_of_metric(struct arena *arena, const struct metric *metric)
-{
-	return metric->standard ? keys_layered(arena, &metric->standard->keys, &metric->keys) :
-				  metric->keys;
-}
-
 static struct changes metric_changes(struct arena *arena, struct formula *old, struct formula *new,
 				     bool all_keys)
 {
-	const struct keys a = keys_of_metric(arena, old->metric),
-			  b = keys_of_metric(arena, new->metric);
+	const struct keys a = metric_all_keys(arena, old->metric),
+			  b = metric_all_keys(arena, new->metric);
 	const struct keys both = keys_layered(arena, &a, &b);
 	struct changes changes = {};
 

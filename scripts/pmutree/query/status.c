@@ -26,7 +26,7 @@ struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree)
 		if (alias->group->pmus.n > last->instances)
 			last->instances = alias->group->pmus.n;
 		last->listed += alias->left_out != REASON_REPEATED;
-		last->fitting += !alias->left_out || alias->left_out == REASON_KERNEL_HAS;
+		last->fitting += alias_is_usable(alias);
 	}
 	return found;
 }
