@@ -341,15 +341,13 @@ static void encode_fixed(struct event_json *entry)
 {
 	struct event *event = &entry->event;
 	const struct term *code = terms_find(&event->terms, "event");
-	const struct counter_rule *rule;
+	const bool is_fixed = event_json_on_fixed_counter(entry);
+	const struct counter_rule *rule = NULL;
 
-	event->fixed_counter = event_json_on_fixed_counter(entry) ||
-			       (code && !code->value &&
-				rules_counter(&entry->reader->rules->core_fixed, event->name));
-	if (!code || (code->value && !event->fixed_counter) || !pmu_name_is_core(event->pmu))
-		return;
-	rule = rules_counter(&entry->reader->rules->core_fixed, event->name);
-	if (rule)
+	if (code && (is_fixed || !code->value))
+		rule = rules_counter(&entry->reader->rules->core_fixed, event->name);
+	event->fixed_counter = is_fixed || rule;
+	if (rule && pmu_name_is_core(event->pmu))
 		event_json_apply(entry, rule);
 }
 

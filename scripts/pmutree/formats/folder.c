@@ -51,7 +51,7 @@ static int read_whole_file(struct reader *reader, const char *path, struct unrea
 	int err = format ? 0 : -1;
 
 	if (!reader->one_kind_of_core && input.json.root && !strcmp(reader->pmu, CORE_PMU))
-		kind_of_core = rules_pmu_of_file(reader->rules, path_base(path));
+		kind_of_core = rules_meaning(&reader->rules->role_files, path_base(path));
 	if (kind_of_core)
 		inner.pmu = kind_of_core;
 	if (format && format->read) {

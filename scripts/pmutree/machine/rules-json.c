@@ -116,10 +116,10 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 		vec_push(arena, &rules->units, (struct unit_rule){ rule->subject, rule->pmu });
 		break;
 	case ROLES:
-		vec_push(arena, &rules->roles, (struct unit_rule){ rule->subject, rule->pmu });
+		vec_push(arena, &rules->roles, (struct meaning){ rule->subject, rule->pmu });
 		break;
 	case ROLE_FILES:
-		vec_push(arena, &rules->role_files, (struct unit_rule){ rule->subject, rule->pmu });
+		vec_push(arena, &rules->role_files, (struct meaning){ rule->subject, rule->pmu });
 		break;
 	case CODE_ZERO:
 		vec_push(arena, &rules->code_zero, counter);

@@ -12,22 +12,6 @@ const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, co
 	return arena_printf(arena, "uncore_%s", text_lower(arena, unit));
 }
 
-const char *rules_pmu_of_role(const struct rules *rules, const char *role)
-{
-	vec_each(rule, &rules->roles)
-		if (text_glob(rule->unit, role))
-			return rule->pmu;
-	return NULL;
-}
-
-const char *rules_pmu_of_file(const struct rules *rules, const char *name)
-{
-	vec_each(rule, &rules->role_files)
-		if (text_glob(rule->unit, name))
-			return rule->pmu;
-	return NULL;
-}
-
 const struct msr_rule *rules_msr(const struct rules *rules, uint64_t index)
 {
 	vec_each(rule, &rules->msrs)

@@ -74,9 +74,9 @@ struct meanings {
 struct rules {
 	VEC(struct unit_rule) units;
 	/* From the Core Role Name of Intel's mapfile to the PMU. */
-	VEC(struct unit_rule) roles;
+	struct meanings roles;
 	/* The same from the name of one of Intel's files, where no mapfile says. */
-	VEC(struct unit_rule) role_files;
+	struct meanings role_files;
 	VEC(struct msr_rule) msrs;
 	struct counter_rules core_fixed, uncore_fixed, free_running;
 	/* Events that old lists give no key of an encoding, as it is zero. */
@@ -93,8 +93,6 @@ int read_rules(struct ctx *ctx, const char *path, struct rules *rules);
 
 const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, const char *unit);
 /* These give NULL when no rule applies. */
-const char *rules_pmu_of_role(const struct rules *rules, const char *role);
-const char *rules_pmu_of_file(const struct rules *rules, const char *name);
 const struct msr_rule *rules_msr(const struct rules *rules, uint64_t index);
 const struct counter_rule *rules_counter(const struct counter_rules *table, const char *event);
 const char *rules_meaning(const struct meanings *table, const char *word);

@@ -90,8 +90,9 @@ static int read_row(struct loader *loader, const struct row *row, const char *co
 		return 0;
 	}
 	if (row->kind == ROW_HYBRID)
-		reader.pmu = row->role ? rules_pmu_of_role(reader.rules, row->role) :
-					 rules_pmu_of_file(reader.rules, path_base(row->path));
+		reader.pmu = row->role ?
+				     rules_meaning(&reader.rules->roles, row->role) :
+				     rules_meaning(&reader.rules->role_files, path_base(row->path));
 	if (!reader.pmu)
 		return diag_error(ctx, row->loc, "no PMU is known for the Core Role Name \"%s\"",
 				  row->role ? row->role : "");
