@@ -13,11 +13,6 @@ struct output output_of(const struct selection *selection, const struct tally *t
 				.list = &selection->loaded.list };
 }
 
-static bool same_bytes(struct bytes a, struct bytes b)
-{
-	return a.size == b.size && !memcmp(a.data, b.data, a.size);
-}
-
 /* A catalog's file may hold comments or a whole machine. If we would write it so, it does not. */
 static bool is_just_its_catalog(struct ctx *ctx, const struct file_format *format, const char *path)
 {
@@ -27,7 +22,7 @@ static bool is_just_its_catalog(struct ctx *ctx, const struct file_format *forma
 	const bool same = input_open(ctx, path, &input) &&
 			  !format->read(&(struct reader){ .ctx = ctx, .list = &list }, &input) &&
 			  !format->write_catalog(ctx, list.catalogs.v[0].root, &again) &&
-			  same_bytes(again, input.content);
+			  bytes_same(again, input.content);
 
 	input_close(&input);
 	return same;
@@ -64,7 +59,7 @@ static int refuse_lost_source(struct ctx *ctx, const struct args *args, const st
 		return 0;
 	if (file_read(ctx, path, LIMIT_FILE_BYTES, &old))
 		return -1;
-	return same_bytes(old, content) ?
+	return bytes_same(old, content) ?
 		       0 :
 		       diag_error(
 			       ctx, IN_FILE(path),

@@ -26,11 +26,6 @@ bool is_arm_json(const struct input *input)
 		cJSON_HasObjectItem(root, "architecture"));
 }
 
-/* The code is the whole encoding. The other keys cite manuals and name trace signals. */
-static void ignore(UNUSED const cJSON *item, UNUSED void *data)
-{
-}
-
 static int read_entry(struct reader *reader, const struct json *json, const cJSON *object)
 {
 	struct event event = { .pmu = reader->pmu, .loc = json_loc(json, object) };
@@ -38,7 +33,8 @@ static int read_entry(struct reader *reader, const struct json *json, const cJSO
 	struct ctx *ctx = reader->ctx;
 	uint64_t code = 0;
 
-	if (json_fields(json, object, keys, NR_ARM_KEYS, found, ignore, NULL) ||
+	/* The code is the whole encoding. The other keys cite manuals and name trace signals. */
+	if (json_fields(json, object, keys, NR_ARM_KEYS, found, json_ignore_key, NULL) ||
 	    json_text(json, found[ARM_NAME], &event.name) ||
 	    json_text(json, found[ARM_DESCRIPTION], &event.brief))
 		return -1;

@@ -44,11 +44,6 @@ bool is_arm_telemetry_of_no_core(const struct input *input)
 		!cJSON_IsObject(cJSON_GetObjectItem(input->json.root, "events")));
 }
 
-/* The code is the whole encoding. The other keys say who defined the event. */
-static void ignore(UNUSED const cJSON *item, UNUSED void *data)
-{
-}
-
 /* Some events are signals for the trace unit alone. */
 static bool reaches_pmu(const cJSON *accesses)
 {
@@ -67,7 +62,8 @@ static int read_event(struct reader *reader, const struct json *json, const cJSO
 	const cJSON *found[NR_KEYS];
 	uint64_t code = 0;
 
-	if (json_fields(json, object, keys, NR_KEYS, found, ignore, NULL) ||
+	/* The code is the whole encoding. The other keys say who defined the event. */
+	if (json_fields(json, object, keys, NR_KEYS, found, json_ignore_key, NULL) ||
 	    json_text(json, found[TITLE], &event.brief) ||
 	    json_text(json, found[DESCRIPTION], &event.description) ||
 	    json_number(json, found[CODE], UINT64_MAX, &code))

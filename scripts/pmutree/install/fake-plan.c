@@ -3,14 +3,14 @@
 #include <sys/stat.h>
 
 #include "install/install.h"
+#include "machine/sysfs.h"
 #include "util/file.h"
 #include "util/text.h"
 #include "write/write.h"
 
 static const char *pmu_path(struct arena *arena, const struct fake *fake, const struct pmu *pmu)
 {
-	return path_unflatten(arena,
-			      arena_printf(arena, "%s/%s/%s", fake->root, PMU_DEVICES, pmu->name));
+	return sysfs_pmu_dir(arena, fake->root, pmu->name);
 }
 
 /* Where a path leads, relative to the root. NULL if that is nowhere, or outside. */

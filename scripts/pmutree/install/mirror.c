@@ -33,10 +33,7 @@ static int plan(struct shadow *shadow, const char *sysfs)
 	    descend(shadow, "bus/event_source", "devices"))
 		return -1;
 	for (size_t i = 0; i < pmus->n; i++)
-		if (shadow_pmu(shadow, i,
-			       path_unflatten(arena, arena_printf(arena, "%s/%s/%s", root,
-								  PMU_DEVICES, pmus->v[i].name)),
-			       PMU_DEVICES))
+		if (shadow_pmu(shadow, i, sysfs_pmu_dir(arena, root, pmus->v[i].name), PMU_DEVICES))
 			return -1;
 	return 0;
 }

@@ -205,6 +205,11 @@ int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct
 	return depth == SYSFS_TO_COPY ? copy_cpus(ctx, root, &machine->cpu_files) : 0;
 }
 
+const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *name)
+{
+	return path_unflatten(arena, arena_printf(arena, "%s/%s/%s", root, PMU_DEVICES, name));
+}
+
 int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
 		   struct machine *machine)
 {
@@ -218,8 +223,7 @@ int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
 		if (!map_get(wanted, pmu->name))
 			continue;
 		format = arena_new(ctx->arena, struct format);
-		dir = path_unflatten(ctx->arena, arena_printf(ctx->arena, "%s/%s/%s", root,
-							      PMU_DEVICES, pmu->name));
+		dir = sysfs_pmu_dir(ctx->arena, root, pmu->name);
 		if (read_format(ctx, dir, format) ||
 		    read_events(ctx, dir, SYSFS_TO_FIT, &seen, pmu))
 			return -1;

@@ -7,6 +7,9 @@
 
 #define REAL_SYSFS "/sys"
 
+/* The directory of a PMU, even where its link has been flattened. */
+const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *name);
+
 enum sysfs_depth {
 	/* What fitting needs: formats, identifiers, and the names of the kernel's aliases. */
 	SYSFS_TO_FIT,

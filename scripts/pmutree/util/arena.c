@@ -117,3 +117,8 @@ void *vec_grow(struct arena *arena, const void *items, size_t used, size_t *cap,
 		memcpy(grown, items, used * size);
 	return grown;
 }
+
+bool bytes_same(struct bytes a, struct bytes b)
+{
+	return a.size == b.size && !memcmp(a.data, b.data, a.size);
+}

@@ -79,4 +79,6 @@ struct bytes {
 	size_t size;
 };
 
+bool bytes_same(struct bytes a, struct bytes b);
+
 #endif

@@ -60,6 +60,10 @@ static int refuse_key(const struct json *json, const cJSON *item, const struct j
 			  keys[near].name);
 }
 
+void json_ignore_key(UNUSED const cJSON *item, UNUSED void *data)
+{
+}
+
 int json_fields(const struct json *json, const cJSON *object, const struct json_key *keys,
 		size_t count, const cJSON **found, void (*unknown)(const cJSON *item, void *data),
 		void *data)

@@ -26,6 +26,8 @@ int json_key_suggest(const struct json_key *keys, size_t count, const char *name
 int json_fields(const struct json *json, const cJSON *object, const struct json_key *keys,
 		size_t count, const cJSON **found, void (*unknown)(const cJSON *item, void *data),
 		void *data);
+/* For its @unknown, where other keys do not matter. */
+void json_ignore_key(const cJSON *item, void *data);
 
 /* These report a value of the wrong kind. An absent @item leaves the result as it was. */
 int json_expect(const struct json *json, const cJSON *item, int type);

@@ -71,7 +71,7 @@ static bool is_unchanged(const struct replacer *r, const struct node *old)
 		return S_ISDIR(old->mode) || same_link(in_old(r, old->path), in_new(r, old->path));
 	same = !file_read(MUTED(&scratch), in_old(r, old->path), LIMIT_FILE_BYTES, &a) &&
 	       !file_read(MUTED(&scratch), in_new(r, old->path), LIMIT_FILE_BYTES, &b) &&
-	       a.size == b.size && !memcmp(a.data, b.data, a.size);
+	       bytes_same(a, b);
 	arena_free(&scratch);
 	return same;
 }
