@@ -36,7 +36,8 @@ def findings(*arguments):
     # skx_cha_hw_config() gives event 0x37 no filter, and 0x34 only that of states.
     "a filter of another event": ([{**CHA, "EventCode": "0x37", "Filter": "filter_state=1"}],
                                   "masked-filter", "0x20000"),
-    "a part of a filter": ([{**CHA, "EventCode": "0x34", "Filter": "filter_state=1,filter_tid=3"}],
+    "a part of a filter": ([{**CHA, "EventCode": "0x34", "UMask": "3",
+                            "Filter": "filter_state=1,filter_tid=3"}],
                            "masked-filter", " 0x3 "),
     "a known fault": ([{**CHA, "EventCode": "0x35", "Filter": "config1=0x40433"}], "known-fault",
                       "filter-half"),

@@ -19,7 +19,7 @@ int pipeline_open(struct ctx *ctx, const struct request *request, struct opened 
 	     corrections_read(ctx, path_join(ctx->arena, registry->data, "events/corrections"),
 			      &opened->corrections)))
 		return -1;
-	for (size_t i = 0; correcting == CORRECT_COLLECTIONS && i < registry->sources.n; i++)
+	for (size_t i = 0; correcting == CORRECT_ALL && i < registry->sources.n; i++)
 		correct_rows(ctx->arena, &opened->corrections, &registry->sources.v[i]);
 	return 0;
 }
@@ -35,6 +35,17 @@ static void keep_wanted(struct arena *arena, struct list *list)
 	list->tally = (struct tally){};
 }
 
+static void fit_selection(struct arena *arena, struct fit_options options,
+			  struct selection *selection)
+{
+	const struct loaded *loaded = &selection->loaded;
+
+	if (selection->opened->correcting == CORRECT_ALL)
+		options.cpuid = loaded->model.cpuid;
+	fit(arena, &selection->registry->rules, &loaded->list, &loaded->machine, &options,
+	    &selection->tree);
+}
+
 /* The first fitting showed which PMUs the events go to. Only those need be read in full. */
 static int fit_again(struct ctx *ctx, const struct request *request, struct selection *selection)
 {
@@ -46,8 +57,7 @@ static int fit_again(struct ctx *ctx, const struct request *request, struct sele
 			map_add(ctx->arena, &pmus, (*pmu)->name);
 	if (sysfs_complete(ctx, request->sysfs, &pmus, &loaded->machine))
 		return -1;
-	fit(ctx->arena, &selection->registry->rules, &loaded->list, &loaded->machine, &request->fit,
-	    &selection->tree);
+	fit_selection(ctx->arena, request->fit, selection);
 	return 0;
 }
 
@@ -65,8 +75,7 @@ static int load_and_fit(struct ctx *ctx, const struct opened *opened,
 		       &loaded->list);
 	if (loaded->list.wanted.n)
 		keep_wanted(ctx->arena, &loaded->list);
-	fit(ctx->arena, &opened->registry.rules, &loaded->list, &loaded->machine, options,
-	    &selection->tree);
+	fit_selection(ctx->arena, *options, selection);
 	return err;
 }
 
@@ -116,7 +125,6 @@ static int select_by_metrics(struct ctx *ctx, const struct request *request,
 			     struct selection *selection)
 {
 	struct fit_options options = request->fit;
-	struct loaded *loaded = &selection->loaded;
 	struct metric_table table;
 	size_t metrics = 0;
 
@@ -134,8 +142,7 @@ static int select_by_metrics(struct ctx *ctx, const struct request *request,
 			select_events_of(&table, *formula, &options.only);
 		metrics += named.n;
 	}
-	fit(ctx->arena, &selection->registry->rules, &loaded->list, &loaded->machine, &options,
-	    &selection->tree);
+	fit_selection(ctx->arena, options, selection);
 	selection->tree.tally.selected += metrics;
 	return 0;
 }

@@ -38,7 +38,7 @@ static int add_models(struct ctx *ctx, const struct args *args, struct job *job)
 	int err = 0;
 
 	request.with_metrics = true;
-	request.correcting = arg(args, OPT_AS_LISTED) ? CORRECT_CAVEATS_ONLY : CORRECT_COLLECTIONS;
+	request.correcting = arg(args, OPT_AS_LISTED) ? CORRECT_MARKS_ONLY : CORRECT_ALL;
 	if (!arg(args, OPT_ALL))
 		return pipeline_run(ctx, &request, &selection) ?
 			       -1 :

@@ -36,7 +36,7 @@ static void load_frame(struct ctx *ctx, const struct selection *selection, struc
 		if (!source && text_same(installed->origin, "linux"))
 			vec_push(ctx->arena, &sources, *installed);
 	*part = pipeline_part(selection->opened, sources);
-	part->correcting = CORRECT_CAVEATS_ONLY;
+	part->correcting = CORRECT_MARKS_ONLY;
 	pipeline_model(MUTED(ctx->arena), part, &selection->loaded.model, &(struct fit_options){},
 		       frame);
 }

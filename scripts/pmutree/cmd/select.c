@@ -2,15 +2,21 @@
 #include "cmd/cmd.h"
 #include "util/text.h"
 
-/* A conversion sees lists as they are. */
+static enum correcting correcting_of(const struct args *args)
+{
+	if (arg(args, OPT_CORRECTED))
+		return CORRECT_FOR_UPSTREAM;
+	/* A conversion sees lists as they are. */
+	if (arg(args, OPT_TO))
+		return CORRECT_NOTHING;
+	return arg(args, OPT_AS_LISTED) ? CORRECT_MARKS_ONLY : CORRECT_ALL;
+}
+
 struct request select_request(const struct args *args)
 {
 	return (struct request){ .sources = args->options[OPT_SOURCE],
 				 .added = args->options[OPT_ADD],
-				 .correcting = arg(args, OPT_CORRECTED) ? CORRECT_EVERYTHING :
-					       arg(args, OPT_TO)	? CORRECT_NOTHING :
-					       arg(args, OPT_AS_LISTED) ? CORRECT_CAVEATS_ONLY :
-									  CORRECT_COLLECTIONS,
+				 .correcting = correcting_of(args),
 				 .model = arg(args, OPT_MODEL),
 				 .cpuid = arg(args, OPT_CPUID),
 				 .sysfs = arg(args, OPT_SYSFS),

@@ -80,8 +80,9 @@ static void print_alias(struct metric_table *table, const struct alias *alias)
 	print_item(arena, "perf", perf_spelling(arena, alias));
 	print_item(arena, "raw", raw_spelling(arena, alias));
 	print_item(arena, "listed", listed_spelling(arena, event));
-	if (event->fault)
-		print_prose(arena, event->listed ? "mended" : "wrong", event->fault->kind->why);
+	if (event->fault && !event->unusable)
+		print_prose(arena, event->listed ? "mended" : "wrong",
+			    fault_text(arena, event->fault));
 	if (event->caveat)
 		print_prose(arena, "caveat", fault_text(arena, event->caveat));
 	print_item(arena, "scale", event->scale);
@@ -90,7 +91,7 @@ static void print_alias(struct metric_table *table, const struct alias *alias)
 	print_item(arena, "period",
 		   event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);
 	print_usage(table, alias);
-	print_item(arena, "left out", alias_left_out(alias));
+	print_prose(arena, "left out", alias_left_out(alias));
 	print_pictures(arena, alias);
 }
 
@@ -115,7 +116,7 @@ static void details_json(struct metric_table *table, struct json_writer *out,
 	if (alias->event->fault) {
 		json_open_object(out, "correction", JSON_LINES);
 		json_put_text(out, "kind", alias->event->fault->kind->name);
-		json_put_text(out, "why", alias->event->fault->kind->why);
+		json_put_text(out, "why", fault_text(arena, alias->event->fault));
 		json_put_text(out, "listed", listed_spelling(arena, alias->event));
 		json_close(out);
 	}

@@ -180,6 +180,12 @@ void list_add_metric(struct arena *arena, struct list *list, const struct metric
 
 const char *fault_text(struct arena *arena, const struct fault *fault)
 {
-	return fault->advice ? arena_printf(arena, "%s %s", fault->kind->why, fault->advice) :
-			       fault->kind->why;
+	struct strings sentences = {};
+
+	for (; fault; fault = fault->next) {
+		vec_push(arena, &sentences, fault->kind->why);
+		if (fault->advice)
+			vec_push(arena, &sentences, fault->advice);
+	}
+	return text_join(arena, &sentences, " ");
 }

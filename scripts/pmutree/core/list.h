@@ -24,8 +24,10 @@ struct fault_kind {
 /* What is known against one event. */
 struct fault {
 	const struct fault_kind *kind;
-	/* For a fault that cannot be mended, what the user can do about it. Or NULL. */
+	/* What the user can do about it, or NULL. */
 	const char *advice;
+	/* Another fault of the same event, or NULL. */
+	const struct fault *next;
 };
 
 struct event {
@@ -61,11 +63,11 @@ struct event {
 	/* All that its entry said, and the standard event that the entry refers to, or NULL. */
 	struct keys keys;
 	const struct event *standard;
-	/* It comes from a collection, so corrections apply to it. */
+	/* It comes from a collection, and so is not one of the user's own. */
 	bool collected;
 	/*
-	 * The known fault of its encoding, if it has one. With @listed, which is the event as its
-	 * list has it, that fault has been mended. A @caveat is a fault that cannot be.
+	 * The known faults of its encoding, or NULL. With @listed, which is the event as its list
+	 * has it, they have been corrected. A @caveat is a fault that it may or may not have.
 	 */
 	const struct fault *fault, *caveat;
 	const struct event *listed;
@@ -147,7 +149,7 @@ const struct strings *list_instances(struct arena *arena, struct list *list,
 const char *event_scope(struct arena *arena, const struct event *event);
 void list_add_metric(struct arena *arena, struct list *list, const struct metric *metric);
 
-/* Why, and then the advice. */
+/* For each of the faults, why, and then the advice. */
 const char *fault_text(struct arena *arena, const struct fault *fault);
 
 /* What is wrong with a name that will be one part of a path, or NULL. */

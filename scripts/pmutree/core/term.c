@@ -110,6 +110,14 @@ struct terms terms_copy(struct arena *arena, const struct terms *terms)
 			       terms->n };
 }
 
+const struct term *terms_parameter(const struct terms *terms)
+{
+	vec_each(term, terms)
+		if (term->parameter)
+			return term;
+	return NULL;
+}
+
 const struct term *terms_code(const struct terms *terms)
 {
 	static const char *const names[] = { "event", "eventid", "config" };

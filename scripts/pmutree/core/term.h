@@ -31,6 +31,8 @@ void terms_merge(struct arena *arena, struct terms *terms, struct term term);
 void terms_remove(struct terms *terms, const char *name);
 struct terms terms_copy(struct arena *arena, const struct terms *terms);
 
+/* The first term whose value the user must give, or NULL. */
+const struct term *terms_parameter(const struct terms *terms);
 /* The term that holds the event code, or NULL. */
 const struct term *terms_code(const struct terms *terms);
 /* Equal but for their order and for terms that are zero. */

@@ -15,7 +15,7 @@ struct corrector {
 	enum correcting how;
 	/* Those for one event or one family, by the family in lower case. */
 	struct map by_family;
-	/* Those with a wildcard before the first dot. They yield to the others. */
+	/* Those with a wildcard before the first dot. They come after the others. */
 	struct candidates wide;
 };
 
@@ -51,6 +51,14 @@ static bool has_bits(const struct terms *terms, const struct term *bits)
 	       (term->parameter || term->value & (bits->parameter ? UINT64_MAX : bits->value));
 }
 
+static bool has_values(const struct terms *terms, const struct terms *wanted)
+{
+	vec_each(term, wanted)
+		if (!has_bits(terms, term))
+			return false;
+	return true;
+}
+
 static bool has_key(const struct correction *correction, const struct event *event)
 {
 	const char *text = keys_text(&event->keys, correction->key);
@@ -66,47 +74,32 @@ static bool applies(const struct correction *correction, const struct event *eve
 	vec_each(term, &correction->wrong)
 		if (terms_value(&event->terms, term->name) != term->value)
 			return false;
-	vec_each(bits, &correction->has)
-		if (!has_bits(&event->terms, bits))
-			return false;
+	if (!has_values(&event->terms, &correction->has))
+		return false;
 	vec_each(bits, &correction->lacks)
 		if (has_bits(&event->terms, bits))
 			return false;
+	if (terms_parameter(&correction->right) && has_values(&event->terms, &correction->right))
+		return false;
 	return (!correction->key || has_key(correction, event)) &&
 	       text_glob(correction->name, event->name);
-}
-
-static const struct correction *first_of(const struct candidates *candidates,
-					 const struct event *event, bool caveat)
-{
-	for (size_t i = 0; candidates && i < candidates->n; i++)
-		if (candidates->v[i]->is_caveat == caveat && applies(candidates->v[i], event))
-			return candidates->v[i];
-	return NULL;
-}
-
-static const struct correction *find(const struct corrector *corrector, const struct event *event,
-				     bool caveat)
-{
-	char family[LIMIT_NAME + 1];
-	const struct correction *found = first_of(
-		map_get(&corrector->by_family, family_of(event->name, family)), event, caveat);
-
-	return found ? found : first_of(&corrector->wide, event, caveat);
 }
 
 static void mend(struct arena *arena, const struct correction *correction, struct event *event)
 {
 	struct terms *terms = &event->terms;
 
-	event->listed = arena_copy(arena, event, sizeof(*event));
 	*terms = terms_copy(arena, terms);
 	vec_each(term, &correction->keep)
 		terms_set(arena, terms, term->name, terms_value(terms, term->name) & term->value);
 	vec_each(term, &correction->shift)
 		terms_set(arena, terms, term->name, terms_value(terms, term->name) << term->value);
-	vec_each(term, &correction->right)
-		terms_set(arena, terms, term->name, term->value);
+	vec_each(term, &correction->right) {
+		if (!term->parameter)
+			terms_set(arena, terms, term->name, term->value);
+		else if (!terms_value(terms, term->name))
+			terms_merge(arena, terms, *term);
+	}
 	if (correction->right_pmu)
 		event->pmu = correction->right_pmu;
 }
@@ -124,20 +117,62 @@ static void add_other_name(struct arena *arena, const struct correction *correct
 		vec_push(arena, &list->events, twin);
 }
 
+static const struct fault *with_fault(struct arena *arena, const struct fault *earlier,
+				      const struct fault *fault)
+{
+	struct fault *copy;
+
+	if (!earlier)
+		return fault;
+	copy = arena_copy(arena, earlier, sizeof(*earlier));
+	copy->next = with_fault(arena, earlier->next, fault);
+	return copy;
+}
+
+static void apply(const struct corrector *corrector, const struct correction *correction,
+		  struct event *event, struct list *list)
+{
+	const bool for_aliases = correction->omits || terms_parameter(&correction->right);
+	struct arena *arena = corrector->arena;
+
+	if (correction->is_caveat) {
+		event->caveat = with_fault(arena, event->caveat, &correction->fault);
+		return;
+	}
+	if (correction->also_named) {
+		if (corrector->how == CORRECT_ALL)
+			add_other_name(arena, correction, event, list);
+		return;
+	}
+	if (for_aliases && corrector->how == CORRECT_FOR_UPSTREAM)
+		return;
+	event->fault = with_fault(arena, event->fault, &correction->fault);
+	if (corrector->how == CORRECT_MARKS_ONLY)
+		return;
+	if (correction->omits) {
+		event->unusable = REASON_KNOWN_WRONG;
+		return;
+	}
+	if (!event->listed)
+		event->listed = arena_copy(arena, event, sizeof(*event));
+	mend(arena, correction, event);
+}
+
+static void apply_each(const struct corrector *corrector, const struct candidates *candidates,
+		       struct event *event, struct list *list)
+{
+	for (size_t i = 0; candidates && i < candidates->n && !event->unusable; i++)
+		if (applies(candidates->v[i], event))
+			apply(corrector, candidates->v[i], event, list);
+}
+
 static void correct_event(const struct corrector *corrector, struct event *event, struct list *list)
 {
-	const struct correction *correction =
-		event->unusable ? NULL : find(corrector, event, false);
+	char family[LIMIT_NAME + 1];
 
-	if (correction && correction->also_named) {
-		if (event->collected && corrector->how == CORRECT_COLLECTIONS)
-			add_other_name(corrector->arena, correction, event, list);
-	} else if (correction) {
-		event->fault = &correction->fault;
-		if (corrector->how == CORRECT_EVERYTHING ||
-		    (event->collected && corrector->how == CORRECT_COLLECTIONS))
-			mend(corrector->arena, correction, event);
-	}
+	apply_each(corrector, map_get(&corrector->by_family, family_of(event->name, family)), event,
+		   list);
+	apply_each(corrector, &corrector->wide, event, list);
 }
 
 void correct_events(struct arena *arena, const struct corrections *corrections, const char *cpuid,
@@ -156,15 +191,8 @@ void correct_events(struct arena *arena, const struct corrections *corrections, 
 		for (size_t i = 0; matches && i < group->corrections.n; i++)
 			add_candidate(&corrector, &group->corrections.v[i]);
 	}
-	for (size_t i = 0; (corrector.wide.n || corrector.by_family.n) && i < listed; i++) {
-		struct event *event = list->events.v[i];
-		const struct correction *caveat;
-
-		if (how != CORRECT_CAVEATS_ONLY)
-			correct_event(&corrector, event, list);
-		caveat = find(&corrector, event, true);
-		event->caveat = caveat ? &caveat->fault : NULL;
-	}
+	for (size_t i = 0; (corrector.wide.n || corrector.by_family.n) && i < listed; i++)
+		correct_event(&corrector, list->events.v[i], list);
 }
 
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,

@@ -37,6 +37,7 @@ enum {
 	SHIFT,
 	RIGHT_PMU,
 	ALSO,
+	OMIT,
 	ADVICE,
 	EVENTS,
 	NR_KEYS
@@ -50,7 +51,7 @@ static const struct json_key keys[NR_KEYS] = {
 	[RIGHT] = JSON_KEY("right"),   [KEEP] = JSON_KEY("keep"),
 	[SHIFT] = JSON_KEY("shift"),   [RIGHT_PMU] = JSON_KEY("right-pmu"),
 	[ALSO] = JSON_KEY("also"),     [ADVICE] = JSON_KEY("advice"),
-	[EVENTS] = JSON_KEY("events"),
+	[EVENTS] = JSON_KEY("events"), [OMIT] = JSON_KEY("omit"),
 };
 
 struct parser {
@@ -95,6 +96,7 @@ static int read_correction(const struct parser *parser, const cJSON *const *foun
 			   struct correction *c)
 {
 	const struct json *json = parser->json;
+	uint64_t omits = c->omits;
 	struct terms key = {};
 
 	if (read_kind(parser, found[KIND], &c->fault.kind) ||
@@ -102,6 +104,7 @@ static int read_correction(const struct parser *parser, const cJSON *const *foun
 	    json_text(json, found[PMU], &c->pmu) || json_text(json, found[FOR], &c->name) ||
 	    json_text(json, found[RIGHT_PMU], &c->right_pmu) ||
 	    json_text(json, found[ALSO], &c->also_named) ||
+	    json_number(json, found[OMIT], 1, &omits) ||
 	    read_terms(json, found[WRONG], &c->wrong) || read_terms(json, found[HAS], &c->has) ||
 	    read_terms(json, found[LACKS], &c->lacks) || read_terms(json, found[KEY], &key) ||
 	    read_terms(json, found[RIGHT], &c->right) || read_terms(json, found[KEEP], &c->keep) ||
@@ -115,7 +118,9 @@ static int read_correction(const struct parser *parser, const cJSON *const *foun
 		if (term->value > 63)
 			return diag_error(json->ctx, json_loc(json, found[SHIFT]),
 					  "a shift is at most 63");
-	c->is_caveat = !c->right.n && !c->keep.n && !c->shift.n && !c->right_pmu && !c->also_named;
+	c->omits = omits;
+	c->is_caveat = !omits && !c->right.n && !c->keep.n && !c->shift.n && !c->right_pmu &&
+		       !c->also_named;
 	return 0;
 }
 

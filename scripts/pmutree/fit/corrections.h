@@ -24,10 +24,15 @@ struct correction {
 	const char *key;
 	uint64_t key_value;
 
-	/* Terms to set, to cut down to those bits, and to move up by that many. */
+	/*
+	 * Terms to set, to cut down to those bits, and to move up by that many. One that is set to
+	 * "?" becomes a parameter, unless the event has a value for it.
+	 */
 	struct terms right, keep, shift;
 	/* These may be NULL. @also_named replaces the part of the name before the glob's '*'. */
 	const char *right_pmu, *also_named;
+	/* No alias can count the event. */
+	bool omits;
 	/* It changes nothing. */
 	bool is_caveat;
 };
@@ -44,20 +49,19 @@ struct id_correction {
 	const struct fault_kind *kind;
 };
 
-/* Of those that apply to an event, the first mends it, and the first caveat is given. */
+/* Each applies to an event as those before it have left it. */
 struct corrections {
 	VEC(struct correction_group) groups;
 	VEC(struct id_correction) ids;
 };
 
 enum correcting {
-	/* Mends what comes from collections, and marks the known faults of other sources. */
-	CORRECT_COLLECTIONS,
-	/* Mends every source, and adds no other names: what a list's upstream should have. */
-	CORRECT_EVERYTHING,
-	/* Marks the known faults of every source. */
+	/* Corrects what can be corrected, and leaves out the other events that are wrong. */
+	CORRECT_ALL,
+	/* Only the changes of values that a list's upstream should make. */
+	CORRECT_FOR_UPSTREAM,
+	/* Events keep their encodings, and are marked with their known faults. */
 	CORRECT_MARKS_ONLY,
-	CORRECT_CAVEATS_ONLY,
 	/* The corrections are not even read. */
 	CORRECT_NOTHING,
 };

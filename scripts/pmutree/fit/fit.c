@@ -92,6 +92,20 @@ static bool is_spared(const struct fitter *fitter, const struct alias *alias)
 	       !(options->with.n && fit_selects(fitter->arena, &options->with, alias));
 }
 
+/* The readers that need whole words cannot fill in a parameter. */
+static void use_whole_words(struct fitter *fitter, struct alias *alias)
+{
+	uint32_t words;
+
+	if (terms_parameter(&alias->terms)) {
+		alias->left_out = REASON_NEEDS_VALUE;
+		return;
+	}
+	words = alias->encoded ? fit_whole_words(fitter->arena, alias) : 0;
+	if (words > fitter->tree->words)
+		fitter->tree->words = words;
+}
+
 static void fit_event(struct fitter *fitter, const struct event *event)
 {
 	const struct destination *destination = destination_of(fitter, event);
@@ -112,15 +126,14 @@ static void fit_event(struct fitter *fitter, const struct event *event)
 		fitter->tree->tally.selected++;
 		if (event->unusable) {
 			alias.left_out = event->unusable;
-			alias.why = NULL;
+			alias.why = event->unusable == REASON_KNOWN_WRONG ?
+					    fault_text(fitter->arena, event->fault) :
+					    NULL;
 		}
 		fit_terms(fitter->arena, fitter->rules, fitter->options->period, &alias);
-		if (alias.encoded && fitter->options->whole_words) {
-			const uint32_t words = fit_whole_words(fitter->arena, &alias);
-
-			fitter->tree->words =
-				words > fitter->tree->words ? words : fitter->tree->words;
-		}
+		fit_filters(fitter->arena, fitter->rules, fitter->options->cpuid, &alias);
+		if (!alias.left_out && fitter->options->whole_words)
+			use_whole_words(fitter, &alias);
 		if (!alias.left_out)
 			check_name(fitter->arena, &alias);
 		if (!alias.left_out && is_spared(fitter, &alias))

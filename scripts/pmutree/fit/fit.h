@@ -10,6 +10,8 @@ struct fit_options {
 	struct strings only;
 	bool plain_names;
 	bool period;
+	/* With this, an event is left out if that CPU's driver would drop its filter. */
+	const char *cpuid;
 	/* Whole config words in place of terms, for readers that misread fields. */
 	bool whole_words;
 	/*
@@ -31,7 +33,7 @@ struct fit_options {
  */
 void fit(struct arena *arena, const struct rules *rules, const struct list *list,
 	 const struct machine *machine, const struct fit_options *options, struct tree *tree);
-/* One warning for each alias that is left out, each missing PMU and each unmended fault. */
+/* A warning for each alias that does not fit and each missing PMU; a note for each known fault. */
 void fit_report(struct ctx *ctx, const struct aliases *aliases);
 /* For an event that the user is about to count. */
 void fit_report_caveat(struct ctx *ctx, const struct alias *alias);
@@ -51,6 +53,11 @@ struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
 				bool needs_pmu, struct alias *alias);
 /* Fills in terms, text and config, or marks the alias as left out. */
 void fit_terms(struct arena *arena, const struct rules *rules, bool period, struct alias *alias);
+/* The bits of config1 that an encoded alias sets or asks for, and that the driver would drop. */
+uint64_t fit_dropped_bits(const struct rules *rules, const char *cpuid, const struct alias *alias);
+/* Leaves the alias out if a rule says that there are any. @cpuid may be NULL. */
+void fit_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
+		 struct alias *alias);
 /* Respells an encoded alias in whole words. Returns how many of them a reader must know. */
 uint32_t fit_whole_words(struct arena *arena, struct alias *alias);
 

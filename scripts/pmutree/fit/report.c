@@ -29,30 +29,27 @@ static int by_place(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
-/* One warning for each kind. */
-static void report_unmended(struct ctx *ctx, const struct aliases *aliases)
+/* These are no fault of the user's, so each cause gets one note, which --strict does not count. */
+static void report_known_wrong(struct ctx *ctx, const struct aliases *aliases)
 {
-	VEC(struct aliases *) kinds = {};
-	struct map by_kind = {};
+	VEC(struct aliases *) causes = {};
+	struct map by_cause = {};
 
 	vec_each(alias, aliases) {
-		const struct event *event = (*alias)->event;
 		struct aliases *alike;
 
-		if (!event->fault || event->listed || (*alias)->left_out)
+		if ((*alias)->left_out != REASON_KNOWN_WRONG)
 			continue;
-		alike = map_need(ctx->arena, &by_kind, event->fault->kind->name, struct aliases);
+		alike = map_need(ctx->arena, &by_cause, (*alias)->why, struct aliases);
 		if (!alike->n)
-			vec_push(ctx->arena, &kinds, alike);
+			vec_push(ctx->arena, &causes, alike);
 		vec_push(ctx->arena, alike, *alias);
 	}
-	vec_each(kind, &kinds) {
-		const struct event *first = (*kind)->v[0]->event;
+	vec_each(cause, &causes) {
+		const struct alias *first = (*cause)->v[0];
 
-		diag_warning(
-			ctx, first->loc,
-			"%s%s: used as listed, though known to be wrong. %s Only collections are corrected; --as-listed silences this",
-			first->name, and_others(ctx->arena, (*kind)->n), first->fault->kind->why);
+		diag_note(ctx, first->event->loc, "%s%s left out: %s", first->event->name,
+			  and_others(ctx->arena, (*cause)->n), first->why);
 	}
 }
 
@@ -69,8 +66,7 @@ void fit_report(struct ctx *ctx, const struct aliases *aliases)
 			continue;
 		++*map_need(ctx->arena, &counts, (*alias)->why, size_t);
 	}
-	if (!ctx->diag->checking)
-		report_unmended(ctx, aliases);
+	report_known_wrong(ctx, aliases);
 	vec_sort(&left_out, by_place);
 	vec_each(item, &left_out) {
 		const struct alias *alias = *item;

@@ -158,10 +158,8 @@ uint32_t fit_whole_words(struct arena *arena, struct alias *alias)
 		terms_set(arena, &terms, field_of_word(word)->name, alias->config[word]);
 		used = word + 1;
 	}
-	/* These have no bits yet, or none at all. */
-	vec_each(term, &alias->terms)
-		if (term->parameter || !strcmp(term->name, "period"))
-			vec_push(arena, &terms, *term);
+	if (terms_find(&alias->terms, "period"))
+		terms_set(arena, &terms, "period", terms_value(&alias->terms, "period"));
 	alias->terms = terms;
 	alias->text = terms_text(arena, &terms);
 	return used;

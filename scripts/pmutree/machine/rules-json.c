@@ -14,17 +14,21 @@ enum {
 	RULE_LATER,
 	RULE_BASIS,
 	RULE_MEANS,
+	RULE_MASK,
+	RULE_CONFIGS,
+	RULE_KEEPS,
 	RULE_WHY,
 	NR_RULE_KEYS
 };
 
 static const struct json_key rule_keys[NR_RULE_KEYS] = {
-	[RULE_FOR] = JSON_KEY("for"),	  [RULE_PMU] = JSON_KEY("pmu"),
-	[RULE_TERM] = JSON_KEY("term"),	  [RULE_TERMS] = JSON_KEY("terms"),
-	[RULE_SHIFT] = JSON_KEY("shift"), [RULE_ITEM] = JSON_KEY("item"),
-	[RULE_PMUS] = JSON_KEY("pmus"),	  [RULE_LATER] = JSON_KEY("later"),
-	[RULE_BASIS] = JSON_KEY("basis"), [RULE_MEANS] = JSON_KEY("means"),
-	[RULE_WHY] = JSON_KEY("why"),
+	[RULE_FOR] = JSON_KEY("for"),	      [RULE_PMU] = JSON_KEY("pmu"),
+	[RULE_TERM] = JSON_KEY("term"),	      [RULE_TERMS] = JSON_KEY("terms"),
+	[RULE_SHIFT] = JSON_KEY("shift"),     [RULE_ITEM] = JSON_KEY("item"),
+	[RULE_PMUS] = JSON_KEY("pmus"),	      [RULE_LATER] = JSON_KEY("later"),
+	[RULE_BASIS] = JSON_KEY("basis"),     [RULE_MEANS] = JSON_KEY("means"),
+	[RULE_WHY] = JSON_KEY("why"),	      [RULE_MASK] = JSON_KEY("mask"),
+	[RULE_CONFIGS] = JSON_KEY("configs"), [RULE_KEEPS] = JSON_KEY("keeps"),
 };
 
 enum table {
@@ -66,8 +70,26 @@ struct rule {
 	const char *subject, *pmu, *term, *basis, *means;
 	struct terms terms;
 	struct strings pmus;
+	struct filter_rule filter;
 	uint64_t index, shift, item, later;
 };
+
+static int read_filter(const struct json *json, const cJSON *const *found,
+		       struct filter_rule *filter)
+{
+	if (json_number(json, found[RULE_MASK], UINT64_MAX, &filter->mask) ||
+	    json_number(json, found[RULE_KEEPS], UINT64_MAX, &filter->keeps) ||
+	    json_expect(json, found[RULE_CONFIGS], cJSON_Array))
+		return -1;
+	json_each(item, found[RULE_CONFIGS]) {
+		uint64_t config = 0;
+
+		if (json_number(json, item, UINT64_MAX, &config))
+			return -1;
+		vec_push(json->ctx->arena, &filter->configs, config);
+	}
+	return 0;
+}
 
 static int read_rule(const struct json *json, const cJSON *object, enum table table,
 		     struct rule *rule)
@@ -103,7 +125,8 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 			return -1;
 		vec_push(json->ctx->arena, &rule->pmus, text);
 	}
-	return 0;
+	rule->filter = (struct filter_rule){ rule->subject, rule->pmu };
+	return read_filter(json, found, &rule->filter);
 }
 
 static void add_rule(struct arena *arena, struct rules *rules, enum table table,
@@ -138,8 +161,7 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 		vec_push(arena, &rules->free_running, counter);
 		break;
 	case FILTERS:
-		vec_push(arena, &rules->filters,
-			 (struct filter_rule){ rule->subject, rule->pmu, rule->terms });
+		vec_push(arena, &rules->filters, rule->filter);
 		break;
 	case PMUS:
 		vec_push(arena, &rules->pmus,

@@ -50,10 +50,11 @@ struct term_rule {
 	uint64_t shift;
 };
 
-/* For an event that has the other terms, the driver keeps the bits of config1 that are set here. */
+/* The driver @keeps these bits of config1 if the @mask of config is one of the @configs. */
 struct filter_rule {
 	const char *cpus, *pmu;
-	struct terms terms;
+	uint64_t mask, keeps;
+	VEC(uint64_t) configs;
 };
 
 /* For the CPUs that match, the PMU of each type of unit that a kernel can discover, or "". */

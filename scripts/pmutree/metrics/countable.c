@@ -151,38 +151,53 @@ static const struct alias *listed(const struct search *search, const char *name,
 	return other;
 }
 
-/* The formula's own terms replace the event's, and may bring a known fault with them. */
-static bool encode(struct search *search, struct event event, const struct pmu_group *group)
+/* The formula's own terms replace the event's. They may bring a known fault, or take one away. */
+static struct event *with_own_terms(const struct search *search, const struct event *event,
+				    const struct pmu_group *group)
 {
-	struct metric_table *table = search->table;
-	struct alias *fitted = arena_new(search->arena, struct alias);
-	struct event *own = arena_copy(search->arena, &event, sizeof(event));
+	const struct metric_table *table = search->table;
+	const bool corrects_again = search->terms.n && !group->pmus.v[0]->core;
+	struct event *own = arena_copy(search->arena, event, sizeof(*event));
 
-	own->terms = terms_copy(search->arena, &event.terms);
+	own->terms =
+		terms_copy(search->arena,
+			   corrects_again && event->listed ? &event->listed->terms : &event->terms);
 	vec_each(term, &search->terms) {
 		terms_remove(&own->terms, term->name);
 		terms_merge(search->arena, &own->terms, *term);
 	}
 	if (search->terms.n) {
 		own->listed = NULL;
-		own->collected = true;
-		own->fault = NULL;
+		own->fault = own->caveat = NULL;
 	}
-	if (search->terms.n && !group->pmus.v[0]->core)
+	if (corrects_again)
 		correct_events(search->arena, table->corrections, table->cpuid, table->correcting,
 			       &(struct list){ .events = { &own, 1, 1 } });
+	return own;
+}
+
+static bool encode(struct search *search, struct event event, const struct pmu_group *group)
+{
+	const struct metric_table *table = search->table;
+	const struct event *own = with_own_terms(search, &event, group);
+	struct alias *fitted = arena_new(search->arena, struct alias);
+	const struct term *parameter = terms_parameter(&own->terms);
+
 	*fitted = (struct alias){ .event = own, .name = event.name, .group = group };
 	fit_terms(search->arena, table->rules, false, fitted);
+	if (table->correcting == CORRECT_ALL)
+		fit_filters(search->arena, table->rules, table->cpuid, fitted);
 	search->found->fitted = fitted;
 	search->found->group = group;
 	search->found->terms = fitted->text;
+	if (own->unusable)
+		return lack(search, false, fault_text(search->arena, own->fault));
 	if (fitted->left_out)
 		return lack(search, table->tree->machine->origin == MACHINE_DESCRIBED, fitted->why);
-	vec_each(term, &fitted->terms)
-		if (term->parameter)
-			return lack(
-				search, false,
-				arena_printf(search->arena, "it needs a value for %s", term->name));
+	if (parameter)
+		return lack(
+			search, false,
+			arena_printf(search->arena, "it needs a value for %s", parameter->name));
 	return true;
 }
 

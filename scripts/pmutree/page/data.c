@@ -109,7 +109,7 @@ static const char *notes_of(const struct sheet *sheet, const struct alias *alias
 		      event->experimental ? "experimental" :
 					    NULL);
 	json_put_text(&out, event->listed ? "Corrected" : "Wrong",
-		      event->fault ? event->fault->kind->why : NULL);
+		      event->fault && !event->unusable ? fault_text(arena, event->fault) : NULL);
 	json_put_text(&out, "Listed as", listed_spelling(arena, event));
 	json_put_text(&out, "Caveat", event->caveat ? fault_text(arena, event->caveat) : NULL);
 	json_put_text(&out, "Basis", alias->basis);

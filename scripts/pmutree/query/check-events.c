@@ -1,57 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What only the driver or a correction can tell of an event. */
+#include "fit/fit.h"
 #include "query/query.h"
 
 #include "core/checks.h"
-#include "source/cpuid.h"
 #include "util/text.h"
 
 #define MOST_COUNTERS 64
 #define FIXED_PREFIX "fixed counter"
 
-static bool rule_is_for(const struct filter_rule *rule, const struct alias *alias)
-{
-	vec_each(term, &rule->terms)
-		if (strcmp(term->name, "config1") != 0 &&
-		    terms_value(&alias->terms, term->name) != term->value)
-			return false;
-	return true;
-}
-
-/*
- * The bits of config1 that reach the PMU. Without a rule, those are the bits that it has terms for.
- */
-static uint64_t kept_bits(const struct metric_table *table, const struct alias *alias)
-{
-	const struct pmu *pmu = alias->group->pmus.v[0];
-	const char *cpuid = table->cpuid;
-	bool has_rules = false;
-	uint64_t kept = 0;
-
-	vec_each(rule, &table->rules->filters) {
-		if (!cpuid || !pmu_name_matches(rule->pmu, pmu->name) ||
-		    !cpuid_matches(cpuid_arch(cpuid), rule->cpus, cpuid))
-			continue;
-		has_rules = true;
-		kept |= rule_is_for(rule, alias) ? terms_value(&rule->terms, "config1") : 0;
-	}
-	vec_each(field, pmu->format)
-		kept |= !has_rules && field->word == 1 ? field->mask : 0;
-	return kept;
-}
-
 void check_encoding(struct ctx *ctx, const struct metric_table *table, const struct alias *alias,
 		    const char *name, struct loc loc)
 {
 	const struct fault *fault = alias->event->fault;
-	const uint64_t lost = alias->encoded && alias->config[1] &&
-					      text_starts(alias->group->name, UNCORE_PREFIX) ?
-				      alias->config[1] & ~kept_bits(table, alias) :
-				      0;
+	const uint64_t lost = fit_dropped_bits(table->rules, table->cpuid, alias);
 
-	if (fault)
-		diag_finding(ctx, CHECK_KNOWN_FAULT, loc, "%s: %s (%s)", name, fault->kind->why,
-			     fault->kind->name);
+	for (const struct fault *each = fault; each; each = each->next)
+		diag_finding(ctx, CHECK_KNOWN_FAULT, loc, "%s: %s (%s)", name, each->kind->why,
+			     each->kind->name);
 	if (lost && !(fault && ctx->diag->severity[CHECK_KNOWN_FAULT]))
 		diag_finding(ctx, CHECK_MASKED_FILTER, loc,
 			     "%s: for this event the driver of %s drops the bits %#" PRIx64

@@ -25,7 +25,9 @@ struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree)
 		last = &found.v[found.n - 1];
 		if (alias->group->pmus.n > last->instances)
 			last->instances = alias->group->pmus.n;
-		last->listed += alias->left_out != REASON_REPEATED;
+		/* No machine could count those that are known to be wrong. */
+		last->listed +=
+			alias->left_out != REASON_REPEATED && alias->left_out != REASON_KNOWN_WRONG;
 		last->fitting += alias_is_usable(alias);
 	}
 	return found;

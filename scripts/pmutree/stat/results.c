@@ -71,8 +71,7 @@ static const char *remark_of(const struct walk *walk, const struct formula *form
 		const struct event *event =
 			(*countable)->fitted ? (*countable)->fitted->event : NULL;
 
-		if (event && event->caveat && (*countable)->alias &&
-		    terms_same(&event->terms, &(*countable)->alias->event->terms))
+		if (event && event->caveat)
 			return arena_printf(arena, "%s: %s", event->name,
 					    fault_text(arena, event->caveat));
 		if ((*countable)->kind == COUNT_LATENCY)
