@@ -2,8 +2,8 @@
 """derive-corrections.py PMUTREE PERFMON OUTPUT KERNEL...
 
 Writes a row for each event of the kernels' lists that differs from Intel's in a way that is known
-to be Linux's fault and that no rule mends, and a caveat for each that needs a filter. A difference
-of any other kind is printed, and is not corrected until someone has judged it.
+to be Linux's fault and that no rule mends, and a row for each that needs a filter. A difference of
+any other kind is printed, and is not corrected until someone has judged it.
 """
 
 import collections
@@ -24,12 +24,15 @@ MSR_TERMS = {"offcore_rsp", "offmodule_rsp", "frontend", "ldlat"}
 # libpfm4 sides with Linux on this one, so rules.json gives it a caveat.
 LEFT_OPEN = {("GenuineIntel-6-2D", "UNC_Q_CTO_COUNT")}
 
+# An alias demands none of these. rules.json selects every state, and zero is a good value of the rest.
+NOT_DEMANDED = {"filter_state", "filter_opc1", "filter_nc", "filter_isoc", "filter_local", "filter_nnm"}
+
 
 class Row(NamedTuple):
     kind: str
     pmu: str
     name: str
-    keys: tuple[tuple[str, str], ...]
+    keys: tuple[tuple[str, Any], ...]
 
 
 def shown(source: str, cpuid: str, *options: str) -> dict[tuple[str, str], Json]:
@@ -39,7 +42,8 @@ def shown(source: str, cpuid: str, *options: str) -> dict[tuple[str, str], Json]
 
 
 def parse(text: str) -> Terms:
-    return {name: int(value, 0) for name, value in (term.split("=") for term in text.split(","))}
+    return {name: int(value, 0) for name, value in (term.split("=") for term in text.split(","))
+            if value != "?"}
 
 
 def spell(terms: Terms) -> str:
@@ -73,7 +77,8 @@ def encoding_rows(kernel: str, cpuid: str, intel: dict[tuple[str, str], Json]) -
         if kind is None:
             print(f"not judged: {cpuid} {key[1]}: {event['terms']} in {kernel}, {intel[key]['terms']}")
         elif kind == "unreachable-extsel":
-            yield Row(kind, key[0], key[1].upper(), (("wrong", spell({"event": wrong["event"]})),))
+            yield Row(kind, key[0], key[1].upper(),
+                      (("wrong", spell({"event": wrong["event"]})), ("omit", True)))
         elif kind:
             # ExtSel is lost for a whole family, whatever its umasks.
             seen = {"event": wrong["event"]} if kind == "lost-extsel" else \
@@ -99,8 +104,6 @@ def filter_fields(cpuid: str) -> dict[str, dict[str, range]]:
 
 def terms_for(registers: str, fields: dict[str, range]) -> list[str]:
     """The terms that reach the bits of a Filter such as "CBoFilter1[28:20], CBoFilter1[15:0]"."""
-    if registers.startswith("QPI"):
-        return ["match0", "mask0", "match1", "mask1"]
     bits = {32 * int(half or 0) + bit
             for half, high, low in re.findall(r"filter(\d?)(?:\[(\d+):(\d+)\])?", registers, re.I)
             for bit in range(int(low or 0), int(high or 31) + 1)}
@@ -112,14 +115,20 @@ def filter_rows(cpuid: str, paths: list[str], intel: dict[tuple[str, str], Json]
     for path in paths:
         for entry in json.loads(Path(PERFMON + path).read_text())["Events"]:
             registers = entry.get("Filter") or ""
-            if registers == "Filter1" or not re.search("filter|match", registers, re.I):
+            # A QPI mask of zero matches every packet. rules.json has the filters of the last two.
+            if registers == "Filter1" or registers.startswith("QPI") or \
+                    not re.search("filter|match", registers, re.I) or \
+                    re.search(r"LLC_(LOOKUP|VICTIMS)\.NID", entry["EventName"]):
                 continue
             pmu = pmus[entry["EventName"].lower()]
             terms = terms_for(registers, fields.get(pmu, {}))
-            advice = f"Add {', '.join(terms)} as Intel's uncore manual describes." if terms else \
-                "The driver has no term for that register."
-            lacks = ",".join(f"{term}=?" for term in ["config1", *terms])
-            yield Row("needs-filter", pmu, entry["EventName"], (("lacks", lacks), ("advice", advice)))
+            demanded = ",".join(f"{term}=?" for term in terms if term not in NOT_DEMANDED)
+            if not terms:
+                yield Row("unreachable-filter", pmu, entry["EventName"], (("omit", True),))
+            elif demanded:
+                # Where zero is a good value of some one-bit terms, one of them that is set is enough.
+                lacks = f"config1=?,{demanded}" if "filter_all_op" in terms else "config1=?"
+                yield Row("needs-filter", pmu, entry["EventName"], (("lacks", lacks), ("right", demanded)))
 
 
 def by_family(rows: set[Row], names: set[str]) -> Iterator[Row]:
@@ -165,7 +174,7 @@ def groups() -> Iterator[str]:
         rows = {row for row in rows if (cpuid, row.name) not in LEFT_OPEN}
         grouped = collections.defaultdict(list)
         for row in sorted(by_family(rows, {name.upper() for _, name in intel})):
-            shared = row.keys if row.kind == "needs-filter" else ()
+            shared = row.keys if row.kind.endswith("-filter") else ()
             grouped[row.kind, row.pmu, shared].append({"for": row.name, **dict(() if shared else row.keys)})
         for (kind, pmu, shared), events in grouped.items():
             head = json.dumps({"kind": kind, "cpus": joined(patterns), "pmu": pmu, **dict(shared)})

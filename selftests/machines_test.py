@@ -107,7 +107,7 @@ def arm_core(name, cpus, midr):
 
 
 def arm_names(model):
-    return {e.name for e in jevents(LISTS / "arm64", LISTS / "arm64" / model)}
+    return {e.name for e in jevents(LISTS / "arm64", LISTS / "arm64" / model)} - {"sw_incr"}
 
 
 @test

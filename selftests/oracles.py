@@ -40,11 +40,11 @@ def perf_resolves(tree, events, perf="perf"):
 
 
 def parse_terms(text):
-    """The terms that are not zero. As in perf, a repeated term's bits are joined."""
+    """The terms that have a value, and not zero. As in perf, a repeated term's bits are joined."""
     terms = {}
     for term in text.split(","):
         name, _, value = term.partition("=")
-        terms[name] = terms.get(name, 0) | (0 if value == "None" else int(value or "1", 0))
+        terms[name] = terms.get(name, 0) | (0 if value in ("None", "?") else int(value or "1", 0))
     return {name: value for name, value in terms.items() if value}
 
 
