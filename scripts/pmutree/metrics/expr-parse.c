@@ -199,6 +199,21 @@ static struct expr *parse_signed(struct parser *parser)
 			  node;
 }
 
+static struct expr *add_step(struct parser *parser, struct expr *left, struct expr_step step)
+{
+	struct expr *chain =
+		left->kind == EXPR_CHAIN ?
+			left :
+			new_node(parser, (struct expr){ .kind = EXPR_CHAIN, .operands = { left } });
+
+	if (!chain || !step.operand)
+		return NULL;
+	vec_push(parser->arena, &chain->steps, step);
+	if (step.operand->depth >= chain->depth)
+		chain->depth = step.operand->depth + 1;
+	return chain->depth > LIMIT_FORMULA_DEPTH ? too_deep(parser) : chain;
+}
+
 static struct expr *parse_operators(struct parser *parser, size_t level)
 {
 	struct expr *left;
@@ -207,12 +222,10 @@ static struct expr *parse_operators(struct parser *parser, size_t level)
 		return parse_signed(parser);
 	left = parse_operators(parser, level + 1);
 	while (left && peek(parser) && strchr(operators[level], *parser->at)) {
-		struct expr node = { .kind = EXPR_OPERATOR,
-				     .sign = *parser->at++,
-				     .operands = { left } };
+		const char sign = *parser->at++;
 
-		node.operands[1] = parse_operators(parser, level + 1);
-		left = new_node(parser, node);
+		left = add_step(parser, left,
+				(struct expr_step){ sign, parse_operators(parser, level + 1) });
 	}
 	return left;
 }

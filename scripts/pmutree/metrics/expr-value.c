@@ -76,9 +76,11 @@ double expr_value(const struct expr *expr, expr_lookup *lookup, void *data)
 	a = expr_value(expr->operands[0], lookup, data);
 	if (expr->kind == EXPR_NEGATE)
 		return -a;
+	vec_each(step, &expr->steps)
+		a = operate(step->sign, a, expr_value(step->operand, lookup, data));
+	if (expr->kind == EXPR_CHAIN)
+		return a;
 	b = expr_value(expr->operands[1], lookup, data);
-	if (expr->kind == EXPR_OPERATOR)
-		return operate(expr->sign, a, b);
 	/* perf's max(NaN, 0) is 0, which would show an event that was not counted as a result. */
 	if (isnan(a) || isnan(b))
 		return NAN;
@@ -91,12 +93,16 @@ bool expr_same(const struct expr *a, const struct expr *b)
 {
 	if (!a || !b)
 		return a == b;
-	if (a->kind != b->kind || a->sign != b->sign ||
+	if (a->kind != b->kind || a->steps.n != b->steps.n ||
 	    (a->number != b->number && !(isnan(a->number) && isnan(b->number))) ||
 	    (a->name && strcasecmp(a->name, b->name) != 0))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(a->operands); i++)
 		if (!expr_same(a->operands[i], b->operands[i]))
+			return false;
+	for (size_t i = 0; i < a->steps.n; i++)
+		if (a->steps.v[i].sign != b->steps.v[i].sign ||
+		    !expr_same(a->steps.v[i].operand, b->steps.v[i].operand))
 			return false;
 	return true;
 }

@@ -18,21 +18,26 @@ enum expr_kind {
 	/* These have @operands. Those of EXPR_IF are in the order written: a if b else c. */
 	EXPR_IF,
 	EXPR_NEGATE,
-	EXPR_OPERATOR,
+	/* Its operand, and then its @steps from left to right. So a long sum does not nest. */
+	EXPR_CHAIN,
 	EXPR_MIN,
 	EXPR_MAX,
 	EXPR_RATIO,
 };
 
+struct expr_step {
+	char sign;
+	const struct expr *operand;
+};
+
 struct expr {
 	enum expr_kind kind;
-	/* For EXPR_OPERATOR, its character. */
-	char sign;
 	uint32_t depth;
 	double number;
 	/* Without backslashes, and without a literal's '#'. */
 	const char *name;
 	const struct expr *operands[3];
+	VEC(struct expr_step) steps;
 };
 
 /* For text that is no formula, gives NULL and sets *@fault to the place and the cause. */
