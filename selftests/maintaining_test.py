@@ -26,6 +26,8 @@ def findings(*arguments):
     "a threshold": ([metric("m", "A", MetricThreshold="m >")], "metric-syntax", "the threshold of m"),
     "a literal": ([metric("m", "#sockets")], "metric-syntax", "#sockets"),
     "a scale": ([metric("m", "A", ScaleUnit="%")], "metric-syntax", "ScaleUnit"),
+    "a scale with a comma": ([metric("m", "A", ScaleUnit="1,5MB")], "metric-syntax", "ScaleUnit"),
+    "a name with two formulas": ([metric("m", "A"), metric("M", "A * 7")], "name-conflict", "another formula"),
     "no event": ([metric("m", "A / NO_SUCH.EVENT"), metric("user", "m")], "metric-unknown", "NO_SUCH.EVENT"),
     "no term": ([metric("m", r"cpu@A\,ch_mask\=1@")], "metric-unknown", "ch_mask"),
     "itself": ([metric("m", "m + 1")], "metric-cycle", "itself"),

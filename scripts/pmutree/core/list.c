@@ -174,6 +174,7 @@ void list_add_metric(struct arena *arena, struct list *list, const struct metric
 	struct metric *kept = arena_copy(arena, metric, sizeof(*metric));
 
 	kept->layer = list->layer;
+	kept->collected = list->collected;
 	vec_push(arena, &list->metrics, kept);
 	list->tally.left_out[REASON_METRIC] += !metric->optional;
 }

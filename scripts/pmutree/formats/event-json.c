@@ -178,13 +178,12 @@ static void read_scale_unit(struct event_json *entry)
 {
 	struct arena *arena = entry->reader->ctx->arena;
 	const char *text = event_json_peek(entry, KEY_SCALE_UNIT);
-	const size_t length = text_decimal_length(text);
+	const size_t length = text_scale_length(text);
 	const char *unit = text + length + strspn(text + length, " ");
 
 	if (!*text)
 		return;
-	/* "0x40Bytes" and "1,5MB" start with a number too, but not with the one that is meant. */
-	if (!length || text_glob("0x[0-9a-f]*", text) || text_glob("[0-9,.]*", unit)) {
+	if (!length) {
 		bad_number(entry, KEY_SCALE_UNIT, "is not a decimal number followed by a unit");
 		return;
 	}

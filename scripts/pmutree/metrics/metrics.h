@@ -35,6 +35,8 @@ struct formula {
 	bool has_children;
 	/* The next whose name is the same. */
 	struct formula *namesake;
+	/* Its source has the name twice, and computes it in this other way too. Or NULL. */
+	const struct formula *rival;
 	/* A later source has its name, so only its own source's formulas still use it. */
 	bool replaced;
 };
@@ -160,6 +162,8 @@ struct walk {
 	const char *fault;
 	const struct formula *faulty;
 	bool cycle;
+	/* A metric that has a rival, or NULL. */
+	const struct formula *ambiguous;
 	/* A literal that has no value here, and an event that has_event() did not find. Or NULL. */
 	const char *unknown, *not_found;
 	bool has_parameter;

@@ -35,7 +35,7 @@ static struct formula *new_formula(struct arena *arena, const struct metric *met
 	char *scale_unit = arena_strdup(arena, metric_text(metric, "ScaleUnit"));
 
 	if (scale_unit) {
-		const size_t length = text_decimal_length(scale_unit = text_trim(scale_unit));
+		const size_t length = text_scale_length(scale_unit = text_trim(scale_unit));
 
 		formula.scale = length ? strtod(arena_copy(arena, scale_unit, length), NULL) : NAN;
 		formula.unit = text_trim(scale_unit + length);
@@ -48,8 +48,14 @@ static struct formula *first_named(const struct metric_table *table, const char 
 	return map_get(&table->by_name, text_lower(table->arena, name));
 }
 
-/* Of two in one source the first stays, as in perf. Linux's metrics for every CPU yield to any. */
-static void settle(struct formula *older, struct formula *newer)
+static bool compute_the_same(struct arena *arena, struct formula *a, struct formula *b)
+{
+	return expr_same(parsed_expr(arena, &a->value), parsed_expr(arena, &b->value)) &&
+	       (a->scale == b->scale || (isnan(a->scale) && isnan(b->scale)));
+}
+
+/* Of two in one source the first stays. Linux's metrics for every CPU yield to any. */
+static void settle(struct arena *arena, struct formula *older, struct formula *newer)
 {
 	const struct metric *a = older->metric, *b = newer->metric;
 
@@ -58,6 +64,8 @@ static void settle(struct formula *older, struct formula *newer)
 		return;
 	if (a->layer == b->layer) {
 		newer->replaced = true;
+		if (!metric_is_borrowed(b) && !compute_the_same(arena, older, newer))
+			older->rival = newer;
 		return;
 	}
 	older->replaced = true;
@@ -77,7 +85,7 @@ static void add_formula(struct metric_table *table, struct formula *formula)
 
 	*slot = first;
 	for (; last; last = last->namesake) {
-		settle(last, formula);
+		settle(arena, last, formula);
 		if (!last->namesake) {
 			last->namesake = formula;
 			break;

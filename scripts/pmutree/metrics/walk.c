@@ -170,6 +170,11 @@ double walk_formula(struct walk *walk, struct formula *formula, struct parsed *p
 		value = fault(walk, parsed->fault ? parsed->fault : "it has no formula");
 	else
 		value = expr_value(expr, look_up, walk);
+	/* In an upstream's list the first is the one meant, as perf has always used that. */
+	if (formula->rival && !formula->metric->collected) {
+		walk->ambiguous = formula;
+		value = NAN;
+	}
 	walk->depth--;
 	walk->current = outer;
 	walk->in_threshold = was_in_threshold;
@@ -223,6 +228,12 @@ const char *walk_lack(const struct walk *walk)
 
 	if (walk->fault)
 		return arena_printf(arena, "%s: %s", walk->faulty->name, walk->fault);
+	if (walk->ambiguous)
+		return arena_printf(
+			arena, "%s: it has two formulas, at %s:%" PRIu32 " and %s:%" PRIu32,
+			walk->ambiguous->name, walk->ambiguous->metric->loc.file,
+			walk->ambiguous->metric->loc.line, walk->ambiguous->rival->metric->loc.file,
+			walk->ambiguous->rival->metric->loc.line);
 	vec_each(countable, &walk->countables)
 		if ((*countable)->lack)
 			return arena_printf(arena, "%s: %s", (*countable)->name,

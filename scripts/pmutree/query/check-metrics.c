@@ -95,10 +95,15 @@ void check_metrics(struct ctx *ctx, struct metric_table *table, bool is_whole)
 		vertex_of(&checker, formula)->next = check_text(&checker, formula, &formula->value);
 		if (formula->threshold.key)
 			check_text(&checker, formula, &formula->threshold);
+		if (formula->rival)
+			diag_finding(ctx, CHECK_NAME_CONFLICT, formula->rival->metric->loc,
+				     "%s has another formula or scale at %s:%" PRIu32,
+				     formula->name, formula->metric->loc.file,
+				     formula->metric->loc.line);
 		if (isnan(formula->scale))
 			diag_finding(ctx, CHECK_METRIC_SYNTAX,
 				     metric_key(formula->metric, "ScaleUnit")->loc,
-				     "%s: its ScaleUnit does not start with a number",
+				     "%s: its ScaleUnit is not a decimal number followed by a unit",
 				     formula->name);
 	}
 	vec_each(formula, &table->formulas)

@@ -219,6 +219,14 @@ static size_t character_size(const uint8_t *c, size_t room)
 	return size;
 }
 
+size_t text_scale_length(const char *text)
+{
+	const size_t length = text_decimal_length(text);
+	const char *unit = text + length + strspn(text + length, " ");
+
+	return text_glob("0x[0-9a-f]*", text) || text_glob("[0-9,.]*", unit) ? 0 : length;
+}
+
 size_t text_utf8_length(const char *data, size_t size)
 {
 	size_t at = 0;

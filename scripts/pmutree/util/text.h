@@ -46,6 +46,8 @@ const char *text_number_fault(const char *text);
 /* The length of the decimal number, such as 6.1e-5, at the start of the text. */
 size_t text_decimal_length(const char *text);
 
+/* The length of the scale in a ScaleUnit such as "64Bytes". It is 0 for "0x40Bytes" and "1,5MB". */
+size_t text_scale_length(const char *text);
 /* The length of the longest start of the data that is UTF-8 without a NUL. */
 size_t text_utf8_length(const char *data, size_t size);
 /* The size and code point of the first character. The size is 0 for NUL or what is not UTF-8. */
