@@ -72,6 +72,17 @@ static int refuse_name(struct ctx *ctx, const struct job *job, const char *word)
 				   "'pmutree list --metrics' shows them");
 }
 
+/* Those of a kind of core that is switched off are kept only when there are no others. */
+static struct formulas of_running_cores(const struct metric_table *table, struct formulas formulas)
+{
+	struct formulas running = {};
+
+	vec_each(formula, &formulas)
+		if (!pmu_is_off(pmus_find(&table->tree->machine->pmus, (*formula)->metric->pmu)))
+			vec_push(table->arena, &running, *formula);
+	return running.n ? running : formulas;
+}
+
 static int choose(struct job *job, struct formulas *asked)
 {
 	struct ctx *ctx = job->ctx;
@@ -79,7 +90,8 @@ static int choose(struct job *job, struct formulas *asked)
 		ctx->arena, text_join(ctx->arena, &job->args->options[OPT_METRIC_NAMES], ","), ",");
 
 	vec_each(word, &words) {
-		const struct formulas found = metrics_chosen(&job->table, *word);
+		const struct formulas found =
+			of_running_cores(&job->table, metrics_chosen(&job->table, *word));
 
 		if (!found.n)
 			return refuse_name(ctx, job, *word);

@@ -77,6 +77,12 @@ struct machine {
 	struct attributes cpu_files;
 };
 
+/* A kind of core stays in sysfs when all its CPUs are switched off, and can then count nothing. */
+static inline bool pmu_is_off(const struct pmu *pmu)
+{
+	return pmu && pmu->cpus && !*pmu->cpus;
+}
+
 struct pmu *pmus_find(const struct pmus *pmus, const char *name);
 /* Adds the PMU, or replaces the one of its name. */
 void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu);

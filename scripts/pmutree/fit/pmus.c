@@ -8,6 +8,8 @@
 static void add_to_group(struct arena *arena, struct pmu_groups *groups, const char *name,
 			 const struct pmu *pmu)
 {
+	if (pmu_is_off(pmu))
+		return;
 	if (pmu->core)
 		name = pmu->name;
 	vec_each(group, groups) {
@@ -86,6 +88,9 @@ static void explain(struct arena *arena, const struct machine *machine, const st
 		alias->left_out = REASON_WHICH_CORE;
 		alias->why =
 			"this is a hybrid CPU, and the list does not say for which kind of core (a Unit, or a folder, of cpu_core or cpu_atom)";
+	} else if (pmu_is_off(pmus_find(&machine->pmus, event->pmu))) {
+		alias->left_out = REASON_NO_PMU;
+		alias->why = arena_printf(arena, "all the CPUs of %s are switched off", event->pmu);
 	} else if (event->compat) {
 		alias->left_out = REASON_NO_PMU;
 		alias->why = arena_printf(arena, "no PMU %s has an identifier that matches \"%s\"",

@@ -94,7 +94,7 @@ static const struct pmu_group *home_core(const struct search *search)
 	if (groups.n && groups.v[0].pmus.v[0]->core)
 		return groups.v;
 	vec_each(pmu, &search->table->tree->machine->pmus)
-		if (pmu->core)
+		if (pmu->core && !pmu_is_off(pmu))
 			return groups_named(search, pmu->name).v;
 	return NULL;
 }
@@ -373,6 +373,10 @@ static void find(struct search *search, const char *name)
 	/* Intel's files and older lists name it without its PMU. */
 	if (!split_name(search, strcasecmp(name, "tsc") != 0 ? name : "msr@tsc@"))
 		lack(search, true, "it is not an event's name, or a PMU with terms");
+	else if (pmu_is_off(pmus_find(&search->table->tree->machine->pmus, search->home)))
+		lack(search, false,
+		     arena_printf(search->arena, "all the CPUs of %s are switched off",
+				  search->home));
 	else if (*found->modifiers && !text_only(found->modifiers, MODIFIERS) &&
 		 strcmp(found->modifiers, "R") != 0)
 		lack(search, true,
