@@ -104,6 +104,10 @@ static const struct file_format *identify(struct ctx *ctx, struct input *input)
 
 	if (format)
 		return format;
+	/* Only an alias is padded. Zeros at the end of any other file are damage. */
+	if (text_same(path_base(path_dir(&input->scratch, input->path)), "events") &&
+	    !text_ends_nocase(input->path, ".json"))
+		input->content = file_unpadded(input->content);
 	input->text = file_decode(ctx, input->path, input->content);
 	if (!input->text)
 		return NULL;

@@ -14,13 +14,12 @@ int shadow_events(struct shadow *shadow, size_t index, const char *source, const
 	struct arena *arena = shadow->ctx->arena;
 
 	vec_each(file, &pmu->kernel_events) {
-		char *text = file_read_text(shadow->ctx,
-					    arena_printf(arena, "%s/events/%s", source, file->name),
-					    LIMIT_SMALL_FILE_BYTES);
+		const char *text = file_read_alias(
+			shadow->ctx, arena_printf(arena, "%s/events/%s", source, file->name));
 
 		if (!text)
 			return -1;
-		entries_add(arena, &shadow->entries, ENTRY_FILE, dir, file->name, text_trim(text));
+		entries_add(arena, &shadow->entries, ENTRY_FILE, dir, file->name, text);
 	}
 	vec_each(alias, &shadow->tree->placed[index])
 		alias_entries(arena, *alias, dir, &shadow->entries);

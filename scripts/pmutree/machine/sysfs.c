@@ -91,11 +91,9 @@ static int read_events(struct ctx *ctx, const char *dir, enum sysfs_depth depth,
 		if (entry->is_dir)
 			continue;
 		if (depth == SYSFS_TO_COPY) {
-			char *text = file_read_text(ctx, entry->path, LIMIT_SMALL_FILE_BYTES);
-
-			if (!text)
+			file.text = file_read_alias(ctx, entry->path);
+			if (!file.text)
 				return -1;
-			file.text = text_trim(text);
 		}
 		pmu_add_kernel_event(ctx->arena, pmu, file);
 	}

@@ -159,6 +159,24 @@ char *file_read_text(struct ctx *ctx, const char *path, size_t limit)
 	return file_read(ctx, path, limit, &content) ? NULL : file_decode(ctx, path, content);
 }
 
+struct bytes file_unpadded(struct bytes content)
+{
+	while (content.size && *content.data && !content.data[content.size - 1])
+		content.size--;
+	return content;
+}
+
+const char *file_read_alias(struct ctx *ctx, const char *path)
+{
+	struct bytes content;
+	char *text;
+
+	if (file_read(ctx, path, LIMIT_SMALL_FILE_BYTES, &content))
+		return NULL;
+	text = file_decode(ctx, path, file_unpadded(content));
+	return text ? text_trim(text) : NULL;
+}
+
 int file_read_value(struct ctx *ctx, const char *dir, const char *name, const char **text)
 {
 	const char *path = path_join(ctx->arena, dir, name);

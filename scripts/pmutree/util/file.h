@@ -36,6 +36,10 @@ int file_read_fd(struct ctx *ctx, const char *path, int fd, size_t expected, siz
 /* The content as text: UTF-8, with no byte-order mark. */
 char *file_decode(struct ctx *ctx, const char *path, struct bytes content);
 char *file_read_text(struct ctx *ctx, const char *path, size_t limit);
+/* Leaves out the NULs that a hybrid CPU's driver adds after some of its aliases. */
+struct bytes file_unpadded(struct bytes content);
+/* The trimmed text of a file in a PMU's events/ directory. */
+const char *file_read_alias(struct ctx *ctx, const char *path);
 /* A small file's text, trimmed. *@text is NULL when there is no such file. */
 int file_read_value(struct ctx *ctx, const char *dir, const char *name, const char **text);
 
