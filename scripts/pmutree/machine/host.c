@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A machine's CPU id, from what its kernel publishes, spelt as perf spells it. */
+#include <sys/auxv.h>
+
 #include "machine/sysfs.h"
 #include "source/cpuid.h"
 #include "util/file.h"
@@ -34,6 +36,17 @@ static const char *x86_id(struct arena *arena, const char *cpuinfo)
 			    strtoul(stepping, NULL, 10));
 }
 
+/* A POWER that acts as an older one still shows its own PVR, and only the kernel's word differs. */
+static bool is_in_compatibility_mode(void)
+{
+	/* NOLINTBEGIN(performance-no-int-to-ptr) */
+	const char *real = (const char *)getauxval(AT_BASE_PLATFORM);
+	const char *acted = (const char *)getauxval(AT_PLATFORM);
+	/* NOLINTEND(performance-no-int-to-ptr) */
+
+	return real && !text_same(real, acted);
+}
+
 /* revision : 2.2 (pvr 004e 1202) */
 static const char *powerpc_id(struct arena *arena, const char *cpuinfo)
 {
@@ -42,6 +55,8 @@ static const char *powerpc_id(struct arena *arena, const char *cpuinfo)
 
 	if (!pvr || !text_glob("(pvr ???? ???[0-9a-f])*", pvr))
 		return NULL;
+	if (is_in_compatibility_mode())
+		return "0x00ffffff";
 	return arena_printf(arena, "0x%.4s%.4s", pvr + strlen("(pvr "), pvr + strlen("(pvr 004e "));
 }
 
