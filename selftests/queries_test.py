@@ -46,6 +46,13 @@ def list_filter(arguments, names):
     same([event["name"] for event in pmutree_json("list", *few(), *arguments)], names)
 
 
+@each({"events": ("event", "mem_load_retired.l3_miss"), "metrics": ("metric", "tma_l3_*", "--metrics")})
+def list_warns_of_an_operand_that_matches_nothing(what, *arguments):
+    done = pmutree("list", "--model", "skylake", *arguments, "no_such.name")
+    has(done.stderr, f'warning: no {what} matches "no_such.name"')
+    has(done.stdout, "l3_")
+
+
 @test
 def list_models():
     models = {m["name"]: m for m in pmutree_json("list", "--models", "-s", LINUX)}

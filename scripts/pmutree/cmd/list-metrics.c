@@ -113,6 +113,9 @@ enum status list_metrics(struct ctx *ctx, const struct args *args)
 		print_json(&found);
 	else
 		print_by_group(ctx->arena, &terms, &found);
+	for (size_t i = 0; found.n && terms.globs.n > 1 && i < terms.globs.n; i++)
+		if (!metrics_found(&table, &(struct search_terms){ { terms.globs.v + i, 1, 1 } }).n)
+			diag_warning(ctx, NOWHERE, "no metric matches \"%s\"", terms.globs.v[i]);
 	if (!found.n)
 		diag_note(ctx, NOWHERE, "no metric matches");
 	return !found.n || select_has_findings(ctx, args, &selection.tree.tally) ? STATUS_FINDINGS :

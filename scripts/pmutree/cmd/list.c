@@ -103,6 +103,16 @@ struct search_terms list_terms(struct arena *arena, const struct args *args)
 	};
 }
 
+/* Beside operands that find something, one that finds nothing is easily overlooked. */
+static void warn_of_unmatched(struct ctx *ctx, const struct tree *tree, const struct strings *globs)
+{
+	for (size_t i = 0; globs->n > 1 && i < globs->n; i++)
+		if (!events_found(ctx->arena, tree,
+				  &(struct search_terms){ { globs->v + i, 1, 1 } })
+			     .n)
+			diag_warning(ctx, NOWHERE, "no event matches \"%s\"", globs->v[i]);
+}
+
 static enum status list_events(struct ctx *ctx, const struct args *args)
 {
 	struct search_terms terms = list_terms(ctx->arena, args);
@@ -130,6 +140,8 @@ static enum status list_events(struct ctx *ctx, const struct args *args)
 		metrics = metrics_found(&table, &terms);
 	}
 	fit_report(ctx, &matching);
+	if (matching.n)
+		warn_of_unmatched(ctx, &selection.tree, &terms.globs);
 	if (arg(args, OPT_JSON))
 		print_aliases_json(ctx->arena, &usable);
 	else
