@@ -11,7 +11,7 @@ from pathlib import Path
 
 import fake_perf
 from testlib import (Skip, aliases, each, fake_pmu, files_of, full_test, has, main, pmutree,
-                     run, same, test, write)
+                     pmutree_json, run, same, test, write)
 
 EVENTS = [{"EventName": name, "EventCode": code, "Counter": "0,1"}
           for name, code in (("A", "0xa"), ("B", "0xb"), ("C", "0xc"))]
@@ -44,6 +44,38 @@ def formulas_mean_what_expr_y_says():
                 r"cpu@A\,cmask\=1@": 7, "cpu@A,cmask=1@": 7, "source_count(A)": 1, "#num_packages": 1}
     found = values([metric(f"m{i}", text) for i, text in enumerate(expected)], counts={"cmask": [7, 100]})
     same({text: found[f"m{i}"]["value"] for i, text in enumerate(expected)}, expected)
+
+
+@test
+def a_long_sum_does_not_nest():
+    same(values([metric("m", " + ".join(["A"] * 20000) + " - B * 2")])["m"]["value"], 20000 * 600 - 400)
+
+
+@test
+def a_name_with_two_formulas_has_no_value():
+    found = values([metric("m", "A"), metric("m", "B"), metric("same", "A"), metric("same", "(A)")], status=None)
+    same((found["m"]["value"], found["same"]["value"]), (None, 600))
+    has(found["m"]["cause"], "two formulas", "list.json:")
+
+
+@each({row[1]: row for row in (
+    ("sapphirerapids", "tma_l3_bound", {"mem_load_retired.l3_hit": True}),
+    ("skylakex", "tma_port_0", {"uops_dispatched_port.port_0": False}),
+    ("sandybridge", "tma_divider", {}))})
+def sample_with_names_the_models_own_events(model, name, expected):
+    shown, = pmutree_json("show", "--model", model, name)
+    same({event["name"]: event["precise"] for event in shown["sample_with"]}, expected)
+    same(re.findall(r"Sample with: ([\w.]*\w)", shown["long_description"]), [name.upper() for name in expected])
+
+
+@each(["alderlake", "broadwellde", "ivytown", "sapphirerapids", "skylakex"], full=True)
+def no_metric_advises_an_event_that_the_model_lacks(model):
+    events = {(event["pmu"], event["name"]) for event in pmutree_json("list", "-q", "--model", model)}
+    advised = {(shown["pmu"], name.lower()) for shown in pmutree_json("show", "--model", model, "--metrics", "*")
+               for names in re.findall(r"Sample with: (\S*\w)", shown.get("long_description", ""))
+               for name in names.split(";")}
+    assert advised
+    same(advised - events, set())
 
 
 @each({"cut short": ("(A / ", "at its end"), "two names": ("A B", "at character 3"),

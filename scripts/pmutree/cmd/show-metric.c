@@ -73,7 +73,8 @@ static void print_account(struct metric_table *table, const struct account *acco
 	const struct formula *formula = account->formula;
 	const struct metric *metric = formula->metric;
 	const char *brief = formula_brief(formula);
-	const char *description = metric_text(metric, "PublicDescription");
+	const char *description = formula_description(table, formula);
+	const struct sample_events samples = formula_sample_events(table, formula);
 	struct arena *arena = table->arena;
 
 	printf("%s  [metric%s]\n", styled(arena, STYLE_BOLD, formula->name),
@@ -103,16 +104,28 @@ static void print_account(struct metric_table *table, const struct account *acco
 	vec_each(lack, &account->lacks)
 		print_item(arena, lack == account->lacks.v ? "lacks" : "", *lack);
 	print_item(arena, "perf", account->perf);
+	vec_each(event, &samples)
+		print_item(arena, event == samples.v ? "sample" : "",
+			   arena_printf(arena, "%s%s", event->alias->name,
+					event->precise ? "  (precise)" : ""));
 }
 
 static void account_json(struct metric_table *table, struct json_writer *out,
 			 const struct account *account)
 {
 	const struct strings metrics = names_of(table->arena, &account->walk.formulas);
+	const struct sample_events samples = formula_sample_events(table, account->formula);
 
 	formula_json_open(out, account->formula);
-	json_put_text(out, "long_description",
-		      metric_text(account->formula->metric, "PublicDescription"));
+	json_put_text(out, "long_description", formula_description(table, account->formula));
+	json_open_array(out, "sample_with", JSON_INLINE);
+	vec_each(event, &samples) {
+		json_open_object(out, NULL, JSON_LINES);
+		json_put_text(out, "name", event->alias->name);
+		json_put_bool(out, "precise", event->precise);
+		json_close(out);
+	}
+	json_close(out);
 	json_put_text(out, "caveat", formula_doubt(table, account->formula));
 	json_put_texts(out, "metrics", &metrics);
 	json_open_array(out, "events", JSON_INLINE);

@@ -4,6 +4,9 @@
 
 #include "core/keys.h"
 
+/* In a long description, this starts a sentence that names events, with ";" between them. */
+#define SAMPLE_WITH "Sample with: "
+
 /* A formula over events. It has no sysfs form. */
 struct metric {
 	const char *name;

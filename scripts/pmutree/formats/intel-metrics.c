@@ -244,7 +244,9 @@ static void read_metric(struct reader *reader, const struct translator *translat
 			const cJSON *object)
 {
 	const cJSON *name = cJSON_GetObjectItem(object, "MetricName");
-	const char *unit = text_of(object, "UnitOfMeasure");
+	const char *unit = text_of(object, "UnitOfMeasure"),
+		   *samples = text_of(object, "LocateWith");
+	const char *brief = text_of(object, "BriefDescription");
 	struct arena *arena = translator->arena;
 	struct metric metric = { .name = arena_strdup(arena, text_of(object, "MetricName")),
 				 .pmu = reader->pmu,
@@ -257,6 +259,11 @@ static void read_metric(struct reader *reader, const struct translator *translat
 	metric_put(arena, &metric, "MetricName", metric.name, metric.loc);
 	metric_put(arena, &metric, "BriefDescription", keys_text(&metric.given, "BriefDescription"),
 		   metric.loc);
+	if (*samples && strcmp(samples, "#NA") != 0)
+		metric_put(arena, &metric, "PublicDescription",
+			   arena_printf(arena, "%s%s " SAMPLE_WITH "%s", brief,
+					text_ends(brief, ".") ? "" : ".", samples),
+			   metric.loc);
 	metric_put(arena, &metric, "MetricGroup", groups_of(translator, object), metric.loc);
 	if (*unit)
 		metric_put(

@@ -88,6 +88,23 @@ bool formula_is_top_down(const struct formula *formula);
 /* What is known against it, or NULL. */
 const char *formula_doubt(const struct metric_table *table, const struct formula *formula);
 
+struct sample_event {
+	const struct alias *alias;
+	/* The list asks for precise samples of it. */
+	bool precise;
+};
+
+struct sample_events {
+	struct sample_event *v;
+	size_t n, cap;
+};
+
+/* Of the events that its description says to sample with, those that the model has. */
+struct sample_events formula_sample_events(const struct metric_table *table,
+					   const struct formula *formula);
+/* Its long description, which then names only those. Or NULL. */
+const char *formula_description(const struct metric_table *table, const struct formula *formula);
+
 enum countable_kind {
 	COUNT_EVENT,
 	/* These take no counter. */

@@ -29,6 +29,7 @@ static const struct json_key table_keys[NR_METRIC_RULE_TABLES] = {
 	[RULES_GROUPS] = JSON_KEY("groups"),
 	[RULES_DOUBTS] = JSON_KEY("doubts"),
 	[RULES_WORDS] = JSON_KEY("words"),
+	[RULES_SAMPLES] = JSON_KEY("samples"),
 };
 
 static int read_tables(const struct json *json, struct metric_rules *rules)

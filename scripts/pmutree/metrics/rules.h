@@ -15,6 +15,8 @@ enum metric_rule_table {
 	RULES_GROUPS,
 	RULES_DOUBTS,
 	RULES_WORDS,
+	/* @glob is a part of an event's name, and @means how older CPUs spell it. */
+	RULES_SAMPLES,
 	NR_METRIC_RULE_TABLES,
 };
 

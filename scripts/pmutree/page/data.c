@@ -158,7 +158,7 @@ static void put_metric(struct sheet *sheet, struct formula *formula)
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	put_text(page, formula->name);
 	put_text(page, formula_brief(formula));
-	put_text(page, metric_text(metric, "PublicDescription"));
+	put_text(page, formula_description(sheet->table, formula));
 	put_text(page, metric->pmu);
 	put_text(page, metric_text(metric, "MetricExpr"));
 	put_text(page, metric_text(metric, "ScaleUnit"));
