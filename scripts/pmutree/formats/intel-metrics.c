@@ -22,6 +22,7 @@ static const struct attribute spellings[] = {
 	{ "THREADS_PER_CORE", "(#num_cpus_online / #num_cores)" },
 	{ "SOCKET_COUNT", "#num_packages" },
 	{ "CHAS_PER_SOCKET", "source_count(UNC_CHA_CLOCKTICKS)" },
+	{ "CORES_PER_SOCKET", "(#num_cores / #num_packages)" },
 	{ "SYSTEM_TSC_FREQ", "#SYSTEM_TSC_FREQ" },
 	{ "DURATIONTIMEINSECONDS", "duration_time" },
 	{ "DURATIONTIMEINMILLISECONDS", "(duration_time * 1000)" },
@@ -32,6 +33,9 @@ static const struct attribute spellings[] = {
 /* What may follow an event's name: a term's letter and value, as in ":c1". */
 static const struct attribute term_prefixes[] = {
 	{ "ocr_msr_val=", "offcore_rsp" },
+	{ "opc=", "filter_opc" },
+	{ "tid=", "filter_tid" },
+	{ "filter1=", "config1" },
 	{ "eq", "eq" },
 	{ "c", "cmask" },
 	{ "e", "edge" },
@@ -81,7 +85,13 @@ static const char *term_of(struct arena *arena, const char *event, const char *p
 		if (!strcmp(term, "cmask") && text_starts(event, "UNC_") &&
 		    !text_starts(event, "UNC_ARB"))
 			term = "thresh";
-		return arena_printf(arena, "%s\\=0x%" PRIx64, term, value);
+		/* The second filter register is the upper half of that word. */
+		if (!strcmp(term, "config1") && value > UINT32_MAX)
+			break;
+		if (!strcmp(term, "config1"))
+			value <<= 32;
+		return arena_printf(arena, "%s\\=0x%" PRIx64 "%s", term, value,
+				    strcmp(term, "filter_tid") != 0 ? "" : "\\,tid_en\\=0x1");
 	}
 	/* It stays, as a term that no PMU has, so that the metric is refused and not misread. */
 	return part;
