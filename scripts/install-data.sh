@@ -60,7 +60,7 @@ remove_files() {
 	printf '%s\n' "${@%/*}" | sort -ru | tr '\n' '\0' | xargs -0 rmdir -p 2>/dev/null || true
 }
 
-# sync_data STAGED SHARE KEEP: the folder KEEP and KEEP-version stay, as the install does not bring them.
+# sync_data STAGED SHARE KEEP: the folder KEEP and the files KEEP-* stay, as the install does not bring them.
 sync_data() {
 	local staged=$1 share=$2 keep=$3 path stale=()
 	local -A recorded=() present=() wanted=()

@@ -78,7 +78,10 @@ install_data() {
 		cp -RL "${mapfile%/*}" "$staged/linux"
 		keep=
 	done
-	[ -n "$keep" ] || [ ! -e "$linux-version" ] || cp "$linux-version" "$staged"
+	if [ -z "$keep" ]; then
+		[ ! -d "$linux/common" ] || cp -RL "$linux/common" "$staged/linux"
+		cp "$linux"-{version,date} "$staged"
+	fi
 	lists=(-s "$staged/events/retired" -s "$staged/events" -s "$staged/fdt")
 	for mapfile in "$staged/linux" "$share/linux"; do
 		[ ! -d "$mapfile" ] || { lists+=(-s "$mapfile") && break; }
