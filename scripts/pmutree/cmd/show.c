@@ -152,7 +152,8 @@ void show_next(struct showing *showing)
 static void show_events(struct showing *showing, const struct strings *globs)
 {
 	vec_each(alias, &showing->selection.tree.aliases) {
-		if (!fit_selects(showing->ctx->arena, globs, *alias))
+		if ((*alias)->left_out == REASON_REPEATED ||
+		    !fit_selects(showing->ctx->arena, globs, *alias))
 			continue;
 		show_next(showing);
 		if (showing->json)

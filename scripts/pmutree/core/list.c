@@ -137,9 +137,45 @@ static void add_again(struct ctx *ctx, struct list *list, struct event *first,
 	list->tally.left_out[REASON_CONFLICT]++;
 }
 
+static bool is_filter(const struct term *term)
+{
+	return text_starts(term->name, "filter_") || !strcmp(term->name, "config1") ||
+	       !strcmp(term->name, "tid_en");
+}
+
+/* Linux adds filters to some of Intel's events, which say nothing of them. */
+static bool differs_by_filters(struct arena *arena, const struct terms *earlier,
+			       const struct terms *newer)
+{
+	struct terms rest = {};
+
+	vec_each(term, earlier)
+		if (!is_filter(term))
+			vec_push(arena, &rest, *term);
+	return terms_same(&rest, newer);
+}
+
+static void inherit(struct arena *arena, struct event *event, struct event *earlier)
+{
+	event->earlier = earlier;
+	if (earlier->unusable)
+		return;
+	if (differs_by_filters(arena, &earlier->terms, &event->terms))
+		event->terms = earlier->terms;
+	if (!event->scale && !event->measure) {
+		event->scale = earlier->scale;
+		event->measure = earlier->measure;
+	}
+	event->brief = event->brief ? event->brief : earlier->brief;
+	event->description = event->description ? event->description : earlier->description;
+	event->period = event->period ? event->period : earlier->period;
+	event->per_pkg |= earlier->per_pkg;
+	event->keys = keys_layered(arena, &earlier->keys, &event->keys);
+}
+
 int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 {
-	struct event *kept;
+	struct event *kept, *earlier = NULL;
 	void **slot;
 
 	if (event_check(ctx, event))
@@ -150,6 +186,8 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 		add_again(ctx, list, kept, event);
 		return 0;
 	}
+	if (kept && list->updating && !event->catalog)
+		earlier = arena_copy(ctx->arena, kept, sizeof(*kept));
 	if (!kept) {
 		list->overflowed = list->events.n == LIMIT_EVENTS;
 		if (list->overflowed)
@@ -161,6 +199,8 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 	*kept = *event;
 	kept->layer = list->layer;
 	kept->collected = list->collected;
+	if (earlier)
+		inherit(ctx->arena, kept, earlier);
 	return 0;
 }
 
@@ -175,6 +215,7 @@ void list_add_metric(struct arena *arena, struct list *list, const struct metric
 
 	kept->layer = list->layer;
 	kept->collected = list->collected;
+	kept->updating = list->updating;
 	vec_push(arena, &list->metrics, kept);
 	list->tally.left_out[REASON_METRIC] += !metric->optional;
 }

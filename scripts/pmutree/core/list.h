@@ -71,6 +71,9 @@ struct event {
 	 */
 	const struct fault *fault, *caveat;
 	const struct event *listed;
+	/* For an update's event, the one that it replaced. That is used if this one does not fit.
+	 */
+	struct event *earlier;
 };
 
 struct events {
@@ -132,6 +135,8 @@ struct list {
 	uint32_t layer;
 	/* The source being read is a collection. */
 	bool collected;
+	/* It is a stored update, whose events and metrics keep what they lack from earlier ones. */
+	bool updating;
 	/* An event came past the limit, so reading on is of no use. */
 	bool overflowed;
 };

@@ -22,8 +22,8 @@ struct metric {
 	const struct metric *standard;
 	/* It was read without being asked for, so it is not counted as left out. */
 	bool optional;
-	/* It comes from a collection. */
-	bool collected;
+	/* It comes from a collection, and that is a stored update. */
+	bool collected, updating;
 	uint32_t layer;
 	struct loc loc;
 };

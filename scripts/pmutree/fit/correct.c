@@ -113,7 +113,8 @@ static void add_other_name(struct arena *arena, const struct correction *correct
 				  event->name + strcspn(correction->name, "*?["));
 	twin->fault = &correction->fault;
 	twin->listed = event;
-	if (!list_find(arena, list, twin))
+	twin->earlier = NULL;
+	if (!list_find(arena, list, twin) && list_find(arena, list, event) == event)
 		vec_push(arena, &list->events, twin);
 }
 
@@ -192,7 +193,8 @@ void correct_events(struct arena *arena, const struct corrections *corrections, 
 			add_candidate(&corrector, &group->corrections.v[i]);
 	}
 	for (size_t i = 0; (corrector.wide.n || corrector.by_family.n) && i < listed; i++)
-		correct_event(&corrector, list->events.v[i], list);
+		for (struct event *event = list->events.v[i]; event; event = event->earlier)
+			correct_event(&corrector, event, list);
 }
 
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,

@@ -92,6 +92,37 @@ static bool is_spared(const struct fitter *fitter, const struct alias *alias)
 	       !(options->with.n && fit_selects(fitter->arena, &options->with, alias));
 }
 
+static void encode(const struct fitter *fitter, struct alias *alias)
+{
+	const struct event *event = alias->event;
+
+	if (event->unusable) {
+		alias->left_out = event->unusable;
+		alias->why = event->unusable == REASON_KNOWN_WRONG ?
+				     fault_text(fitter->arena, event->fault) :
+				     NULL;
+	}
+	fit_terms(fitter->arena, fitter->rules, fitter->options->period, alias);
+	fit_filters(fitter->arena, fitter->rules, fitter->options->cpuid, alias);
+}
+
+/* An update's event that does not fit yields to the one it replaced, or to what is known of it. */
+static void encode_or_fall_back(const struct fitter *fitter, struct alias *alias)
+{
+	const struct alias blank = *alias;
+
+	encode(fitter, alias);
+	for (const struct event *event = blank.event->earlier; event && alias->left_out;
+	     event = event->earlier) {
+		struct alias other = blank;
+
+		other.event = event;
+		encode(fitter, &other);
+		if (!other.left_out || other.left_out == REASON_KNOWN_WRONG)
+			*alias = other;
+	}
+}
+
 /* The readers that need whole words cannot fill in a parameter. */
 static void use_whole_words(struct fitter *fitter, struct alias *alias)
 {
@@ -124,14 +155,7 @@ static void fit_event(struct fitter *fitter, const struct event *event)
 			continue;
 		}
 		fitter->tree->tally.selected++;
-		if (event->unusable) {
-			alias.left_out = event->unusable;
-			alias.why = event->unusable == REASON_KNOWN_WRONG ?
-					    fault_text(fitter->arena, event->fault) :
-					    NULL;
-		}
-		fit_terms(fitter->arena, fitter->rules, fitter->options->period, &alias);
-		fit_filters(fitter->arena, fitter->rules, fitter->options->cpuid, &alias);
+		encode_or_fall_back(fitter, &alias);
 		if (!alias.left_out && fitter->options->whole_words)
 			use_whole_words(fitter, &alias);
 		if (!alias.left_out)

@@ -167,7 +167,7 @@ static struct event *with_own_terms(const struct search *search, const struct ev
 		terms_merge(search->arena, &own->terms, *term);
 	}
 	if (search->terms.n) {
-		own->listed = NULL;
+		own->listed = own->earlier = NULL;
 		own->fault = own->caveat = NULL;
 	}
 	if (corrects_again)

@@ -21,11 +21,11 @@ struct usage usage_of(const struct event *event)
 		.counters = text_of(event, "Counter"),
 		.errata = text_same(errata, "0") ? NULL : errata,
 		/* For recent CPUs, Linux's lists say so only in the description. */
-		.precise = samples_only || keys_flag(&event->keys, "PEBS") ||
-			   keys_flag(&event->keys, "Precise") ||
-			   keys_flag(&event->keys, "Data_LA") ||
-			   terms_value(&event->terms, "frontend") ||
-			   (description && strstr(description, "Available PDIST counters")),
+		.precise =
+			samples_only || keys_flag(&event->keys, "PEBS") ||
+			keys_flag(&event->keys, "Precise") || keys_flag(&event->keys, "Data_LA") ||
+			terms_value(&event->terms, "frontend") || text_of(event, "PDISTCounter") ||
+			(description && strstr(description, "Available PDIST counters")),
 		.precise_only = samples_only,
 		.data_address = keys_flag(&event->keys, "Data_LA"),
 		.alone = keys_flag(&event->keys, "TakenAlone"),

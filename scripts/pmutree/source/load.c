@@ -276,6 +276,7 @@ int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *
 	vec_each(source, &registry->sources) {
 		loaded->list.layer++;
 		loaded->list.collected = source->collection;
+		loaded->list.updating = text_same(source->origin, "update");
 		loader.is_installed = source->origin && source->collection;
 		err |= read_source(&loader, source);
 		if (loaded->with_metrics)
