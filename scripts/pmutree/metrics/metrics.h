@@ -39,6 +39,10 @@ struct formula {
 	const struct formula *rival;
 	/* A later source has its name, so only its own source's formulas still use it. */
 	bool replaced;
+	/* The one that it replaced, or NULL. With @yielded, that was the better and stays in use.
+	 */
+	struct formula *earlier;
+	bool yielded;
 };
 
 struct formulas {
@@ -70,6 +74,8 @@ struct metric_table {
 
 /* Fills in a table whose fields up to @facts are set. With @every, Compat leaves none out. */
 void metric_table_fill(struct metric_table *table, const struct list *list, bool every);
+/* A step of that, for formulas in the order of their sources. */
+void metrics_merge_updates(struct metric_table *table, const struct formulas *all);
 /* Those of that name, one for each PMU that has it. */
 struct formulas metrics_named(const struct metric_table *table, const char *name);
 /* Those of that name, or else of that group. */

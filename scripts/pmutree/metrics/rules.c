@@ -30,6 +30,8 @@ static const struct json_key table_keys[NR_METRIC_RULE_TABLES] = {
 	[RULES_DOUBTS] = JSON_KEY("doubts"),
 	[RULES_WORDS] = JSON_KEY("words"),
 	[RULES_SAMPLES] = JSON_KEY("samples"),
+	[RULES_UNITS] = JSON_KEY("units"),
+	[RULES_RENAMED] = JSON_KEY("renamed"),
 };
 
 static int read_tables(const struct json *json, struct metric_rules *rules)

@@ -17,6 +17,8 @@ enum metric_rule_table {
 	RULES_WORDS,
 	/* @glob is a part of an event's name, and @means how older CPUs spell it. */
 	RULES_SAMPLES,
+	RULES_UNITS,
+	RULES_RENAMED,
 	NR_METRIC_RULE_TABLES,
 };
 

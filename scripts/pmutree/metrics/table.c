@@ -69,18 +69,62 @@ static void settle(struct arena *arena, struct formula *older, struct formula *n
 		return;
 	}
 	older->replaced = true;
+	newer->earlier = older;
 	if (b->linux_name)
 		newer->name = older->name;
 }
 
-/* A vendor's metric is filed under Linux's name for it, and its own leads there too. */
-static void add_formula(struct metric_table *table, struct formula *formula)
+/* Linux's names, in lower case, by their PMU and their spelling without the "%_" of some. */
+static struct map linux_names(struct arena *arena, const struct list *list)
+{
+	struct map names = {};
+
+	vec_each(item, &list->metrics) {
+		const struct metric *metric = *item;
+		const char *name =
+			text_lower(arena, metric->linux_name ? metric->linux_name : metric->name);
+		const char *mark = strstr(name, "%_");
+		void **slot = map_slot(arena, &names,
+				       arena_printf(arena, "%s %s/%.*s%s",
+						    metric->linux_name ? "vendor" : "linux",
+						    metric->pmu, mark ? (int)(mark - name) : 0,
+						    name, mark ? mark + 2 : name));
+
+		*slot = (void *)name;
+	}
+	return names;
+}
+
+static const char *known_name(struct arena *arena, const struct map *names, const char *whose,
+			      const struct metric *metric, const char *name)
+{
+	return map_get(names, arena_printf(arena, "%s %s/%s", whose, metric->pmu, name));
+}
+
+/* A vendor's metric is filed under Linux's name for it, even if one of them has renamed it. */
+static const char *filing_name(const struct metric_table *table, const struct map *names,
+			       const struct metric *metric)
+{
+	struct arena *arena = table->arena;
+	const struct metric_rule *rule;
+	const char *name;
+
+	if (!metric->linux_name)
+		return text_lower(arena, metric->name);
+	name = known_name(arena, names, "linux", metric, metric->linux_name);
+	rule = name ? NULL :
+		      metric_rule(table->metric_rules, RULES_RENAMED, metric->linux_name, NULL);
+	if (rule && !known_name(arena, names, "vendor", metric, rule->means))
+		name = known_name(arena, names, "linux", metric, rule->means);
+	return name ? name : metric->linux_name;
+}
+
+/* Its own name leads to the same place. */
+static void add_formula(struct metric_table *table, const char *name, struct formula *formula)
 {
 	const struct metric *metric = formula->metric;
 	struct arena *arena = table->arena;
-	void **slot =
-		map_slot(arena, &table->by_name,
-			 text_lower(arena, metric->linux_name ? metric->linux_name : metric->name));
+	void **slot = map_slot(arena, &table->by_name, name);
 	struct formula *last = *slot, *first = last ? last : formula;
 
 	*slot = first;
@@ -135,13 +179,23 @@ void metric_table_fill(struct metric_table *table, const struct list *list, bool
 {
 	struct arena *arena = table->arena;
 	struct formulas all = {};
+	struct map names = {};
 
+	vec_each(alias, &table->tree->aliases) {
+		const char *name = text_lower(arena, (*alias)->event->name);
+		struct aliases *named = map_need(arena, &table->aliases, name, struct aliases);
+
+		vec_push(arena, named, *alias);
+	}
 	vec_each(metric, &list->metrics) {
 		if (!*(*metric)->name || !(every || is_for_machine(table, *metric)))
 			continue;
+		if ((*metric)->linux_name && !names.n)
+			names = linux_names(arena, list);
 		vec_push(arena, &all, new_formula(arena, *metric));
-		add_formula(table, all.v[all.n - 1]);
+		add_formula(table, filing_name(table, &names, *metric), all.v[all.n - 1]);
 	}
+	metrics_merge_updates(table, &all);
 	vec_each(formula, &all) {
 		if ((*formula)->replaced)
 			continue;
@@ -149,12 +203,6 @@ void metric_table_fill(struct metric_table *table, const struct list *list, bool
 		vec_push(arena, &table->formulas, *formula);
 	}
 	vec_sort(&table->formulas, by_name);
-	vec_each(alias, &table->tree->aliases) {
-		const char *name = text_lower(arena, (*alias)->event->name);
-		struct aliases *named = map_need(arena, &table->aliases, name, struct aliases);
-
-		vec_push(arena, named, *alias);
-	}
 }
 
 struct formulas metrics_named(const struct metric_table *table, const char *name)
