@@ -72,8 +72,33 @@ def a_revision_goes_back_and_stays():
     has(update("--rev", first).stdout, "(pinned)")
     has(pmutree("update", "linux").stdout, f"pinned at {first[:12]}")
     same(terms(), ["event=0x1"])
+    for named in ([], ["linux"]):
+        has(update(*named).stdout, f"pinned at {first[:12]}")
+        same(terms(), ["event=0x1"])
     update("--rev", "HEAD")
     same(terms(), ["event=0x2"])
+
+
+@each({f"{title}, {'pinned' if pinned else 'following'}": (damage, pinned) for pinned in (False, True)
+       for title, damage in {"cut short": lambda path: write(path, "[{"), "gone": Path.unlink,
+                             "another number": lambda path: write(path, path.read_text().replace("x1", "x9"))
+                             }.items()})
+def a_damaged_version_is_repaired(damage, pinned):
+    first = publish(1, files=2)
+    update(*["--rev", first] * pinned)
+    damage(next(STORE.glob("linux/**/1.json")))
+    has((pmutree("update", "linux") if pinned else update()).stdout, "stored afresh")
+    same(terms(), ["event=0x1"] * 2)
+
+
+@test
+def a_version_is_on_the_disk_before_it_is_in_use():
+    publish(1)
+    run("strace", "-o", "calls", "-e", "trace=syncfs,/rename", PMUTREE, "update", "--from", "upstream",
+        env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
+    calls = [line for line in Path("calls").read_text().splitlines() if line.startswith(("sync", "rename"))]
+    same(["sync" if call.startswith("sync") else "link" if '/link"' in call else "move" for call in calls],
+         ["move", "sync", "link", "sync"])
 
 
 @each({
@@ -149,7 +174,7 @@ def killed_at_random_moments():
                 longest *= 1.3
         assert terms() in (["event=0x1"] * 40, ["event=0x2"] * 40)
     assert 0 < finished < 40
-    update()
+    update("--rev", "HEAD")
     same((terms(), list(STORE.glob(".update*"))), (["event=0x2"] * 40, []))
 
 

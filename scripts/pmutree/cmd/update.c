@@ -15,7 +15,7 @@
 struct updater {
 	struct ctx *ctx;
 	const struct args *args;
-	const char *store;
+	const char *store, *data;
 	struct upstreams upstreams;
 };
 
@@ -87,21 +87,55 @@ static const struct upstream *recognise(const struct updater *updater, const str
 	return NULL;
 }
 
+static bool is_whole(const struct updater *updater, const char *name, const struct version *version)
+{
+	struct arena *arena = updater->ctx->arena;
+
+	return version_is_whole(arena, path_join(arena, updater->store, name), version);
+}
+
+static void say_pinned(const struct updater *updater, const char *name, const struct version *old)
+{
+	say(updater, "%s: pinned at %.12s; '--rev HEAD' moves it on", name, old->commit);
+}
+
+static int store_files(const struct updater *updater, const struct upstream *upstream,
+		       const struct fetch *fetch, bool again)
+{
+	struct ctx *ctx = updater->ctx;
+	const struct version *new = &fetch->version;
+	const char *files = fetch_files(ctx, fetch, &upstream->paths);
+	const size_t models = files ? count_sound_models(ctx, files) : 0;
+
+	if (!models)
+		return diag_error(
+			ctx, NOWHERE,
+			"%s is not updated: commit %.12s has no lists that can be read whole",
+			upstream->name, new->commit);
+	if (store_put(ctx, updater->store, upstream->name, files, new, fetch->scratch))
+		return -1;
+	say(updater, "%s: %s at %.12s of %s%s, with %zu model%s", upstream->name,
+	    again ? "stored afresh" : "now", new->commit, new->date, new->pinned ? " (pinned)" : "",
+	    models, text_plural(models));
+	if (version_is_outdated(ctx->arena, updater->data, new))
+		say(updater,
+		    "%s: this is older than the installed lists, so it only adds what they lack",
+		    upstream->name);
+	return 0;
+}
+
 /* With no @upstream, it is whichever --from turns out to be. */
 static int fetch_into(const struct updater *updater, const struct upstream *upstream,
-		      const char *scratch)
+		      const char *from, const char *rev, const char *scratch)
 {
-	const char *from = arg(updater->args, OPT_FROM), *files;
 	struct fetch fetch = { scratch, isatty(STDERR_FILENO) && !arg(updater->args, OPT_QUIET) };
 	const struct version *new = &fetch.version;
 	struct ctx *ctx = updater->ctx;
 	struct version old;
-	size_t models;
+	bool stored, again;
 
-	if (upstream && !from)
-		from = upstream->url;
 	say(updater, "Fetching %s", from);
-	if (fetch_commit(ctx, &fetch, from, arg(updater->args, OPT_REV)))
+	if (fetch_commit(ctx, &fetch, from, rev))
 		return -1;
 	if (!upstream)
 		upstream = recognise(updater, &fetch);
@@ -109,58 +143,67 @@ static int fetch_into(const struct updater *updater, const struct upstream *upst
 		return diag_error(
 			ctx, NOWHERE,
 			"%s is none of the repositories that 'pmutree update --help' names", from);
-	if (version_in_use(updater, upstream->name, &old) && !strcmp(old.commit, new->commit) &&
-	    old.pinned == new->pinned) {
-		say(updater, "%s: already at %.12s of %s", upstream->name, new->commit, new->date);
-		return 0;
+	stored = version_in_use(updater, upstream->name, &old);
+	if (stored && old.pinned && !rev) {
+		say_pinned(updater, upstream->name, &old);
+		if (fetch_commit(ctx, &fetch, from, old.commit))
+			return -1;
 	}
-	files = fetch_files(ctx, &fetch, &upstream->paths);
-	models = files ? count_sound_models(ctx, files) : 0;
-	if (!models)
-		return diag_error(
-			ctx, NOWHERE,
-			"%s is not updated: commit %.12s has no lists that can be read whole",
-			upstream->name, new->commit);
-	if (store_put(ctx, updater->store, upstream->name, files, new, scratch))
-		return -1;
-	say(updater, "%s: now at %.12s of %s%s, with %zu model%s", upstream->name, new->commit,
-	    new->date, new->pinned ? " (pinned)" : "", models, text_plural(models));
+	again = stored && !strcmp(old.commit, new->commit) && old.pinned == new->pinned;
+	if (!again || !is_whole(updater, upstream->name, &old))
+		return store_files(updater, upstream, &fetch, again);
+	say(updater, "%s: already at %.12s of %s", upstream->name, new->commit, new->date);
 	return 0;
 }
 
 static int update_one(const struct updater *updater, const struct upstream *upstream)
 {
+	const char *from = arg(updater->args, OPT_FROM), *rev = arg(updater->args, OPT_REV);
 	struct ctx *ctx = updater->ctx;
 	const char *scratch;
 	struct version old;
 	struct workdir work;
 	int err, lock = -1;
 
-	if (upstream && !arg(updater->args, OPT_REV) && !arg(updater->args, OPT_FROM) &&
-	    version_in_use(updater, upstream->name, &old) && old.pinned) {
-		say(updater, "%s: pinned at %.12s; '--rev HEAD' moves it on", upstream->name,
-		    old.commit);
-		return 0;
+	if (upstream && !rev && version_in_use(updater, upstream->name, &old) && old.pinned) {
+		say_pinned(updater, upstream->name, &old);
+		if (old.checksum ? is_whole(updater, upstream->name, &old) :
+				   count_sound_models(
+					   MUTED(ctx->arena),
+					   path_join(ctx->arena, updater->store, upstream->name)))
+			return 0;
+		/* No other repository need have that commit. */
+		from = from ? from : old.from;
+		rev = old.commit;
 	}
+	if (upstream && !from)
+		from = upstream->url;
 	if (workdir_open(ctx, updater->store, "update", updater->store, &work))
 		return -1;
 	scratch = path_join(ctx->arena, work.path, STAGED);
 	err = dir_lock(ctx, updater->store, &lock);
 	if (!err)
 		err = mkdir(scratch, 0777) ? diag_errno(ctx, scratch, "create") :
-					     fetch_into(updater, upstream, scratch);
+					     fetch_into(updater, upstream, from, rev, scratch);
 	workdir_close(ctx, &work);
 	if (lock >= 0)
 		close(lock);
 	return err;
 }
 
-/* This CPU's events in the default sources. It has none if they have no list for it. */
-static void select_own(struct ctx *ctx, const struct args *args, struct selection *selection)
+/* What the default sources have for this CPU. It is empty if they have no list for it. */
+struct own {
+	struct selection selection;
+	struct metric_table metrics;
+};
+
+static void select_own(struct ctx *ctx, const struct args *args, struct own *own)
 {
-	if (pipeline_run(MUTED(ctx->arena), &(struct request){ .cpuid = arg(args, OPT_CPUID) },
-			 selection))
-		*selection = (struct selection){};
+	const struct request request = { .cpuid = arg(args, OPT_CPUID), .with_metrics = true };
+
+	if (pipeline_run(MUTED(ctx->arena), &request, &own->selection) ||
+	    pipeline_metrics(MUTED(ctx->arena), &own->selection, false, &own->metrics))
+		*own = (struct own){ .metrics.arena = ctx->arena };
 }
 
 static void say_names(const struct updater *updater, const char *what, struct strings names)
@@ -173,29 +216,41 @@ static void say_names(const struct updater *updater, const char *what, struct st
 		    text_join(updater->ctx->arena, &names, ", "), count > names.n ? ", ..." : "");
 }
 
-static void say_changes(const struct updater *updater, const struct selection *before,
-			const struct selection *after)
+static void say_differences(const struct updater *updater, const char *heading,
+			    const struct differences *found)
 {
 	struct arena *arena = updater->ctx->arena;
-	struct differences found = {};
 	struct strings added = {}, removed = {}, changed = {};
 
-	if (!after->registry) {
-		say(updater, "This CPU has no list.");
-		return;
-	}
-	diff_events(arena, &before->tree, &after->tree, false, &found);
-	vec_each(difference, &found)
+	vec_each(difference, found)
 		vec_push(arena,
 			 !difference->old ? &added :
 			 !difference->new ? &removed :
 					    &changed,
 			 difference->name);
-	say(updater, "Events of this CPU (%s):%s", after->loaded.model.name,
-	    found.n ? "" : " no change");
+	say(updater, "%s:%s", heading, found->n ? "" : " no change");
 	say_names(updater, "added", added);
 	say_names(updater, "removed", removed);
 	say_names(updater, "changed", changed);
+}
+
+static void say_changes(const struct updater *updater, const struct own *before,
+			const struct own *after)
+{
+	struct arena *arena = updater->ctx->arena;
+	struct differences events = {}, metrics = {};
+
+	if (!after->selection.registry) {
+		say(updater, "This CPU has no list.");
+		return;
+	}
+	diff_events(arena, &before->selection.tree, &after->selection.tree, false, &events);
+	diff_metrics(&before->metrics, &after->metrics, false, &metrics);
+	say_differences(
+		updater,
+		arena_printf(arena, "Events of this CPU (%s)", after->selection.loaded.model.name),
+		&events);
+	say_differences(updater, "Its metrics", &metrics);
 }
 
 static int choose(struct updater *updater, struct upstreams *chosen)
@@ -224,9 +279,9 @@ static int choose(struct updater *updater, struct upstreams *chosen)
 static enum status update(struct ctx *ctx, const struct args *args)
 {
 	struct updater updater = { ctx, args,
-				   arg(args, OPT_SYSTEM) ? SYSTEM_STORE : user_store(ctx->arena) };
-	const char *data = registry_data(ctx);
-	struct selection before, after;
+				   arg(args, OPT_SYSTEM) ? SYSTEM_STORE : user_store(ctx->arena),
+				   registry_data(ctx) };
+	struct own before, after;
 	struct upstreams chosen = {};
 	int err = 0;
 
@@ -234,8 +289,8 @@ static enum status update(struct ctx *ctx, const struct args *args)
 		diag_error(
 			ctx, NOWHERE,
 			"there is no place for the lists: neither XDG_DATA_HOME nor HOME is set");
-	if (!updater.store || !data || upstreams_read(ctx, data, &updater.upstreams) ||
-	    choose(&updater, &chosen))
+	if (!updater.store || !updater.data ||
+	    upstreams_read(ctx, updater.data, &updater.upstreams) || choose(&updater, &chosen))
 		return STATUS_TROUBLE;
 	/* Every user reads the system's store. */
 	if (arg(args, OPT_SYSTEM))

@@ -86,7 +86,7 @@ int fetch_commit(struct ctx *ctx, struct fetch *fetch, const char *from, const c
 
 	fetch->version = (struct version){ .from = local ? local : from,
 					   .pinned = rev && strcmp(rev, "HEAD") != 0 };
-	if (mkdir(files, 0777))
+	if (mkdir(files, 0777) && errno != EEXIST)
 		return diag_errno(ctx, files, "create");
 	if (GIT(ctx, fetch, "init", "--quiet", "--template=") &&
 	    GIT(ctx, fetch, "config", "--", "remote.origin.url", fetch->version.from) &&

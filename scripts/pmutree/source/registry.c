@@ -70,8 +70,18 @@ static int open_installed(struct ctx *ctx, struct registry *registry)
 	return 0;
 }
 
+/* One whose record cannot be read is not known to be new. */
+static bool is_outdated(struct ctx *ctx, const struct registry *registry, const char *path)
+{
+	struct version version;
+
+	return version_read(MUTED(ctx->arena), path, &version) ||
+	       version_is_outdated(ctx->arena, registry->data, &version);
+}
+
 /* A link is followed once, so that an update meanwhile cannot give half of each version. */
-static int add_store(struct ctx *ctx, const char *store, struct registry *registry)
+static int add_store(struct ctx *ctx, const char *store, const struct registry *registry,
+		     struct sources *outdated, struct sources *current)
 {
 	struct upstreams upstreams;
 
@@ -83,7 +93,8 @@ static int add_store(struct ctx *ctx, const char *store, struct registry *regist
 		const char *path =
 			path_real(ctx->arena, path_join(ctx->arena, store, upstream->name));
 
-		if (path && add_source(ctx, path, "update", &registry->sources))
+		if (path && add_source(ctx, path, "update",
+				       is_outdated(ctx, registry, path) ? outdated : current))
 			return -1;
 	}
 	return 0;
@@ -104,17 +115,26 @@ static int add_config(struct ctx *ctx, const char *dir, struct sources *sources)
 	return path && path_exists(path) ? add_over(ctx, path, "events.d", sources) : 0;
 }
 
+/* An update that is older than Linux's installed lists goes beneath them, and so only adds. */
 static int add_defaults(struct ctx *ctx, struct registry *registry)
 {
-	vec_each(source, &registry->installed)
-		vec_push(ctx->arena, &registry->sources, *source);
+	struct sources *sources = &registry->sources, current = {};
+
 	registry->defaults = true;
-	return add_store(ctx, SYSTEM_STORE, registry) ||
-			       add_store(ctx, user_store(ctx->arena), registry) ||
-			       add_config(ctx, "/etc/pmutree", &registry->sources) ||
-			       add_config(ctx, user_config(ctx->arena), &registry->sources) ?
-		       -1 :
-		       0;
+	vec_each(source, &registry->installed)
+		if (!text_same(source->origin, "linux"))
+			vec_push(ctx->arena, sources, *source);
+	if (add_store(ctx, SYSTEM_STORE, registry, sources, &current) ||
+	    add_store(ctx, user_store(ctx->arena), registry, sources, &current))
+		return -1;
+	vec_each(source, &registry->installed)
+		if (text_same(source->origin, "linux"))
+			vec_push(ctx->arena, sources, *source);
+	vec_each(source, &current)
+		vec_push(ctx->arena, sources, *source);
+	if (add_config(ctx, "/etc/pmutree", sources))
+		return -1;
+	return add_config(ctx, user_config(ctx->arena), sources);
 }
 
 int registry_open(struct ctx *ctx, const struct strings *paths, const struct strings *added,

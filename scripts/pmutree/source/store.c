@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <lzma.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,6 +80,7 @@ const char *user_config(struct arena *arena)
 
 int version_read(struct ctx *ctx, const char *dir, struct version *version)
 {
+	const char *checksum = NULL;
 	uint64_t pinned = 0;
 	struct json json;
 	const bool failed =
@@ -87,17 +89,56 @@ int version_read(struct ctx *ctx, const char *dir, struct version *version)
 		read_text(&json, json.root, "from", &version->from) ||
 		read_text(&json, json.root, "commit", &version->commit) ||
 		read_text(&json, json.root, "date", &version->date) ||
+		json_text(&json, cJSON_GetObjectItem(json.root, "checksum"), &checksum) ||
 		json_number(&json, cJSON_GetObjectItem(json.root, "pinned"), 1, &pinned);
 
 	version->pinned = pinned;
+	version->checksum = checksum;
 	json_free(&json);
 	return failed ? -1 : 0;
 }
 
-/*
- * It is written last, and the whole file system is synced, so that a power cut cannot damage a
- * version.
- */
+static uint64_t with_file(uint64_t sum, const char *dir, const char *name)
+{
+	struct arena scratch = {};
+	struct bytes content;
+
+	sum = lzma_crc64((const uint8_t *)name, strlen(name) + 1, sum);
+	if (!file_read(MUTED(&scratch), path_join(&scratch, dir, name), LIMIT_FILE_BYTES, &content))
+		sum = lzma_crc64((const uint8_t *)content.data, content.size, sum);
+	arena_free(&scratch);
+	return sum;
+}
+
+/* Of the names and contents of all files but the record. NULL if they cannot be listed. */
+static const char *checksum_of(struct ctx *ctx, const char *dir)
+{
+	const char *real = path_real(ctx->arena, dir);
+	struct survey survey;
+	uint64_t sum = 0;
+
+	if (!real || survey_take(ctx, real, NULL, &survey))
+		return NULL;
+	vec_each(node, &survey.nodes)
+		if (S_ISREG(node->mode) && strcmp(node->path, VERSION_FILE) != 0)
+			sum = with_file(sum, real, node->path);
+	return arena_printf(ctx->arena, "%016" PRIx64, sum);
+}
+
+bool version_is_whole(struct arena *arena, const char *dir, const struct version *version)
+{
+	return version->checksum && text_same(version->checksum, checksum_of(MUTED(arena), dir));
+}
+
+bool version_is_outdated(struct arena *arena, const char *data, const struct version *version)
+{
+	const char *installed;
+
+	/* Both dates are written as 2026-01-31. */
+	return !file_read_value(MUTED(arena), data, "linux-date", &installed) && installed &&
+	       strcmp(version->date, installed) < 0;
+}
+
 static int version_write(struct ctx *ctx, const char *dir, const struct version *version)
 {
 	const int fd = open(dir, DIR_FLAGS);
@@ -112,10 +153,21 @@ static int version_write(struct ctx *ctx, const char *dir, const struct version 
 	json_put_text(&out, "commit", version->commit);
 	json_put_text(&out, "date", version->date);
 	json_put_bool(&out, "pinned", version->pinned);
+	json_put_text(&out, "checksum", checksum_of(ctx, dir));
 	json_close(&out);
 	text = memfile_close(ctx->arena, &file);
-	if (fd < 0 || create_file(fd, VERSION_FILE, text.data, text.size, false) || syncfs(fd))
+	if (fd < 0 || create_file(fd, VERSION_FILE, text.data, text.size, false))
 		err = diag_errno(ctx, dir, "write");
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static int sync_store(const char *store)
+{
+	const int fd = open(store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const int err = fd < 0 || syncfs(fd);
+
 	if (fd >= 0)
 		close(fd);
 	return err;
@@ -179,7 +231,9 @@ int store_put(struct ctx *ctx, const char *store, const char *name, const char *
 	while (path_exists(dir));
 	if (version_write(ctx, fetched, version))
 		return -1;
-	if (rename(fetched, dir) || symlink(path_base(dir), new_link) || rename(new_link, link))
+	/* After a power cut, the link leads to a version that is whole: this one or the last. */
+	if (rename(fetched, dir) || symlink(path_base(dir), new_link) || sync_store(store) ||
+	    rename(new_link, link) || sync_store(store))
 		return diag_errno(ctx, link, "replace");
 	retire_versions(ctx, store, arena_printf(arena, ".%s@*", name), dir, last, scratch);
 	return 0;

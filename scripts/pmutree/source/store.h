@@ -29,6 +29,8 @@ struct upstreams {
 struct version {
 	const char *from, *commit, *date;
 	bool pinned;
+	/* Of all its files. NULL in a version that an earlier release stored. */
+	const char *checksum;
 };
 
 /* @data is share/pmutree. */
@@ -39,6 +41,10 @@ const char *user_store(struct arena *arena);
 const char *user_config(struct arena *arena);
 
 int version_read(struct ctx *ctx, const char *dir, struct version *version);
+/* Whether its files are as they were fetched. Without a checksum that cannot be known. */
+bool version_is_whole(struct arena *arena, const char *dir, const struct version *version);
+/* Whether it is older than the lists of Linux that are installed in @data. */
+bool version_is_outdated(struct arena *arena, const char *data, const struct version *version);
 /*
  * Moves the directory @fetched into the store, puts it in use, and removes the versions before the
  * last. @scratch is a directory beside it that the caller removes.
