@@ -35,6 +35,10 @@ static int add_to_partition(struct ctx *ctx, const struct args *args, struct sel
 		return diag_error(
 			ctx, catalog->loc,
 			"a partition needs this catalog's PVR: give --cpuid, or name the file like 81E00612.4E0200.dts, or list it in a mapfile");
+	/* A published catalog is a model of its own, and also that of its chip's name. */
+	vec_each(other, &partition->catalogs)
+		if (other->pvr == pvr && text_same(other->root->loc.file, catalog->loc.file))
+			return 0;
 	vec_push(ctx->arena, &partition->catalogs, (struct chip_catalog){ (uint32_t)pvr, catalog });
 	tally_add(&partition->tally, &output.tally);
 	vec_each(file, &loaded->list.files)

@@ -196,6 +196,42 @@ static int read_more_metrics(struct loader *loader, const struct source *source)
 	return err;
 }
 
+static bool is_models_chip(struct loader *loader, const char *cpuid)
+{
+	vec_each(source, &loader->registry->installed) {
+		const struct row *row =
+			source_match(loader->ctx->arena, source, ROW_CORE, "powerpc", cpuid);
+
+		if (row && !strcasecmp(row->model, loader->loaded->model.name))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Published catalogs are named by their chip's revision. A model's name means the revision that an
+ * earlier source has for it, or else the last revision of the first chip that has its list.
+ */
+static const char *catalog_cpuid(struct loader *loader, const struct source *source)
+{
+	const size_t chip_length = strlen("0x0080");
+	const char *best = NULL;
+
+	if (loader->loaded->imc_cpuid)
+		return loader->loaded->imc_cpuid;
+	vec_each(row, &source->rows) {
+		const char *id = row->kind == ROW_IMC && row->pattern ?
+					 pattern_sample(loader->ctx->arena, row->pattern, false) :
+					 NULL;
+		const int order = id && best ? strncasecmp(id, best, chip_length) : -1;
+
+		if (id && (order < 0 || (!order && strcasecmp(id, best) > 0)) &&
+		    is_models_chip(loader, id))
+			best = id;
+	}
+	return best;
+}
+
 static int read_source(struct loader *loader, const struct source *source)
 {
 	struct arena *arena = loader->ctx->arena;
@@ -210,13 +246,10 @@ static int read_source(struct loader *loader, const struct source *source)
 
 		rows = list_rows(arena, source, &own);
 	}
-	/*
-	 * Published catalogs are named by revision, and an earlier source has said which one is
-	 * meant.
-	 */
-	if (!rows.n && source->origin && loaded->model.by_name && loaded->imc_cpuid)
-		model_rows(arena, source, &(struct model){ .cpuid = loaded->imc_cpuid }, ROW_IMC,
-			   &rows);
+	if (!rows.n && source->origin && loaded->model.by_name &&
+	    text_same(loaded->model.arch, "powerpc"))
+		model_rows(arena, source, &(struct model){ .cpuid = catalog_cpuid(loader, source) },
+			   ROW_IMC, &rows);
 	vec_each(pmu, &loaded->machine.pmus) {
 		const struct rows own =
 			loaded->each_core ? rows_of_pmu(arena, source, pmu) : (struct rows){};
