@@ -24,7 +24,7 @@ pmutree-metrics := countable expr-parse expr-value facts mend rules sampling tab
 pmutree-stat := counters events groups plan results samples session
 pmutree-page := assemble data
 pmutree-write := create entries manifest owned owned-shape replace stage tree
-pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse shadow
+pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse perf-refuse shadow
 pmutree-query := baseline check-events check-metrics check-rows check-tree \
 		decode diff diff-cpus diff-imc diff-keys search status usage
 pmutree-cmd := args check convert convert-page convert-partition convert-topics \
@@ -49,13 +49,14 @@ obj-m := module/
 dtb-y := fdt/power9-dd1.dtbo fdt/power9-dd2.dtbo
 
 # The program looks for its lists in ../share/pmutree, in the build tree too.
-data-links := scripts/share/pmutree/events scripts/share/pmutree/fdt
+linked-data := events fdt scripts/run-path
+data-links := $(addprefix scripts/share/pmutree/,$(notdir $(linked-data)))
 
 always-y := $(hostprogs) $(dtb-y)
 clean-files := scripts/share
 
 quiet_cmd_data_link = SYMLINK $@
-      cmd_data_link = mkdir -p $(@D) && ln -sfn $(abspath $(src))/$(@F) $@
+      cmd_data_link = mkdir -p $(@D) && ln -sfn $(abspath $(src))/$(filter $(@F) %/$(@F),$(linked-data)) $@
 
 $(addprefix $(obj)/,$(data-links)):
 	$(call cmd,data_link)

@@ -55,7 +55,7 @@ demo: all
 quiet_cmd_clean = CLEAN   $(abspath $(obj))
       cmd_clean = rm -rf $(foreach file,$(built) $(host-objs), \
 				$(file) $(addprefix $(dir $(file)).$(notdir $(file)),.cmd .d)) \
-			 $(obj)/scripts/share/pmutree/events $(obj)/scripts/share/pmutree/fdt \
+			 $(addprefix $(obj)/,$(data-links)) \
 			 $(addprefix $(work)/,bench deb demo selftests) \
 			 $(addprefix $(obj)/module/,*.o .*.o .*.cmd *.ko *.mod *.mod.c *.order *.symvers)
 

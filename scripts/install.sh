@@ -70,7 +70,7 @@ install_data() {
 
 	say INSTALL "$share"
 	install -d "$staged/fdt"
-	cp -RL "$src/events" "$staged/events"
+	cp -RL "$src/events" "$src/scripts/run-path" "$staged"
 	install -m 644 "$src"/fdt/*.{json,csv,md} "$obj"/fdt/*.dtbo "$staged/fdt"
 	for mapfile in "$linux"/*/mapfile.csv; do
 		[ -e "$mapfile" ] || continue

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from oracles import perf_attributes
 from testlib import (HELPERS, PMUTREE, Skip, as_another_user, each, fake_pmu, full_test, has, main,
-                     run, same, test, write)
+                     pmutree, run, same, test, write)
 
 FIELDS = {"event": "config:0-7", "umask": "config:8-15"}
 
@@ -89,6 +89,30 @@ def status_and_signals_pass_through():
         same((command.returncode, len(os.listdir("tmp"))), (-number, int(number == signal.SIGKILL)))
     run(*words, stand_in("true"))
     same(os.listdir("tmp"), [])
+
+
+@each({"a corrected event": (["-M", "CPI,io_bandwidth_read,llc_data_read_mpi_demand_plus_prefetch"],
+                             "use 'pmutree stat -M llc_data_read_mpi_demand_plus_prefetch'"),
+       "the long option": (["--metrics=llc_code_read_mpi_demand_plus_prefetch"], "wrong encoding"),
+       "one that only perf has": (["--metrics", "lpm_whatever"], "has no \"lpm_whatever\"")})
+def perfs_own_metrics_do_not_count_wrong_events(options, cause):
+    pmutree("generate", "--model", "skylakex", "--only", "inst_retired.any", "-o", "sys")
+    words = ["run", "--sysfs", "sys", "--", stand_in("touch ran"), "stat"]
+    has(pmutree(*words, *options, "true", status=125).stderr, cause)
+    assert not os.path.exists("ran")
+    pmutree(*words, "-M", "CPI", "true")
+    assert os.path.exists("ran")
+
+
+@test
+def an_event_of_a_pmu_with_an_identifier_gets_a_second_name():
+    """perf chooses its lists for such a PMU whatever PERF_CPUID says."""
+    fake_pmu("sys", "imx8_ddr0", {"event": "config:0-7"}, identifier="i.MX8MP")
+    write("mine.json", [{"EventName": "imx8mp_ddr.read_cycles", "Unit": "imx8_ddr", "EventCode": "0x7"}])
+    script = 'echo "$3"; cat "$SYSFS_PATH"/bus/event_source/devices/imx8_ddr0/events/pmutree_*'
+    said = pmutree("run", "--model", "freescale/imx8mp", "--add", "mine.json", "--sysfs", "sys", "--",
+                   stand_in(script), "stat", "-e", "imx8mp_ddr.read_cycles").stdout
+    same(said.split(), ["pmutree_imx8mp_ddr.read_cycles/name=imx8mp_ddr.read_cycles/", "event=0x7"])
 
 
 def counts_as_a_user(script):

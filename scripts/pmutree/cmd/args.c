@@ -2,6 +2,7 @@
 #include <getopt.h>
 
 #include "cmd/cmd.h"
+#include "util/file.h"
 #include "util/text.h"
 
 /* getopt_long() returns this plus the id, which no short option can be. */
@@ -189,4 +190,25 @@ int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads)
 				  text);
 	*threads = (size_t)count;
 	return 0;
+}
+
+struct strings args_respelt(struct arena *arena, const struct args *args)
+{
+	struct strings words = {};
+
+	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
+		const char *kind = options[id].value;
+
+		vec_each(value, &args->options[id]) {
+			const char *real = text_same(kind, "PATH") || text_same(kind, "DIR") ?
+						   path_real(arena, *value) :
+						   NULL;
+
+			if (id != OPT_QUIET)
+				vec_push(arena, &words,
+					 arena_printf(arena, "--%s%s%s", options[id].name,
+						      kind ? "=" : "", real ? real : *value));
+		}
+	}
+	return words;
 }

@@ -95,6 +95,8 @@ extern const struct command cmd_generate, cmd_overlay, cmd_install, cmd_uninstal
 /* @argv starts at the command's name. */
 int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,
 	       struct args *args);
+/* The options but --quiet, as words that mean the same in any directory. */
+struct strings args_respelt(struct arena *arena, const struct args *args);
 void args_help(const struct command *command);
 /* The value of -j, or 0. */
 int args_jobs(struct ctx *ctx, const struct args *args, size_t *threads);

@@ -15,14 +15,17 @@ static void print_placed(struct arena *arena, const struct tree *tree)
 							      (*alias)->name, (*alias)->text)));
 }
 
-static void summarize(struct ctx *ctx, const struct args *args, const struct selection *selection)
+static void summarize(struct ctx *ctx, const struct args *args, const struct selection *selection,
+		      size_t second_names)
 {
 	if (arg(args, OPT_DRY_RUN))
 		print_placed(ctx->arena, &selection->tree);
-	if (selection->tree.tally.corrected)
+	if (second_names)
 		diag_note(
 			ctx, NOWHERE,
-			"perf prefers a built-in event to an alias of its name, so it may not use the corrected ones; start it with 'pmutree run', or with PERF_CPUID=" NO_PERF_CPUID);
+			"perf prefers a built-in event to an alias of its name, so the %zu that differ from perf's are also there as " SECOND_NAME
+			"NAME",
+			second_names);
 	select_summary(ctx, args, selection->loaded.model.name,
 		       arg(args, OPT_DRY_RUN) ? "would install" : "installed",
 		       arena_printf(ctx->arena, "in %s", args_sysfs(args)), &selection->tree.tally);
@@ -34,6 +37,7 @@ static enum status install_real(struct ctx *ctx, const struct args *args)
 	struct selection selection;
 	struct entries installed = {};
 	const bool dry = arg(args, OPT_DRY_RUN);
+	size_t second_names;
 
 	if (arg(args, OPT_PORTABLE)) {
 		diag_error(
@@ -49,11 +53,12 @@ static enum status install_real(struct ctx *ctx, const struct args *args)
 	    pipeline_run(ctx, &request, &selection))
 		return STATUS_TROUBLE;
 	fit_report(ctx, &selection.tree.aliases);
+	second_names = perf_add_second_names(ctx->arena, &selection.tree);
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
 	if (!dry && kernel_apply(ctx, &selection.tree))
 		return STATUS_TROUBLE;
-	summarize(ctx, args, &selection);
+	summarize(ctx, args, &selection, second_names);
 	return STATUS_OK;
 }
 
@@ -64,6 +69,7 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 				     .made_root = fake->lock < 0 || fake->old.made_root };
 	struct selection selection;
 	const struct model *model = &selection.loaded.model;
+	size_t second_names;
 
 	request.sysfs = manifest.described ? NULL : fake->path;
 	request.adjust = fake_disown;
@@ -71,6 +77,7 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 	if (pipeline_run(ctx, &request, &selection) || select_require_machine(ctx, &selection.tree))
 		return STATUS_TROUBLE;
 	fit_report(ctx, &selection.tree.aliases);
+	second_names = perf_add_second_names(ctx->arena, &selection.tree);
 	if (manifest.described)
 		manifest.entries =
 			tree_entries(ctx->arena, &selection.tree, model->name, model->cpuid);
@@ -83,7 +90,7 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 	if (manifest.described && !fake->old.described && !arg(args, OPT_DRY_RUN))
 		diag_note(ctx, IN_FILE(fake->path),
 			  "it had no PMUs, and now has those of the model's description");
-	summarize(ctx, args, &selection);
+	summarize(ctx, args, &selection, second_names);
 	return STATUS_OK;
 }
 

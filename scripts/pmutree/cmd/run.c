@@ -3,6 +3,7 @@
 #include "install/install.h"
 #include "install/perf.h"
 #include "util/child.h"
+#include "util/file.h"
 #include "util/text.h"
 
 #define SUGGESTIONS 3
@@ -48,7 +49,7 @@ static void suggest(struct ctx *ctx, const struct perf_command *perf, const stru
 	}
 }
 
-static void report_named(struct ctx *ctx, const struct aliases *named, bool is_perf)
+static void report_named(struct ctx *ctx, const struct aliases *named)
 {
 	fit_report(ctx, named);
 	vec_each(alias, named) {
@@ -57,11 +58,6 @@ static void report_named(struct ctx *ctx, const struct aliases *named, bool is_p
 		if ((*alias)->event->unusable)
 			diag_warning(ctx, (*alias)->event->loc, "%s is left out, as an event %s",
 				     (*alias)->event->name, reason_phrase((*alias)->left_out));
-		if (!is_perf && (*alias)->event->listed && !(*alias)->left_out)
-			diag_note(
-				ctx, NOWHERE,
-				"%s is corrected, and a perf that this command starts may prefer its own; give that perf PERF_CPUID=" NO_PERF_CPUID,
-				(*alias)->name);
 	}
 }
 
@@ -84,7 +80,7 @@ static void report(struct ctx *ctx, const struct request *request,
 	}
 	fit_report(ctx, &others);
 	ctx->diag->warnings = 0;
-	report_named(ctx, &named, perf->found);
+	report_named(ctx, &named);
 	suggest(ctx, perf, &selection->tree);
 }
 
@@ -101,8 +97,8 @@ static bool select_named(struct ctx *ctx, struct request request, const struct p
 			return false;
 		vec_push(ctx->arena, &request.wanted, name->name);
 	}
-	if (!request.wanted.n || !perf->direct || request.fit.plain_names || request.fit.only.n ||
-	    request.fit.with.n)
+	if (!request.wanted.n || !perf->direct || request.with_metrics || request.fit.plain_names ||
+	    request.fit.only.n || request.fit.with.n)
 		return false;
 	enough = !pipeline_run(&(struct ctx){ ctx->arena, &held }, &request, selection);
 	vec_each(alias, &selection->tree.aliases)
@@ -113,6 +109,34 @@ static bool select_named(struct ctx *ctx, struct request request, const struct p
 		diag_emit(ctx->diag, &held.held.v[i]);
 	arena_free(&held.arena);
 	return enough;
+}
+
+static int refuse_wrong(struct ctx *ctx, const struct perf_command *perf,
+			const struct selection *selection)
+{
+	struct metric_table table;
+
+	if (perf_refuse_events(ctx, perf, &selection->tree))
+		return -1;
+	if (!perf->metrics.n)
+		return 0;
+	if (pipeline_metrics(ctx, selection, false, &table))
+		return -1;
+	return perf_refuse_metrics(ctx, perf, &table);
+}
+
+static void pass_on(struct arena *arena, const struct args *args, const char *data)
+{
+	const struct strings options = args_respelt(arena, args);
+	struct strings words = {};
+
+	vec_push(arena, &words, path_real(arena, "/proc/self/exe"));
+	vec_push(arena, &words, "run");
+	vec_push(arena, &words, "--quiet");
+	vec_each(option, &options)
+		vec_push(arena, &words, *option);
+	vec_push(arena, &words, "--");
+	perf_reach_descendants(arena, data, &words);
 }
 
 static enum status run(struct ctx *ctx, const struct args *args)
@@ -126,12 +150,17 @@ static enum status run(struct ctx *ctx, const struct args *args)
 	int status;
 
 	request.sysfs = args_sysfs(args);
+	request.with_metrics = perf.metrics.n;
 	request.fit.spare_instances = true;
 	request.fit.named = words_of(ctx->arena, &launch.command);
 	if (!select_named(ctx, request, &perf, &selection) &&
 	    pipeline_run(ctx, &request, &selection))
 		return STATUS_RUN_FAILED;
+	if (refuse_wrong(ctx, &perf, &selection))
+		return STATUS_RUN_FAILED;
 	report(ctx, &request, &selection, &perf);
+	if (!perf.found)
+		pass_on(ctx->arena, args, selection.registry->data);
 	perf_prefer_aliases(ctx->arena, &perf, tree, &launch.command);
 	if (select_has_findings(ctx, args, &tree->tally) ||
 	    (perf.direct ? mirror_make(ctx, tree, request.sysfs, &mirror) :

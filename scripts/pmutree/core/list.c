@@ -176,6 +176,7 @@ static void inherit(struct arena *arena, struct event *event, struct event *earl
 int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 {
 	struct event *kept, *earlier = NULL;
+	bool overrides;
 	void **slot;
 
 	if (event_check(ctx, event))
@@ -196,7 +197,9 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 		*slot = kept = arena_new(ctx->arena, struct event);
 		vec_push(ctx->arena, &list->events, kept);
 	}
+	overrides = !list->collected && (kept->collected || kept->overrides);
 	*kept = *event;
+	kept->overrides = overrides;
 	kept->layer = list->layer;
 	kept->collected = list->collected;
 	if (earlier)

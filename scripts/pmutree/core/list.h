@@ -65,6 +65,8 @@ struct event {
 	const struct event *standard;
 	/* It comes from a collection, and so is not one of the user's own. */
 	bool collected;
+	/* It is one of the user's own, and has replaced a collection's. */
+	bool overrides;
 	/*
 	 * The known faults of its encoding, or NULL. With @listed, which is the event as its list
 	 * has it, they have been corrected. A @caveat is a fault that it may or may not have.

@@ -14,9 +14,8 @@ static const struct {
 	{ "trace", "CDeGimoptu" },
 };
 
-static const char *const metric_options[] = { "--metrics*",    "--topdown",  "--td-level*",
-					      "--transaction", "--smi-cost", "--iostat*",
-					      "--detailed" };
+static const char *const metric_options[] = { "--topdown",  "--td-level*", "--transaction",
+					      "--smi-cost", "--iostat*",   "--detailed" };
 
 struct scanner {
 	struct arena *arena;
@@ -79,6 +78,15 @@ static void scan_events(struct scanner *scanner, const char *at)
 	}
 }
 
+static void scan_metrics(struct scanner *scanner, const char *text)
+{
+	const struct strings words = text_split(scanner->arena, text, ",");
+
+	scanner->perf->has_metrics = true;
+	vec_each(word, &words)
+		vec_push(scanner->arena, &scanner->perf->metrics, *word);
+}
+
 static const char *letters_of(const char *subcommand)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
@@ -106,9 +114,15 @@ static void scan_short(struct scanner *scanner, const struct strings *command, c
 	if (!*letter)
 		return;
 	value = take_value(scanner, command, letter + 1);
-	scanner->perf->has_metrics |= stat && *letter == 'M';
+	if (stat && *letter == 'M')
+		scan_metrics(scanner, value);
 	if (*letter == 'e')
 		scan_events(scanner, value);
+}
+
+static bool is_option(const char *word, const char *option)
+{
+	return text_starts(word, option) && strchr("=", word[strlen(option)]);
 }
 
 /* Options end at the workload. Which long ones take a value is not known, so any may. */
@@ -120,17 +134,18 @@ static void scan_options(struct scanner *scanner, const struct strings *command,
 
 	for (; scanner->word < command->n; scanner->word++) {
 		const char *word = scanner->text = command->v[scanner->word];
+		const char *attached = word + strcspn(word, "=") + !!strchr(word, '=');
 
 		if (!strcmp(word, "--") || (*word != '-' && !may_be_value))
 			return;
 		may_be_value = text_starts(word, "--") && !strchr(word, '=') &&
-			       strcmp(word, "--event") != 0;
+			       !is_option(word, "--event") && !is_option(word, "--metrics");
 		for (size_t i = 0; i < ARRAY_SIZE(metric_options); i++)
 			scanner->perf->has_metrics |= text_glob(metric_options[i], word);
-		if (!strcmp(word, "--event") || text_starts(word, "--event="))
-			scan_events(scanner,
-				    take_value(scanner, command,
-					       word + strcspn(word, "=") + !!strchr(word, '=')));
+		if (is_option(word, "--event"))
+			scan_events(scanner, take_value(scanner, command, attached));
+		else if (is_option(word, "--metrics"))
+			scan_metrics(scanner, take_value(scanner, command, attached));
 		else if (word[0] == '-' && word[1] != '-')
 			scan_short(scanner, command, letters, stat);
 	}

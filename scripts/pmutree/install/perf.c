@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "install/perf.h"
 
-#include "util/text.h"
+#include <unistd.h>
 
-/* No list of perf's has a name that starts so. */
-#define SECOND_NAME "pmutree_"
+#include "util/file.h"
+#include "util/text.h"
 
 /* Whether the word is something of the machine's own: a PMU, a term, or a kernel's alias. */
 static bool is_machines(const struct machine *machine, const struct perf_name *name)
@@ -23,10 +23,17 @@ bool perf_name_is_unknown(const struct tree *tree, const struct map *ours,
 	       !name->opens_slashes && !is_machines(tree->machine, name);
 }
 
-/* The machine may have an alias of that name from an install, made before the correction. */
-static bool is_shadowed(const struct alias *alias)
+/* perf finds its lists for such a PMU by that identifier, so no CPU id switches them off. */
+static bool has_identifier(const struct alias *alias)
 {
-	return alias->left_out == REASON_KERNEL_HAS && alias->event->listed;
+	return alias->group->pmus.n && alias->group->pmus.v[0]->identifier;
+}
+
+/* The machine may have an alias of that name from an install, made before the correction. */
+static bool needs_second_name(const struct alias *alias)
+{
+	return has_identifier(alias) ||
+	       (alias->left_out == REASON_KERNEL_HAS && alias->event->listed);
 }
 
 static void add_second_name(struct arena *arena, struct tree *tree, const struct alias *alias)
@@ -68,11 +75,11 @@ void perf_prefer_aliases(struct arena *arena, const struct perf_command *perf, s
 	vec_each(alias, &tree->aliases) {
 		const char *lower = text_lower(arena, (*alias)->name);
 
-		if (!map_get(&asked, lower) || ((*alias)->left_out && !is_shadowed(*alias)))
+		if (!map_get(&asked, lower) || !alias_is_usable(*alias))
 			continue;
 		map_add(arena, &named, lower);
 		vec_push(arena, &ours, *alias);
-		needs_second_names |= is_shadowed(*alias);
+		needs_second_names |= needs_second_name(*alias);
 	}
 	vec_each(name, &perf->names)
 		needs_second_names |= perf_name_is_unknown(tree, &named, name);
@@ -91,4 +98,54 @@ void perf_prefer_aliases(struct arena *arena, const struct perf_command *perf, s
 		if (map_get(&named, name->name))
 			command->v[name->word] = renamed(arena, command->v[name->word], name);
 	}
+}
+
+static bool differs_from_perfs(const struct alias *alias)
+{
+	const struct event *event = alias->event;
+
+	if (event->listed)
+		return !strcmp(event->listed->name, event->name);
+	return event->overrides || (!event->collected && has_identifier(alias));
+}
+
+size_t perf_add_second_names(struct arena *arena, struct tree *tree)
+{
+	size_t count = 0;
+
+	vec_each(alias, &tree->aliases) {
+		if ((*alias)->left_out || !differs_from_perfs(*alias) ||
+		    strlen(SECOND_NAME) + strlen((*alias)->name) > LIMIT_NAME)
+			continue;
+		add_second_name(arena, tree, *alias);
+		count++;
+	}
+	return count;
+}
+
+static bool is_in_path(struct arena *arena, const char *path)
+{
+	const struct strings dirs = text_split(arena, path, ":");
+
+	vec_each(dir, &dirs)
+		if (!access(path_join(arena, *dir, "perf"), X_OK))
+			return true;
+	return false;
+}
+
+void perf_reach_descendants(struct arena *arena, const char *data, const struct strings *run)
+{
+	const char *path = getenv("PATH"), *cpuid = getenv("PERF_CPUID");
+	struct strings words = {};
+
+	vec_push(arena, &words, "/usr/bin/env -u PERF_CPUID");
+	if (cpuid && strcmp(cpuid, NO_PERF_CPUID) != 0)
+		vec_push(arena, &words,
+			 text_shell_word(arena, arena_printf(arena, "PERF_CPUID=%s", cpuid)));
+	vec_each(word, run)
+		vec_push(arena, &words, text_shell_word(arena, *word));
+	setenv("PMUTREE_RUN", text_join(arena, &words, " "), true);
+	setenv("PERF_CPUID", NO_PERF_CPUID, true);
+	if (is_in_path(arena, path))
+		setenv("PATH", arena_printf(arena, "%s/run-path:%s", data, path), true);
 }
