@@ -73,6 +73,7 @@ static int load_and_fit(struct ctx *ctx, const struct opened *opened,
 	rules_name_discovered(&opened->registry.rules, loaded->model.cpuid, &loaded->machine);
 	correct_events(ctx->arena, &opened->corrections, loaded->model.cpuid, opened->correcting,
 		       &loaded->list);
+	correct_formulas(ctx->arena, &opened->corrections, opened->correcting, &loaded->list);
 	if (loaded->list.wanted.n)
 		keep_wanted(ctx->arena, &loaded->list);
 	fit_selection(ctx->arena, *options, selection);

@@ -87,11 +87,14 @@ static void print_account(struct metric_table *table, const struct account *acco
 	print_item(arena, "source", place_text(arena, metric->loc));
 	print_prose(arena, "groups", listed(arena, formula->groups));
 	print_prose(arena, "formula", metric_text(metric, "MetricExpr"));
+	print_prose(arena, "listed", metric->listed);
+	if (metric->fault)
+		print_prose(arena, metric->listed ? "mended" : "wrong",
+			    fault_text(arena, metric->fault));
 	print_item(arena, "scale",
 		   formula->scale != 1 ? arena_printf(arena, "%g", formula->scale) : NULL);
 	print_item(arena, "unit", *formula->unit ? formula->unit : NULL);
 	print_prose(arena, "high if", metric_text(metric, "MetricThreshold"));
-	print_prose(arena, "caveat", formula_doubt(table, formula));
 	print_prose(arena, "metrics", listed(arena, names_of(arena, &account->walk.formulas)));
 	vec_each(item, &account->walk.countables) {
 		const char *spelling = spelling_of(arena, *item);
@@ -115,6 +118,7 @@ static void account_json(struct metric_table *table, struct json_writer *out,
 {
 	const struct strings metrics = names_of(table->arena, &account->walk.formulas);
 	const struct sample_events samples = formula_sample_events(table, account->formula);
+	const struct metric *metric = account->formula->metric;
 
 	formula_json_open(out, account->formula);
 	json_put_text(out, "long_description", formula_description(table, account->formula));
@@ -126,7 +130,13 @@ static void account_json(struct metric_table *table, struct json_writer *out,
 		json_close(out);
 	}
 	json_close(out);
-	json_put_text(out, "caveat", formula_doubt(table, account->formula));
+	if (metric->fault) {
+		json_open_object(out, "correction", JSON_LINES);
+		json_put_text(out, "kind", metric->fault->kind->name);
+		json_put_text(out, "why", fault_text(table->arena, metric->fault));
+		json_put_text(out, "listed", metric->listed);
+		json_close(out);
+	}
 	json_put_texts(out, "metrics", &metrics);
 	json_open_array(out, "events", JSON_INLINE);
 	vec_each(countable, &account->walk.countables) {

@@ -48,7 +48,8 @@ void keys_set(struct arena *arena, struct keys *keys, const char *name, const ch
 		return;
 	vec_each(key, keys) {
 		if (!placed && (old ? key == old : strcmp(key->name, name) > 0)) {
-			vec_push(arena, &changed, (struct key){ name, text });
+			vec_push(arena, &changed,
+				 (struct key){ name, text, old ? old->loc : NOWHERE });
 			placed = true;
 		}
 		if (key != old)

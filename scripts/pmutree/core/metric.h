@@ -7,6 +7,8 @@
 /* In a long description, this starts a sentence that names events, with ";" between them. */
 #define SAMPLE_WITH "Sample with: "
 
+struct fault;
+
 /* A formula over events. It has no sysfs form. */
 struct metric {
 	const char *name;
@@ -24,6 +26,10 @@ struct metric {
 	bool optional;
 	/* It comes from a collection, and that is a stored update. */
 	bool collected, updating;
+	/* The known fault of its formula, or NULL. With @listed, the list's formula, it is
+	 * corrected. */
+	const struct fault *fault;
+	const char *listed;
 	uint32_t layer;
 	struct loc loc;
 };

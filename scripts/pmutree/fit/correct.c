@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Mends the known faults of a list's events and of a mapfile's rows. */
+/* Mends the known faults of a list's events and formulas, and of a mapfile's rows. */
 #include "fit/corrections.h"
 #include "source/cpuid.h"
 #include "util/text.h"
@@ -195,6 +195,28 @@ void correct_events(struct arena *arena, const struct corrections *corrections, 
 	for (size_t i = 0; (corrector.wide.n || corrector.by_family.n) && i < listed; i++)
 		for (struct event *event = list->events.v[i]; event; event = event->earlier)
 			correct_event(&corrector, event, list);
+}
+
+static void correct_formula(struct arena *arena, const struct formula_correction *correction,
+			    enum correcting how, struct metric *metric)
+{
+	metric->fault = &correction->fault;
+	if (how == CORRECT_MARKS_ONLY)
+		return;
+	metric->listed = correction->wrong;
+	keys_set(arena, &metric->keys, "MetricExpr", correction->right);
+}
+
+void correct_formulas(struct arena *arena, const struct corrections *corrections,
+		      enum correcting how, struct list *list)
+{
+	vec_each(metric, &list->metrics) {
+		const char *text = metric_text(*metric, "MetricExpr");
+
+		vec_each(correction, &corrections->formulas)
+			if (text_same(text, correction->wrong))
+				correct_formula(arena, correction, how, *metric);
+	}
 }
 
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,

@@ -14,13 +14,14 @@ enum {
 	FILE_KINDS,
 	FILE_IDS,
 	FILE_GROUPS,
+	FILE_FORMULAS,
 	NR_FILE_KEYS
 };
 
 static const struct json_key file_keys[NR_FILE_KEYS] = {
 	[FILE_VERSION] = JSON_KEY(VERSION_KEY),	 [FILE_ORIGIN] = JSON_KEY("origin"),
 	[FILE_KINDS] = JSON_KEY("kinds"),	 [FILE_IDS] = JSON_KEY("cpu-ids"),
-	[FILE_GROUPS] = JSON_KEY("corrections"),
+	[FILE_GROUPS] = JSON_KEY("corrections"), [FILE_FORMULAS] = JSON_KEY("formulas"),
 };
 
 enum {
@@ -174,6 +175,24 @@ static int read_id(const struct parser *parser, const cJSON *object)
 	return 0;
 }
 
+static int read_formula(const struct parser *parser, const cJSON *object)
+{
+	const struct json *json = parser->json;
+	struct formula_correction formula = {};
+	const cJSON *found[NR_KEYS];
+
+	if (json_fields(json, object, keys, NR_KEYS, found, NULL, NULL) ||
+	    json_require(json, object, found[KIND], "kind") ||
+	    json_require(json, object, found[WRONG], "wrong") ||
+	    json_require(json, object, found[RIGHT], "right") ||
+	    read_kind(parser, found[KIND], &formula.fault.kind) ||
+	    json_text(json, found[WRONG], &formula.wrong) ||
+	    json_text(json, found[RIGHT], &formula.right))
+		return -1;
+	vec_push(json->ctx->arena, &parser->corrections->formulas, formula);
+	return 0;
+}
+
 static int read_root(const struct parser *parser)
 {
 	const struct json *json = parser->json;
@@ -194,6 +213,9 @@ static int read_root(const struct parser *parser)
 	}
 	json_each(object, found[FILE_IDS])
 		if (read_id(parser, object))
+			return -1;
+	json_each(object, found[FILE_FORMULAS])
+		if (read_formula(parser, object))
 			return -1;
 	json_each(object, found[FILE_GROUPS])
 		if (read_group(parser, object))

@@ -49,10 +49,17 @@ struct id_correction {
 	const struct fault_kind *kind;
 };
 
+/* A metric whose formula is @wrong, letter for letter, gets @right. */
+struct formula_correction {
+	struct fault fault;
+	const char *wrong, *right;
+};
+
 /* Each applies to an event as those before it have left it. */
 struct corrections {
 	VEC(struct correction_group) groups;
 	VEC(struct id_correction) ids;
+	VEC(struct formula_correction) formulas;
 };
 
 enum correcting {
@@ -77,5 +84,7 @@ void correct_rows(struct arena *arena, const struct corrections *corrections,
 /* @cpuid may be NULL. */
 void correct_events(struct arena *arena, const struct corrections *corrections, const char *cpuid,
 		    enum correcting how, struct list *list);
+void correct_formulas(struct arena *arena, const struct corrections *corrections,
+		      enum correcting how, struct list *list);
 
 #endif

@@ -64,6 +64,11 @@ int perf_refuse_metrics(struct ctx *ctx, const struct perf_command *perf,
 		vec_each(formula, &chosen) {
 			const struct countable *wrong = wrong_event(table, *formula);
 
+			if ((*formula)->metric->listed)
+				return diag_error(
+					ctx, NOWHERE,
+					"perf would compute %s from a wrong formula; use 'pmutree stat -M %s'",
+					(*formula)->name, *word);
 			if (wrong)
 				return diag_error(
 					ctx, NOWHERE,

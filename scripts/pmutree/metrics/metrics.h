@@ -91,8 +91,6 @@ const struct expr *parsed_expr(struct arena *arena, struct parsed *parsed);
 const char *formula_brief(const struct formula *formula);
 bool formula_is_in(const struct formula *formula, const char *group);
 bool formula_is_top_down(const struct formula *formula);
-/* What is known against it, or NULL. */
-const char *formula_doubt(const struct metric_table *table, const struct formula *formula);
 
 struct sample_event {
 	const struct alias *alias;

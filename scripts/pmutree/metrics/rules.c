@@ -27,7 +27,6 @@ static const struct json_key table_keys[NR_METRIC_RULE_TABLES] = {
 	[RULES_DRIVER_EVENTS] = JSON_KEY("driver-events"),
 	[RULES_COUNTERS] = JSON_KEY("counters"),
 	[RULES_GROUPS] = JSON_KEY("groups"),
-	[RULES_DOUBTS] = JSON_KEY("doubts"),
 	[RULES_WORDS] = JSON_KEY("words"),
 	[RULES_SAMPLES] = JSON_KEY("samples"),
 	[RULES_UNITS] = JSON_KEY("units"),

@@ -13,7 +13,6 @@ enum metric_rule_table {
 	RULES_DRIVER_EVENTS,
 	RULES_COUNTERS,
 	RULES_GROUPS,
-	RULES_DOUBTS,
 	RULES_WORDS,
 	/* @glob is a part of an event's name, and @means how older CPUs spell it. */
 	RULES_SAMPLES,

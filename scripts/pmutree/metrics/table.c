@@ -307,13 +307,3 @@ bool formula_is_top_down(const struct formula *formula)
 	return formula->parent || formula->has_children || formula_is_in(formula, "TopdownL1") ||
 	       formula_is_in(formula, "Topdown_L1") || formula_is_in(formula, "PipelineL1");
 }
-
-const char *formula_doubt(const struct metric_table *table, const struct formula *formula)
-{
-	const struct metric_rule *rule =
-		formula->value.key ? metric_rule(table->metric_rules, RULES_DOUBTS,
-						 formula->value.key->text, table->cpuid) :
-				     NULL;
-
-	return rule ? rule->means : NULL;
-}

@@ -165,7 +165,7 @@ static void put_metric(struct sheet *sheet, struct formula *formula)
 	put_text(page, metric_text(metric, "MetricThreshold"));
 	put_text(page, text_join(sheet->arena, &formula->groups, ", "));
 	put_text(page, keywords_of(sheet, formula));
-	put_text(page, formula_doubt(sheet->table, formula));
+	put_text(page, metric->listed ? fault_text(sheet->arena, metric->fault) : NULL);
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	vec_each(countable, &walk.countables)
 		put_place(sheet, map_key_of(sheet->arena, (*countable)->alias));

@@ -15,7 +15,7 @@
 const COLUMN = {
 	name: 0, brief: 1, description: 2, pmu: 3,
 	terms: 4, config: 5, notes: 6,
-	formula: 4, unit: 5, threshold: 6, groups: 7, keywords: 8, caveat: 9,
+	formula: 4, unit: 5, threshold: 6, groups: 7, keywords: 8, correction: 9,
 };
 
 /** @param {string} id */

@@ -106,7 +106,7 @@ function metricParts(metric) {
 
 	return [
 		...(/^[\w.-]+$/.test(name) ? [copyable(`pmutree stat -M ${name}`)] : []),
-		...facts([["Caveat", textOf(metric, "caveat")], ["Scale and unit", textOf(metric, "unit")],
+		...facts([["Corrected", textOf(metric, "correction")], ["Scale and unit", textOf(metric, "unit")],
 			["High if", textOf(metric, "threshold")], ["Groups", textOf(metric, "groups")]]),
 		...section("Formula", [element("code", {}, textOf(metric, "formula"))]),
 		...section("Its events", linkList([...new Set(uses.filter(item => !item.isMetric))])),

@@ -95,6 +95,10 @@ void check_metrics(struct ctx *ctx, struct metric_table *table, bool is_whole)
 		vertex_of(&checker, formula)->next = check_text(&checker, formula, &formula->value);
 		if (formula->threshold.key)
 			check_text(&checker, formula, &formula->threshold);
+		if (formula->metric->fault)
+			diag_finding(ctx, CHECK_KNOWN_FAULT, formula->value.key->loc, "%s: %s (%s)",
+				     formula->name, formula->metric->fault->kind->why,
+				     formula->metric->fault->kind->name);
 		if (formula->rival)
 			diag_finding(ctx, CHECK_NAME_CONFLICT, formula->rival->metric->loc,
 				     "%s has another formula or scale at %s:%" PRIu32,

@@ -61,12 +61,10 @@ static struct walk walk_for(struct computation *computation)
 	return walk;
 }
 
-static const char *remark_of(const struct walk *walk, const struct formula *formula)
+static const char *remark_of(const struct walk *walk)
 {
 	struct arena *arena = walk->table->arena;
 
-	if (formula_doubt(walk->table, formula))
-		return formula_doubt(walk->table, formula);
 	vec_each(countable, &walk->countables) {
 		const struct event *event =
 			(*countable)->fitted ? (*countable)->fitted->event : NULL;
@@ -92,7 +90,7 @@ static double compute(struct computation *computation)
 	value = result->cause ? NAN : walk_formula(&walk, formula, &formula->value);
 	if (isfinite(value)) {
 		result->cause = NULL;
-		result->remark = remark_of(&walk, formula);
+		result->remark = remark_of(&walk);
 		return value;
 	}
 	if (!result->cause)
