@@ -19,7 +19,7 @@ pmutree-machine := describe host pmus-json rules rules-json sysfs
 pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
 		dts-read dts-write edit firmware join json-read json-write partition-read \
 		partition-write
-pmutree-fit := correct corrections-json filters fit pmus report terms
+pmutree-fit := correct corrections-json filters fit pmus report stand-in terms
 pmutree-metrics := countable expr-parse expr-value facts mend rules sampling table updating walk
 pmutree-stat := counters events groups plan results samples session
 pmutree-page := assemble data

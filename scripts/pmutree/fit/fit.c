@@ -110,8 +110,16 @@ static void encode(const struct fitter *fitter, struct alias *alias)
 static void encode_or_fall_back(const struct fitter *fitter, struct alias *alias)
 {
 	const struct alias blank = *alias;
+	const struct event *stand_in;
 
 	encode(fitter, alias);
+	stand_in =
+		fitter->options->cpuid ? fit_stand_in(fitter->arena, fitter->rules, alias) : NULL;
+	if (stand_in) {
+		*alias = blank;
+		alias->event = stand_in;
+		encode(fitter, alias);
+	}
 	for (const struct event *event = blank.event->earlier; event && alias->left_out;
 	     event = event->earlier) {
 		struct alias other = blank;

@@ -10,7 +10,7 @@ struct fit_options {
 	struct strings only;
 	bool plain_names;
 	bool period;
-	/* With this, an event is left out if that CPU's driver would drop its filter. */
+	/* With this, events are corrected or left out for what that CPU's driver would do. */
 	const char *cpuid;
 	/* Whole config words in place of terms, for readers that misread fields. */
 	bool whole_words;
@@ -58,6 +58,9 @@ uint64_t fit_dropped_bits(const struct rules *rules, const char *cpuid, const st
 /* Leaves the alias out if a rule says that there are any. @cpuid may be NULL. */
 void fit_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
 		 struct alias *alias);
+/* The event with the encoding that this machine needs for it, or NULL if it needs no other. */
+const struct event *fit_stand_in(struct arena *arena, const struct rules *rules,
+				 const struct alias *alias);
 /* Respells an encoded alias in whole words. Returns how many of them a reader must know. */
 uint32_t fit_whole_words(struct arena *arena, struct alias *alias);
 

@@ -17,6 +17,8 @@ enum {
 	RULE_MASK,
 	RULE_CONFIGS,
 	RULE_KEEPS,
+	RULE_CONFIG,
+	RULE_WITHOUT,
 	RULE_WHY,
 	NR_RULE_KEYS
 };
@@ -29,6 +31,7 @@ static const struct json_key rule_keys[NR_RULE_KEYS] = {
 	[RULE_BASIS] = JSON_KEY("basis"),     [RULE_MEANS] = JSON_KEY("means"),
 	[RULE_WHY] = JSON_KEY("why"),	      [RULE_MASK] = JSON_KEY("mask"),
 	[RULE_CONFIGS] = JSON_KEY("configs"), [RULE_KEEPS] = JSON_KEY("keeps"),
+	[RULE_CONFIG] = JSON_KEY("config"),   [RULE_WITHOUT] = JSON_KEY("without"),
 };
 
 enum table {
@@ -43,6 +46,7 @@ enum table {
 	PMUS,
 	TERMS,
 	FILTERS,
+	STAND_INS,
 	DISCOVERED,
 	NICKNAMES,
 	DRIVERS,
@@ -61,17 +65,18 @@ static const struct json_key table_keys[NR_TABLES] = {
 	[PMUS] = JSON_KEY("pmus"),
 	[TERMS] = JSON_KEY("terms"),
 	[FILTERS] = JSON_KEY("filters"),
+	[STAND_INS] = JSON_KEY("stand-ins"),
 	[DISCOVERED] = JSON_KEY("discovered"),
 	[NICKNAMES] = JSON_KEY("nicknames"),
 	[DRIVERS] = JSON_KEY("drivers"),
 };
 
 struct rule {
-	const char *subject, *pmu, *term, *basis, *means;
+	const char *subject, *pmu, *term, *basis, *means, *without;
 	struct terms terms;
 	struct strings pmus;
 	struct filter_rule filter;
-	uint64_t index, shift, item, later;
+	uint64_t index, shift, item, later, config;
 };
 
 static int read_filter(const struct json *json, const cJSON *const *found,
@@ -108,9 +113,12 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 	    json_text(json, found[RULE_PMU], &rule->pmu) ||
 	    json_text(json, found[RULE_TERM], &rule->term) ||
 	    json_text(json, found[RULE_BASIS], &rule->basis) ||
-	    ((table == NICKNAMES || table == DRIVERS) &&
+	    ((table == NICKNAMES || table == DRIVERS || table == STAND_INS) &&
 	     json_require(json, object, found[RULE_MEANS], "means")) ||
 	    json_text(json, found[RULE_MEANS], &rule->means) ||
+	    (table == STAND_INS && json_require(json, object, found[RULE_WITHOUT], "without")) ||
+	    json_text(json, found[RULE_WITHOUT], &rule->without) ||
+	    json_number(json, found[RULE_CONFIG], UINT64_MAX, &rule->config) ||
 	    json_text(json, found[RULE_TERMS], &text) ||
 	    json_number(json, found[RULE_SHIFT], 63, &rule->shift) ||
 	    json_number(json, found[RULE_ITEM], LIMIT_TERMS, &rule->item) ||
@@ -162,6 +170,14 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 		break;
 	case FILTERS:
 		vec_push(arena, &rules->filters, rule->filter);
+		break;
+	case STAND_INS:
+		vec_push(arena, &rules->stand_ins,
+			 (struct stand_in_rule){ rule->subject,
+						 rule->without,
+						 rule->config,
+						 rule->terms,
+						 { "no-fixed-counter", rule->means } });
 		break;
 	case PMUS:
 		vec_push(arena, &rules->pmus,

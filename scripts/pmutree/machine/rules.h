@@ -2,8 +2,8 @@
 #ifndef PMUTREE_MACHINE_RULES_H
 #define PMUTREE_MACHINE_RULES_H
 
+#include "core/list.h"
 #include "core/machine.h"
-#include "core/term.h"
 
 /* What reading and fitting must know about hardware. events/pmus/rules.json has the facts. */
 
@@ -57,6 +57,14 @@ struct filter_rule {
 	VEC(uint64_t) configs;
 };
 
+/* Where the kernel has no alias named @without, the @event with this @config gets these @terms. */
+struct stand_in_rule {
+	const char *event, *without;
+	uint64_t config;
+	struct terms terms;
+	struct fault_kind kind;
+};
+
 /* For the CPUs that match, the PMU of each type of unit that a kernel can discover, or "". */
 struct discovery_rule {
 	const char *cpus;
@@ -85,6 +93,7 @@ struct rules {
 	VEC(struct pmu_rule) pmus;
 	VEC(struct term_rule) terms;
 	VEC(struct filter_rule) filters;
+	VEC(struct stand_in_rule) stand_ins;
 	VEC(struct discovery_rule) discovered;
 	/* From what people call a CPU to its id, and from a PMU to its kernel module. */
 	struct meanings nicknames, drivers;
