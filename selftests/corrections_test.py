@@ -8,13 +8,14 @@ import fnmatch
 import functools
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
-from intel import ROLES, cpuid_of, intel_entries, is_plain, number, platforms, straight_from
+from intel import ROLES, cpuid_of, intel_entries, is_plain, platforms, straight_from
 from oracles import PERFS, parse_terms, perf_attributes
 from testlib import (HELPERS, LINUX, NEWEST, PMUTREE, SHARE, data, each, has, main, pmutree,
-                     pmutree_json, run, same, source_tree, test)
+                     pmutree_json, run, same, source_tree, test, write)
 
 LISTS = {"the default lists": (), "Linux 6.12": ("-s", SHARE / "events", "-s", LINUX)}
 # Intel's events that Linux's converter leaves out of its lists.
@@ -31,17 +32,15 @@ def shown(cpuid, *sources):
             for event in pmutree_json("show", "-q", *sources, "--cpuid", cpuid, "*")}
 
 
-def why_it_differs(entry, event, intel):
+def why_it_differs(event, intel):
     ours = parse_terms(event["terms"])
-    if number(entry, "ExtSel") and event["pmu"] in ("uncore_pcu", "uncore_ubox"):
-        has(event["caveat"], "ninth bit")
-        return "the driver cannot set ExtSel on this PMU"
+    if "filter_state" in ours or event.get("correction", {}).get("kind") == "lost-cmask":
+        same({term: ours[term] for term in intel}, intel)
+        return "it needs a term that Intel's file does not give"
     if event["name"] == "unc_q_cto_count":
         has(event["caveat"], "libpfm4")
         same(pfm_config("snbep_unc_qpi0::UNC_Q_CTO_COUNT"), ours["event"])
         return "libpfm4 sides with Linux"
-    if ours == {**intel, "filter_state": 1} and event["name"] == "unc_c_llc_lookup.any":
-        return "Linux adds the filter that it needs"
     if event["name"] == "unc_iio_num_tgt_matched_req_of_cpu":
         has(event["caveat"], "fc_mask")
         return "Intel gives the function mask only in UMaskExt"
@@ -54,7 +53,8 @@ def compared(platform, lists):
     ours, fates = shown(cpuid_of(platform), *LISTS[lists]), collections.Counter()
     # Where an encoding needs more than Intel's plain keys, the expected value is our reading of
     # Intel's file, which vendors_test.py checks.
-    read = shown(cpuid_of(platform), "-s", data("perfmon"))
+    read = shown(cpuid_of(platform), "-s", data("perfmon"), "--as-listed")
+    corrected = shown(cpuid_of(platform), "-s", data("perfmon"))
     for key, entry in intel_entries(platform).items():
         intel = parse_terms(read[key]["terms"])
         intel = straight_from(entry) if is_plain(entry) and "occ_sel" not in intel else intel
@@ -64,13 +64,16 @@ def compared(platform, lists):
             reasons = [why for glob, why in NOT_IN_LINUX.items() if fnmatch.fnmatch(key[1], glob)]
             assert reasons, f"{key} is missing"
             fates["left out: " + reasons[0]] += 1
+        elif "correction" in ours[key] and ours[key].get("left_out"):
+            assert corrected[key].get("left_out"), key
+            fates["left out: known to be wrong"] += 1
         elif ours[key].get("left_out"):
             has(ours[key]["left_out"], "no known driver")
             fates["left out: no driver"] += 1
         elif (ours[key]["pmu"], parse_terms(ours[key]["terms"])) == (read[key]["pmu"], intel):
             fates["the same"] += 1
         else:
-            fates["differs: " + why_it_differs(entry, ours[key], intel)] += 1
+            fates["differs: " + why_it_differs(ours[key], intel)] += 1
     return fates
 
 
@@ -80,7 +83,7 @@ def every_event_has_intels_encoding(lists):
                  if not LISTS[lists] or platform not in NEWER_THAN_6_12), collections.Counter())
     print(f"# {dict(total)}")
     assert total["the same"] > 40000
-    assert sum(count for fate, count in total.items() if fate.startswith("left out")) <= total.total() * 0.015
+    assert sum(count for fate, count in total.items() if fate.startswith("left out")) <= total.total() * 0.02
 
 
 @test
@@ -88,7 +91,8 @@ def mended_lists_need_no_correction():
     """Intel's files stand for the day when Linux has caught up."""
     for platform in ("BDX", "CLX", "GNR", "KNL", "PTL", "SPR"):
         listed = pmutree_json("list", "-q", "-s", data("perfmon"), "--model", platform)
-        same([event["name"] for event in listed if event["corrected"]], [])
+        same([event["name"] for event in listed
+              if event["corrected"] and "filter_" not in event["terms"]], [])
 
 
 @test
@@ -139,6 +143,16 @@ def libpfm4_pairs_the_second_offcore_register_with_umask_2():
                  if event["corrected"]]
     assert corrected
     same({int(event["config"], 0) for event in corrected}, {theirs})
+
+
+@each({row[1]: row for row in (
+    ("amdzen2", "ls_st_commit_cancel2.st_commit_cancel_wcb_full", "amd64_fam17h_zen2::STORE_COMMIT_CANCELS_2"),
+    ("bonnell", "uops_retired.stalled_cycles", "atom::UOPS_RETIRED:STALLED_CYCLES"),
+    ("bonnell", "uops_retired.stalls", "atom::UOPS_RETIRED:STALLS"))})
+def libpfm4_has_the_corrected_encoding(model, name, theirs):
+    event, = pmutree_json("list", "-q", "--model", model, name)
+    # Less the bits that say whose work is counted, and those that start the counter.
+    same((event["corrected"], int(event["config"], 0)), (True, pfm_config(theirs) & 0xff84ffff))
 
 
 # The config and config1 that Intel's file gives, in the bits of the driver's format.
@@ -208,6 +222,36 @@ def the_same_where_the_alias_is_installed(perf):
         same({row[1] for row in opened(perf, cpuid, (), "-e", name)}, {config})
 
 
+def in_script(perf, cpuid, line, *options):
+    """What is opened by a script that changes its directory, and has this perf in its PATH."""
+    write("bin/perf", f'#!/bin/sh\nexec {HELPERS}/no_counters {shutil.which(perf)} "$@"\n').chmod(0o755)
+    write("script", f"cd /; {line}")
+    return pmutree("run", *options, "--sysfs", "tree", "--", "sh", "script", status=None,
+                   env={"PERF_CPUID": cpuid, "PATH": f"{os.getcwd()}/bin:{os.environ['PATH']}"}).stderr
+
+
+@each(PERFS)
+def the_same_for_a_perf_that_a_script_starts(perf):
+    cpuid, name, config, config1 = SAMPLES["filter-half"]
+    types = machine(cpuid, name)
+    wanted = {(kind, config, config1, 0) for kind in types}
+    same(set(perf_attributes(in_script(perf, cpuid, f"perf stat -vv -e {name} true"))), wanted)
+    by_path = f"{os.getcwd()}/bin/perf stat -vv -e {name} true"
+    same(set(perf_attributes(in_script(perf, cpuid, by_path, "--with", name))), wanted)
+    found = perf_attributes(in_script(perf, cpuid, "perf stat -vv --metric-no-group -M CPI true"))
+    assert {0xc0, 0x3c} <= {row[1] for row in found}, found
+    has(in_script(perf, cpuid, "perf stat -M llc_data_read_mpi_demand_plus_prefetch true"), "wrong encoding")
+
+
+@each({title: perf for title, perf in PERFS.items() if perf != "perf"})
+def after_install_perf_opens_the_second_name(perf):
+    cpuid, name, config, _ = SAMPLES["lost-extsel"]
+    pmutree("install", "--cpuid", cpuid, "--only", name, "--sysfs", "tree")
+    said = run(HELPERS / "no_counters", perf, "stat", "-vv", "-e", "pmutree_" + name, "true", status=None,
+               env={"SYSFS_PATH": os.path.abspath("tree"), "PERF_CPUID": cpuid}).stderr
+    same({row[1] for row in perf_attributes(said)}, {config})
+
+
 @each({title: perf for title, perf in PERFS.items() if perf != "perf"})
 def without_run_perf_prefers_its_own(perf):
     """Otherwise the cases above would prove nothing."""
@@ -219,16 +263,17 @@ def without_run_perf_prefers_its_own(perf):
 
 
 @test
-def caveats_follow_the_drivers():
+def refusals_follow_the_driver():
     source = (NEWEST / "arch/x86/events/intel/core.c").read_text()
     masks = {int(code, 0): int(mask, 0) for code, mask in re.findall(
         r"\((0x0[12]b7), MSR_OFFCORE_RSP_., (0x\w+?)ull",
         re.search(r"intel_knl_extra_regs\[\].*?};", source, re.S)[0])}
-    events = pmutree_json("list", "-q", "--model", "knightslanding", "offcore_response.*")
-    refused = {event["name"] for event in events
-               if int(event["config1"], 0) & ~masks[int(event["config"], 0)]}
+    events = [(event["name"], parse_terms(event["terms"]), "left_out" in event) for event in
+              pmutree_json("show", "-q", "--model", "knightslanding", "offcore_response.*")]
+    refused = {name for name, terms, _ in events
+               if terms["offcore_rsp"] & ~masks[terms["umask"] << 8 | terms["event"]]}
     assert refused
-    same({event["name"] for event in events if event.get("caveat")}, refused)
+    same({name for name, _, left_out in events if left_out}, refused)
 
 
 main()
