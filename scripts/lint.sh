@@ -17,8 +17,8 @@ files() {
 }
 
 mapfile -t source < <(files scripts -name '*.c')
-mapfile -t tests < <(files selftests -name '*.c' ! -path '*/module/*')
-mapfile -t kernel < <(files module selftests/guest/module -name '*.[ch]' ! -name '*.mod.c')
+mapfile -t tests < <(files selftests -name '*.c' ! -path '*/module/*' ! -path '*/kernel/*')
+mapfile -t kernel < <(files module selftests/guest/module selftests/lab/kernel -name '*.[ch]' ! -name '*.mod.c')
 mapfile -t headers < <(files scripts selftests -name '*.h')
 mapfile -t shell < <(files .ci scripts selftests \( -name '*.sh' -o -name '*.bash' -o -name run -o -name perf \))
 
