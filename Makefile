@@ -33,6 +33,7 @@ include $(src)/scripts/Makefile.linux
 include $(src)/scripts/Makefile.install
 include $(src)/scripts/Makefile.module
 include $(src)/scripts/Makefile.package
+include $(src)/scripts/Makefile.lab
 include $(src)/scripts/Makefile.tiers
 include $(src)/scripts/Makefile.test
 
@@ -87,6 +88,7 @@ help:
 	'  kselftest         - Run the quick tests, or the whole programs that TESTS= names' \
 	'  kselftest-all     - Run every test, guests included; EXCEPT= leaves some out' \
 	'  kselftest-install - Install the tests in INSTALL_PATH, for run_kselftest.sh' \
+	'  lab               - A shell on an emulated MODEL, with the real PMU drivers' \
 	'  bench             - Measure speed and memory against their targets' \
 	'  lint              - Run the formatter, the linters and the type checkers' \
 	'' \
@@ -98,6 +100,7 @@ help:
 	'  KDIR=DIR          - Kernel headers (default: those of the running kernel)' \
 	'  DESTDIR, prefix   - Where to install (default prefix: /usr/local)' \
 	'  MODEL= or CPUID=  - Also install the aliases of that CPU in $$(DESTDIR)/sys' \
+	'  SHAPE, COMMAND    - For lab: a variant of the model, and what to run there' \
 	'  EVENTS=PATH...    - The sources for MODEL or CPUID' \
 	'  PMUTREE_DATA=DIR  - Vendor data for the tests (docs/building.md)'
 

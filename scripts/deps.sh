@@ -29,6 +29,9 @@ for goal; do
 	qemu)
 		packages+=(qemu-system-{arm,ppc,x86} qemu-system-data cpio)
 		;;
+	lab)
+		packages+=(bc bison flex libelf-dev linux-perf python3 qemu-system-x86)
+		;;
 	cross-arm64)
 		packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 		;;
