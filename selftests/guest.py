@@ -79,6 +79,17 @@ def cross_built(arch):
     return output
 
 
+def with_libraries(root, program):
+    """{place in the guest: file}. The guest has a C library of its own."""
+    files, waiting = {program: root / program}, [root / program]
+    while waiting:
+        for name in re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", waiting.pop()).stdout):
+            if f"lib/{name}" not in files and not name.startswith(("ld-", "libc.", "libm.")):
+                files[f"lib/{name}"] = root / "usr/lib/aarch64-linux-gnu" / name
+                waiting.append(files[f"lib/{name}"])
+    return files
+
+
 def initramfs(arch, script, files=None, with_pmutree=False):
     """Writes initrd. The script runs in /out, which results() brings back."""
     root, packages = Path("root"), fetched(f"root-{arch}")

@@ -3,21 +3,9 @@
 """stat on a core PMU, in an arm64 guest. Under -icount QEMU gives each instruction 2^shift cycles."""
 
 import json
-import re
 
-from guest import boot, fetched, initramfs, results
-from testlib import NEWEST_LISTS, main, run, test
-
-
-def with_libraries(root, program):
-    """{place in the guest: file}. The guest has a C library of its own."""
-    files, waiting = {program: root / program}, [root / program]
-    while waiting:
-        for name in re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", waiting.pop()).stdout):
-            if f"lib/{name}" not in files and not name.startswith(("ld-", "libc.", "libm.")):
-                files[f"lib/{name}"] = root / "usr/lib/aarch64-linux-gnu" / name
-                waiting.append(files[f"lib/{name}"])
-    return files
+from guest import boot, fetched, initramfs, results, with_libraries
+from testlib import NEWEST_LISTS, main, test
 
 
 @test

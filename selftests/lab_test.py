@@ -1,0 +1,185 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""Every alias and every command on Linux's own drivers: in the lab, and on QEMU's Arm core.
+
+LAB_MACHINES names the only x86 machines to visit, each as MODEL or MODEL,SHAPE.
+"""
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import guest
+from lab import lab
+from testlib import (BUILD, HERE, NEWEST_LISTS, PMUTREE, Skip, each, has, main, pmutree_json, run, same,
+                     source_tree, test, write)
+
+KERNEL = BUILD / "lab/bzImage"
+MACHINES = os.environ.get("LAB_MACHINES", "").split() or [
+    *lab.MACHINES["models"], "alderlake,no-small-cores", "amdzen4,guest", "amdzen4,two-sockets,smt",
+    "haswellx,two-sockets", "sapphirerapids,guest", "sapphirerapids,two-sockets,smt"]
+# From the manuals of Intel and AMD: the bits of a select register that choose no event.
+CORE_CONTROL, UNCORE_CONTROL = 0x530000, 0x400000
+CONTROL = {"amd_umc": 1 << 31, "amd_l3": 0xff0fc00000400000}
+# The events that each of Intel's fixed counters stands for.
+FIXED = {"fixed0": {0xc0, 0x100}, "fixed1": {0x3c, 0x20003c}, "fixed2": {0x300, 0x13c}, "fixed3": {0x400},
+         "fixed4": {0x73}, "fixed5": {0x19c}, "fixed6": {0x2c2}}
+# AMD's driver starts this beside an event that counts more than 15 in a cycle.
+AMD_MERGE = "0xf004000ff"
+
+
+def on_machine(machine, command):
+    if not KERNEL.exists():
+        raise Skip(f"{KERNEL} has not been built by make kselftest-all")
+    model, _, shapes = machine.partition(",")
+    os.environ["PATH"] = f"{Path(PMUTREE).parent}:/usr/sbin:/usr/bin:/sbin:/bin"
+    status = lab.boot(KERNEL, model, shapes, command, Path("console"), timeout=900)
+    said = Path("console").read_text(errors="replace")
+    assert status == 0, said
+    return said
+
+
+def family(pmu):
+    return re.sub(r"_\d+$", "", pmu)
+
+
+def x86_registers_are_right(pmu, words, counters):
+    config, config1, config2 = words
+    if "free_running" in pmu:
+        return True
+    found = [match for match in re.findall(r"\d+ (\w+) (\w+) (0x\w+)((?: 0x\w+=\w+)*)", counters)
+             if match[2] != AMD_MERGE]
+    if len(found) != 1 or family(found[0][0]) != family(pmu):
+        return False
+    _, counter, select, writes = found[0]
+    extra = sum(int(value, 0) << 32 * i for i, value in enumerate(re.findall(r"=(\w+)", writes)))
+    if not pmu.startswith("cpu"):
+        # An uncore's events share its filter registers, which keep the fields that this one has not.
+        wanted = config1 | config2 << 64
+        control = CONTROL.get(family(pmu), UNCORE_CONTROL)
+        return int(select, 0) & ~control == config & ~control and extra & wanted == wanted
+    if counter in FIXED:
+        return config in FIXED[counter] and not config1
+    return (int(select, 0), extra) == (config | CORE_CONTROL, config1)
+
+
+def arm_registers_are_right(pmu, words, counters):
+    """PMEVTYPER has the event in its low 16 bits. The cycle counter stands for event 0x11."""
+    found = re.findall(r"(general|cycles)\d* (0x\w+)", counters)
+    return [0x11 if kind == "cycles" else int(select, 0) & 0xffff for kind, select in found] == [words[0]]
+
+
+def check_visit(out, registers_are_right):
+    """Gives {pmu/alias: config words} of the aliases that were installed."""
+    def output(step):
+        return (out / f"{step}.out").read_text()
+
+    same({path.stem: (out / f"{path.stem}.err").read_text()[-400:] for path in out.glob("*.status")
+          if path.read_text() != "0\n"}, {})
+    assert not re.search("WARNING|BUG", output("dmesg")), output("dmesg")
+    same(output("left"), output("kernel"))
+    own, opened, refused, wrong = set(output("kernel").split()), {}, [], []
+    for line in output("probe").splitlines():
+        name, error, *words, counters = line.split(" ", 5)
+        if name in own:
+            continue
+        opened[name] = [int(word, 0) for word in words]
+        if error != "0":
+            refused.append(line)
+        elif not registers_are_right(name.split("/")[0], opened[name], counters):
+            wrong.append(line)
+    same(set(opened), set(output("installed").split()) - own)
+    same({"refused": refused[:5], "misprogrammed": wrong[:5]}, {"refused": [], "misprogrammed": []})
+    listed = {f"{pmu}/{event['name']}": [int(event.get(word, "0"), 0) for word in ("config", "config1", "config2")]
+              for event in json.loads(output("list")) for pmu in event["instances"] if "?" not in event["terms"]}
+    assert len(listed.keys() & opened.keys()) > 20
+    same({name: opened.get(name) for name in listed.keys() - own}, {name: listed[name] for name in listed.keys() - own})
+    assert set(output("run").split()) >= {name.split("/")[1] for name in listed if name.startswith(("cpu", "arm"))}
+    assert any(row["value"] for row in json.loads(output("stat"))), output("stat")
+    print(f"# opened {len(opened)} aliases")
+    return opened
+
+
+@each(MACHINES)
+def every_alias_reaches_its_register(machine):
+    run("gcc", "-O2", "-o", "probe", HERE / "lab/probe.c")
+    on_machine(machine, f"bash {HERE}/lab/visit.sh /proc/softpmu/counters insn_per_cycle")
+    opened = check_visit(Path(), x86_registers_are_right)
+    cpuid = lab.MACHINES["models"][machine.split(",")[0]]["cpuid"]
+    same(json.loads(Path("status.out").read_text())["cpuid"], cpuid)
+    # The description of the model, which serves those who have no such machine, says the same.
+    described = {f"{pmu}/{event['name']}": int(event["config"], 0)
+                 for event in pmutree_json("list", "-q", "--cpuid", cpuid) for pmu in event["instances"]}
+    both = described.keys() & opened.keys() - ({"cpu/topdown.slots"} if "guest" in machine else set())
+    same({name: described[name] for name in both}, {name: opened[name][0] for name in both})
+
+
+@test
+def the_same_on_an_arm_core():
+    kernel = guest.fetched("kernel-arm64-6.12")
+    shutil.copytree(source_tree() / "module", "module", ignore=shutil.ignore_patterns("*.o", "*.ko", ".*"))
+    shutil.copy(HERE / "guest/module/arm_counters.c", "module")
+    write("module/Kbuild", "obj-m := pmutree.o arm_counters.o\n")
+    guest.clean_make("-C", kernel / "headers", f"M={os.getcwd()}/module", guest.NO_BTF, "KCFLAGS=-Werror")
+    run("aarch64-linux-gnu-gcc", "-O2", "-static", "-o", "probe", HERE / "lab/probe.c")
+    guest.initramfs(
+        "arm64", "insmod /pmutree.ko; insmod /arm_counters.ko; sh /visit.sh /proc/arm_counters ipc; rm probe",
+        {**guest.with_libraries(guest.fetched("root-perf-arm64"), "usr/bin/perf"), "out/probe": "probe",
+         "usr/share/pmutree/linux/arm64": NEWEST_LISTS / "arm64", "visit.sh": HERE / "lab/visit.sh",
+         "pmutree.ko": "module/pmutree.ko", "arm_counters.ko": "module/arm_counters.ko"}, with_pmutree=True)
+    guest.boot("qemu-system-aarch64", "-M", "virt", "-cpu", "neoverse-n1", "-m", "1G", "-icount",
+               "shift=1,sleep=off", "-kernel", kernel / "vmlinuz", "-append", "console=ttyAMA0 quiet panic=-1")
+    check_visit(guest.results(), arm_registers_are_right)
+
+
+@test
+def a_test_sets_the_rates_and_reads_the_registers():
+    said = on_machine("skylakex", """
+        echo 0 >/proc/sys/kernel/nmi_watchdog
+        printf '%s\\n' 'cpu 0xc0 0 1000000000' 'cpu 0x3c 0 4000000000' \\
+            'uncore_cha 0x2135 0x4043300000000 50000000' >/proc/softpmu/rates
+        pmutree stat -a --json -o values -M tma_info_thread_ipc -- sleep 1
+        pmutree run -- perf stat -a -x, -o counts -e unc_cha_tor_inserts.ia_miss_drd \\
+            sh -c 'cat /proc/softpmu/counters; sleep 1'""")
+    value, = json.loads(Path("values").read_text())
+    assert abs(value["value"] - .25) < .01, value
+    assert re.search(r"uncore_cha_0 general\d 0x402135 0xe05=0x0 0xe06=0x40433", said), said
+    count, _, _, nanoseconds = Path("counts").read_text().splitlines()[-1].split(",")[:4]
+    assert abs(int(count) / int(nanoseconds) - .05) < .005, (count, nanoseconds)
+
+
+@each({"skylakex": ("skylakex", 60), "ivytown": ("ivytown", 60), "alderlake": ("alderlake", 50)})
+def power_is_in_watts(machine, watts):
+    """A package of the lab takes 50 W and its memory 10 W. A server's formula counts both."""
+    on_machine(machine, "pmutree stat -a --json -o values -M tma_info_system_power -- sleep 2")
+    value, = json.loads(Path("values").read_text())
+    assert abs(value["value"] / watts - 1) < .05, value
+
+
+@test
+def the_driver_does_drop_what_we_leave_out():
+    """Each event has every bit of its filter set, or its umask has a bit in the upper half."""
+    def registers(machine, *events):
+        return on_machine(machine, "".join(
+            f"perf stat -a -o /dev/null -e {event} grep uncore /proc/softpmu/counters\n" for event in events))
+
+    said = registers("haswellx", "uncore_cbox_0/event=0x33,umask=0x1,filter_nid=0xffff/",
+                     "uncore_pcu/event=0xd,filter_band2=0xff/")
+    same([line.split()[3:] for line in said.splitlines() if "general" in line],
+         [["0x400133"], ["0x40000d", "0x715=0x0"]])
+    has(registers("icelakex", "uncore_m2m_0/event=0x37,umask=0x704/").replace("\n", " "), " 0x400437 ")
+
+
+@each({row[0]: row for row in (
+    ("skylakex,two-sockets", "cat power/cpumask uncore_cha_0/cpumask", "0,2 0,2"),
+    ("amdzen4,smt", "cat /sys/devices/system/cpu/smt/active", "1"),
+    ("alderlake,no-small-cores", "cat cpu_atom/cpus cpu_core/cpus", "0-1"),
+    ("sapphirerapids,guest", "ls -d cpu/events/slots uncore* cpu 2>/dev/null || :", "cpu"))})
+def a_shape_shows_in_sysfs(machine, command, expected):
+    on_machine(machine, f"(cd /sys/bus/event_source/devices; {command}) >found")
+    same(Path("found").read_text().split(), expected.split())
+
+
+main()
