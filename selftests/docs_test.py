@@ -22,8 +22,8 @@ def shell(script, uses_data=False):
 
 
 PAGES = ["README", *(f"docs/{name}" for name in (
-    "architecture building checks corrections counting descriptions finding firmware limits lists "
-    "maintaining metrics speed tools").split())]
+    "architecture building checks corrections counting descriptions finding firmware lab limits "
+    "lists maintaining metrics speed tools").split())]
 
 
 def blocks(page, kind):
@@ -38,7 +38,7 @@ def pattern_of(shown):
     return "".join(lines)
 
 
-@each([page for page in PAGES if not page.endswith(("architecture", "building", "speed"))],
+@each([page for page in PAGES if not page.endswith(("architecture", "building", "lab", "speed"))],
       full=["docs/counting", "docs/lists", "docs/maintaining", "docs/metrics"])
 def console_blocks(page):
     """Each command prints the lines shown after it and no others, and meets no trouble."""

@@ -129,7 +129,7 @@ static int forbidden(struct ctx *ctx, const char *action, const char *cause)
 	diag_error(ctx, NOWHERE, "cannot %s: %s (%s)", action, strerror(errno), cause);
 	diag_note(
 		ctx, NOWHERE,
-		"'pmutree run -- perf ...' needs no namespace; for a perf inside a script, use 'pmutree generate --sysfs /sys -o DIR' and SYSFS_PATH=DIR");
+		"'pmutree run -- perf ...' needs no namespace; for a script, use 'pmutree generate --sysfs /sys -o DIR' and SYSFS_PATH=DIR");
 	return -1;
 }
 
