@@ -9,21 +9,25 @@ from pathlib import Path
 
 from guest import NO_BTF, clean_make, cross_built, fetched
 from oracles import perf_resolves
-from testlib import (HERE, LINUX, NEWEST_LISTS, each, has, main, pmutree, run, same, source_tree, test,
+from testlib import (HERE, NEWEST, NEWEST_LISTS, each, has, main, pmutree, run, same, source_tree, test,
                      write)
 
 
 def does_its_main_job(program):
+    """And every example of the manual."""
     run(program, "generate", "--model", "sandybridge", "-o", Path("tree").resolve(), cwd="/")
     same([row[1] for row in perf_resolves("tree", ["arith.fpu_div_act", "arith.fpu_div_active"])],
          [0x114, 0x114])
     run(program, "overlay", "--model", "power9", "-o", Path("imc.dtbo").resolve(), cwd="/")
     same(run("fdtget", "imc.dtbo", "/fragment@0", "target-path").stdout, "/\n")
+    for cases in ("console_blocks", "help_examples"):
+        said = run(sys.executable, HERE / "docs_test.py", cases, env={"PMUTREE": str(program)}, status=None)
+        assert said.returncode == 0 and "# SKIP" not in said.stdout, said.stdout[-3000:]
 
 
 @test
 def debian_packages():
-    clean_make("-C", source_tree(), "deb", f"O={Path('obj').resolve()}", f"LINUX={LINUX}")
+    clean_make("-C", source_tree(), "deb", f"O={Path('obj').resolve()}", f"LINUX={NEWEST}")
     debs = Path("obj/build/deb")
     run("lintian", "--fail-on", "error", "--allow-root", *debs.glob("*.changes"), timeout=800)
     for package in ("pmutree", "pmutree-dkms"):
@@ -46,7 +50,7 @@ def a_clone_of_the_tarball():
         cwd="origin")
     same(run("git", "status", "--short", "--ignored", cwd="origin").stdout, "")
     run("git", "clone", "-q", Path("origin").resolve().as_uri(), "clone")
-    clean_make("-C", "clone", "install", f"prefix={Path('prefix').resolve()}", f"LINUX={LINUX}",
+    clean_make("-C", "clone", "install", f"prefix={Path('prefix').resolve()}", f"LINUX={NEWEST}",
                "CC=clang", "CFLAGS=-O2 -Werror")
     same(run("git", "status", "--short", cwd="clone").stdout, "")
     shutil.rmtree("clone")
