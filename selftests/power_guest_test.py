@@ -14,7 +14,7 @@ from pathlib import Path
 
 from guest import SCRATCH, boot, console, fetched, initramfs, results
 from oracles import device_tree
-from testlib import SHARE, files_of, generate, has, main, pmutree, run, same, test, write
+from testlib import NEWEST_LISTS, SHARE, each, files_of, generate, has, main, pmutree, run, same, test, write
 
 # Where QEMU puts the tree for skiboot, and some RAM to stand for a HOMER.
 TREE_ADDRESS, CHIP = 0x1000000, "0:0x40000000"
@@ -168,6 +168,17 @@ def kexec_replaces_the_catalog():
     for model, said in (("power9-dd1", first), ("power9-dd2", second)):
         same(set(re.findall(r"(\w+_imc) performance monitor hardware support registered", said)),
              set(generate("-s", SHARE / "fdt", "--model", model)[0]))
+
+
+@each({"its own": ("power10", "0x00800200", "power10"), "an older one's": ("power9", "0x00ffffff", "compat")})
+def a_power10_has_the_list_of_its_mode(mode, cpuid, model):
+    """The kernel registers its generic PMU in a mode that the PVR does not show."""
+    initramfs("ppc64el", "pmutree status --json >status", with_pmutree=True,
+              files={"usr/share/pmutree/linux/powerpc": NEWEST_LISTS / "powerpc"})
+    boot("qemu-system-ppc64", "-M", f"pseries,max-cpu-compat={mode}", "-cpu", "power10", "-m", "1G",
+         "-vga", "none", "-kernel", stock_kernel(), "-append", "console=hvc0 panic=-1 quiet")
+    status = json.loads((results() / "status").read_text())
+    same((status["cpuid"], status["model"]), (cpuid, model))
 
 
 def with_checksum(words):
