@@ -17,6 +17,25 @@ struct partition {
 	struct list sources;
 };
 
+/*
+ * A catalog may be met twice: as a model of its own, and under its chip's name. Two of the user's
+ * own for one PVR are no such case, and the partition's writer refuses them.
+ */
+static bool is_met_again(const struct partition *partition, const struct selection *selection,
+			 uint64_t pvr)
+{
+	const struct list *list = &selection->loaded.list;
+	const size_t count = list->catalogs.n;
+
+	if (count > 1 &&
+	    !selection->registry->sources.v[list->catalogs.v[count - 2].layer - 1].origin)
+		return false;
+	vec_each(other, &partition->catalogs)
+		if (other->pvr == pvr && text_same(other->root->loc.file, list->catalog->loc.file))
+			return true;
+	return false;
+}
+
 static int add_to_partition(struct ctx *ctx, const struct args *args, struct selection *selection,
 			    struct partition *partition)
 {
@@ -35,10 +54,8 @@ static int add_to_partition(struct ctx *ctx, const struct args *args, struct sel
 		return diag_error(
 			ctx, catalog->loc,
 			"a partition needs this catalog's PVR: give --cpuid, or name the file like 81E00612.4E0200.dts, or list it in a mapfile");
-	/* A published catalog is a model of its own, and also that of its chip's name. */
-	vec_each(other, &partition->catalogs)
-		if (other->pvr == pvr && text_same(other->root->loc.file, catalog->loc.file))
-			return 0;
+	if (is_met_again(partition, selection, pvr))
+		return 0;
 	vec_push(ctx->arena, &partition->catalogs, (struct chip_catalog){ (uint32_t)pvr, catalog });
 	tally_add(&partition->tally, &output.tally);
 	vec_each(file, &loaded->list.files)
