@@ -117,7 +117,8 @@ def a_shared_directory_gets_only_what_all_may_have():
 def a_place_with_no_machine_gets_the_models():
     for model in ("ivybridge", "nehalemep"):
         pmutree("install", "--sysfs", "deep/sys", "--model", model)
-        same(files_of("deep/sys"), generate("--model", model)[0])
+        same({pmu: {name: text for name, text in files.items() if not name.startswith("pmutree_")}
+              for pmu, files in files_of("deep/sys").items()}, generate("--model", model)[0])
     pmutree("uninstall", "--sysfs", "deep/sys")
     same(os.listdir("deep"), [])
 

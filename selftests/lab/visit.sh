@@ -26,7 +26,8 @@ step list pmutree list --json --sysfs /sys
 step show pmutree show --json "$metric"
 step generate pmutree generate --sysfs /sys --only "$metric" -o /tmp/tree
 step convert pmutree convert -s /sys --to json -o /tmp/own.json
-step check pmutree check /sys
+# The driver of Ice Lake-SP has an alias "read", which perf takes for the raw event 0xead.
+step check pmutree check -W no-perf-name /sys
 step diff pmutree diff /sys /sys
 step stat pmutree stat --json -a -M "$metric" -- sleep 0.2
 step run pmutree run -- sh -c 'ls /sys/bus/event_source/devices/*/events'
