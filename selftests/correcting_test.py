@@ -97,7 +97,8 @@ def a_lookup_with_no_state_gets_every_state():
 @test
 def an_alias_demands_the_filter_that_it_needs():
     select = collection(OPCODE, {"MetricName": "bare", "MetricExpr": OPCODE["EventName"]},
-                        {"MetricName": "whole", "MetricExpr": "cbox@UNC_C_TOR_INSERTS.OPCODE,filter_opc=0x182@"})
+                        {"MetricName": "whole",
+                         "MetricExpr": "cbox@UNC_C_TOR_INSERTS.OPCODE,filter_opc=0x182@"})
     name = OPCODE["EventName"].lower()
     same(aliases(generate(*select)[0]["uncore_cbox_0"]), {name: "event=0x35,umask=0x1,filter_opc=?"})
     same(perf_resolves("tree", [f"uncore_cbox_0/{name},filter_opc=0x182/"])[0][1:3], (0x135, 0x182 << 52))
@@ -173,7 +174,8 @@ def a_caveat_is_for_what_is_uncertain():
 @each({row[0]: row for row in (("23-2F", 1), ("23-50", 1), ("23-60", 2), ("25-30", 3), ("25-60", 4),
                                ("26-D7", 5), ("26-D8", 6))})
 def amd_generations_are_those_of_bsp_init_amd(cpu, generation):
-    same(pmutree_json("status", "--cpuid", f"AuthenticAMD-{cpu}-0", status=None)["model"], f"amdzen{generation}")
+    same(pmutree_json("status", "--cpuid", f"AuthenticAMD-{cpu}-0", status=None)["model"],
+         f"amdzen{generation}")
 
 
 @test

@@ -146,7 +146,8 @@ def libpfm4_pairs_the_second_offcore_register_with_umask_2():
 
 
 @each({row[1]: row for row in (
-    ("amdzen2", "ls_st_commit_cancel2.st_commit_cancel_wcb_full", "amd64_fam17h_zen2::STORE_COMMIT_CANCELS_2"),
+    ("amdzen2", "ls_st_commit_cancel2.st_commit_cancel_wcb_full",
+     "amd64_fam17h_zen2::STORE_COMMIT_CANCELS_2"),
     ("bonnell", "uops_retired.stalled_cycles", "atom::UOPS_RETIRED:STALLED_CYCLES"),
     ("bonnell", "uops_retired.stalls", "atom::UOPS_RETIRED:STALLS"))})
 def libpfm4_has_the_corrected_encoding(model, name, theirs):

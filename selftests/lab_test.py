@@ -20,6 +20,7 @@ KERNEL = BUILD / "lab/bzImage"
 MACHINES = os.environ.get("LAB_MACHINES", "").split() or [
     *lab.MACHINES["models"], "alderlake,no-small-cores", "amdzen4,guest", "amdzen4,two-sockets,smt",
     "haswellx,two-sockets", "sapphirerapids,guest", "sapphirerapids,two-sockets,smt"]
+WORDS = ("config", "config1", "config2")
 # From the manuals of Intel and AMD: the bits of a select register that choose no event.
 CORE_CONTROL, UNCORE_CONTROL = 0x530000, 0x400000
 CONTROL = {"amd_umc": 1 << 31, "amd_l3": 0xff0fc00000400000}
@@ -92,11 +93,13 @@ def check_visit(out, registers_are_right):
             wrong.append(line)
     same(set(opened), set(output("installed").split()) - own)
     same({"refused": refused[:5], "misprogrammed": wrong[:5]}, {"refused": [], "misprogrammed": []})
-    listed = {f"{pmu}/{event['name']}": [int(event.get(word, "0"), 0) for word in ("config", "config1", "config2")]
-              for event in json.loads(output("list")) for pmu in event["instances"] if "?" not in event["terms"]}
-    assert len(listed.keys() & opened.keys()) > 20
-    same({name: opened.get(name) for name in listed.keys() - own}, {name: listed[name] for name in listed.keys() - own})
-    assert set(output("run").split()) >= {name.split("/")[1] for name in listed if name.startswith(("cpu", "arm"))}
+    listed = {f"{pmu}/{event['name']}": [int(event.get(word, "0"), 0) for word in WORDS]
+              for event in json.loads(output("list")) for pmu in event["instances"]
+              if "?" not in event["terms"] and f"{pmu}/{event['name']}" not in own}
+    assert len(listed) > 20
+    same({name: opened.get(name) for name in listed}, listed)
+    of_cores = {name.split("/")[1] for name in listed if name.startswith(("cpu", "arm"))}
+    assert set(output("run").split()) >= of_cores
     assert any(row["value"] for row in json.loads(output("stat"))), output("stat")
     print(f"# opened {len(opened)} aliases")
     return opened
@@ -130,7 +133,8 @@ def the_same_on_an_arm_core():
          "usr/share/pmutree/linux/arm64": NEWEST_LISTS / "arm64", "visit.sh": HERE / "lab/visit.sh",
          "pmutree.ko": "module/pmutree.ko", "arm_counters.ko": "module/arm_counters.ko"}, with_pmutree=True)
     guest.boot("qemu-system-aarch64", "-M", "virt", "-cpu", "neoverse-n1", "-m", "1G", "-icount",
-               "shift=1,sleep=off", "-kernel", kernel / "vmlinuz", "-append", "console=ttyAMA0 quiet panic=-1")
+               "shift=1,sleep=off", "-kernel", kernel / "vmlinuz",
+               "-append", "console=ttyAMA0 quiet panic=-1")
     check_visit(guest.results(), arm_registers_are_right)
 
 

@@ -193,7 +193,7 @@ def lacks_of(*arguments):
 CAUSES = {"^(stalled-cycles-.*|cycles-t|el-start): the machine does not have it": "the formula asks first",
           "the machine has no core PMU": "a list for the PMUs of a system on chip",
           "/?R: a retirement latency": "a latency that only sampling gives",
-          "^UNC_CLOCK.SOCKET: (no known driver|The driver refuses)": "Lunar Lake's driver has no socket clock",
+          "^UNC_CLOCK.SOCKET: (no known|The) driver": "Lunar Lake's driver has no socket clock",
           "_PKG_ENERGY_STATUS: no event": "a register that Intel's own tools read"}
 
 

@@ -53,7 +53,8 @@ def a_long_sum_does_not_nest():
 
 @test
 def a_name_with_two_formulas_has_no_value():
-    found = values([metric("m", "A"), metric("m", "B"), metric("same", "A"), metric("same", "(A)")], status=None)
+    found = values([metric("m", "A"), metric("m", "B"), metric("same", "A"), metric("same", "(A)")],
+                   status=None)
     same((found["m"]["value"], found["same"]["value"]), (None, 600))
     has(found["m"]["cause"], "two formulas", "list.json:")
 
@@ -65,13 +66,15 @@ def a_name_with_two_formulas_has_no_value():
 def sample_with_names_the_models_own_events(model, name, expected):
     shown, = pmutree_json("show", "--model", model, name)
     same({event["name"]: event["precise"] for event in shown["sample_with"]}, expected)
-    same(re.findall(r"Sample with: ([\w.]*\w)", shown["long_description"]), [name.upper() for name in expected])
+    same(re.findall(r"Sample with: ([\w.]*\w)", shown["long_description"]),
+         [name.upper() for name in expected])
 
 
 @each(["alderlake", "broadwellde", "ivytown", "sapphirerapids", "skylakex"], full=True)
 def no_metric_advises_an_event_that_the_model_lacks(model):
     events = {(event["pmu"], event["name"]) for event in pmutree_json("list", "-q", "--model", model)}
-    advised = {(shown["pmu"], name.lower()) for shown in pmutree_json("show", "--model", model, "--metrics", "*")
+    advised = {(shown["pmu"], name.lower())
+               for shown in pmutree_json("show", "--model", model, "--metrics", "*")
                for names in re.findall(r"Sample with: (\S*\w)", shown.get("long_description", ""))
                for name in names.split(";")}
     assert advised

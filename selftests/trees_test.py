@@ -6,7 +6,8 @@ import json
 from pathlib import Path
 
 from oracles import parse_terms, perf_resolves
-from testlib import HERE, aliases, each, files_of, generate, has, main, pmutree, pmutree_json, same, test, write
+from testlib import (HERE, aliases, each, files_of, generate, has, main, pmutree, pmutree_json, same, test,
+                     write)
 
 TREES = {path.stem: json.loads(path.read_text())["devices"] for path in sorted(HERE.glob("lab/trees/*.json"))}
 MODELS = json.loads((HERE / "lab/machines.json").read_text())["models"]
@@ -48,11 +49,15 @@ def the_drivers_aliases_are_read_as_they_are(name):
     same(pmutree_json("status", *select)["cpuid"], select[-1])
 
 
+def top_down_command(select):
+    return pmutree("stat", *select, "--dry-run", "-M", "TopdownL1", "--", "true").stdout
+
+
 @test
 def a_hybrid_cpu_pads_its_aliases():
     assert any("\0" in text for text in TREES["alderlake"]["cpu_atom"].values())
     select = machine("alderlake")
-    has(pmutree("stat", *select, "--dry-run", "-M", "TopdownL1", "--", "true").stdout, "cpu_core/", "cpu_atom/")
+    has(top_down_command(select), "cpu_core/", "cpu_atom/")
     events = generate(*select, "--only", "inst_retired.any_p")[0]
     assert not any("\0" in text for files in events.values() for text in files.values())
 
@@ -60,7 +65,7 @@ def a_hybrid_cpu_pads_its_aliases():
 @test
 def a_kind_of_core_that_is_off_gets_no_events():
     select = machine("alderlake,no-small-cores")
-    command = pmutree("stat", *select, "--dry-run", "-M", "TopdownL1", "--", "true").stdout
+    command = top_down_command(select)
     assert "cpu_core/" in command and "cpu_atom" not in command, command
     same({event["pmu"] for event in pmutree_json("list", "-q", *select, "inst_retired.any_p")}, {"cpu_core"})
 

@@ -33,7 +33,8 @@ def intel(core=(), uncore=(), metrics=(), **options):
     write("perfmon/BDX/events/broadwellx_core.json",
           {"Header": {}, "Events": [{"EventName": "MADE.UP", "EventCode": "0x3c"}, *core]})
     write("perfmon/BDX/events/broadwellx_uncore.json",
-          {"Header": {}, "Events": [{"EventName": "UNC_C_MADE.UP", "Unit": "CBO", "EventCode": "0x1"}, *uncore]})
+          {"Header": {},
+           "Events": [{"EventName": "UNC_C_MADE.UP", "Unit": "CBO", "EventCode": "0x1"}, *uncore]})
     write("perfmon/BDX/metrics/broadwellx_metrics.json", {"Header": {}, "Metrics": list(metrics)})
     return store("perfmon", **options)
 
@@ -60,7 +61,8 @@ def an_event_keeps_what_linux_adds():
     same(after["long_description"], before["long_description"])
 
 
-@each({"a revised code": ("0x15", "event=0x15,umask=0x1"), "one that does not fit": ("0x114", "event=0x14,umask=0x1")})
+@each({"a revised code": ("0x15", "event=0x15,umask=0x1"),
+       "one that does not fit": ("0x114", "event=0x14,umask=0x1")})
 def an_encoding_is_taken_if_it_fits(code, terms):
     intel(core=[{"EventName": "ARITH.FPU_DIV_ACTIVE", "EventCode": code, "UMask": "0x1"}])
     same(shown("arith.fpu_div_active")["terms"], terms)
@@ -93,7 +95,8 @@ def an_update_older_than_the_installed_lists_only_adds():
      {"event": 0x35, "umask": 0x21, "config1": 0x40432 << 32}))})
 def intels_filters_in_formulas(model, name, terms):
     write("mine_metrics.json", {"Header": {}, "Metrics": [
-        {**metric("m", name), "Formula": "a / b", "Constants": [{"Name": "CORES_PER_SOCKET", "Alias": "b"}]}]})
+        {**metric("m", name), "Formula": "a / b",
+         "Constants": [{"Name": "CORES_PER_SOCKET", "Alias": "b"}]}]})
     found, = pmutree_json("show", "--model", model, "--add", "mine_metrics.json", "m")
     same((parse_terms(found["events"][0]["perf"].split("/")[1]), found["lacks"]), (terms, []))
     has(found["formula"], "#num_cores / #num_packages")
