@@ -60,7 +60,9 @@ for goal; do
 		packages+=(build-essential debhelper dh-dkms)
 		;;
 	lint)
-		packages+=(clang-format clang-tidy sparse shellcheck flake8 node-typescript libelf1)
+		packages+=(clang-format clang-tidy sparse shellcheck flake8 node-typescript)
+		# For the kernel code that is linted: the lab, and a module for arm64.
+		packages+=(bc bison flex libelf-dev gcc-aarch64-linux-gnu)
 		;;
 	esac
 done

@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# "make lint": lint.sh SOURCE-TREE KSELFTEST-DIR KERNEL-HEADERS COMPILER-FLAGS...
+# "make lint": lint.sh SOURCE-TREE KSELFTEST-DIR KERNEL-HEADERS ARM64-HEADERS LAB-KERNEL COMPILER-FLAGS...
 set -euo pipefail
 
 cd "$1"
-harness=$2 kernel_headers=$3
-shift 3
+harness=$2 kernel_headers=$3 arm_headers=$4 lab=$5
+shift 5
 
 say() {
 	printf '  LINT    %s\n' "$1"
@@ -14,6 +14,19 @@ say() {
 
 files() {
 	find "$@" -type f | LC_ALL=C sort
+}
+
+# tidy_kernel_code KERNEL FILE FLAG... The file has been compiled in that kernel. clang-tidy takes
+# the include paths and macros of that command, and none of gcc's own options.
+tidy_kernel_code() {
+	local kernel=$1 file=$2 flags
+
+	shift 2
+	read -ra flags < <(head -n1 "${file%/*}/.$(basename "$file" .c).o.cmd" |
+		grep -oE -- " (-I|-include |-D__K|-DMODULE|-DKASAN|-fms-)[^ ]*" | tr -d '\n'; echo)
+	(cd "$kernel" && clang-tidy --quiet --config-file="$OLDPWD/module/.clang-tidy" "$file" -- \
+		-nostdinc -std=gnu11 -w -DCC_USING_FENTRY "${flags[@]}" "$@" \
+		-DKBUILD_MOD{NAME,FILE}='"m"' -DKBUILD_BASENAME='"m"') 2>&1 | sed '/^[0-9]* warnings\? generated/d'
 }
 
 mapfile -t source < <(files scripts -name '*.c')
@@ -50,10 +63,13 @@ env -i PATH="$PATH" make -s -C "$kernel_headers" M="$scratch" W=1 KCFLAGS=-Werro
 if grep -q "^$scratch/.*\(warning\|error\)" "$scratch/log"; then
 	exit 1
 fi
-# clang-tidy takes the kernel's include paths and macros, and none of gcc's own options.
-read -ra flags < <(head -n1 "$scratch/.pmutree.o.cmd" | grep -oE -- " (-I|-include |-D__K|-DMODULE)[^ ]*" | tr -d '\n'; echo)
 for file in pmutree passing_pmu; do
-	(cd "$kernel_headers" && clang-tidy --quiet --config-file="$OLDPWD/module/.clang-tidy" "$scratch/$file.c" -- \
-		-nostdinc -std=gnu11 -w -DCC_USING_FENTRY "${flags[@]}" -DKBUILD_MODNAME='"m"' -DKBUILD_BASENAME='"m"') 2>&1 |
-		sed '/^[0-9]* warnings\? generated/d'
+	tidy_kernel_code "$kernel_headers" "$scratch/$file.c"
+done
+cp selftests/guest/module/arm_counters.c "$scratch"
+echo 'obj-m := arm_counters.o' >"$scratch/Kbuild"
+env -i PATH="$PATH" make -s -C "$arm_headers" M="$scratch" KCFLAGS=-Werror arm_counters.o
+tidy_kernel_code "$arm_headers" "$scratch/arm_counters.c" --target=aarch64-linux-gnu
+for file in selftests/lab/kernel/*.c; do
+	tidy_kernel_code "$lab" "$lab/arch/x86/events/lab/${file##*/}"
 done
