@@ -154,10 +154,13 @@ def a_test_sets_the_rates_and_reads_the_registers():
     assert abs(int(count) / int(nanoseconds) - .05) < .005, (count, nanoseconds)
 
 
-@each({"skylakex": ("skylakex", 60), "ivytown": ("ivytown", 60), "alderlake": ("alderlake", 50)})
-def power_is_in_watts(machine, watts):
-    """A package of the lab takes 50 W and its memory 10 W. A server's formula counts both."""
-    on_machine(machine, "pmutree stat -a --json -o values -M tma_info_system_power -- sleep 2")
+# From Haswell on, the driver takes a server's memory in steps of 2^-16 joules.
+@each({row[0]: row for row in (("skylakex", 16, 100), ("ivytown", 14, 100), ("alderlake", 14, 80))})
+def power_is_in_watts(machine, memory_bits, watts):
+    """The package takes 80 W and its memory 20 W. Only a server's formula counts both."""
+    on_machine(machine, f"""
+        printf '%s\\n' 'msr 0x611 0 {80 << 14}' 'msr 0x619 0 {20 << memory_bits}' >/proc/softpmu/rates
+        pmutree stat -a --json -o values -M tma_info_system_power -- sleep 2""")
     value, = json.loads(Path("values").read_text())
     assert abs(value["value"] / watts - 1) < .05, value
 
