@@ -79,7 +79,7 @@ def installer():
             **{f"lib/{name}": next(packages.rglob(name)) for name in (
                 "libacl.so.1", "libattr.so.1", "libselinux.so.1", "libpcre2-8.so.0")},
             **{f"src/{name}": source_tree() / name for name in (
-                "events", "scripts/install-data.sh", "module/pmutree.service",
+                "events", "scripts/run-path", "scripts/install-data.sh", "module/pmutree.service",
                 "docs/pmutree.1", "scripts/completion.bash")},
             **{f"src/fdt/{path.name}": path for path in (source_tree() / "fdt").glob("*.*[nvd]")}}
 
@@ -207,7 +207,9 @@ def make_install_with_no_destdir(series):
 
 @test
 def neoverse_n1_is_recognised_and_counts():
-    listed = json.loads(data("arm/pmu/neoverse-n1.json").read_text())["events"]
+    # The driver refuses the first, and no program can make the second count.
+    listed = [event for event in json.loads(data("arm/pmu/neoverse-n1.json").read_text())["events"]
+              if event["name"] not in ("CHAIN", "SW_INCR")]
     headers, files = build_for("arm64", "6.12")
     write("mine/my_cycles", "event=0x11")
     initramfs("arm64", f"""
