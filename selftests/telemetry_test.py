@@ -63,7 +63,8 @@ def every_core_of_the_checkout():
         midr = "0x{implementer:02x}{major_revision:x}f{part_num:03x}{minor_revision:x}".format(**product)
         expected = {name.lower(): f"event={int(event['code'], 0):#x}"
                     for name, event in content["events"].items() if "PMU" in event.get("accesses", ["PMU"])}
-        same(core_aliases("-s", path), expected)
+        same(core_aliases("--as-listed", "-s", path), expected)
+        expected = {name: terms for name, terms in expected.items() if name not in ("chain", "sw_incr")}
         same(core_aliases("-s", data("arm-telemetry"), "--cpuid", midr), expected)
 
 

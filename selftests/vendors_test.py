@@ -123,9 +123,10 @@ PLATFORMS = {row[0]: row for row in (
 @each(PLATFORMS)
 def intel_platform(platform, model, kinds):
     entries = intel_entries(platform)
-    _, said = generate("-s", data("perfmon"), "--model", platform)
+    select = ["--as-listed", "-s", data("perfmon"), "--model", platform]
+    _, said = generate(*select)
     ours = {(ROLES.get(e["pmu"], ""), e["name"]): parse_terms(e["terms"])
-            for e in pmutree_json("list", "-s", data("perfmon"), "--model", platform)}
+            for e in pmutree_json("list", *select)}
     left_out = re.search(r"left out (\d+)", said.splitlines()[-1])
     same(len(ours) + (int(left_out[1]) if left_out else 0), len(entries))
     for key, terms in ours.items():
@@ -241,7 +242,7 @@ def every_arm_core_generates():
     cores = arm_cores()
     assert len(cores) > 40
     for name, core in cores.items():
-        events, said = generate("-s", data("arm"), "--cpuid", midr(core))
+        events, said = generate("--as-listed", "-s", data("arm"), "--cpuid", midr(core))
         usable = {e["name"].lower(): f"event={e['code']:#x}" for e in core["events"]
                   if "name" in e and "code" in e}
         same([aliases(files) for files in events.values()], [usable] if usable else [])
