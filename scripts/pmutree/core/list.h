@@ -73,8 +73,7 @@ struct event {
 	 */
 	const struct fault *fault, *caveat;
 	const struct event *listed;
-	/* For an update's event, the one that it replaced. That is used if this one does not fit.
-	 */
+	/* For an update's event, the one that it replaced, to use if this one does not fit. */
 	struct event *earlier;
 };
 

@@ -26,9 +26,9 @@ struct metric {
 	bool optional;
 	/* It comes from a collection, and that is a stored update. */
 	bool collected, updating;
-	/* The known fault of its formula, or NULL. With @listed, the list's formula, it is
-	 * corrected. */
+	/* The known fault of its formula, or NULL. */
 	const struct fault *fault;
+	/* If that fault has been corrected, the formula as its list has it. Else NULL. */
 	const char *listed;
 	uint32_t layer;
 	struct loc loc;

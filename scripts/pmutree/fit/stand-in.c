@@ -2,8 +2,7 @@
 /* Moves an event to a general counter on a machine that lacks its fixed one, as guests often do. */
 #include "fit/fit.h"
 
-/* Every x86 core driver has this alias, and no list does. So it shows that a kernel made the PMU.
- */
+/* Every x86 core driver has this alias and no list does, so it marks a kernel's own PMU. */
 #define KERNELS_ALIAS "cpu-cycles"
 
 static bool applies(const struct stand_in_rule *rule, const struct alias *alias)

@@ -39,9 +39,9 @@ struct formula {
 	const struct formula *rival;
 	/* A later source has its name, so only its own source's formulas still use it. */
 	bool replaced;
-	/* The one that it replaced, or NULL. With @yielded, that was the better and stays in use.
-	 */
+	/* The one that it replaced, or NULL. */
 	struct formula *earlier;
+	/* That one was the better, and stays in use. */
 	bool yielded;
 };
 
