@@ -82,8 +82,9 @@ def every_event_has_intels_encoding(lists):
     total = sum((compared(platform, lists) for platform in platforms()
                  if not LISTS[lists] or platform not in NEWER_THAN_6_12), collections.Counter())
     print(f"# {dict(total)}")
-    assert total["the same"] + total["left out: known to be wrong"] > 40000
-    assert sum(count for fate, count in total.items() if fate.startswith("left out")) <= total.total() * 0.02
+    wrong = total.pop("left out: known to be wrong")
+    assert total["the same"] + wrong > 40000 and wrong < 500
+    assert sum(count for fate, count in total.items() if fate.startswith("left out")) <= total.total() * 0.015
 
 
 @test
