@@ -174,7 +174,7 @@ def the_driver_does_drop_what_we_leave_out():
 
     said = registers("haswellx", "uncore_cbox_0/event=0x33,umask=0x1,filter_nid=0xffff/",
                      "uncore_pcu/event=0xd,filter_band2=0xff/",
-                     "uncore_ubox/event=0x41,umask=0x1,filter_tid=1,filter_cid=0x1f/")
+                     "uncore_ubox/event=0x41,umask=0x1,filter_tid=1,filter_cid=1/")
     same([line.split()[3:] for line in said.splitlines() if "general" in line],
          [["0x400133"], ["0x40000d", "0x715=0x0"], ["0x400141", "0x707=0x0"]])
     has(registers("icelakex", "uncore_m2m_0/event=0x37,umask=0x704/").replace("\n", " "), " 0x400437 ")
