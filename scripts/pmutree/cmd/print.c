@@ -174,3 +174,15 @@ void changes_json(struct json_writer *out, const struct changes *changes)
 	}
 	json_close(out);
 }
+
+void correction_json(struct arena *arena, struct json_writer *out, const struct fault *fault,
+		     const char *listed)
+{
+	if (!fault)
+		return;
+	json_open_object(out, "correction", JSON_LINES);
+	json_put_text(out, "kind", fault->kind->name);
+	json_put_text(out, "why", fault_text(arena, fault));
+	json_put_text(out, "listed", listed);
+	json_close(out);
+}

@@ -130,13 +130,7 @@ static void account_json(struct metric_table *table, struct json_writer *out,
 		json_close(out);
 	}
 	json_close(out);
-	if (metric->fault) {
-		json_open_object(out, "correction", JSON_LINES);
-		json_put_text(out, "kind", metric->fault->kind->name);
-		json_put_text(out, "why", fault_text(table->arena, metric->fault));
-		json_put_text(out, "listed", metric->listed);
-		json_close(out);
-	}
+	correction_json(table->arena, out, metric->fault, metric->listed);
 	json_put_texts(out, "metrics", &metrics);
 	json_open_array(out, "events", JSON_INLINE);
 	vec_each(countable, &account->walk.countables) {

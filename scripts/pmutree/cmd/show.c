@@ -113,13 +113,7 @@ static void details_json(struct metric_table *table, struct json_writer *out,
 	json_put_text(out, "long_description", alias->event->description);
 	json_put_text(out, "perf", perf_spelling(arena, alias));
 	json_put_text(out, "raw", raw_spelling(arena, alias));
-	if (alias->event->fault) {
-		json_open_object(out, "correction", JSON_LINES);
-		json_put_text(out, "kind", alias->event->fault->kind->name);
-		json_put_text(out, "why", fault_text(arena, alias->event->fault));
-		json_put_text(out, "listed", listed_spelling(arena, alias->event));
-		json_close(out);
-	}
+	correction_json(arena, out, alias->event->fault, listed_spelling(arena, alias->event));
 	usage_json(table, out, alias);
 	json_put_text(out, "basis", alias->basis);
 	json_put_text(out, "left_out", alias_left_out(alias));
