@@ -9,15 +9,20 @@
 #define MOST_COUNTERS 64
 #define FIXED_PREFIX "fixed counter"
 
+void check_faults(struct ctx *ctx, const struct fault *fault, const char *name, struct loc loc)
+{
+	for (; fault; fault = fault->next)
+		diag_finding(ctx, CHECK_KNOWN_FAULT, loc, "%s: %s (%s)", name, fault->kind->why,
+			     fault->kind->name);
+}
+
 void check_encoding(struct ctx *ctx, const struct metric_table *table, const struct alias *alias,
 		    const char *name, struct loc loc)
 {
 	const struct fault *fault = alias->event->fault;
 	const uint64_t lost = fit_dropped_bits(table->rules, table->cpuid, alias);
 
-	for (const struct fault *each = fault; each; each = each->next)
-		diag_finding(ctx, CHECK_KNOWN_FAULT, loc, "%s: %s (%s)", name, each->kind->why,
-			     each->kind->name);
+	check_faults(ctx, fault, name, loc);
 	if (lost && !(fault && ctx->diag->severity[CHECK_KNOWN_FAULT]))
 		diag_finding(ctx, CHECK_MASKED_FILTER, loc,
 			     "%s: for this event the driver of %s drops the bits %#" PRIx64

@@ -96,9 +96,8 @@ void check_metrics(struct ctx *ctx, struct metric_table *table, bool is_whole)
 		if (formula->threshold.key)
 			check_text(&checker, formula, &formula->threshold);
 		if (formula->metric->fault)
-			diag_finding(ctx, CHECK_KNOWN_FAULT, formula->value.key->loc, "%s: %s (%s)",
-				     formula->name, formula->metric->fault->kind->why,
-				     formula->metric->fault->kind->name);
+			check_faults(ctx, formula->metric->fault, formula->name,
+				     formula->value.key->loc);
 		if (formula->rival)
 			diag_finding(ctx, CHECK_NAME_CONFLICT, formula->rival->metric->loc,
 				     "%s has another formula or scale at %s:%" PRIu32,

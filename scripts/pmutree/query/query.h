@@ -19,6 +19,8 @@ void check_events(struct ctx *ctx, const struct metric_table *table, const struc
 /* The last two, for an event of the list or one that a formula spells out. */
 void check_encoding(struct ctx *ctx, const struct metric_table *table, const struct alias *alias,
 		    const char *name, struct loc loc);
+/* The last alone: a finding for each fault of an event or a formula. */
+void check_faults(struct ctx *ctx, const struct fault *fault, const char *name, struct loc loc);
 /* Without @is_whole the list is a part of its model's, so a name that it lacks is no fault. */
 void check_metrics(struct ctx *ctx, struct metric_table *table, bool is_whole);
 
