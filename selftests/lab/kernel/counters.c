@@ -151,10 +151,8 @@ static int add_rules(char *text)
 	for (char *line; !err && (line = strsep(&text, "\n"));)
 		if (*strim(line))
 			err = add_rule(strim(line));
-	list_for_each_entry(counter, &running, node) {
-		soft_counter_read(counter);
-		counter->rate = soft_rate(&counter->event, default_rate(&counter->event));
-	}
+	list_for_each_entry(counter, &running, node)
+		soft_counter_run(counter, true);
 	return err;
 }
 
