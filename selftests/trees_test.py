@@ -5,12 +5,12 @@
 import json
 from pathlib import Path
 
+from lab.lab import MACHINES
 from oracles import parse_terms, perf_resolves
 from testlib import (HERE, aliases, each, files_of, generate, has, main, pmutree, pmutree_json, same, test,
                      write)
 
 TREES = {path.stem: json.loads(path.read_text())["devices"] for path in sorted(HERE.glob("lab/trees/*.json"))}
-MODELS = json.loads((HERE / "lab/machines.json").read_text())["models"]
 
 
 def machine(name):
@@ -21,7 +21,7 @@ def machine(name):
             write(Path("sys/devices", device, file), text)
         if "type" in files:
             Path("sys/bus/event_source/devices", device).symlink_to(f"../../../devices/{device}")
-    return ["--sysfs", "sys", "--cpuid", MODELS[name.split(",")[0]]["cpuid"]]
+    return ["--sysfs", "sys", "--cpuid", MACHINES["models"][name.split(",")[0]]["cpuid"]]
 
 
 @each(list(TREES))
