@@ -6,43 +6,55 @@
 PMUTREE_VERSION := 0.3.0
 
 pmutree := scripts/pmutree/pmutree
+library := scripts/pmutree/libpmutree
 
-pmutree-util := arena child diag file jobs json json-fields json-writer map \
-		memfile outdir pattern survey text workdir
-pmutree-core := checks format keys list machine metric tally term
-pmutree-formats := arm-json arm-telemetry event-json folder folder-names formats \
-		intel-json intel-metrics json-entry json-keys legacy legacy-write linux-json \
-		linux-json-write linux-keys linux-topics
-pmutree-source := cache cpuid fetch index load mapfile model registry \
-		self-described shared-pmu source store suggest
-pmutree-machine := describe host pmus-json rules rules-json sysfs
-pmutree-imc := accept base catalog check dt dt-dir dtb-read dtb-write dtc \
-		dts-read dts-write edit firmware join json-read json-write partition-read \
-		partition-write
-pmutree-fit := correct corrections-json filters fit pmus report stand-in terms
-pmutree-metrics := countable expr-parse expr-value facts mend rules sampling table updating walk
-pmutree-stat := counters events groups plan results samples session
-pmutree-page := assemble data
-pmutree-write := create entries manifest owned owned-shape replace stage tree
-pmutree-install := fake fake-plan kernel mirror namespace perf perf-parse perf-refuse shadow
-pmutree-query := baseline check-events check-metrics check-rows check-tree \
-		decode diff diff-cpus diff-imc diff-keys search status usage
+# Each layer uses only those before it, and "make lint" checks that.
+library-layers := util model pmu read db encode metric
+program-layers := os alias fdt query export review update stat ui cmd
+
+objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
+
+pmutree-util := arena diag file json json-fields json-writer map memfile pattern \
+		text
+pmutree-model := checks dt imc imc-edit keys list metric tally term
+pmutree-pmu := cpuid format host machine rules rules-json sysfs topology
+pmutree-read := arm-json arm-telemetry event-json folder folder-names formats \
+		imc-accept imc-json intel-json intel-metrics json-entry json-keys legacy \
+		linux-json pmus-json
+pmutree-db := correct corrections-json describe imc-check imc-join load mapfile \
+		model pmu-tools registry rows self-described shared-pmu source store suggest
+pmutree-encode := decode filters pmus stand-in terms
+pmutree-metric := correct counters expr-parse expr-value groups plan reference \
+		results rules sampling table updating walk
+pmutree-os := child jobs outdir survey workdir
+pmutree-alias := create entries fake fake-plan fit kernel layout manifest mirror \
+		namespace owned owned-shape perf perf-parse perf-refuse replace report selection \
+		shadow stage
+pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
+		json-write partition-read partition-write
+pmutree-query := search status usage
+pmutree-export := legacy linux-json linux-keys linux-topics page-assemble \
+		page-data
+pmutree-review := baseline check-events check-metrics check-rows check-tree diff \
+		diff-cpus diff-imc diff-keys
+pmutree-update := fetch
+pmutree-stat := events samples session
+pmutree-ui := picture print stat
 pmutree-cmd := args check convert convert-page convert-partition convert-topics \
 		decode diff generate imc install launch list list-all list-metrics list-models \
-		output overlay picture print run select show show-metric show-unit stat \
-		stat-print status update
+		output overlay run select show show-metric show-unit stat status update
 
 hostprogs := $(pmutree)
-$(pmutree)-objs := scripts/pmutree/main.o scripts/pmutree/pipeline.o \
-	$(foreach dir,util core formats source machine imc fit metrics stat page write install query cmd, \
-		$(patsubst %,scripts/pmutree/$(dir)/%.o,$(pmutree-$(dir))))
+$(pmutree)-objs := $(call objects-of,scripts/pmutree,$(program-layers)) scripts/pmutree/main.o \
+		   $(call objects-of,$(library),$(library-layers))
 
-HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(src)/scripts/pmutree \
-		    -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"
+HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+		    -I$(src)/scripts/pmutree -I$(src)/$(library) -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"
 HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -pthread
 
 # The assembler includes the page's own files, and no compiler reports that.
-$(obj)/scripts/pmutree/page/assemble.o: $(wildcard $(addprefix $(src)/scripts/pmutree/page/*.,html css js))
+$(obj)/scripts/pmutree/export/page-assemble.o: \
+	$(wildcard $(addprefix $(src)/scripts/pmutree/export/page/*.,html css js))
 
 obj-m := module/
 

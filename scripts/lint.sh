@@ -43,7 +43,7 @@ say flake8
 flake8 --max-line-length 110 scripts selftests
 say tsc
 tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --noUnusedParameters --target es2021 \
-	--lib es2021,dom,dom.iterable scripts/pmutree/page/*.js
+	--lib es2021,dom,dom.iterable scripts/pmutree/export/page/*.js
 say "cc -Werror"
 printf '%s\n' "${source[@]}" | xargs -P "$(nproc)" -I{} cc "$@" -O2 -Werror -S -o /dev/null {}
 say sparse

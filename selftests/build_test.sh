@@ -54,10 +54,10 @@ builds_quietly_outside_the_source() {
 
 rebuilds_only_what_a_header_reaches() {
 	[ "$(build | grep -c '^  ')" = 0 ]
-	user touch "$src/scripts/pmutree/formats/event-json.h"
+	user touch "$src/scripts/pmutree/libpmutree/read/event-json.h"
 	build >"$top/out"
-	grep -q 'HOSTCC  scripts/pmutree/formats/linux-json.o' "$top/out"
-	[ "$(grep -c 'HOSTCC  scripts/pmutree/util/' "$top/out")" = 0 ]
+	grep -q 'HOSTCC  scripts/pmutree/libpmutree/read/linux-json.o' "$top/out"
+	[ "$(grep -c 'HOSTCC  scripts/pmutree/libpmutree/util/' "$top/out")" = 0 ]
 }
 
 honours_cflags_and_ldflags() {

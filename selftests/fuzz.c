@@ -2,17 +2,17 @@
 /* libFuzzer targets, one for each parser. $FUZZ_TARGET names the one to run; see fuzz_test.py. */
 #include <unistd.h>
 
-#include "fit/fit.h"
-#include "imc/formats.h"
-#include "imc/join.h"
-#include "query/diff.h"
-#include "query/query.h"
-#include "source/cpuid.h"
-#include "source/load.h"
-#include "stat/plan.h"
+#include "alias/fit.h"
+#include "alias/manifest.h"
+#include "alias/write.h"
+#include "db/imc-join.h"
+#include "db/load.h"
+#include "fdt/formats.h"
+#include "metric/plan.h"
+#include "pmu/cpuid.h"
+#include "review/check.h"
+#include "review/diff.h"
 #include "util/text.h"
-#include "write/manifest.h"
-#include "write/write.h"
 
 #define require(condition)        \
 	do {                      \

@@ -59,8 +59,8 @@ def fuzzer():
     clean_make("-C", source, "pmutree", f"O={output}", "CC=clang",
                f"CFLAGS={FLAGS} -Werror -fsanitize=fuzzer-no-link")
     run("clang", *FLAGS.split(), "-fsanitize=fuzzer", "-D_GNU_SOURCE",
-        f"-I{source}/scripts/pmutree", HERE / "fuzz.c", *output.glob("scripts/pmutree/*/*.o"),
-        output / "scripts/pmutree/pipeline.o", "-lcjson", "-lfdt", "-llzma", "-o", output / "fuzz")
+        f"-I{source}/scripts/pmutree", f"-I{source}/scripts/pmutree/libpmutree", HERE / "fuzz.c",
+        *output.glob("scripts/pmutree/*/**/*.o"), "-lcjson", "-lfdt", "-llzma", "-o", output / "fuzz")
     return output / "fuzz"
 
 

@@ -4,9 +4,9 @@
 #include <regex.h>
 
 #undef ARRAY_SIZE
-#include "core/machine.h"
-#include "core/term.h"
-#include "source/cpuid.h"
+#include "model/term.h"
+#include "pmu/cpuid.h"
+#include "pmu/machine.h"
 
 static struct arena arena;
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "cmd/print.h"
-#include "util/child.h"
+#include "os/child.h"
+#include "ui/print.h"
 #include "util/json.h"
 #include "util/text.h"
 

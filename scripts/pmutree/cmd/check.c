@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "review/check.h"
 #include "cmd/cmd.h"
-#include "cmd/print.h"
-#include "query/query.h"
+#include "os/jobs.h"
+#include "ui/print.h"
 #include "util/file.h"
-#include "util/jobs.h"
 #include "util/text.h"
 
 /* One model of one path, or the path's mapfiles. Paths are not layered. */

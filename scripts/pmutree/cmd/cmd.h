@@ -2,7 +2,7 @@
 #ifndef PMUTREE_CMD_CMD_H
 #define PMUTREE_CMD_CMD_H
 
-#include "pipeline.h"
+#include "alias/selection.h"
 
 enum status {
 	STATUS_OK,

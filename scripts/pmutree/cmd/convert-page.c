@@ -2,7 +2,7 @@
 /* --to html, for one model or for all. */
 #include "cmd/convert.h"
 #include "cmd/output.h"
-#include "page/page.h"
+#include "export/page.h"
 #include "util/file.h"
 
 struct job {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The firmware partition, which has a catalog for each PVR. */
 #include "cmd/convert.h"
-#include "imc/catalog.h"
-#include "imc/formats.h"
+#include "fdt/formats.h"
+#include "model/imc.h"
 
 #include "cmd/imc.h"
-#include "imc/partition.h"
-#include "source/cpuid.h"
+#include "fdt/partition.h"
+#include "pmu/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -2,7 +2,7 @@
 #include "cmd/convert.h"
 
 #include "cmd/imc.h"
-#include "imc/formats.h"
+#include "fdt/formats.h"
 #include "util/text.h"
 
 static enum status write_catalog(struct ctx *ctx, const struct args *args,

@@ -4,7 +4,7 @@
 #define PMUTREE_CMD_CONVERT_H
 
 #include "cmd/cmd.h"
-#include "formats/formats.h"
+#include "read/formats.h"
 
 /* A conversion keeps the events that have no PMU or do not fit it; they are the list's to fix. */
 struct aliases convertible(struct ctx *ctx, const struct aliases *aliases, struct tally *tally);

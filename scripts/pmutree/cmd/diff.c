@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
-#include "cmd/print.h"
-#include "query/query.h"
+#include "review/check.h"
+#include "ui/print.h"
 #include "util/file.h"
 #include "util/memfile.h"
 #include "util/text.h"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "alias/stage.h"
+#include "alias/write.h"
 #include "cmd/output.h"
+#include "os/jobs.h"
 #include "util/file.h"
-#include "util/jobs.h"
 #include "util/text.h"
-#include "write/stage.h"
-#include "write/write.h"
 
 struct everything {
 	struct opened opened;

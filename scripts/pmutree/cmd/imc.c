@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
 
-#include "imc/base.h"
-#include "imc/edit.h"
-#include "imc/join.h"
+#include "db/imc-join.h"
+#include "fdt/base.h"
+#include "model/imc-edit.h"
 #include "util/text.h"
 
 static bool is_cut_down(const struct args *args)

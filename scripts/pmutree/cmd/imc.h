@@ -3,7 +3,7 @@
 #define PMUTREE_CMD_IMC_H
 
 #include "cmd/output.h"
-#include "imc/catalog.h"
+#include "model/imc.h"
 
 /* What overlay and convert share. */
 

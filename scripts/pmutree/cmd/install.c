@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "install/install.h"
+#include "alias/install.h"
 
+#include "alias/perf.h"
+#include "alias/write.h"
 #include "cmd/cmd.h"
-#include "install/perf.h"
 #include "util/text.h"
-#include "write/write.h"
 
 static void print_placed(struct arena *arena, const struct tree *tree)
 {

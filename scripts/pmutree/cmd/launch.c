@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "cmd/cmd.h"
-#include "util/child.h"
+#include "os/child.h"
 
 int launch_command(void *data)
 {

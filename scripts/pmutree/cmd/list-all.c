@@ -3,8 +3,8 @@
  * "list --all": which CPUs have an event or a metric, with those that encode it alike on one row.
  */
 #include "cmd/list.h"
-#include "cmd/print.h"
-#include "util/jobs.h"
+#include "os/jobs.h"
+#include "ui/print.h"
 #include "util/text.h"
 
 #define WIDEST_FORMULA 72

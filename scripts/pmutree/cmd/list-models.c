@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/list.h"
 
-#include "cmd/print.h"
+#include "ui/print.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/output.h"
 
+#include "alias/owned.h"
+#include "alias/stage.h"
+#include "alias/write.h"
 #include "util/text.h"
-#include "write/owned.h"
-#include "write/stage.h"
-#include "write/write.h"
 
 struct output output_of(const struct selection *selection, const struct tally *tally)
 {

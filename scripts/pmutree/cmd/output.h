@@ -3,7 +3,7 @@
 #define PMUTREE_CMD_OUTPUT_H
 
 #include "cmd/cmd.h"
-#include "formats/formats.h"
+#include "read/formats.h"
 
 /* How a command's result reaches -o: the last checks, the writing, and the closing line. */
 /* The one file of a model's folder in Linux's layout. */

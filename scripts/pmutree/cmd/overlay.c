@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
-#include "imc/formats.h"
+#include "fdt/formats.h"
 #include "util/text.h"
 
 static enum status overlay(struct ctx *ctx, const struct args *args)

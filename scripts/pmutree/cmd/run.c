@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "alias/install.h"
+#include "alias/perf.h"
 #include "cmd/cmd.h"
-#include "install/install.h"
-#include "install/perf.h"
-#include "util/child.h"
+#include "os/child.h"
 #include "util/file.h"
 #include "util/text.h"
 

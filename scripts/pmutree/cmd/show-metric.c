@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cmd/print.h"
 #include "cmd/show.h"
-#include "machine/sysfs.h"
-#include "stat/plan.h"
+#include "metric/plan.h"
+#include "pmu/sysfs.h"
+#include "ui/print.h"
 #include "util/text.h"
 
 /* What is worked out about one metric. */

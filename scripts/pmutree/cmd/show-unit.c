@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An IMC unit: where its counters lie in memory, and which of them other units also claim. */
-#include "cmd/print.h"
 #include "cmd/show.h"
-#include "imc/catalog.h"
+#include "model/imc.h"
+#include "ui/print.h"
 #include "util/text.h"
 
 #define MAP_CELLS 64

@@ -3,7 +3,7 @@
 #include "query/search.h"
 #include "query/usage.h"
 
-#include "cmd/print.h"
+#include "ui/print.h"
 #include "util/text.h"
 
 #define SUGGESTIONS 5

@@ -2,15 +2,15 @@
 /*
  * Chooses the metrics, plans their events, has perf count them, and prints each interval's values.
  */
-#include "cmd/stat.h"
+#include "ui/stat.h"
 
 #include "cmd/cmd.h"
+#include "os/child.h"
+#include "os/workdir.h"
 #include "stat/session.h"
-#include "util/child.h"
 #include "util/file.h"
 #include "util/memfile.h"
 #include "util/text.h"
-#include "util/workdir.h"
 
 #define SUGGESTIONS 5
 

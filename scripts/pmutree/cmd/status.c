@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/status.h"
 
+#include "alias/install.h"
 #include "cmd/cmd.h"
-#include "cmd/print.h"
-#include "install/install.h"
-#include "source/store.h"
+#include "db/store.h"
+#include "ui/print.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "query/diff.h"
-#include "source/fetch.h"
+#include "os/jobs.h"
+#include "os/workdir.h"
+#include "review/diff.h"
+#include "update/fetch.h"
 #include "util/file.h"
-#include "util/jobs.h"
 #include "util/text.h"
-#include "util/workdir.h"
 
 #define NAMES_SHOWN 5
 

@@ -3,7 +3,7 @@
 #ifndef PMUTREE_QUERY_SEARCH_H
 #define PMUTREE_QUERY_SEARCH_H
 
-#include "metrics/metrics.h"
+#include "metric/metrics.h"
 
 struct search_terms {
 	struct strings globs, words;

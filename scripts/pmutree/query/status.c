@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "install/install.h"
+#include "alias/install.h"
 #include "util/file.h"
 #include "util/text.h"
 

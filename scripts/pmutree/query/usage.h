@@ -3,7 +3,7 @@
 #ifndef PMUTREE_QUERY_USAGE_H
 #define PMUTREE_QUERY_USAGE_H
 
-#include "metrics/metrics.h"
+#include "metric/metrics.h"
 
 struct usage {
 	/* These may be NULL. */

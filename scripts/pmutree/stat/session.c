@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "install/perf.h"
-#include "util/child.h"
+#include "alias/perf.h"
+#include "os/child.h"
 #include "util/text.h"
 
 #define SILENCE_MS 30

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_ALIAS_FIT_H
+#define PMUTREE_ALIAS_FIT_H
+
+#include "alias/tree.h"
+#include "pmu/rules.h"
+
+struct fit_options {
+	/* Globs for "name" or "pmu/name". None selects every event. */
+	struct strings only;
+	bool plain_names;
+	bool period;
+	/* With this, events are corrected or left out for what that CPU's driver would do. */
+	const char *cpuid;
+	/* Whole config words in place of terms, for readers that misread fields. */
+	bool whole_words;
+	/*
+	 * Leave an event out when nothing says what PMUs there are, rather than keep it unfitted.
+	 */
+	bool needs_pmu;
+	/*
+	 * perf reads every alias of every PMU, in quadratic time. With this, a PMU of several
+	 * instances gets only what @only or @with matches, or @named has in lower case.
+	 */
+	bool spare_instances;
+	struct strings with;
+	struct map named;
+};
+
+/*
+ * Gives each event to its PMUs and proves that its terms fit there. What does not fit is marked
+ * in the tree, not reported: fit_report() does that, for the commands that want it.
+ */
+void fit(struct arena *arena, const struct rules *rules, const struct list *list,
+	 const struct machine *machine, const struct fit_options *options, struct tree *tree);
+/* A warning for each alias that does not fit and each missing PMU; a note for each known fault. */
+void fit_report(struct ctx *ctx, const struct aliases *aliases);
+/* For an event that the user is about to count. */
+void fit_report_caveat(struct ctx *ctx, const struct alias *alias);
+
+bool fit_selects(struct arena *arena, const struct strings *globs, const struct alias *alias);
+
+/* The steps of fit(). */
+
+struct pmu_groups {
+	struct pmu_group *v;
+	size_t n, cap;
+};
+
+/* The PMUs that take the event. With none, one empty group, and @alias says why. */
+struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
+				const struct machine *machine, const struct event *event,
+				bool needs_pmu, struct alias *alias);
+/* Fills in terms, text and config, or marks the alias as left out. */
+void fit_terms(struct arena *arena, const struct rules *rules, bool period, struct alias *alias);
+/* The bits of config1 that an encoded alias sets or asks for, and that the driver would drop. */
+uint64_t fit_dropped_bits(const struct rules *rules, const char *cpuid, const struct alias *alias);
+/* Leaves the alias out if a rule says that there are any. @cpuid may be NULL. */
+void fit_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
+		 struct alias *alias);
+/* The event with the encoding that this machine needs for it, or NULL if it needs no other. */
+const struct event *fit_stand_in(struct arena *arena, const struct rules *rules,
+				 const struct alias *alias);
+/* Respells an encoded alias in whole words. Returns how many of them a reader must know. */
+uint32_t fit_whole_words(struct arena *arena, struct alias *alias);
+
+#endif

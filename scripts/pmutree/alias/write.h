@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_ALIAS_WRITE_H
+#define PMUTREE_ALIAS_WRITE_H
+
+#include "alias/manifest.h"
+#include "alias/tree.h"
+#include "os/outdir.h"
+
+/* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
+struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,
+			    const char *cpuid);
+int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries);
+/* On several threads, or with 0 on one for each CPU. */
+int write_entries_together(struct ctx *ctx, const struct outdir *root,
+			   const struct entries *entries, size_t threads);
+/* Adds RECORD_FILE, which lists the entries that are there so far. */
+void entries_add_record(struct arena *arena, struct entries *entries);
+/* The text of MARKER_FILE. */
+const char *tree_marker(struct arena *arena, const char *model, const char *cpuid);
+
+/* The files of one alias: itself, and its .scale, .unit, .per-pkg and .snapshot. */
+void alias_entries(struct arena *arena, const struct alias *alias, const char *dir,
+		   struct entries *entries);
+/* The files of format/: the PMU's fields, and the whole words that its aliases need. */
+struct format tree_format(struct arena *arena, const struct tree *tree, size_t index);
+/* Whether two of the machine's PMUs can share one events directory. */
+bool tree_same_events(const struct tree *tree, size_t one, size_t other);
+
+#endif

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "export/page.h"
+
+#include "util/text.h"
+
+/* Defines @name as the text of a file, which the assembler finds on the include path. */
+#define EMBED(name, path)                                                                      \
+	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n.balign 8\n" #name \
+		":\n.incbin \"" path "\"\n.byte 0\n.popsection");                              \
+	extern const char name[]
+
+EMBED(page_html, "export/page/page.html");
+EMBED(page_css, "export/page/page.css");
+EMBED(page_data_js, "export/page/data.js");
+EMBED(page_bits_js, "export/page/bits.js");
+EMBED(page_detail_js, "export/page/detail.js");
+EMBED(page_main_js, "export/page/main.js");
+
+/* Each line of page.html that names a file, and the element that takes its place. */
+static const struct {
+	const char *line, *element, *text;
+} parts[] = {
+	{ "<link rel=\"stylesheet\" href=\"page.css\">", "style", page_css },
+	{ "<script src=\"data.js\"></script>", "script", page_data_js },
+	{ "<script src=\"bits.js\"></script>", "script", page_bits_js },
+	{ "<script src=\"detail.js\"></script>", "script", page_detail_js },
+	{ "<script src=\"main.js\"></script>", "script", page_main_js },
+};
+
+#define DATA_START "<script id=\"data\" type=\"application/json\">"
+
+/* In JSON a '<' can only be in a string, and without one no text can end the element. */
+static void put_data(FILE *out, const char *data)
+{
+	fputs(DATA_START, out);
+	while (*data) {
+		const size_t plain = strcspn(data, "<");
+
+		fwrite(data, 1, plain, out);
+		fputs(data[plain] ? "\\u003c" : "", out);
+		data += plain + !!data[plain];
+	}
+	fputs("</script>\n", out);
+}
+
+struct bytes page_assemble(struct arena *arena, const char *data)
+{
+	const struct strings lines = text_split(arena, page_html, "\n");
+	struct memfile file;
+	FILE *out = memfile_open(&file);
+
+	vec_each(line, &lines) {
+		size_t i = 0;
+
+		while (i < ARRAY_SIZE(parts) && strcmp(*line, parts[i].line) != 0)
+			i++;
+		if (i < ARRAY_SIZE(parts))
+			fprintf(out, "<%s>\n%s</%s>\n", parts[i].element, parts[i].text,
+				parts[i].element);
+		else if (text_starts(*line, DATA_START))
+			put_data(out, data);
+		else
+			fprintf(out, "%s\n", *line);
+	}
+	return memfile_close(arena, &file);
+}

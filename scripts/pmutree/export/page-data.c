@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Writes the page's data, as data.js reads it. */
+#include "export/page.h"
+
+#include "query/usage.h"
+#include "util/text.h"
+
+/* One model on its way into the page. */
+struct sheet {
+	struct page *page;
+	struct metric_table *table;
+	struct arena *arena;
+	/*
+	 * From the address of an alias or a formula, and from a PMU's name, to its place in the
+	 * model.
+	 */
+	struct map places;
+};
+
+static void put_text(struct page *page, const char *text)
+{
+	size_t *place = map_get(&page->places, text ? text : "");
+
+	if (!place) {
+		place = arena_copy(page->arena, &page->texts.n, sizeof(*place));
+		vec_push(page->arena, &page->texts, arena_strdup(page->arena, text ? text : ""));
+		*map_slot(page->arena, &page->places, page->texts.v[*place]) = place;
+	}
+	json_put_number(&page->out, NULL, *place);
+}
+
+static void set_place(struct sheet *sheet, const char *key, size_t place)
+{
+	*map_slot(sheet->arena, &sheet->places, key) =
+		arena_copy(sheet->arena, &place, sizeof(place));
+}
+
+/* Adds nothing for what the page does not have. */
+static void put_place(struct sheet *sheet, const char *key)
+{
+	const size_t *place = map_get(&sheet->places, key);
+
+	if (place)
+		json_put_number(&sheet->page->out, NULL, *place);
+}
+
+static void put_pmus(struct sheet *sheet, const struct aliases *aliases)
+{
+	struct json_writer *out = &sheet->page->out;
+	size_t count = 0;
+
+	json_open_array(out, "pmus", JSON_INLINE);
+	vec_each(alias, aliases) {
+		const struct pmu_group *group = (*alias)->group;
+		const struct pmu *pmu = group->pmus.n ? group->pmus.v[0] : NULL;
+
+		if (map_get(&sheet->places, group->name))
+			continue;
+		set_place(sheet, group->name, count++);
+		json_open_object(out, NULL, JSON_INLINE);
+		json_put_text(out, "name", group->name);
+		json_put_bool(out, "core", pmu && pmu->core);
+		json_open_array(out, "fields", JSON_INLINE);
+		for (size_t i = 0; pmu && i < pmu->format->n; i++) {
+			json_open_array(out, NULL, JSON_INLINE);
+			json_put_text(out, NULL, pmu->format->v[i].name);
+			json_put_number(out, NULL, pmu->format->v[i].word);
+			json_put_hex(out, NULL, pmu->format->v[i].mask);
+			json_close(out);
+		}
+		json_close(out);
+		json_close(out);
+	}
+	json_close(out);
+}
+
+static const char *words_of(struct arena *arena, const struct alias *alias)
+{
+	struct strings words = {};
+	size_t count = alias->encoded ? NR_CONFIG_WORDS : 0;
+
+	while (count > 1 && !alias->config[count - 1])
+		count--;
+	for (size_t i = 0; i < count; i++)
+		vec_push(arena, &words, arena_printf(arena, "0x%" PRIx64, alias->config[i]));
+	return text_join(arena, &words, " ");
+}
+
+/* The rarer facts, as one JSON text that many events share. */
+static const char *notes_of(const struct sheet *sheet, const struct alias *alias)
+{
+	const struct event *event = alias->event;
+	const struct usage usage = usage_of(event);
+	struct arena *arena = sheet->arena;
+	struct memfile file;
+	struct json_writer out = json_file(memfile_open(&file), "");
+
+	json_open_object(&out, NULL, JSON_INLINE);
+	json_put_text(&out, "Counters", usage.counters);
+	json_put_text(&out, "Alone", usage.alone ? ALONE_TEXT : NULL);
+	json_put_text(&out, "Precise", usage_precision(arena, &usage));
+	json_put_text(&out, "Errata", usage.errata);
+	json_put_text(&out, "Period",
+		      event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);
+	json_put_text(&out, "Scale", event->scale);
+	json_put_text(&out, "Unit", event->measure);
+	json_put_text(&out, "Marked",
+		      event->deprecated	  ? "deprecated" :
+		      event->experimental ? "experimental" :
+					    NULL);
+	json_put_text(&out, event->listed ? "Corrected" : "Wrong",
+		      event->fault && !event->unusable ? fault_text(arena, event->fault) : NULL);
+	json_put_text(&out, "Listed as", listed_spelling(arena, event));
+	json_put_text(&out, "Caveat", event->caveat ? fault_text(arena, event->caveat) : NULL);
+	json_put_text(&out, "Basis", alias->basis);
+	json_put_text(&out, "Left out", alias_is_usable(alias) ? NULL : alias_left_out(alias));
+	json_close(&out);
+	return text_trim(memfile_close(arena, &file).data);
+}
+
+static void put_event(struct sheet *sheet, const struct alias *alias)
+{
+	const struct event *event = alias->event;
+	struct page *page = sheet->page;
+
+	json_open_array(&page->out, NULL, JSON_INLINE);
+	put_text(page, alias->name);
+	put_text(page, event_brief(event));
+	put_text(page, event->brief && !text_same(event->brief, event->description) ?
+			       event->description :
+			       NULL);
+	put_place(sheet, alias->group->name);
+	put_text(page, alias->text);
+	put_text(page, words_of(sheet->arena, alias));
+	put_text(page, notes_of(sheet, alias));
+	json_close(&page->out);
+	page->tally.written++;
+	page->tally.corrected += !!event->listed;
+}
+
+/* Words that find the metric, besides its name and description. */
+static const char *keywords_of(const struct sheet *sheet, const struct formula *formula)
+{
+	struct strings words = {};
+
+	vec_each(rule, &sheet->table->metric_rules->tables[RULES_WORDS])
+		if (text_glob(rule->means, formula->name))
+			vec_push(sheet->arena, &words, rule->glob);
+	return text_join(sheet->arena, &words, " ");
+}
+
+static void put_metric(struct sheet *sheet, struct formula *formula)
+{
+	const struct walk walk = walk_shallow(sheet->table, formula, &formula->value);
+	const struct metric *metric = formula->metric;
+	struct page *page = sheet->page;
+
+	json_open_array(&page->out, NULL, JSON_INLINE);
+	put_text(page, formula->name);
+	put_text(page, formula_brief(formula));
+	put_text(page, formula_description(sheet->table, formula));
+	put_text(page, metric->pmu);
+	put_text(page, metric_text(metric, "MetricExpr"));
+	put_text(page, metric_text(metric, "ScaleUnit"));
+	put_text(page, metric_text(metric, "MetricThreshold"));
+	put_text(page, text_join(sheet->arena, &formula->groups, ", "));
+	put_text(page, keywords_of(sheet, formula));
+	put_text(page, metric->listed ? fault_text(sheet->arena, metric->fault) : NULL);
+	json_open_array(&page->out, NULL, JSON_INLINE);
+	vec_each(countable, &walk.countables)
+		put_place(sheet, map_key_of(sheet->arena, (*countable)->alias));
+	vec_each(other, &walk.formulas)
+		put_place(sheet, map_key_of(sheet->arena, *other));
+	json_close(&page->out);
+	json_close(&page->out);
+	page->tally.metrics++;
+}
+
+void page_add_model(struct page *page, const char *name, const char *arch,
+		    struct metric_table *table)
+{
+	struct sheet sheet = { page, table, table->arena };
+	struct formulas formulas = {};
+	struct aliases aliases = {};
+
+	vec_each(alias, &table->tree->aliases) {
+		if ((*alias)->left_out == REASON_REPEATED ||
+		    ((*alias)->event->optional && !alias_is_usable(*alias)))
+			continue;
+		set_place(&sheet, map_key_of(sheet.arena, *alias), aliases.n);
+		vec_push(sheet.arena, &aliases, *alias);
+	}
+	vec_each(formula, &table->formulas) {
+		/* Linux's metrics for every CPU use no event of a list. */
+		if (metric_is_borrowed((*formula)->metric) &&
+		    !metric_text((*formula)->metric, "Compat"))
+			continue;
+		set_place(&sheet, map_key_of(sheet.arena, *formula), aliases.n + formulas.n);
+		vec_push(sheet.arena, &formulas, *formula);
+	}
+	json_open_object(&page->out, NULL, JSON_INLINE);
+	json_put_text(&page->out, "name", name);
+	json_put_text(&page->out, "arch", arch ? arch : "other");
+	put_pmus(&sheet, &aliases);
+	json_open_array(&page->out, "events", JSON_INLINE);
+	vec_each(alias, &aliases)
+		put_event(&sheet, *alias);
+	json_close(&page->out);
+	json_open_array(&page->out, "metrics", JSON_INLINE);
+	vec_each(formula, &formulas)
+		put_metric(&sheet, *formula);
+	json_close(&page->out);
+	json_close(&page->out);
+	page->tally.selected += table->tree->tally.selected;
+}
+
+void page_begin(struct arena *arena, struct page *page)
+{
+	*page = (struct page){ .arena = arena };
+	page->out = json_file(memfile_open(&page->file), "");
+	page->out.tight = true;
+	json_open_object(&page->out, NULL, JSON_INLINE);
+	json_open_array(&page->out, "models", JSON_INLINE);
+}
+
+struct bytes page_end(struct page *page)
+{
+	json_close(&page->out);
+	json_put_texts(&page->out, "texts", &page->texts);
+	json_close(&page->out);
+	return page_assemble(page->arena, memfile_close(page->arena, &page->file).data);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One HTML file to browse events in. data.js says what the data in it means. */
+#ifndef PMUTREE_EXPORT_PAGE_H
+#define PMUTREE_EXPORT_PAGE_H
+
+#include "metric/metrics.h"
+#include "util/json-writer.h"
+#include "util/memfile.h"
+
+/* It must not move between page_begin() and page_end(). */
+struct page {
+	struct arena *arena;
+	/* Each text is stored once, and referred to by its place. */
+	struct strings texts;
+	struct map places;
+	struct memfile file;
+	struct json_writer out;
+	struct tally tally;
+};
+
+void page_begin(struct arena *arena, struct page *page);
+/* The page copies what it keeps, so the model may then be freed. */
+void page_add_model(struct page *page, const char *name, const char *arch,
+		    struct metric_table *table);
+struct bytes page_end(struct page *page);
+
+/* The step of page_end() that puts the data, the style and the scripts in the HTML. */
+struct bytes page_assemble(struct arena *arena, const char *data);
+
+#endif

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A device tree as a directory, such as /proc/device-tree. */
+#include "fdt/dtc.h"
+#include "fdt/formats.h"
+#include "model/imc.h"
+
+bool is_dt_dir(const struct input *input)
+{
+	struct arena scratch = {};
+	const bool is_dt = path_exists(path_join(&scratch, input->path, "#address-cells")) ||
+			   path_exists(path_join(&scratch, input->path, IMC_NODE "/compatible"));
+
+	arena_free(&scratch);
+	return is_dt;
+}
+
+int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob)
+{
+	/*
+	 * Sorted, as a directory has no order; forced, as "name" files upset one of dtc's checks.
+	 */
+	const char *const arguments[] = { "-s", "-f", "-I", "fs", "-O", "dtb", "--", path, NULL };
+
+	return dtc_run(ctx, path, arguments, "", blob);
+}
+
+int read_dt_dir(struct reader *reader, const struct input *input)
+{
+	const char *path = input->path;
+	const char *catalog = path_join(reader->ctx->arena, path, IMC_NODE);
+	struct bytes blob;
+
+	/* The rest of a machine's tree is large, and parts of it only root may read. */
+	if (path_is_dir(catalog))
+		path = catalog;
+	return dt_dir_blob(reader->ctx, path, &blob) ? -1 :
+						       dtb_unflatten(reader, path, blob, NULL, 0);
+}

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An IMC catalog in the JSON form of fdt/catalog.md, with one unit or event on a line. */
+#include "fdt/formats.h"
+#include "model/imc.h"
+#include "util/json-writer.h"
+#include "util/memfile.h"
+#include "util/text.h"
+
+static const char *const shared_keys[] = { "size", "offset", "cb_offset" };
+
+struct printer {
+	struct arena *arena;
+	struct json_writer out;
+};
+
+/* A node being written. Each property that gets a key leaves @rest, and what remains is extra. */
+struct object {
+	struct arena *arena;
+	struct json_writer *out;
+	struct dt_node *rest;
+	/* Properties that a reader would supply and the node does not have. */
+	struct strings absent;
+};
+
+static struct object object_of(struct printer *printer, const struct dt_node *node)
+{
+	struct dt_node *rest = dt_add_node(printer->arena, NULL, node->name, node->loc);
+
+	vec_each(property, &node->properties)
+		vec_push(printer->arena, &rest->properties, *property);
+	rest->children = node->children;
+	return (struct object){ .arena = printer->arena, .out = &printer->out, .rest = rest };
+}
+
+static void take_text(struct object *object, const char *key, const char *name)
+{
+	const struct dt_property *property = dt_property(object->rest, name);
+
+	/* The reader trims all but descriptions. */
+	if (!property || !dt_is_text(property) ||
+	    (strcmp(name, "desc") != 0 &&
+	     strcmp(text_trim(arena_strdup(object->arena, property->data)), property->data) != 0))
+		return;
+	json_put_text(object->out, key, property->data);
+	dt_unset(object->rest, name);
+}
+
+/* A property of one cell, or a reg of one counter. */
+static bool plain_cell(const struct dt_node *node, const char *name, uint32_t *value)
+{
+	const struct dt_property *property = dt_property(node, name);
+
+	if (!dt_u32(node, name, value))
+		return false;
+	if (strcmp(name, "reg") != 0)
+		return property->size == sizeof(*value);
+	return property->size == 2 * sizeof(*value) && dt_cell(property, 1) == IMC_COUNTER_BYTES;
+}
+
+static void take_cell(struct object *object, const char *name)
+{
+	uint32_t value;
+
+	if (!plain_cell(object->rest, name, &value))
+		return;
+	json_put_hex(object->out, name, value);
+	dt_unset(object->rest, name);
+}
+
+static void take_implied(struct object *object, const char *name, const char *data, size_t size)
+{
+	const struct dt_property *property = dt_property(object->rest, name);
+
+	if (!property)
+		vec_push(object->arena, &object->absent, name);
+	else if (property->size == size && !memcmp(property->data, data, size))
+		dt_unset(object->rest, name);
+}
+
+static void take_cell_counts(struct object *object)
+{
+	take_implied(object, "#address-cells", "\0\0\0\1", sizeof(uint32_t));
+	take_implied(object, "#size-cells", "\0\0\0\1", sizeof(uint32_t));
+}
+
+/* Call it before reg is taken, and after the name. */
+static void take_node_name(struct object *object, const char *base)
+{
+	uint32_t address;
+
+	if (plain_cell(object->rest, "reg", &address))
+		base = arena_printf(object->arena, "%s@%" PRIx32, base, address);
+	take_cell(object, "reg");
+	if (strcmp(base, object->rest->name) != 0)
+		json_put_text(object->out, "node", object->rest->name);
+}
+
+static void put_property(struct printer *printer, const struct dt_property *property)
+{
+	struct json_writer *out = &printer->out;
+
+	if (dt_is_text(property)) {
+		json_put_text(out, property->name, property->data);
+	} else if (property->size % sizeof(uint32_t)) {
+		char *hex = arena_raw(printer->arena, 2 * property->size + 1);
+
+		for (size_t i = 0; i < property->size; i++)
+			sprintf(hex + 2 * i, "%02x", (uint8_t)property->data[i]);
+		json_open_object(out, property->name, JSON_INLINE);
+		json_put_text(out, "bytes", hex);
+		json_close(out);
+	} else {
+		json_open_array(out, property->name, JSON_INLINE);
+		for (size_t i = 0; i < property->size / sizeof(uint32_t); i++)
+			json_put_hex(out, NULL, dt_cell(property, i));
+		json_close(out);
+	}
+}
+
+static void put_extras(struct printer *printer, const struct object *object)
+{
+	struct json_writer *out = &printer->out;
+
+	if (object->rest->properties.n || object->absent.n) {
+		json_open_object(out, "properties", JSON_INLINE);
+		vec_each(property, &object->rest->properties)
+			put_property(printer, property);
+		vec_each(name, &object->absent)
+			json_put_raw(out, *name, "null");
+		json_close(out);
+	}
+	if (!object->rest->children.n)
+		return;
+	json_open_object(out, "nodes", JSON_INLINE);
+	vec_each(child, &object->rest->children) {
+		const struct object node = object_of(printer, *child);
+
+		json_open_object(out, (*child)->name, JSON_INLINE);
+		put_extras(printer, &node);
+		json_close(out);
+	}
+	json_close(out);
+}
+
+static void put_event(struct printer *printer, const struct dt_node *node)
+{
+	struct object event = object_of(printer, node);
+
+	json_open_object(event.out, NULL, JSON_INLINE);
+	take_text(&event, "name", "event-name");
+	take_node_name(&event, "event");
+	take_text(&event, "scale", "scale");
+	take_text(&event, "unit", "unit");
+	take_text(&event, "desc", "desc");
+	put_extras(printer, &event);
+	json_close(event.out);
+}
+
+static void put_list(struct printer *printer, const struct dt_node *node)
+{
+	struct object list = object_of(printer, node);
+	bool plain;
+
+	list.rest->children.n = 0;
+	take_cell_counts(&list);
+	plain = !list.rest->properties.n && !list.absent.n;
+	if (!plain) {
+		json_open_object(list.out, node->name, JSON_INLINE);
+		put_extras(printer, &list);
+	}
+	json_open_array(list.out, plain ? node->name : "events", JSON_LINES);
+	vec_each(event, &node->children)
+		put_event(printer, *event);
+	json_close(list.out);
+	if (!plain)
+		json_close(list.out);
+}
+
+static const char *type_of(const struct dt_node *node)
+{
+	uint32_t type;
+
+	return plain_cell(node, "type", &type) ? imc_type_name(type) : NULL;
+}
+
+/* Whether several nest units, and all of them, have one value for the key. */
+static bool is_default(const struct dt_nodes *units, const char *key, uint32_t *shared)
+{
+	size_t count = 0;
+	uint32_t value;
+
+	vec_each(unit, units) {
+		if (!text_same(type_of(*unit), "nest"))
+			continue;
+		if (!plain_cell(*unit, key, &value) || (count++ && value != *shared))
+			return false;
+		*shared = value;
+	}
+	return count > 1;
+}
+
+/* Returns a bit for each of shared_keys that it wrote. */
+static uint32_t put_defaults(struct json_writer *out, const struct dt_nodes *units)
+{
+	uint32_t keys = 0, value = 0;
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(shared_keys); i++) {
+		if (!is_default(units, shared_keys[i], &value))
+			continue;
+		if (!keys) {
+			json_open_object(out, "defaults", JSON_LINES);
+			json_open_object(out, "nest", JSON_INLINE);
+		}
+		json_put_hex(out, shared_keys[i], value);
+		keys |= BIT(i);
+	}
+	if (keys) {
+		json_close(out);
+		json_close(out);
+	}
+	return keys;
+}
+
+static void put_unit(struct printer *printer, const struct dt_node *node, uint32_t defaults)
+{
+	const char *name = dt_base_name(printer->arena, node), *type = type_of(node);
+	struct object unit = object_of(printer, node);
+
+	json_open_object(unit.out, NULL, JSON_INLINE);
+	take_implied(&unit, "compatible", IMC_UNIT_COMPATIBLE, sizeof(IMC_UNIT_COMPATIBLE));
+	json_put_text(unit.out, "name", name);
+	if (type) {
+		json_put_text(unit.out, "type", type);
+		dt_unset(unit.rest, "type");
+	}
+	if (node->events)
+		json_put_text(unit.out, "events", node->events->name);
+	take_text(&unit, "events-prefix", "events-prefix");
+	take_node_name(&unit, name);
+	take_text(&unit, "scale", "scale");
+	take_text(&unit, "unit", "unit");
+	for (uint32_t i = 0; i < ARRAY_SIZE(shared_keys); i++) {
+		if (defaults & BIT(i) && text_same(type, "nest"))
+			dt_unset(unit.rest, shared_keys[i]);
+		take_cell(&unit, shared_keys[i]);
+	}
+	put_extras(printer, &unit);
+	json_close(unit.out);
+}
+
+static bool is_unit(const struct dt_node *node)
+{
+	return node->events || dt_compatible(node, IMC_UNIT_COMPATIBLE);
+}
+
+/* Only a child of the catalog's node can be a unit in this form. */
+static int refuse_deep_references(struct ctx *ctx, struct dt_node *catalog)
+{
+	const struct map children = dt_children(ctx->arena, catalog);
+	struct dt_nodes nodes = {};
+
+	dt_flatten(ctx->arena, catalog, &nodes);
+	vec_each(node, &nodes) {
+		const struct dt_node *list = (*node)->events;
+
+		if (list && (map_get(&children, (*node)->name) != *node || list->events ||
+			     dt_compatible(list, IMC_UNIT_COMPATIBLE)))
+			return diag_error(
+				ctx, (*node)->loc,
+				"the JSON form cannot hold %s: units and lists must be separate children of the catalog's node",
+				(*node)->name);
+	}
+	return 0;
+}
+
+/* Writes the catalog's lists, and leaves its other children, less the units, in @file. */
+static void put_lists(struct printer *printer, const struct dt_node *catalog,
+		      const struct dt_nodes *units, struct object *file)
+{
+	struct map in_use = {};
+
+	vec_each(unit, units)
+		if ((*unit)->events)
+			map_add(printer->arena, &in_use, (*unit)->events->name);
+	file->rest->children = (struct dt_nodes){};
+	json_open_object(file->out, "lists", JSON_LINES);
+	vec_each(child, &catalog->children) {
+		const struct dt_nodes *events = &(*child)->children;
+
+		if (is_unit(*child))
+			continue;
+		if (map_get(&in_use, (*child)->name) ||
+		    (events->n && dt_property(events->v[0], "event-name")))
+			put_list(printer, *child);
+		else
+			vec_push(printer->arena, &file->rest->children, *child);
+	}
+	json_close(file->out);
+}
+
+int write_imc_json(struct ctx *ctx, struct dt_node *catalog, struct bytes *text)
+{
+	struct printer printer = { .arena = ctx->arena };
+	struct object file = object_of(&printer, catalog);
+	struct dt_nodes units = {};
+	struct memfile memory;
+	uint32_t defaults;
+
+	if (refuse_deep_references(ctx, catalog))
+		return -1;
+	vec_each(child, &catalog->children)
+		if (is_unit(*child))
+			vec_push(ctx->arena, &units, *child);
+	printer.out = json_file(memfile_open(&memory), "\t");
+	json_open_object(file.out, NULL, JSON_LINES);
+	json_put_number(file.out, "pmutree-imc", 1);
+	take_implied(&file, "compatible", IMC_COMPATIBLE, sizeof(IMC_COMPATIBLE));
+	take_cell_counts(&file);
+	take_cell(&file, "version-id");
+	defaults = put_defaults(file.out, &units);
+	json_open_array(file.out, "units", JSON_LINES);
+	vec_each(unit, &units)
+		put_unit(&printer, *unit, defaults);
+	json_close(file.out);
+	put_lists(&printer, catalog, &units, &file);
+	put_extras(&printer, &file);
+	json_close(file.out);
+	*text = memfile_close(ctx->arena, &memory);
+	return 0;
+}

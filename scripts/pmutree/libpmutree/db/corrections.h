@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_DB_CORRECTIONS_H
+#define PMUTREE_DB_CORRECTIONS_H
+
+#include "db/source.h"
+#include "model/list.h"
+
+/*
+ * The known faults of upstream lists, from events/corrections/. docs/corrections.md has the format.
+ */
+
+struct correction {
+	struct fault fault;
+	/* A glob for the event's name. */
+	const char *name;
+	/* NULL for any. */
+	const char *pmu;
+
+	/*
+	 * All these must hold: terms with just that value, with some of those bits, and with none.
+	 */
+	struct terms wrong, has, lacks;
+	/* A key of the entry, and the number that it must be. Or NULL. */
+	const char *key;
+	uint64_t key_value;
+
+	/*
+	 * Terms to set, to cut down to those bits, and to move up by that many. One that is set to
+	 * "?" becomes a parameter, unless the event has a value for it.
+	 */
+	struct terms right, keep, shift;
+	/* These may be NULL. @also_named replaces the part of the name before the glob's '*'. */
+	const char *right_pmu, *also_named;
+	/* No alias can count the event. */
+	bool omits;
+	/* It changes nothing. */
+	bool is_caveat;
+};
+
+struct correction_group {
+	/* A pattern for CPU ids. */
+	const char *cpus;
+	VEC(struct correction) corrections;
+};
+
+/* A mapfile's row for @model with the pattern @wrong gets @right, or a twin with @also. */
+struct id_correction {
+	const char *model, *wrong, *right, *also;
+	const struct fault_kind *kind;
+};
+
+/* A metric whose formula is @wrong, letter for letter, gets @right. */
+struct formula_correction {
+	struct fault fault;
+	const char *wrong, *right;
+};
+
+/* Each applies to an event as those before it have left it. */
+struct corrections {
+	VEC(struct correction_group) groups;
+	VEC(struct id_correction) ids;
+	VEC(struct formula_correction) formulas;
+};
+
+enum correcting {
+	/* Corrects what can be corrected, and leaves out the other events that are wrong. */
+	CORRECT_ALL,
+	/* Only the changes of values that a list's upstream should make. */
+	CORRECT_FOR_UPSTREAM,
+	/* Events keep their encodings, and are marked with their known faults. */
+	CORRECT_MARKS_ONLY,
+	/* The corrections are not even read. */
+	CORRECT_NOTHING,
+};
+
+int corrections_read(struct ctx *ctx, const char *dir, struct corrections *corrections);
+/* The row of the source that the correction is for, or NULL. */
+const struct row *correction_row(struct arena *arena, const struct id_correction *id,
+				 const struct source *source);
+/* What to do to that row, as a sentence. */
+const char *correction_row_advice(struct arena *arena, const struct id_correction *id);
+void correct_rows(struct arena *arena, const struct corrections *corrections,
+		  struct source *source);
+/* @cpuid may be NULL. */
+void correct_events(struct arena *arena, const struct corrections *corrections, const char *cpuid,
+		    enum correcting how, struct list *list);
+void correct_formulas(struct arena *arena, const struct corrections *corrections,
+		      enum correcting how, struct list *list);
+
+#endif

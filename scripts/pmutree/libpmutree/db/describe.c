@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Builds a machine for a model from PMU descriptions. */
+#include "db/load.h"
+#include "model/imc.h"
+#include "read/reader.h"
+#include "util/text.h"
+
+/*
+ * Kernels number most PMUs as they find them. A guess could be another PMU's number on the
+ * machine that perf runs on, and would count there without an error; these are nobody's.
+ */
+#define FIRST_MADE_UP_TYPE 100000
+
+static int describe_read(struct ctx *ctx, const struct registry *registry, const char *path,
+			 struct pmus *pmus)
+{
+	struct list stray = {};
+	struct standards no_std_events = {};
+	struct reader reader = { .ctx = ctx,
+				 .rules = &registry->rules,
+				 .list = &stray,
+				 .descriptions = pmus,
+				 .pmu = CORE_PMU,
+				 .std_events = &no_std_events,
+				 .in_collection = true };
+
+	if (read_path(&reader, path))
+		return -1;
+	return stray.events.n ?
+		       diag_error(ctx, IN_FILE(path), "expected a PMU description, not events") :
+		       0;
+}
+
+static int read_rows(struct ctx *ctx, const struct registry *registry, const struct model *model,
+		     enum row_kind kind, struct machine *machine)
+{
+	struct rows rows = {};
+
+	model_rows(ctx->arena, &registry->descriptions, model, kind, &rows);
+	vec_each(source, &registry->sources)
+		model_rows(ctx->arena, source, model, kind, &rows);
+	vec_each(row, &rows)
+		if (describe_read(ctx, registry, row->path, &machine->pmus))
+			return -1;
+	if (rows.n)
+		machine->origin = MACHINE_DESCRIBED;
+	return 0;
+}
+
+int describe_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
+{
+	return read_rows(ctx, registry, &loaded->model, ROW_PMUS, &loaded->machine);
+}
+
+static const struct pmu *first_core(const struct pmus *pmus)
+{
+	vec_each(pmu, pmus)
+		if (pmu->core)
+			return pmu;
+	return NULL;
+}
+
+/* One core PMU for each that the lists use, with the fields of the vendor's newest. */
+static int borrow_cores(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
+{
+	struct machine *machine = &loaded->machine;
+	struct machine newest = {};
+	size_t borrowed = 0;
+
+	if (first_core(&machine->pmus))
+		return 0;
+	if (read_rows(ctx, registry, &loaded->model, ROW_NEWEST, &newest))
+		return -1;
+	vec_each(event, &loaded->list.events) {
+		const char *name = (*event)->pmu;
+		const struct pmu *like = pmus_find(&newest.pmus, name);
+		struct pmu pmu;
+
+		if (!first_core(&newest.pmus) || !pmu_name_is_core(name))
+			continue;
+		pmu = *(like ? like : first_core(&newest.pmus));
+		if (pmu_name_is_core(pmu.name))
+			pmu.name = name;
+		if (pmus_find(&machine->pmus, pmu.name))
+			continue;
+		if (!like && strcmp(name, CORE_PMU) != 0)
+			pmu.type = 0;
+		pmu.cpus = strcmp(pmu.name, CORE_PMU) != 0 ?
+				   arena_printf(ctx->arena, "%zu", borrowed) :
+				   NULL;
+		pmus_put(ctx->arena, &machine->pmus, &pmu);
+		borrowed++;
+	}
+	if (newest.pmus.n && machine->pmus.n == borrowed)
+		machine->origin = MACHINE_BORROWED;
+	if (!borrowed)
+		return 0;
+	diag_note(
+		ctx, NOWHERE,
+		"the core PMUs of %s have no description, so they get the fields of the vendor's newest; --sysfs fits to a real machine",
+		loaded->model.name);
+	return 0;
+}
+
+int describe_imc_kinds(struct ctx *ctx, const struct registry *registry, struct pmus *kinds)
+{
+	*kinds = (struct pmus){};
+	return describe_read(ctx, registry,
+			     path_join(ctx->arena, registry->data, "events/pmus/powerpc/imc.json"),
+			     kinds);
+}
+
+static int add_imc_pmus(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
+{
+	const struct imc_units units = imc_units(ctx->arena, loaded->list.catalog);
+	struct pmus kinds;
+
+	if (describe_imc_kinds(ctx, registry, &kinds))
+		return -1;
+	vec_each(unit, &units) {
+		const struct pmu *kind =
+			unit->lost ? NULL : pmus_find(&kinds, imc_type_name(unit->type));
+		struct pmu pmu;
+
+		if (!kind)
+			continue;
+		pmu = *kind;
+		pmu.name = unit->pmu;
+		pmus_put(ctx->arena, &loaded->machine.pmus, &pmu);
+	}
+	return 0;
+}
+
+static uint64_t last_cpu(const char *list)
+{
+	size_t start = list ? strlen(list) : 0;
+
+	while (start && strchr(DIGITS, list[start - 1]))
+		start--;
+	return list ? strtoull(list + start, NULL, 10) : 0;
+}
+
+static void add_cpus(struct arena *arena, const struct model *model, struct machine *machine)
+{
+	static const char *const lists[] = { "online", "possible", "present" };
+	uint64_t last = 0;
+
+	vec_each(pmu, &machine->pmus) {
+		const uint64_t own = last_cpu(pmu->cpus ? pmu->cpus : pmu->cpumask);
+
+		last = own > last ? own : last;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		vec_push(arena, &machine->cpu_files,
+			 (struct attribute){
+				 lists[i], last ? arena_printf(arena, "0-%" PRIu64, last) : "0" });
+	if (model->cpuid && text_same(model->arch, "arm64"))
+		vec_push(arena, &machine->cpu_files,
+			 (struct attribute){ "cpu0/regs/identification/midr_el1", model->cpuid });
+}
+
+int describe_finish(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
+{
+	struct machine *machine = &loaded->machine;
+	uint32_t type = FIRST_MADE_UP_TYPE;
+
+	if (machine->pmus.n)
+		machine->origin = MACHINE_DESCRIBED;
+	if (borrow_cores(ctx, registry, loaded) ||
+	    (loaded->list.catalog && add_imc_pmus(ctx, registry, loaded)))
+		return -1;
+	vec_each(pmu, &machine->pmus)
+		if (!pmu->type)
+			pmu->type = type++;
+	add_cpus(ctx->arena, &loaded->model, machine);
+	return 0;
+}

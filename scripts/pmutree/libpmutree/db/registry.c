@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "db/registry.h"
+
+#include "db/store.h"
+#include "read/reader.h"
+#include "util/text.h"
+
+/*
+ * Each overrides those before it. Linux's lists are there if the build was given them, and the
+ * names that Linux has dropped are of use only beneath them.
+ */
+static const struct {
+	const char *path, *origin, *needs;
+} installed_lists[] = { { "events/retired", "bundled", "linux" },
+			{ "events", "bundled" },
+			{ "fdt", "bundled" },
+			{ "linux", "linux" } };
+
+static int add_source(struct ctx *ctx, const char *path, const char *origin,
+		      struct sources *sources)
+{
+	struct source source;
+	const int err = source_open(ctx, path, &source);
+
+	source.origin = origin;
+	/* A repository with one CPU in it is still not for the others. */
+	source.lone &= !text_same(origin, "update");
+	source.collection = !source.lone;
+	source_index(ctx->arena, &source);
+	if (!err || source.rows.n)
+		vec_push(ctx->arena, sources, source);
+	return err;
+}
+
+const char *registry_data(struct ctx *ctx)
+{
+	struct arena *arena = ctx->arena;
+	const char *program = path_real(arena, "/proc/self/exe");
+
+	if (!program) {
+		diag_errno(ctx, "/proc/self/exe", "find the installed lists");
+		return NULL;
+	}
+	return path_join(arena, path_dir(arena, path_dir(arena, program)), "share/pmutree");
+}
+
+static int open_installed(struct ctx *ctx, struct registry *registry)
+{
+	struct arena *arena = ctx->arena;
+	const char *pmus;
+
+	registry->data = registry_data(ctx);
+	if (!registry->data)
+		return -1;
+	pmus = path_join(arena, registry->data, "events/pmus");
+	if (read_rules(ctx, path_join(arena, pmus, "rules.json"), &registry->rules) ||
+	    source_add_architectures(ctx, pmus, &registry->descriptions.rows))
+		return -1;
+	source_index(arena, &registry->descriptions);
+	for (size_t i = 0; i < ARRAY_SIZE(installed_lists); i++) {
+		const char *needs = installed_lists[i].needs,
+			   *path = path_real(arena, path_join(arena, registry->data,
+							      installed_lists[i].path));
+
+		if (needs && !path_exists(path_join(arena, registry->data, needs)))
+			continue;
+		if (path && add_source(ctx, path, installed_lists[i].origin, &registry->installed))
+			return -1;
+	}
+	return 0;
+}
+
+/* One whose record cannot be read is not known to be new. */
+static bool is_outdated(struct ctx *ctx, const struct registry *registry, const char *path)
+{
+	struct version version;
+
+	return version_read(MUTED(ctx->arena), path, &version) ||
+	       version_is_outdated(ctx->arena, registry->data, &version);
+}
+
+/* A link is followed once, so that an update meanwhile cannot give half of each version. */
+static int add_store(struct ctx *ctx, const char *store, const struct registry *registry,
+		     struct sources *outdated, struct sources *current)
+{
+	struct upstreams upstreams;
+
+	if (!store || !path_exists(store))
+		return 0;
+	if (upstreams_read(ctx, registry->data, &upstreams))
+		return -1;
+	vec_each(upstream, &upstreams) {
+		const char *path =
+			path_real(ctx->arena, path_join(ctx->arena, store, upstream->name));
+
+		if (path && add_source(ctx, path, "update",
+				       is_outdated(ctx, registry, path) ? outdated : current))
+			return -1;
+	}
+	return 0;
+}
+
+static int add_over(struct ctx *ctx, const char *path, const char *origin, struct sources *sources)
+{
+	if (add_source(ctx, path, origin, sources))
+		return -1;
+	sources->v[sources->n - 1].added = true;
+	return 0;
+}
+
+static int add_config(struct ctx *ctx, const char *dir, struct sources *sources)
+{
+	const char *path = dir ? path_join(ctx->arena, dir, "events.d") : NULL;
+
+	return path && path_exists(path) ? add_over(ctx, path, "events.d", sources) : 0;
+}
+
+/* An update that is older than Linux's installed lists goes beneath them, and so only adds. */
+static int add_defaults(struct ctx *ctx, struct registry *registry)
+{
+	struct sources *sources = &registry->sources, current = {};
+
+	registry->defaults = true;
+	vec_each(source, &registry->installed)
+		if (!text_same(source->origin, "linux"))
+			vec_push(ctx->arena, sources, *source);
+	if (add_store(ctx, SYSTEM_STORE, registry, sources, &current) ||
+	    add_store(ctx, user_store(ctx->arena), registry, sources, &current))
+		return -1;
+	vec_each(source, &registry->installed)
+		if (text_same(source->origin, "linux"))
+			vec_push(ctx->arena, sources, *source);
+	vec_each(source, &current)
+		vec_push(ctx->arena, sources, *source);
+	if (add_config(ctx, "/etc/pmutree", sources))
+		return -1;
+	return add_config(ctx, user_config(ctx->arena), sources);
+}
+
+int registry_open(struct ctx *ctx, const struct strings *paths, const struct strings *added,
+		  struct registry *registry)
+{
+	char *rest = arena_strdup(ctx->arena, paths->n ? NULL : getenv("PMUTREE_EVENTS"));
+
+	*registry = (struct registry){};
+	if (open_installed(ctx, registry))
+		return -1;
+	vec_each(path, paths)
+		if (add_source(ctx, *path, NULL, &registry->sources))
+			return -1;
+	for (const char *path; (path = strsep(&rest, ":"));)
+		if (*path && add_source(ctx, path, NULL, &registry->sources))
+			return -1;
+	if (!registry->sources.n && add_defaults(ctx, registry))
+		return -1;
+	vec_each(path, added)
+		if (add_over(ctx, *path, NULL, &registry->sources))
+			return -1;
+	return 0;
+}

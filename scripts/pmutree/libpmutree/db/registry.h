@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_DB_REGISTRY_H
+#define PMUTREE_DB_REGISTRY_H
+
+#include "db/source.h"
+#include "pmu/rules.h"
+
+/* The index of all that a command may read. Once open it does not change. */
+struct registry {
+	/* share/pmutree, found relative to the program. */
+	const char *data;
+	struct rules rules;
+	/* The lists in use, each overriding those before it. */
+	struct sources sources;
+	/* The installed lists. They lend models and standard events to sources that have none. */
+	struct sources installed;
+	struct source descriptions;
+	/* The user named no sources to take the place of the default ones. */
+	bool defaults;
+	/* model_by_cpuid() takes a CPU that has no list, without a word. */
+	bool lenient;
+};
+
+/* Its @data, or NULL. */
+const char *registry_data(struct ctx *ctx);
+/*
+ * With no @paths, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over them.
+ */
+int registry_open(struct ctx *ctx, const struct strings *paths, const struct strings *added,
+		  struct registry *registry);
+
+/* A zeroed model is no model: lone sources are read, and nothing is described. */
+struct model {
+	const char *name;
+	const char *arch;
+	/* When the model was chosen by name, this is one id that it has, or NULL. */
+	const char *cpuid;
+	bool by_name;
+};
+
+struct models {
+	struct model *v;
+	size_t n, cap;
+};
+
+int model_by_name(struct ctx *ctx, const struct registry *registry, const char *name,
+		  struct model *model);
+int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char *id,
+		   struct model *model);
+/* For a message: a few models. With none the first gives "", and the second "none". */
+const char *model_nearest_names(struct arena *arena, const struct registry *registry,
+				const char *name);
+const char *model_nearest_ids(struct arena *arena, const struct registry *registry, const char *id);
+/* The model that the lone sources name, if they name one. */
+int model_of_sources(struct ctx *ctx, const struct registry *registry, struct model *model);
+/* Every model of the sources, once, by architecture and name. */
+struct models models_all(struct arena *arena, const struct registry *registry);
+/*
+ * For a command that takes every model: ties each lone source to the model that it names, and
+ * passes over, with a warning, the models whose files a partial checkout lacks.
+ */
+int models_present(struct ctx *ctx, struct registry *registry, struct models *models);
+/* Whether any of the sources has a list for it. */
+bool model_has_lists(struct arena *arena, const struct registry *registry,
+		     const struct model *model);
+
+/* Whether any of the files that they name for it exists. */
+bool model_is_present(struct arena *arena, const struct registry *registry,
+		      const struct model *model);
+
+/* Appends the rows of one kind that the model takes from the source. */
+void model_rows(struct arena *arena, const struct source *source, const struct model *model,
+		enum row_kind kind, struct rows *rows);
+struct model model_of_row(struct arena *arena, const struct source *source, const struct row *row);
+
+#endif

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_DB_SOURCE_H
+#define PMUTREE_DB_SOURCE_H
+
+#include "model/checks.h"
+#include "util/map.h"
+
+#define MAPFILE "mapfile.csv"
+
+/* A CPU takes, of each kind, the first row that matches and any others with its pattern. */
+enum row_kind {
+	/* The exception: perf reads only the first of these. */
+	ROW_CORE,
+	ROW_HYBRID,
+	ROW_UNCORE,
+	ROW_IMC,
+	/* Lists for the PMUs of a system on chip, which have an identifier and no CPU id. */
+	ROW_SYS,
+	ROW_UNKNOWN,
+	NR_LIST_KINDS,
+	ROW_PMUS = NR_LIST_KINDS,
+	/* Core PMUs for a CPU that has no description. */
+	ROW_NEWEST,
+	/* Intel's metrics, and the latencies that they use. These are read only when asked for. */
+	ROW_METRICS,
+	/* Matrices and the like. */
+	ROW_NO_EVENTS,
+};
+
+/* A line of a mapfile, or what a file says of itself in a collection that has none. */
+struct row {
+	enum row_kind kind;
+	/* NULL for a row that is chosen by name alone. */
+	const char *pattern;
+	const char *path;
+	const char *model;
+	/* These may be NULL: the architecture, the mapfile's folder, and a hybrid core's role. */
+	const char *arch, *root, *role;
+	/* As the mapfile spells it. */
+	const char *type;
+	/* For a catalog in a firmware partition. */
+	uint32_t pvr;
+	struct loc loc;
+	/* The next row of its mapfile and kind that a CPU takes with it. Set by source_index(). */
+	const struct row *next;
+};
+
+struct rows {
+	struct row *v;
+	size_t n, cap;
+};
+
+struct source {
+	const char *path;
+	/* It holds one model at most, so it is read whichever model is chosen. */
+	bool lone;
+	/* It has a mapfile, or files that name their CPUs, as an upstream does. */
+	bool collection;
+	/*
+	 * For a default source, what it is: "bundled", "linux", "update" or "events.d". Else NULL.
+	 */
+	const char *origin;
+	/* It adds to the other sources, for whichever model they give. */
+	bool added;
+	/* A lone source has none when nothing says what it is for. */
+	struct rows rows;
+	/* To the rows that may match a CPU id or a name, in their order. */
+	struct map by_id, by_name;
+	/* A bit for each kind of row that it has. */
+	uint64_t kinds;
+};
+
+struct row_refs {
+	const struct row **v;
+	size_t n, cap;
+};
+
+struct sources {
+	struct source *v;
+	size_t n, cap;
+};
+
+static inline bool source_is_partition(const struct source *source)
+{
+	return source->rows.n && source->rows.v[0].pvr;
+}
+
+/* Finds out what the path is. No event list is read yet. On failure it has the sound rows. */
+int source_open(struct ctx *ctx, const char *path, struct source *source);
+/* The rows of every <architecture>/mapfile.csv in the directory. */
+int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows);
+
+/* Call it once the rows are complete. The searches below need it. */
+void source_index(struct arena *arena, struct source *source);
+/* The rows whose pattern may match the id, in no order. */
+struct row_refs source_near_id(struct arena *arena, const struct source *source, const char *id);
+/* The first row of that kind that matches. @arch may be NULL. */
+const struct row *source_match(struct arena *arena, const struct source *source, enum row_kind kind,
+			       const char *arch, const char *id);
+/* The rows whose model ends in the same last part, or whose IMC catalog has that name. */
+struct row_refs source_near_name(struct arena *arena, const struct source *source,
+				 const char *name);
+bool row_is_for_arch(const struct row *row, const char *arch);
+/* The kind that a mapfile's word for it stands for. */
+enum row_kind row_kind_of(const char *type);
+
+/* Fails for a row whose path is absent. */
+int row_require(struct ctx *ctx, const struct row *row);
+
+int mapfile_parse(struct ctx *ctx, const char *path, char *text, struct rows *rows);
+/* The row for a file of pmu-tools' cache, which is named for its CPU id and type. */
+bool cache_add_row(struct arena *arena, const char *path, struct rows *rows);
+/* Such a cache also has Intel's mapfile, whose paths lead nowhere. It then only lends its names. */
+int cache_replace_rows(struct ctx *ctx, const char *dir, struct rows *rows);
+/* Rows for the files that name their own CPU: Arm's, and IMC catalogs named by PVR. */
+int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows);
+
+#endif

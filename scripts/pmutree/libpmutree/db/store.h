@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_DB_STORE_H
+#define PMUTREE_DB_STORE_H
+
+#include "util/diag.h"
+
+/*
+ * Where "pmutree update" keeps what it fetched. In a store, NAME is a link to the version in use,
+ * a directory that is complete before the link leads to it and does not change afterwards.
+ */
+
+#define SYSTEM_STORE "/var/lib/pmutree"
+
+struct upstream {
+	const char *name, *url;
+	/* A path that tells this repository from the others. */
+	const char *has;
+	/* What to check out, in git's patterns. */
+	struct strings paths;
+};
+
+/* Each overrides those before it. */
+struct upstreams {
+	struct upstream *v;
+	size_t n, cap;
+};
+
+/* What a version says of itself. */
+struct version {
+	const char *from, *commit, *date;
+	bool pinned;
+	/* Of all its files. NULL in a version that an earlier release stored. */
+	const char *checksum;
+};
+
+/* @data is share/pmutree. */
+int upstreams_read(struct ctx *ctx, const char *data, struct upstreams *upstreams);
+
+/* These are NULL for a user with no home. */
+const char *user_store(struct arena *arena);
+const char *user_config(struct arena *arena);
+
+int version_read(struct ctx *ctx, const char *dir, struct version *version);
+/* Whether its files are as they were fetched. Without a checksum that cannot be known. */
+bool version_is_whole(struct arena *arena, const char *dir, const struct version *version);
+/* Whether it is older than the lists of Linux that are installed in @data. */
+bool version_is_outdated(struct arena *arena, const char *data, const struct version *version);
+/*
+ * Moves the directory @fetched into the store, puts it in use, and removes the versions before the
+ * last. @scratch is a directory beside it that the caller removes.
+ */
+int store_put(struct ctx *ctx, const char *store, const char *name, const char *fetched,
+	      const struct version *version, const char *scratch);
+
+#endif

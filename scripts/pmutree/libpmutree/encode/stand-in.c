@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Moves an event to a general counter on a machine that lacks its fixed one, as guests often do. */
+#include "alias/fit.h"
+
+/* Every x86 core driver has this alias and no list does, so it marks a kernel's own PMU. */
+#define KERNELS_ALIAS "cpu-cycles"
+
+static bool applies(const struct stand_in_rule *rule, const struct alias *alias)
+{
+	const struct map *kernel = &alias->group->pmus.v[0]->kernel_names;
+
+	return alias->config[0] == rule->config && !strcasecmp(rule->event, alias->event->name) &&
+	       map_get(kernel, KERNELS_ALIAS) && !map_get(kernel, rule->without);
+}
+
+const struct event *fit_stand_in(struct arena *arena, const struct rules *rules,
+				 const struct alias *alias)
+{
+	vec_each(rule, &rules->stand_ins) {
+		struct event *event;
+
+		if (!alias->encoded || !applies(rule, alias))
+			continue;
+		event = arena_copy(arena, alias->event, sizeof(*event));
+		event->listed = alias->event;
+		event->earlier = NULL;
+		event->terms = rule->terms;
+		event->fixed_counter = false;
+		keys_set(arena, &event->keys, "Counter", NULL);
+		event->fault =
+			arena_copy(arena, &(struct fault){ &rule->kind }, sizeof(struct fault));
+		return event;
+	}
+	return NULL;
+}

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Applies corrections to the terms that a formula spells out, for a list that is to be written. */
+#include "metric/metrics.h"
+#include "util/memfile.h"
+#include "util/text.h"
+
+/* @name is as the formula has it: PMU@EVENT\,TERM\=VALUE@MODIFIERS. */
+static const char *with_term(struct arena *arena, const char *name, const struct term *term)
+{
+	const char *end = strrchr(name, '@'), *start = end, *at = strchr(name, '@');
+	const char *comma = "\\,";
+
+	while ((at = strstr(at + 1, term->name))) {
+		if (strchr("@,", at[-1]) && strchr("\\=", at[strlen(term->name)])) {
+			start = at;
+			at = strchr(at, '=') ? strchr(at, '=') + 1 : end;
+			end = at + strspn(at, ALNUM);
+			comma = "";
+			break;
+		}
+	}
+	return arena_printf(arena, "%.*s%s%s\\=%#" PRIx64 "%s", (int)(start - name), name, comma,
+			    term->name, term->value, end);
+}
+
+static const char *mended_name(struct metric_table *table, const char *pmu, const char *name)
+{
+	const char *fault = NULL;
+	const struct expr *expr = expr_parse(table->arena, name, &fault);
+	const struct countable *countable =
+		expr && expr->kind == EXPR_NAME ? countable_of(table, pmu, expr->name) : NULL;
+	const struct event *event = countable && countable->has_terms && countable->fitted ?
+					    countable->fitted->event :
+					    NULL;
+
+	if (!event || !event->listed)
+		return name;
+	vec_each(term, &event->terms)
+		if (term->value != terms_value(&event->listed->terms, term->name))
+			name = with_term(table->arena, name, term);
+	return name;
+}
+
+void metric_mend(struct metric_table *table, struct metric *metric)
+{
+	const struct key *key = keys_find(&metric->keys, "MetricExpr");
+	struct memfile file;
+	FILE *out;
+
+	if (!key || !strchr(key->text, '@'))
+		return;
+	out = memfile_open(&file);
+	for (const char *at = key->text; *at;) {
+		const size_t length = expr_name_length(at) ? expr_name_length(at) : 1;
+		const char *name = arena_copy(table->arena, at, length);
+
+		fputs(strchr(name, '@') ? mended_name(table, metric->pmu, name) : name, out);
+		at += length;
+	}
+	keys_set(table->arena, &metric->keys, key->name, memfile_close(table->arena, &file).data);
+}

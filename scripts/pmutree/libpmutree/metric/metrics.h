@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_METRIC_METRICS_H
+#define PMUTREE_METRIC_METRICS_H
+
+#include "alias/tree.h"
+#include "db/corrections.h"
+#include "metric/expr.h"
+#include "metric/rules.h"
+#include "pmu/rules.h"
+#include "pmu/topology.h"
+
+/*
+ * A model's metrics, tied to its fitted events. table.c settles which metric a name means,
+ * countable.c which event, and walk.c goes through a formula to learn its events or its value.
+ */
+
+/* A key's text, parsed when it is first needed. */
+struct parsed {
+	/* NULL when the metric has none. */
+	const struct key *key;
+	const struct expr *expr;
+	const char *fault;
+};
+
+struct formula {
+	const struct metric *metric;
+	const char *name;
+	struct parsed value, threshold;
+	struct strings groups;
+	/* The value times @scale is in @unit. The scale is NaN if its key has no number. */
+	double scale;
+	const char *unit;
+	/* Its place in the top-down tree. */
+	const struct formula *parent;
+	bool has_children;
+	/* The next whose name is the same. */
+	struct formula *namesake;
+	/* Its source has the name twice, and computes it in this other way too. Or NULL. */
+	const struct formula *rival;
+	/* A later source has its name, so only its own source's formulas still use it. */
+	bool replaced;
+	/* The one that it replaced, or NULL. */
+	struct formula *earlier;
+	/* That one was the better, and stays in use. */
+	bool yielded;
+};
+
+struct formulas {
+	struct formula **v;
+	size_t n, cap;
+};
+
+struct metric_table {
+	struct arena *arena;
+	const struct tree *tree;
+	const struct rules *rules;
+	const struct corrections *corrections;
+	enum correcting correcting;
+	const struct metric_rules *metric_rules;
+	/* May be NULL. */
+	const char *cpuid;
+	struct facts facts;
+	/* Those that apply to the machine, by name. */
+	struct formulas formulas;
+	/*
+	 * By name in lower case: the first formula, the aliases, and the countables found so far.
+	 */
+	struct map by_name, aliases, countables;
+	/* From a PMU's name to its struct pmu_groups. */
+	struct map groups;
+	/* @arena will soon be freed, so a new countable is not to be kept. */
+	bool settled;
+};
+
+/* Fills in a table whose fields up to @facts are set. With @every, Compat leaves none out. */
+void metric_table_fill(struct metric_table *table, const struct list *list, bool every);
+/* A step of that, for formulas in the order of their sources. */
+void metrics_merge_updates(struct metric_table *table, const struct formulas *all);
+/* Those of that name, one for each PMU that has it. */
+struct formulas metrics_named(const struct metric_table *table, const char *name);
+/* Those of that name, or else of that group. */
+struct formulas metrics_chosen(const struct metric_table *table, const char *word);
+/* Names of metrics and groups that could have been meant. */
+struct strings metrics_near(const struct metric_table *table, const char *word, size_t most);
+/* The metric that a name stands for in a formula of @user, or NULL for an event. */
+struct formula *metric_referred(const struct metric_table *table, const struct formula *user,
+				const char *name);
+/* NULL when there is none, or it has a @fault. */
+const struct expr *parsed_expr(struct arena *arena, struct parsed *parsed);
+/* Its short description, or else its long one, or NULL. */
+const char *formula_brief(const struct formula *formula);
+bool formula_is_in(const struct formula *formula, const char *group);
+bool formula_is_top_down(const struct formula *formula);
+
+struct sample_event {
+	const struct alias *alias;
+	/* The list asks for precise samples of it. */
+	bool precise;
+};
+
+struct sample_events {
+	struct sample_event *v;
+	size_t n, cap;
+};
+
+/* Of the events that its description says to sample with, those that the model has. */
+struct sample_events formula_sample_events(const struct metric_table *table,
+					   const struct formula *formula);
+/* Its long description, which then names only those. Or NULL. */
+const char *formula_description(const struct metric_table *table, const struct formula *formula);
+
+enum countable_kind {
+	COUNT_EVENT,
+	/* These take no counter. */
+	COUNT_DURATION,
+	COUNT_USER_TIME,
+	COUNT_SYSTEM_TIME,
+	/* A retirement latency, for which the list's mean stands in. */
+	COUNT_LATENCY,
+};
+
+/* What a name in a formula is on this machine. */
+struct countable {
+	enum countable_kind kind;
+	/* As the formula has it, with slashes for '@'. */
+	const char *name;
+	/* Why it cannot be counted here, or NULL. With @undefined, that is the list's fault. */
+	const char *lack;
+	bool undefined;
+	/* The list's event that it is, or is made from. Or NULL. */
+	const struct alias *alias;
+	/*
+	 * That event with the formula's own terms, corrected. NULL for what only perf can encode.
+	 */
+	const struct alias *fitted;
+	/* Has no instances if the PMU is not described, and no name if perf is to choose it. */
+	const struct pmu_group *group;
+	/* What goes between the slashes, and after them. Both are made of checked parts. */
+	const char *terms, *modifiers;
+	/* The formula gave terms of its own. */
+	bool has_terms;
+	/* The formula did not say which kind of core. */
+	bool any_core;
+	/* For COUNT_LATENCY. */
+	double mean;
+	/* The formula wants the count of only this part of the CPUs. Else 1. */
+	double share;
+};
+
+/* @pmu is the metric's. Equal arguments give the same pointer. */
+const struct countable *countable_of(struct metric_table *table, const char *pmu, const char *name);
+/* As perf's -e takes it. With @instance and @label, which may be NULL, on that PMU and so named. */
+const char *countable_spelling(struct arena *arena, const struct countable *countable,
+			       const char *instance, const char *label);
+/* Its PMU counts for a whole package, not for a task. */
+bool countable_is_uncore(const struct countable *countable);
+
+/* Rewrites the terms in its formula that the table's corrections change. */
+void metric_mend(struct metric_table *table, struct metric *metric);
+
+struct countables {
+	const struct countable **v;
+	size_t n, cap;
+};
+
+/* One pass over a metric's formula, and those that it refers to. */
+struct walk {
+	struct metric_table *table;
+	struct facts facts;
+	/* The PMU of events that name none, and the number that '?' stands for. */
+	const char *pmu;
+	uint64_t parameter;
+	/* These may be NULL, and then every count is unknown. NaN is a count that is missing. */
+	double (*count)(void *data, const struct countable *countable);
+	/* With this, a metric that is referred to is not walked. */
+	double (*metric)(void *data, struct formula *formula);
+	void *data;
+
+	/* What it met, each once. */
+	struct countables countables;
+	struct formulas formulas;
+	/* The first fault of a formula, the metric that has it, and whether it is a cycle. */
+	const char *fault;
+	const struct formula *faulty;
+	bool cycle;
+	/* A metric that has a rival, or NULL. */
+	const struct formula *ambiguous;
+	/* A literal that has no value here, and an event that has_event() did not find. Or NULL. */
+	const char *unknown, *not_found;
+	bool has_parameter;
+
+	struct map seen, values;
+	struct formula *current;
+	bool in_threshold;
+	uint32_t depth;
+};
+
+/* For a walk's @metric. */
+double walk_unknown_metric(void *data, struct formula *formula);
+/* A walk with the table's facts, on the metric's own PMU. */
+struct walk walk_of(struct metric_table *table, const struct formula *formula);
+/* @parsed is the formula's value or its threshold. The result is not scaled. */
+double walk_formula(struct walk *walk, struct formula *formula, struct parsed *parsed);
+/* The same for its own text alone: the metrics that it refers to are met, and not entered. */
+struct walk walk_shallow(struct metric_table *table, struct formula *formula,
+			 struct parsed *parsed);
+/* The metrics whose own formula has the event. */
+struct formulas metrics_using(struct metric_table *table, const struct alias *alias);
+/* Where the text is that has the walk's fault. */
+struct loc walk_fault_loc(const struct walk *walk);
+/* Why the metric that was walked cannot be computed on this machine, or NULL. */
+const char *walk_lack(const struct walk *walk);
+
+#endif

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The lines that are to be computed: those asked for, their parents, and what thresholds refer to.
+ */
+#include "metric/plan.h"
+
+#include <math.h>
+
+#include "util/text.h"
+
+static const char *key_of(struct arena *arena, const struct formula *formula, const char *pmu,
+			  uint64_t parameter)
+{
+	return arena_printf(arena, "%p %s %" PRIu64, (const void *)formula, pmu, parameter);
+}
+
+/* A metric that names no kind of core is on that of the line that refers to it. */
+static const char *pmu_beside(const struct line *user, const struct formula *formula)
+{
+	return strcmp(formula->metric->pmu, CORE_PMU) != 0 ? formula->metric->pmu : user->pmu;
+}
+
+struct line *plan_line(const struct plan *plan, const struct line *user,
+		       const struct formula *formula)
+{
+	return map_get(&plan->by_key, key_of(plan->table->arena, formula, pmu_beside(user, formula),
+					     user->parameter));
+}
+
+struct walk plan_walk(const struct plan *plan, const struct line *line)
+{
+	struct walk walk = walk_of(plan->table, line->formula);
+
+	walk.pmu = line->pmu;
+	walk.parameter = line->parameter;
+	return walk;
+}
+
+static const char *lack_of(const struct walk *walk, const struct formula *formula)
+{
+	struct arena *arena = walk->table->arena;
+
+	if (walk_lack(walk))
+		return walk_lack(walk);
+	if (isnan(formula->scale))
+		return "its ScaleUnit does not start with a number";
+	if (walk->unknown && walk->table->tree->machine->origin == MACHINE_SYSFS &&
+	    !isnan(walk->facts.system_wide))
+		return arena_printf(arena, "the machine does not give #%s", walk->unknown);
+	vec_each(countable, &walk->countables) {
+		if (walk->facts.system_wide == 0 &&
+		    (countable_is_uncore(*countable) || (*countable)->share != 1))
+			return arena_printf(arena,
+					    "%s is counted for the whole machine, so it needs -a",
+					    (*countable)->name);
+	}
+	return NULL;
+}
+
+/* The kernel reads the top-down events only in a group that slots leads. */
+static void add_slots(struct plan *plan, struct line *line)
+{
+	for (size_t i = 0, count = line->countables.n; i < count; i++) {
+		const struct countable *event = line->countables.v[i], *slots;
+
+		if (counters_role(event) != ROLE_TOP_DOWN)
+			continue;
+		slots = countable_of(plan->table, event->group->name, "slots");
+		if (slots->lack)
+			line->lack = arena_printf(plan->table->arena, "slots: %s", slots->lack);
+		else
+			vec_push(plan->table->arena, &line->countables, slots);
+		return;
+	}
+}
+
+static struct line *add_line(struct plan *plan, struct formula *formula, const char *pmu,
+			     uint64_t parameter)
+{
+	struct arena *arena = plan->table->arena;
+	void **slot = map_slot(arena, &plan->by_key, key_of(arena, formula, pmu, parameter));
+	struct line *line = *slot;
+	struct walk walk;
+
+	if (line)
+		return line;
+	*slot = line = arena_new(arena, struct line);
+	*line = (struct line){
+		.formula = formula, .name = formula->name, .pmu = pmu, .parameter = parameter
+	};
+	walk = plan_walk(plan, line);
+	walk_formula(&walk, formula, &formula->value);
+	if (walk.has_parameter)
+		line->name = arena_printf(arena, "%s_%" PRIu64, formula->name, parameter);
+	line->countables = walk.countables;
+	line->lack = lack_of(&walk, formula);
+	if (!line->lack)
+		add_slots(plan, line);
+	vec_push(arena, &plan->lines, line);
+	return line;
+}
+
+static void show_line(struct plan *plan, struct line *line)
+{
+	struct formula *parent = (struct formula *)line->formula->parent;
+	struct walk walk = plan_walk(plan, line);
+
+	if (line->shown)
+		return;
+	line->shown = true;
+	if (parent) {
+		line->parent = add_line(plan, parent, line->pmu, line->parameter);
+		show_line(plan, line->parent);
+	}
+	if (!line->formula->threshold.key || line->lack)
+		return;
+	walk.metric = walk_unknown_metric;
+	walk_formula(&walk, line->formula, &line->formula->threshold);
+	vec_each(formula, &walk.formulas)
+		add_line(plan, *formula, pmu_beside(line, *formula), line->parameter);
+	for (size_t i = 0; !lack_of(&walk, line->formula) && i < walk.countables.n; i++)
+		vec_push(plan->table->arena, &line->countables, walk.countables.v[i]);
+	add_slots(plan, line);
+}
+
+/* A metric that names no kind of core is computed for each that the machine has. */
+static struct strings pmus_of(struct metric_table *table, const struct formula *formula,
+			      const struct walk *walk)
+{
+	struct strings cores = {};
+	bool any_core = false;
+
+	vec_each(countable, &walk->countables)
+		any_core |= (*countable)->any_core;
+	vec_each(pmu, &table->tree->machine->pmus)
+		if (pmu->core && any_core && !strcmp(formula->metric->pmu, CORE_PMU))
+			vec_push(table->arena, &cores, pmu->name);
+	return cores.n > 1 ? cores : (struct strings){ (const char **)&formula->metric->pmu, 1, 1 };
+}
+
+static void ask(struct plan *plan, struct formula *formula, bool bare)
+{
+	struct walk walk = walk_of(plan->table, formula);
+	const bool each_core =
+		text_same(metric_text(formula->metric, "AggregationMode"), "PerCore");
+	struct strings pmus;
+	uint64_t count;
+
+	walk_formula(&walk, formula, &formula->value);
+	pmus = pmus_of(plan->table, formula, &walk);
+	count = !walk.has_parameter ? 1 : each_core ? walk.facts.cores_of_chip : walk.facts.chips;
+	vec_each(pmu, &pmus) {
+		for (uint64_t parameter = 0; parameter < count; parameter++) {
+			struct line *line = add_line(plan, formula, *pmu, parameter);
+
+			line->asked = true;
+			if (!bare)
+				show_line(plan, line);
+		}
+	}
+}
+
+void plan_make(struct metric_table *table, const struct formulas *asked, struct plan *plan)
+{
+	*plan = (struct plan){ .table = table };
+	vec_each(formula, asked)
+		ask(plan, *formula, false);
+	plan_groups(plan);
+}
+
+void plan_make_bare(struct metric_table *table, struct formula *formula, struct plan *plan)
+{
+	*plan = (struct plan){ .table = table };
+	ask(plan, formula, true);
+	plan_groups(plan);
+}
+
+const struct line *plan_uncore_line(const struct plan *plan)
+{
+	vec_each(line, &plan->lines) {
+		bool uncore = false, lacking = false;
+
+		vec_each(countable, &(*line)->countables) {
+			uncore |= countable_is_uncore(*countable);
+			lacking |= !!(*countable)->lack;
+		}
+		if ((*line)->asked && uncore && !lacking)
+			return *line;
+	}
+	return NULL;
+}

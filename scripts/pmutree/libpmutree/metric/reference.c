@@ -1,0 +1,439 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * From a name in a formula to what perf is to count. The name is NAME:MODIFIERS,
+ * NAME@TERMS@MODIFIERS or PMU@NAME,TERMS@MODIFIERS. Its event is looked for in the lists, among the
+ * kernel's aliases, and among the names that every perf knows. Terms are parsed and fitted anew.
+ */
+#include "alias/fit.h"
+#include "metric/metrics.h"
+#include "util/text.h"
+
+/* Those of perf's that choose whose work is counted. */
+#define MODIFIERS "ukhHGI"
+
+struct search {
+	struct metric_table *table;
+	struct arena *arena;
+	/* The metric's PMU. */
+	const char *home;
+	/* The parts of the name. These may be NULL: @pmu, @event, and the value of a term "cpu". */
+	const char *pmu, *event, *cpus;
+	struct terms terms;
+	struct countable *found;
+};
+
+static const struct {
+	const char *name;
+	enum countable_kind kind;
+} times[] = { { "duration_time", COUNT_DURATION },
+	      { "user_time", COUNT_USER_TIME },
+	      { "system_time", COUNT_SYSTEM_TIME } };
+
+static bool lack(struct search *search, bool undefined, const char *why)
+{
+	search->found->lack = why;
+	search->found->undefined = undefined;
+	return true;
+}
+
+static bool parse_terms(struct search *search, const char *text, struct terms *terms)
+{
+	return !terms_parse(MUTED(search->arena), NOWHERE, "", text, terms);
+}
+
+/* Returns false for a name that has none of the forms. */
+static bool split_name(struct search *search, const char *whole)
+{
+	char *rest = arena_strdup(search->arena, whole);
+	const bool has_body = strchr(rest, '@');
+	const char *head = strsep(&rest, has_body ? "@" : ":");
+	const struct strings items =
+		text_split(search->arena, has_body ? strsep(&rest, "@") : NULL, ",");
+
+	search->found->modifiers = rest ? rest : "";
+	if (!has_body || map_get(&search->table->aliases, text_lower(search->arena, head)) ||
+	    strchr(head, '.'))
+		search->event = head;
+	else
+		search->pmu = text_lower(search->arena, head);
+	vec_each(item, &items) {
+		if (!search->event && item == items.v && !strchr(*item, '='))
+			search->event = *item;
+		else if (text_starts(*item, "cpu="))
+			search->cpus = *item + strlen("cpu=");
+		else if (!text_starts(*item, "name=") &&
+			 !parse_terms(search, *item, &search->terms))
+			return false;
+	}
+	return text_is_name(head) && (rest || !has_body) &&
+	       (search->event ? text_is_name(search->event) : search->terms.n > 0);
+}
+
+static struct pmu_groups groups_named(const struct search *search, const char *pmu)
+{
+	struct metric_table *table = search->table;
+	const struct pmu_groups *known = map_get(&table->groups, pmu);
+	struct pmu_groups groups;
+
+	if (known)
+		return *known;
+	groups = fit_find_pmus(search->arena, table->rules, table->tree->machine,
+			       &(struct event){ .pmu = pmu }, false, &(struct alias){});
+	groups = groups.v[0].pmus.n ? groups : (struct pmu_groups){};
+	if (!table->settled)
+		*map_slot(search->arena, &table->groups, pmu) =
+			arena_copy(search->arena, &groups, sizeof(groups));
+	return groups;
+}
+
+/* On a hybrid CPU a metric that names no kind of core is shown for the first. */
+static const struct pmu_group *home_core(const struct search *search)
+{
+	const struct pmu_groups groups = groups_named(search, search->home);
+
+	if (groups.n && groups.v[0].pmus.v[0]->core)
+		return groups.v;
+	vec_each(pmu, &search->table->tree->machine->pmus)
+		if (pmu->core && !pmu_is_off(pmu))
+			return groups_named(search, pmu->name).v;
+	return NULL;
+}
+
+/*
+ * Formulas name one instance by a number that the driver may not give it, and Arm's core as ACPI
+ * does.
+ */
+static const struct pmu_group *group_of(const struct search *search, const char *pmu)
+{
+	const char *family = pmu_family(search->arena, pmu);
+	struct pmu_groups groups;
+
+	if (!strcmp(pmu, CORE_PMU) || text_starts(pmu, "armv8_pmuv3"))
+		return home_core(search);
+	groups = groups_named(search, pmu);
+	if (groups.n || !strcmp(family, pmu))
+		return groups.v;
+	groups = groups_named(search, family);
+	for (size_t i = 0; groups.n && i < groups.v[0].pmus.n; i++) {
+		const struct pmu **instance = &groups.v[0].pmus.v[i];
+
+		if (text_ends((*instance)->name, pmu + strlen(family)) ||
+		    (groups.v[0].pmus.n == 1 && text_ends(pmu, "_0")))
+			return arena_copy(
+				search->arena,
+				&(struct pmu_group){ (*instance)->name, { instance, 1, 1 } },
+				sizeof(struct pmu_group));
+	}
+	return NULL;
+}
+
+/* The list's event of that name on @group. Without one, on the metric's core PMU or on no core. */
+static const struct alias *listed(const struct search *search, const char *name,
+				  const struct pmu_group *group)
+{
+	const struct aliases *aliases =
+		map_get(&search->table->aliases, text_lower(search->arena, name));
+	const struct pmu_group *wanted = group ? group : home_core(search);
+	const struct alias *other = NULL;
+
+	for (size_t i = 0; aliases && i < aliases->n; i++) {
+		const struct alias *alias = aliases->v[i];
+		const bool homeless = !alias->group->pmus.n;
+
+		if (alias->left_out == REASON_REPEATED)
+			continue;
+		if (wanted && group_has(alias->group, wanted->pmus.v[0]))
+			return alias;
+		if (!group && (homeless || !alias->group->pmus.v[0]->core) &&
+		    (!other || !other->group->pmus.n))
+			other = alias;
+	}
+	return other;
+}
+
+/* The formula's own terms replace the event's. They may bring a known fault, or take one away. */
+static struct event *with_own_terms(const struct search *search, const struct event *event,
+				    const struct pmu_group *group)
+{
+	const struct metric_table *table = search->table;
+	const bool corrects_again = search->terms.n && !group->pmus.v[0]->core;
+	struct event *own = arena_copy(search->arena, event, sizeof(*event));
+
+	own->terms =
+		terms_copy(search->arena,
+			   corrects_again && event->listed ? &event->listed->terms : &event->terms);
+	vec_each(term, &search->terms) {
+		terms_remove(&own->terms, term->name);
+		terms_merge(search->arena, &own->terms, *term);
+	}
+	if (search->terms.n) {
+		own->listed = own->earlier = NULL;
+		own->fault = own->caveat = NULL;
+	}
+	if (corrects_again)
+		correct_events(search->arena, table->corrections, table->cpuid, table->correcting,
+			       &(struct list){ .events = { &own, 1, 1 } });
+	return own;
+}
+
+static bool encode(struct search *search, struct event event, const struct pmu_group *group)
+{
+	const struct metric_table *table = search->table;
+	const struct event *own = with_own_terms(search, &event, group);
+	struct alias *fitted = arena_new(search->arena, struct alias);
+	const struct term *parameter = terms_parameter(&own->terms);
+
+	*fitted = (struct alias){ .event = own, .name = event.name, .group = group };
+	fit_terms(search->arena, table->rules, false, fitted);
+	if (table->correcting == CORRECT_ALL)
+		fit_filters(search->arena, table->rules, table->cpuid, fitted);
+	search->found->fitted = fitted;
+	search->found->group = group;
+	search->found->terms = fitted->text;
+	if (own->unusable)
+		return lack(search, false, fault_text(search->arena, own->fault));
+	if (fitted->left_out)
+		return lack(search, table->tree->machine->origin == MACHINE_DESCRIBED, fitted->why);
+	if (parameter)
+		return lack(
+			search, false,
+			arena_printf(search->arena, "it needs a value for %s", parameter->name));
+	return true;
+}
+
+static bool find_in_lists(struct search *search, const struct pmu_group *group)
+{
+	const struct alias *alias = listed(search, search->event, group);
+
+	if (!alias)
+		return false;
+	search->found->alias = alias;
+	search->found->group = alias->group;
+	search->found->terms = alias->text;
+	/* An alias may be left out for its name alone, which raw terms do not need. */
+	if (!alias->encoded || alias->left_out == REASON_NOT_ON_ALL || alias->event->unusable)
+		return lack(search, false,
+			    alias->why	     ? alias->why :
+			    !alias->left_out ? "there are no PMUs to fit it to" :
+					       arena_printf(search->arena,
+							    "it is left out, as an event %s",
+							    reason_phrase(alias->left_out)));
+	return encode(search, *alias->event, group ? group : alias->group);
+}
+
+static bool encode_text(struct search *search, const char *text, const struct pmu_group *group)
+{
+	struct event event = { .pmu = group->name, .name = search->event };
+
+	return parse_terms(search, text, &event.terms) && encode(search, event, group);
+}
+
+/* A description has no aliases of its driver's, so rules stand in for them. */
+static bool find_in_driver(struct search *search, const struct pmu_group *group)
+{
+	const struct metric_rule *rule;
+
+	vec_each(file, &group->pmus.v[0]->kernel_events)
+		if (file->text && !strcasecmp(file->name, search->event))
+			return encode_text(search, file->text, group);
+	rule = metric_rule(search->table->metric_rules, RULES_DRIVER_EVENTS, search->event,
+			   search->table->cpuid);
+	if (!rule)
+		return false;
+	if (search->table->facts.is_host || (rule->beside && !listed(search, rule->beside, group)))
+		return lack(search, false, "the kernel does not offer it here");
+	return encode_text(search, rule->means, group);
+}
+
+static bool leave_to_perf(struct search *search, const struct pmu_group *group)
+{
+	search->found->group = group;
+	search->found->terms =
+		search->terms.n ?
+			arena_printf(search->arena, "%s%s%s", search->event ? search->event : "",
+				     search->event ? "," : "",
+				     terms_text(search->arena, &search->terms)) :
+			search->event;
+	return true;
+}
+
+static const struct pmu_group *group_of_none(struct arena *arena, const char *name)
+{
+	return arena_copy(arena, &(struct pmu_group){ .name = name }, sizeof(struct pmu_group));
+}
+
+static bool find_in_perf(struct search *search, const struct pmu_group *core)
+{
+	const struct metric_table *table = search->table;
+	const struct metric_rule *software =
+		metric_rule(table->metric_rules, RULES_SOFTWARE, search->event, NULL);
+	size_t cores = 0;
+
+	if (software && group_of(search, "software"))
+		return encode_text(search, software->means, group_of(search, "software"));
+	if (software)
+		return leave_to_perf(search, group_of_none(search->arena, NULL));
+	if (!metric_rule(table->metric_rules, RULES_DRIVER_EVENTS, search->event, NULL) &&
+	    !metric_rule(table->metric_rules, RULES_HARDWARE, search->event, NULL))
+		return false;
+	if (!core)
+		return lack(search, false, "the machine has no core PMU");
+	vec_each(pmu, &table->tree->machine->pmus)
+		cores += pmu->core;
+	return leave_to_perf(
+		search, cores > 1 ? core :
+				    arena_copy(search->arena,
+					       &(struct pmu_group){ NULL, { core->pmus.v, 1, 1 } },
+					       sizeof(*core)));
+}
+
+static bool find_anywhere(struct search *search)
+{
+	const struct pmu_group *core = home_core(search);
+	bool found = find_in_lists(search, NULL) || (core && find_in_driver(search, core)) ||
+		     find_in_perf(search, core);
+
+	vec_each(pmu, &search->table->tree->machine->pmus) {
+		const struct pmu_group *group;
+
+		if (found || pmu->core ||
+		    !map_get(&pmu->kernel_names, text_lower(search->arena, search->event)))
+			continue;
+		group = group_of(search, pmu_family(search->arena, pmu->name));
+		found = group && find_in_driver(search, group);
+	}
+	return found;
+}
+
+static bool find_on_pmu(struct search *search)
+{
+	const struct metric_table *table = search->table;
+	const enum machine_origin origin = table->tree->machine->origin;
+	const struct pmu_group *group = group_of(search, search->pmu);
+	const bool is_drivers =
+		metric_rule(table->metric_rules, RULES_DRIVER_PMUS, search->pmu, NULL);
+
+	if (group && !search->event)
+		return encode(search, (struct event){ .pmu = group->name, .name = "" }, group);
+	if (group && (find_in_lists(search, group) || find_in_driver(search, group)))
+		return true;
+	if (search->event &&
+	    (!strcmp(search->pmu, "software") || (group && group->pmus.v[0]->core)))
+		return find_in_perf(search, group);
+	if (is_drivers && origin != MACHINE_SYSFS)
+		return leave_to_perf(search,
+				     group ? group : group_of_none(search->arena, search->pmu));
+	if (group)
+		return is_drivers && lack(search, false, "the kernel does not offer it here");
+	if (search->event && !is_drivers &&
+	    !map_get(&table->aliases, text_lower(search->arena, search->event)) &&
+	    !pmu_name_is_core(search->pmu))
+		return false;
+	return lack(search, false,
+		    arena_printf(search->arena, "the machine has no PMU %s", search->pmu));
+}
+
+static void use_mean_latency(struct search *search)
+{
+	struct countable *found = search->found;
+	const char *mean = found->alias ?
+				   keys_text(&found->alias->event->keys, "RetirementLatencyMean") :
+				   NULL;
+
+	found->kind = COUNT_LATENCY;
+	if (mean && text_decimal_length(mean))
+		found->mean = strtod(mean, NULL);
+	else
+		lack(search, false,
+		     "a retirement latency needs sampling, and the list gives no mean");
+}
+
+/* Only the newest perf has the term "cpu". Lists use it on the TSC, which is alike on all CPUs. */
+static void share_out(struct search *search)
+{
+	const struct pmu *pmu = pmus_find(&search->table->tree->machine->pmus, search->cpus);
+
+	if (pmu && pmu->cpus && text_same(search->pmu, "msr") && text_same(search->event, "tsc"))
+		search->found->share =
+			(double)cpus_in_list(pmu->cpus) / search->table->facts.cpus_online;
+	else
+		lack(search, false,
+		     "its term \"cpu\" is known only for the TSC of one kind of core");
+}
+
+static void find(struct search *search, const char *name)
+{
+	struct countable *found = search->found;
+
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		if (!strcasecmp(name, times[i].name))
+			found->kind = times[i].kind;
+	if (found->kind != COUNT_EVENT)
+		return;
+	/* Intel's files and older lists name it without its PMU. */
+	if (!split_name(search, strcasecmp(name, "tsc") != 0 ? name : "msr@tsc@"))
+		lack(search, true, "it is not an event's name, or a PMU with terms");
+	else if (pmu_is_off(pmus_find(&search->table->tree->machine->pmus, search->home)))
+		lack(search, false,
+		     arena_printf(search->arena, "all the CPUs of %s are switched off",
+				  search->home));
+	else if (*found->modifiers && !text_only(found->modifiers, MODIFIERS) &&
+		 strcmp(found->modifiers, "R") != 0)
+		lack(search, true,
+		     arena_printf(search->arena, "\"%s\" is no modifier for counting",
+				  found->modifiers));
+	else if (!(search->pmu ? find_on_pmu(search) : find_anywhere(search)))
+		lack(search, true, "no event or metric has this name");
+	else if (!found->lack && !strcmp(found->modifiers, "R"))
+		use_mean_latency(search);
+	else if (!found->lack && search->cpus)
+		share_out(search);
+	found->has_terms = search->terms.n;
+	found->any_core = found->group && found->group->pmus.n && found->group->pmus.v[0]->core &&
+			  (!search->pmu || !strcmp(search->pmu, CORE_PMU));
+}
+
+const struct countable *countable_of(struct metric_table *table, const char *pmu, const char *name)
+{
+	struct arena *arena = table->arena;
+	const char *key = arena_printf(arena, "%s %s", pmu, name);
+	struct countable *found = map_get(&table->countables, key);
+	char *shown;
+
+	if (found)
+		return found;
+	shown = arena_strdup(arena, name);
+	for (char *at = shown; (at = strchr(at, '@'));)
+		*at = '/';
+	found = arena_copy(arena, &(struct countable){ .name = shown, .modifiers = "", .share = 1 },
+			   sizeof(*found));
+	find(&(struct search){ .table = table, .arena = arena, .home = pmu, .found = found }, name);
+	if (!table->settled)
+		*map_slot(arena, &table->countables, key) = found;
+	return found;
+}
+
+const char *countable_spelling(struct arena *arena, const struct countable *countable,
+			       const char *instance, const char *label)
+{
+	const char *pmu = instance ? instance : countable->group->name,
+		   *mods = countable->modifiers;
+
+	if (pmu)
+		return arena_printf(arena, "%s/%s%s%s/%s", pmu, countable->terms,
+				    label ? ",name=" : "", label ? label : "", mods);
+	if (label)
+		return arena_printf(arena, "%s/name=%s/%s", countable->terms, label, mods);
+	return arena_printf(arena, "%s%s%s", countable->terms, *mods ? ":" : "", mods);
+}
+
+bool countable_is_uncore(const struct countable *countable)
+{
+	const struct pmu_group *group = countable->group;
+
+	if (countable->kind != COUNT_EVENT || !group)
+		return false;
+	if (!group->pmus.n)
+		return group->name && strcmp(group->name, "msr") != 0;
+	return !group->pmus.v[0]->core && group->pmus.v[0]->cpumask;
+}

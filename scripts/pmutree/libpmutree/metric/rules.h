@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_METRIC_RULES_H
+#define PMUTREE_METRIC_RULES_H
+
+#include "util/diag.h"
+
+/* What metrics need to know of perf and of drivers. docs/descriptions.md explains the tables. */
+
+enum metric_rule_table {
+	RULES_SOFTWARE,
+	RULES_HARDWARE,
+	RULES_DRIVER_PMUS,
+	RULES_DRIVER_EVENTS,
+	RULES_COUNTERS,
+	RULES_GROUPS,
+	RULES_WORDS,
+	/* @glob is a part of an event's name, and @means how older CPUs spell it. */
+	RULES_SAMPLES,
+	RULES_UNITS,
+	RULES_RENAMED,
+	NR_METRIC_RULE_TABLES,
+};
+
+struct metric_rule {
+	const char *glob, *means;
+	/* These may be NULL. */
+	const char *cpus, *beside;
+};
+
+struct metric_rules {
+	VEC(struct metric_rule) tables[NR_METRIC_RULE_TABLES];
+};
+
+int metric_rules_read(struct ctx *ctx, const char *data, struct metric_rules *rules);
+/* The first rule for that word, or NULL. @cpuid may be NULL. */
+const struct metric_rule *metric_rule(const struct metric_rules *rules,
+				      enum metric_rule_table table, const char *word,
+				      const char *cpuid);
+
+#endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Intel's descriptions of metrics name the events to sample with. Those names come from a sheet
+ * that is shared by many CPUs, so some are another generation's, and some end in a flag.
+ */
+#include "metric/metrics.h"
+#include "util/text.h"
+
+#define PRECISE_SUFFIX "_PS"
+
+static const struct alias *usable_event(const struct metric_table *table,
+					const struct formula *formula, const char *name)
+{
+	const struct aliases *aliases = map_get(&table->aliases, text_lower(table->arena, name));
+
+	for (size_t i = 0; aliases && i < aliases->n; i++)
+		if (alias_is_usable(aliases->v[i]) &&
+		    (!strcmp(aliases->v[i]->event->pmu, formula->metric->pmu) ||
+		     !strcmp(formula->metric->pmu, CORE_PMU)))
+			return aliases->v[i];
+	return NULL;
+}
+
+static const struct alias *event_meant(const struct metric_table *table,
+				       const struct formula *formula, const char *name)
+{
+	const struct alias *alias = usable_event(table, formula, name);
+
+	vec_each(rule, &table->metric_rules->tables[RULES_SAMPLES]) {
+		const char *at = strstr(name, rule->glob);
+
+		if (!alias && at)
+			alias = usable_event(table, formula,
+					     arena_printf(table->arena, "%.*s%s%s",
+							  (int)(at - name), name, rule->means,
+							  at + strlen(rule->glob)));
+	}
+	return alias;
+}
+
+/* The names that follow SAMPLE_WITH in the text, up to the end of that sentence. */
+static struct strings names_in(struct arena *arena, const char *start, const char **rest)
+{
+	const char *end = strstr(start, ". ");
+
+	*rest = end ? end + 2 : "";
+	end = end ? end : start + strlen(start) - text_ends(start, ".");
+	return text_split(arena, arena_copy(arena, start, (size_t)(end - start)), ";");
+}
+
+struct sample_events formula_sample_events(const struct metric_table *table,
+					   const struct formula *formula)
+{
+	const char *text = metric_text(formula->metric, "PublicDescription"), *rest;
+	const char *start = text ? strstr(text, SAMPLE_WITH) : NULL;
+	struct sample_events events = {};
+	struct strings names;
+	struct map seen = {};
+
+	if (!start)
+		return events;
+	names = names_in(table->arena, start + strlen(SAMPLE_WITH), &rest);
+	vec_each(name, &names) {
+		const size_t length = strcspn(*name, ":");
+		char *bare = arena_copy(table->arena, *name, length);
+		struct sample_event event = { usable_event(table, formula, bare),
+					      text_starts(*name + length, ":p") };
+
+		if (!event.alias && text_ends(bare, PRECISE_SUFFIX)) {
+			bare[length - strlen(PRECISE_SUFFIX)] = '\0';
+			event.precise = true;
+		}
+		event.alias = event_meant(table, formula, bare);
+		if (event.alias && map_add(table->arena, &seen, event.alias->name))
+			vec_push(table->arena, &events, event);
+	}
+	return events;
+}
+
+const char *formula_description(const struct metric_table *table, const struct formula *formula)
+{
+	const char *text = metric_text(formula->metric, "PublicDescription"), *rest;
+	const char *start = text ? strstr(text, SAMPLE_WITH) : NULL;
+	const struct sample_events events = formula_sample_events(table, formula);
+	struct arena *arena = table->arena;
+	struct strings names = {};
+
+	if (!start || table->correcting != CORRECT_ALL)
+		return text;
+	names_in(arena, start + strlen(SAMPLE_WITH), &rest);
+	vec_each(event, &events)
+		vec_push(arena, &names, event->alias->event->name);
+	if (names.n)
+		rest = arena_printf(arena, SAMPLE_WITH "%s. %s", text_join(arena, &names, ";"),
+				    rest);
+	return text_trim(arena_printf(arena, "%.*s%s", (int)(start - text), text, rest));
+}

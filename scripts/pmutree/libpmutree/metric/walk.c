@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Gives the names in a formula their values, and notes which it met. */
+#include <math.h>
+
+#include "metric/metrics.h"
+#include "pmu/cpuid.h"
+#include "util/text.h"
+
+/* A metric is walked once, however often it is referred to. */
+struct visit {
+	bool done;
+	double value;
+};
+
+static double fault(struct walk *walk, const char *text)
+{
+	if (!walk->fault) {
+		walk->fault = text;
+		walk->faulty = walk->current;
+	}
+	return NAN;
+}
+
+static const struct countable *find(struct walk *walk, const char *name)
+{
+	struct arena *arena = walk->table->arena;
+	const char *mark = strchr(name, '?');
+
+	walk->has_parameter |= !!mark;
+	if (mark)
+		name = arena_printf(arena, "%.*s%" PRIu64 "%s", (int)(mark - name), name,
+				    walk->parameter, mark + 1);
+	return countable_of(walk->table, walk->pmu, name);
+}
+
+static const struct countable *meet(struct walk *walk, const char *name)
+{
+	const struct countable *countable = find(walk, name);
+
+	if (map_add(walk->table->arena, &walk->seen, countable->name))
+		vec_push(walk->table->arena, &walk->countables, countable);
+	return countable;
+}
+
+static double value_of_metric(struct walk *walk, struct formula *formula)
+{
+	struct arena *arena = walk->table->arena;
+	void **slot = map_slot(arena, &walk->values, map_key_of(arena, formula));
+	struct visit *visit = *slot;
+
+	if (visit && !visit->done) {
+		walk->cycle |= !walk->fault;
+		return fault(walk, formula == walk->current ?
+					   "it refers to itself" :
+					   arena_printf(arena, "it refers to itself, through %s",
+							formula->name));
+	}
+	if (visit)
+		return visit->value;
+	*slot = visit = arena_new(arena, struct visit);
+	vec_push(arena, &walk->formulas, formula);
+	visit->value = walk->metric ? walk->metric(walk->data, formula) :
+				      walk_formula(walk, formula, &formula->value);
+	visit->done = true;
+	return visit->value;
+}
+
+static double value_of_name(struct walk *walk, const char *name)
+{
+	struct formula *formula = metric_referred(walk->table, walk->current, name);
+	const struct countable *countable;
+
+	/* An entry may be both an event and a metric over it. */
+	if (formula &&
+	    (formula != walk->current || walk->in_threshold || find(walk, name)->undefined))
+		return value_of_metric(walk, formula);
+	countable = meet(walk, name);
+	if (!walk->count || countable->lack)
+		return NAN;
+	return countable->kind == COUNT_LATENCY ?
+		       countable->mean :
+		       walk->count(walk->data, countable) * countable->share;
+}
+
+/* How many PMUs an event's count is the sum of, and with @in_all how many counters. */
+static double sources_of(struct walk *walk, const char *name, bool in_all)
+{
+	const struct countable *countable = meet(walk, name);
+	const double instances =
+		countable->group && countable->group->pmus.n ? (double)countable->group->pmus.n : 1;
+
+	if (countable->lack)
+		return NAN;
+	if (!in_all)
+		return instances;
+	if (countable_is_uncore(countable))
+		return instances * walk->facts.packages;
+	return walk->facts.system_wide == 0 ? 1 : walk->facts.cpus_online;
+}
+
+static double value_of_literal(struct walk *walk, const char *name)
+{
+	double value;
+
+	if (!facts_literal(&walk->facts, name, &value))
+		return fault(walk,
+			     arena_printf(walk->table->arena, "perf has no literal #%s", name));
+	if (isnan(value))
+		walk->unknown = name;
+	return value;
+}
+
+static double is_cpu(struct walk *walk, const char *pattern)
+{
+	struct arena *arena = walk->table->arena;
+	const struct pmu *pmu = pmus_find(&walk->table->tree->machine->pmus, walk->pmu);
+	const char *id = pmu && pmu->cpuid ? pmu->cpuid : walk->table->cpuid;
+
+	if (strchr(pattern, '?') || strlen(pattern) > LIMIT_PATTERN)
+		return fault(walk, arena_printf(arena, "\"%.40s\" is no CPU id", pattern));
+	return id ? (double)cpuid_matches(cpuid_arch(id), cpuid_normal(arena, pattern), id) : NAN;
+}
+
+static double look_up(void *data, const struct expr *node)
+{
+	struct walk *walk = data;
+
+	switch (node->kind) {
+	case EXPR_NAME:
+		return value_of_name(walk, node->name);
+	case EXPR_LITERAL:
+		return value_of_literal(walk, node->name);
+	case EXPR_CPUID_IS:
+		return is_cpu(walk, node->name);
+	case EXPR_HAS_EVENT:
+		if (!find(walk, node->name)->lack)
+			return 1;
+		walk->not_found = find(walk, node->name)->name;
+		return 0;
+	default:
+		return sources_of(walk, node->name, node->kind == EXPR_AGGR_NR);
+	}
+}
+
+struct walk walk_of(struct metric_table *table, const struct formula *formula)
+{
+	return (struct walk){ .table = table, .facts = table->facts, .pmu = formula->metric->pmu };
+}
+
+double walk_formula(struct walk *walk, struct formula *formula, struct parsed *parsed)
+{
+	struct arena *arena = walk->table->arena;
+	const struct expr *expr = parsed_expr(arena, parsed);
+	struct formula *outer = walk->current;
+	const bool was_in_threshold = walk->in_threshold;
+	double value;
+
+	walk->current = formula;
+	walk->in_threshold = parsed == &formula->threshold;
+	if (!outer && !walk->in_threshold)
+		*map_slot(arena, &walk->values, map_key_of(arena, formula)) =
+			arena_new(arena, struct visit);
+	if (++walk->depth > LIMIT_METRIC_DEPTH)
+		value = fault(
+			walk,
+			arena_printf(arena,
+				     "metrics refer to each other deeper than the limit of %d",
+				     LIMIT_METRIC_DEPTH));
+	else if (!expr)
+		value = fault(walk, parsed->fault ? parsed->fault : "it has no formula");
+	else
+		value = expr_value(expr, look_up, walk);
+	/* In an upstream's list the first is the one meant, as perf has always used that. */
+	if (formula->rival && !formula->metric->collected) {
+		walk->ambiguous = formula;
+		value = NAN;
+	}
+	walk->depth--;
+	walk->current = outer;
+	walk->in_threshold = was_in_threshold;
+	return value;
+}
+
+double walk_unknown_metric(UNUSED void *data, UNUSED struct formula *formula)
+{
+	return NAN;
+}
+
+struct walk walk_shallow(struct metric_table *table, struct formula *formula, struct parsed *parsed)
+{
+	struct walk walk = walk_of(table, formula);
+
+	walk.metric = walk_unknown_metric;
+	walk_formula(&walk, formula, parsed);
+	return walk;
+}
+
+struct formulas metrics_using(struct metric_table *table, const struct alias *alias)
+{
+	const char *name = alias->event->name;
+	/* A formula spells at least this much of the name without a backslash. */
+	const char *start = arena_copy(table->arena, name, strspn(name, ALNUM "_."));
+	struct formulas found = {};
+
+	vec_each(formula, &table->formulas) {
+		struct walk walk;
+		bool uses = false;
+
+		if (!(*formula)->value.key || !strcasestr((*formula)->value.key->text, start))
+			continue;
+		walk = walk_shallow(table, *formula, &(*formula)->value);
+		vec_each(countable, &walk.countables)
+			uses |= (*countable)->alias == alias;
+		if (uses)
+			vec_push(table->arena, &found, *formula);
+	}
+	return found;
+}
+
+struct loc walk_fault_loc(const struct walk *walk)
+{
+	return walk->faulty->value.key ? walk->faulty->value.key->loc : walk->faulty->metric->loc;
+}
+
+const char *walk_lack(const struct walk *walk)
+{
+	struct arena *arena = walk->table->arena;
+
+	if (walk->fault)
+		return arena_printf(arena, "%s: %s", walk->faulty->name, walk->fault);
+	if (walk->ambiguous)
+		return arena_printf(
+			arena, "%s: it has two formulas, at %s:%" PRIu32 " and %s:%" PRIu32,
+			walk->ambiguous->name, walk->ambiguous->metric->loc.file,
+			walk->ambiguous->metric->loc.line, walk->ambiguous->rival->metric->loc.file,
+			walk->ambiguous->rival->metric->loc.line);
+	vec_each(countable, &walk->countables)
+		if ((*countable)->lack)
+			return arena_printf(arena, "%s: %s", (*countable)->name,
+					    (*countable)->lack);
+	/* Such a formula says 0, which is no measurement. */
+	if (walk->not_found && !walk->countables.n)
+		return arena_printf(arena, "%s: the machine does not have it", walk->not_found);
+	return NULL;
+}

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/metric.h"
+
+const struct key *metric_key(const struct metric *metric, const char *name)
+{
+	if (keys_text(&metric->keys, name))
+		return keys_find(&metric->keys, name);
+	return metric->standard ? metric_key(metric->standard, name) : NULL;
+}
+
+const char *metric_text(const struct metric *metric, const char *name)
+{
+	const struct key *key = metric_key(metric, name);
+
+	return key ? key->text : NULL;
+}
+
+struct keys metric_all_keys(struct arena *arena, const struct metric *metric)
+{
+	return metric->standard ? keys_layered(arena, &metric->standard->keys, &metric->keys) :
+				  metric->keys;
+}
+
+void metric_put(struct arena *arena, struct metric *metric, const char *name, const char *text,
+		struct loc loc)
+{
+	if (text && *text)
+		vec_push(arena, &metric->keys, (struct key){ name, text, loc });
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "pmu/cpuid.h"
+
+#include "util/text.h"
+
+#define MIDR_VERSION UINT64_C(0x00f0000f)
+
+bool arch_known(const char *name)
+{
+	static const char *const names[] = { "arm",	"arm64", "loongarch", "nds32",
+					     "powerpc", "riscv", "s390",      "x86" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return false;
+}
+
+static bool hex_id(const char *id, uint64_t *value)
+{
+	return !strncasecmp(id, "0x", 2) && text_to_number(id, value);
+}
+
+const char *cpuid_arch(const char *id)
+{
+	uint64_t value;
+
+	/* The top byte of a MIDR names the implementer; that of a PVR is zero. */
+	if (hex_id(id, &value))
+		return value >> 24 ? "arm64" : value >> 16 ? "powerpc" : "nds32";
+	if (text_glob("0x*-0x*-0x*", id))
+		return "riscv";
+	if (text_glob("IBM?[0-9]*", id))
+		return "s390";
+	return text_glob("[a-z]*-[0-9]*-*", id) ? "x86" : NULL;
+}
+
+const char *cpuid_normal(struct arena *arena, const char *id)
+{
+	uint64_t value;
+
+	if (!hex_id(id, &value) || !(value >> 16))
+		return id;
+	return arena_printf(arena, "0x%0*" PRIx64, value >> 24 ? 16 : 8, value);
+}
+
+const char *cpuid_of_midr(struct arena *arena, uint64_t implementer, uint64_t part,
+			  uint64_t variant, uint64_t revision)
+{
+	/* The "architecture" field is 0xf on every core that has a PMU list. */
+	return arena_printf(arena, "0x%016" PRIx64,
+			    implementer << 24 | variant << 20 | 0xf0000 | part << 4 | revision);
+}
+
+const char *cpuid_first_revision(struct arena *arena, const char *id)
+{
+	uint64_t midr;
+
+	return hex_id(id, &midr) && midr >> 24 ?
+		       arena_printf(arena, "0x%016" PRIx64, midr & ~MIDR_VERSION) :
+		       id;
+}
+
+static bool x86_matches(const char *pattern, const char *id)
+{
+	char model[LIMIT_PATTERN];
+
+	if (pattern_matches(pattern, id))
+		return true;
+	if (!text_glob("*-*-*-*", id))
+		return false;
+	snprintf(model, sizeof(model), "%.*s", (int)(strrchr(id, '-') - id), id);
+	return pattern_matches(pattern, model);
+}
+
+bool cpuid_matches(const char *arch, const char *pattern, const char *id)
+{
+	const char *id_arch = cpuid_arch(id);
+	uint64_t wanted, midr;
+
+	/* 32-bit Arm has the same MIDR. */
+	if (text_same(arch, "arm"))
+		arch = "arm64";
+	if (arch && id_arch && strcmp(arch, id_arch) != 0 && strcmp(arch, "loongarch") != 0)
+		return false;
+	if (text_same(arch, "arm64") && hex_id(pattern, &wanted))
+		return hex_id(id, &midr) && !((midr ^ wanted) & ~MIDR_VERSION) &&
+		       (midr & MIDR_VERSION) >= (wanted & MIDR_VERSION);
+	return text_same(arch, "x86") ? x86_matches(pattern, id) : pattern_matches(pattern, id);
+}
+
+static const char *midr_key(struct arena *arena, uint64_t midr)
+{
+	return arena_printf(arena, "midr %" PRIx64, midr & ~MIDR_VERSION);
+}
+
+struct strings cpuid_pattern_keys(struct arena *arena, const char *arch, const char *pattern)
+{
+	struct strings keys = {};
+	uint64_t midr;
+	bool exact;
+
+	if (!arch || !text_starts(arch, "arm") || !hex_id(pattern, &midr))
+		return pattern_starts(arena, pattern, &exact);
+	vec_push(arena, &keys, midr_key(arena, midr));
+	return keys;
+}
+
+struct strings cpuid_keys(struct arena *arena, const char *id)
+{
+	struct strings keys = {};
+	uint64_t midr;
+
+	vec_push(arena, &keys, text_lower(arena, id));
+	if (hex_id(id, &midr))
+		vec_push(arena, &keys, midr_key(arena, midr));
+	return keys;
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A machine's CPU id, from what its kernel publishes, spelt as perf spells it. */
+#include <sys/auxv.h>
+
+#include "alias/manifest.h"
+#include "pmu/cpuid.h"
+#include "pmu/sysfs.h"
+#include "util/file.h"
+#include "util/text.h"
+
+/* The value of the first line "key : value", or NULL. */
+static char *value_of(struct arena *arena, const char *text, const char *key)
+{
+	for (const char *line = text; line; line = strchr(line, '\n')) {
+		line += *line == '\n';
+		if (!text_starts(line, key))
+			continue;
+		line += strlen(key);
+		line += strspn(line, " \t");
+		if (*line == ':')
+			return text_trim(arena_copy(arena, line + 1, strcspn(line + 1, "\n")));
+	}
+	return NULL;
+}
+
+static const char *x86_id(struct arena *arena, const char *cpuinfo)
+{
+	const char *vendor = value_of(arena, cpuinfo, "vendor_id");
+	const char *family = value_of(arena, cpuinfo, "cpu family");
+	const char *model = value_of(arena, cpuinfo, "model");
+	const char *stepping = value_of(arena, cpuinfo, "stepping");
+
+	if (!vendor || !family || !model || !stepping)
+		return NULL;
+	return arena_printf(arena, "%s-%s-%lX-%lX", vendor, family, strtoul(model, NULL, 10),
+			    strtoul(stepping, NULL, 10));
+}
+
+/* A POWER that acts as an older one still shows its own PVR, and only the kernel's word differs. */
+static bool is_in_compatibility_mode(void)
+{
+	/* NOLINTBEGIN(performance-no-int-to-ptr) */
+	const char *real = (const char *)getauxval(AT_BASE_PLATFORM);
+	const char *acted = (const char *)getauxval(AT_PLATFORM);
+	/* NOLINTEND(performance-no-int-to-ptr) */
+
+	return real && !text_same(real, acted);
+}
+
+/* revision : 2.2 (pvr 004e 1202) */
+static const char *powerpc_id(struct arena *arena, const char *cpuinfo)
+{
+	const char *revision = value_of(arena, cpuinfo, "revision");
+	const char *pvr = revision ? strstr(revision, "(pvr ") : NULL;
+
+	if (!pvr || !text_glob("(pvr ???? ???[0-9a-f])*", pvr))
+		return NULL;
+	if (is_in_compatibility_mode())
+		return "0x00ffffff";
+	return arena_printf(arena, "0x%.4s%.4s", pvr + strlen("(pvr "), pvr + strlen("(pvr 004e "));
+}
+
+static const char *riscv_id(struct arena *arena, const char *cpuinfo)
+{
+	const char *vendor = value_of(arena, cpuinfo, "mvendorid");
+	const char *arch = value_of(arena, cpuinfo, "marchid");
+	const char *implementation = value_of(arena, cpuinfo, "mimpid");
+
+	if (!vendor || !arch || !implementation)
+		return NULL;
+	return arena_printf(arena, "%s-%s-%s", vendor, arch, implementation);
+}
+
+/*
+ * IBM,3906,704,M03,3.5,002f: maker, type and model, then the counter facility's version and rights.
+ */
+static int s390_id(struct ctx *ctx, const char **id)
+{
+	const char *sysinfo = file_read_text(ctx, "/proc/sysinfo", LIMIT_FILE_BYTES), *levels;
+	static const char *const keys[] = { "Manufacturer", "Type", "Model" };
+	struct strings parts = {};
+	char *words;
+
+	if (!sysinfo || file_read_value(ctx, "/proc", "service_levels", &levels))
+		return -1;
+	for (size_t i = 0; i <= ARRAY_SIZE(keys); i++) {
+		const bool facility = i == ARRAY_SIZE(keys);
+
+		words = value_of(ctx->arena, facility ? levels : sysinfo,
+				 facility ? "CPU-MF" : keys[i]);
+		for (const char *word; (word = strsep(&words, " "));) {
+			if (!facility && *word)
+				vec_push(ctx->arena, &parts, word);
+			else if (text_starts(word, "version=") ||
+				 text_starts(word, "authorization="))
+				vec_push(ctx->arena, &parts, strchr(word, '=') + 1);
+		}
+	}
+	*id = text_join(ctx->arena, &parts, ",");
+	return 0;
+}
+
+/* Variant and revision aside. */
+static bool same_core(const char *one, const char *other)
+{
+	return !((strtoull(one, NULL, 16) ^ strtoull(other, NULL, 16)) & 0xff00fff0);
+}
+
+static void add_midr(struct arena *arena, const char *id, struct strings *ids)
+{
+	vec_each(known, ids)
+		if (same_core(*known, id))
+			return;
+	vec_push(arena, ids, id);
+}
+
+int sysfs_midrs(struct ctx *ctx, const char *root, const char *cpus, struct strings *ids)
+{
+	*ids = (struct strings){};
+	for (const char *at = cpus; *at && strchr(DIGITS, *at); at += *at != '\0') {
+		char *end;
+		const uint64_t first = strtoull(at, &end, 10);
+		const uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
+
+		/* An offline CPU has no registers to show, and neither has any but Arm's. */
+		for (uint64_t cpu = first, absent = 0; cpu <= last && absent < 8; cpu++) {
+			const char *id;
+
+			if (file_read_value(ctx, root,
+					    arena_printf(ctx->arena,
+							 "devices/system/cpu/cpu%" PRIu64
+							 "/regs/identification/midr_el1",
+							 cpu),
+					    &id))
+				return -1;
+			absent = id ? 0 : absent + 1;
+			if (id)
+				add_midr(ctx->arena, id, ids);
+		}
+		at = end;
+	}
+	return 0;
+}
+
+static int first_midr(struct ctx *ctx, const char *root, const char **id)
+{
+	struct strings ids;
+	const int err = sysfs_midrs(ctx, root, "0-7", &ids);
+
+	*id = ids.n ? ids.v[0] : NULL;
+	return err;
+}
+
+int host_cpuid(struct ctx *ctx, const char **id)
+{
+	static const char *(*const parsers[])(struct arena *, const char *) = { x86_id, powerpc_id,
+										riscv_id };
+	const char *cpuinfo = file_read_text(ctx, "/proc/cpuinfo", LIMIT_FILE_BYTES);
+
+	*id = NULL;
+	if (!cpuinfo)
+		return -1;
+	if (strstr(cpuinfo, "IBM/S390"))
+		return s390_id(ctx, id);
+	for (size_t i = 0; i < ARRAY_SIZE(parsers) && !*id; i++)
+		*id = parsers[i](ctx->arena, cpuinfo);
+	if (!*id && first_midr(ctx, REAL_SYSFS, id))
+		return -1;
+	return *id ? 0 :
+		     diag_error(ctx, NOWHERE,
+				"cannot tell this machine's CPU; give --cpuid or --model");
+}
+
+/* cpu:type:x86,ven0000fam0006mod008F:feature:..., which has no stepping. */
+static const char *modalias_id(struct arena *arena, const char *modalias)
+{
+	static const char *const vendors[] = {
+		[0] = "GenuineIntel", [2] = "AuthenticAMD", [9] = "HygonGenuine"
+	};
+	uint64_t numbers[3];
+
+	if (!modalias || !text_glob("cpu:type:x86,ven????fam????mod????*", modalias))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		numbers[i] = strtoull(
+			arena_copy(arena, modalias + strlen("cpu:type:x86,ven") + 7 * i, 4), NULL,
+			16);
+	if (numbers[0] >= ARRAY_SIZE(vendors) || !vendors[numbers[0]])
+		return NULL;
+	return arena_printf(arena, "%s-%" PRIu64 "-%" PRIX64, vendors[numbers[0]], numbers[1],
+			    numbers[2]);
+}
+
+int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id)
+{
+	const char *marker, *modalias;
+
+	if (file_read_value(ctx, root, MARKER_FILE, &marker) ||
+	    file_read_value(ctx, root, "devices/system/cpu/modalias", &modalias))
+		return -1;
+	*id = value_of(ctx->arena, marker, "cpuid");
+	if (*id || text_same(path_real(ctx->arena, root), REAL_SYSFS))
+		return 0;
+	*id = modalias_id(ctx->arena, modalias);
+	return *id ? 0 : first_midr(ctx, root, id);
+}

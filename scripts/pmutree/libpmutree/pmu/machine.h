@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_PMU_MACHINE_H
+#define PMUTREE_PMU_MACHINE_H
+
+#include "pmu/format.h"
+#include "util/map.h"
+
+#define PMU_DEVICES "bus/event_source/devices"
+
+#define UNCORE_PREFIX "uncore_"
+/*
+ * How a kernel older than an Intel server names the units that it discovers:
+ * PREFIX<type>_<instance>.
+ */
+#define DISCOVERED_PREFIX "uncore_type_"
+
+/* A sysfs file of one line. The name is relative, and may have directories. */
+struct attribute {
+	const char *name;
+	const char *text;
+};
+
+struct attributes {
+	struct attribute *v;
+	size_t n, cap;
+};
+
+#define UNCORE_FIXED_EVENT 0xff
+
+/* Whether that event of an Intel uncore PMU has a counter. Only a description knows. */
+enum fixed_counter {
+	FIXED_UNKNOWN,
+	FIXED_ABSENT,
+	FIXED_PRESENT,
+};
+
+/* One instance: uncore_cbox_0 and uncore_cbox_1 are two. */
+struct pmu {
+	const char *name;
+	/* For a PMU that its kernel knows only by a number, the unit's name in newer kernels. */
+	const char *known_as;
+	uint32_t type;
+	/* Neighbours with equal formats share one. */
+	const struct format *format;
+	bool core;
+	enum fixed_counter fixed_counter;
+	/* These four may be NULL. @cpuid is the MIDR of an Arm core PMU's CPUs. */
+	const char *cpumask, *cpus, *identifier, *cpuid;
+	/* The MIDRs of its CPUs that are of other kinds than @cpuid. Nearly always none. */
+	struct strings other_cpuids;
+	/* What else perf reads there, such as caps/. */
+	struct attributes others;
+	/* The files that its kernel has in events/, and their names in lower case. */
+	struct attributes kernel_events;
+	struct map kernel_names;
+};
+
+struct pmus {
+	struct pmu *v;
+	size_t n, cap;
+	/* From a name to its place in @v. Add PMUs through pmus_put(). */
+	struct map places;
+};
+
+enum machine_origin {
+	MACHINE_UNKNOWN,
+	MACHINE_DESCRIBED,
+	/* A model with no description of its own. It has core PMUs at most. */
+	MACHINE_BORROWED,
+	MACHINE_SYSFS,
+};
+
+struct machine {
+	enum machine_origin origin;
+	struct pmus pmus;
+	/* Files below devices/system/cpu. */
+	struct attributes cpu_files;
+};
+
+/* A kind of core stays in sysfs when all its CPUs are switched off, and can then count nothing. */
+static inline bool pmu_is_off(const struct pmu *pmu)
+{
+	return pmu && pmu->cpus && !*pmu->cpus;
+}
+
+struct pmu *pmus_find(const struct pmus *pmus, const char *name);
+/* Adds the PMU, or replaces the one of its name. */
+void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu);
+void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute file);
+/* Takes the files that @ours has as @dir/NAME out of those that count as the kernel's. */
+void pmu_disown(struct arena *arena, struct pmu *pmu, const struct map *ours, const char *dir);
+/* uncore_cha for uncore_cha_12: the name without its instance number. */
+const char *pmu_family(struct arena *arena, const char *instance);
+/* Whether @instance is @name, or @name with an instance number. "a,b" stands for aN_bN. */
+bool pmu_name_matches(const char *name, const char *instance);
+
+#endif

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_PMU_RULES_H
+#define PMUTREE_PMU_RULES_H
+
+#include "model/list.h"
+#include "pmu/machine.h"
+
+/* What reading and fitting must know about hardware. events/pmus/rules.json has the facts. */
+
+/* A list's Unit whose PMU is not uncore_<unit>. @unit is a glob; no @pmu keeps its name. */
+struct unit_rule {
+	const char *unit, *pmu;
+};
+
+struct msr_rule {
+	uint64_t index;
+	const char *term;
+	/* Which item of a list such as "0xB7, 0xBB" goes with this MSR when it stands alone. */
+	uint64_t item;
+	/* Unknown to older copies of jevents.py. */
+	bool later;
+};
+
+/* An event whose list names a counter, and gives no encoding that the driver takes. */
+struct counter_rule {
+	const char *name;
+	/* NULL keeps the event's own. */
+	const char *pmu;
+	struct terms terms;
+	/* As for an MSR. */
+	bool later;
+};
+
+struct counter_rules {
+	struct counter_rule *v;
+	size_t n, cap;
+};
+
+/* PMUs that take a unit's events on a machine with no PMU of its name. The first there wins. */
+struct pmu_rule {
+	const char *pmu;
+	struct strings others;
+	/* What the rule rests on, where that is not the driver. */
+	const char *basis;
+};
+
+/* On a PMU without @term, @other holds the same bits, less the lowest @shift. */
+struct term_rule {
+	const char *term, *other;
+	uint64_t shift;
+};
+
+/* The driver @keeps these bits of config1 if the @mask of config is one of the @configs. */
+struct filter_rule {
+	const char *cpus, *pmu;
+	uint64_t mask, keeps;
+	VEC(uint64_t) configs;
+};
+
+/* Where the kernel has no alias named @without, the @event with this @config gets these @terms. */
+struct stand_in_rule {
+	const char *event, *without;
+	uint64_t config;
+	struct terms terms;
+	struct fault_kind kind;
+};
+
+/* For the CPUs that match, the PMU of each type of unit that a kernel can discover, or "". */
+struct discovery_rule {
+	const char *cpus;
+	struct strings pmus;
+};
+
+struct meaning {
+	const char *glob, *means;
+};
+
+struct meanings {
+	struct meaning *v;
+	size_t n, cap;
+};
+
+struct rules {
+	VEC(struct unit_rule) units;
+	/* From the Core Role Name of Intel's mapfile to the PMU. */
+	struct meanings roles;
+	/* The same from the name of one of Intel's files, where no mapfile says. */
+	struct meanings role_files;
+	VEC(struct msr_rule) msrs;
+	struct counter_rules core_fixed, uncore_fixed, free_running;
+	/* Events that old lists give no key of an encoding, as it is zero. */
+	struct counter_rules code_zero;
+	VEC(struct pmu_rule) pmus;
+	VEC(struct term_rule) terms;
+	VEC(struct filter_rule) filters;
+	VEC(struct stand_in_rule) stand_ins;
+	VEC(struct discovery_rule) discovered;
+	/* From what people call a CPU to its id, and from a PMU to its kernel module. */
+	struct meanings nicknames, drivers;
+};
+
+int read_rules(struct ctx *ctx, const char *path, struct rules *rules);
+
+const char *rules_pmu_of_unit(struct arena *arena, const struct rules *rules, const char *unit);
+/* These give NULL when no rule applies. */
+const struct msr_rule *rules_msr(const struct rules *rules, uint64_t index);
+const struct counter_rule *rules_counter(const struct counter_rules *table, const char *event);
+const char *rules_meaning(const struct meanings *table, const char *word);
+
+/* Sets known_as of the machine's discovered PMUs. @cpuid may be NULL. */
+void rules_name_discovered(const struct rules *rules, const char *cpuid, struct machine *machine);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_PMU_SYSFS_H
+#define PMUTREE_PMU_SYSFS_H
+
+#include "pmu/machine.h"
+#include "util/diag.h"
+
+#define REAL_SYSFS "/sys"
+
+/* The directory of a PMU, even where its link has been flattened. */
+const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *name);
+
+enum sysfs_depth {
+	/* What fitting needs: formats, identifiers, and the names of the kernel's aliases. */
+	SYSFS_TO_FIT,
+	/* Less: no formats and no aliases, until sysfs_complete() reads them. */
+	SYSFS_TO_MATCH,
+	/* Also what a copy needs for perf to use it. */
+	SYSFS_TO_COPY,
+};
+
+int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine);
+
+/* Reads the rest of what fitting needs, for the PMUs whose names @wanted has. */
+int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
+		   struct machine *machine);
+
+/* The id of the CPU that a sysfs describes, or NULL when it does not say. */
+int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id);
+/* One MIDR for each kind of core in a list such as "4-7,12". */
+int sysfs_midrs(struct ctx *ctx, const char *root, const char *cpus, struct strings *ids);
+/* The id of the CPU that the program runs on. */
+int host_cpuid(struct ctx *ctx, const char **id);
+
+#endif

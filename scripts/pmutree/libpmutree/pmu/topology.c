@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "pmu/topology.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "pmu/sysfs.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define TSC_SAMPLE_NS 10000000
+
+uint64_t cpus_in_list(const char *list)
+{
+	uint64_t count = 0;
+
+	for (const char *at = list; at && *at && strchr(DIGITS, *at); at += *at != '\0') {
+		char *end;
+		const uint64_t first = strtoull(at, &end, 10);
+		const uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
+
+		count += last >= first ? last - first + 1 : 0;
+		at = end;
+	}
+	return count;
+}
+
+static double number_of(const char *text)
+{
+	uint64_t value;
+
+	return text && text_to_number(text, &value) ? (double)value : NAN;
+}
+
+static const char *attribute_of(const struct attributes *files, const char *name)
+{
+	vec_each(file, files)
+		if (!strcmp(file->name, name))
+			return file->text;
+	return NULL;
+}
+
+/* The CPUs of one core, die or package all have the same list of siblings. */
+static double different_lists(struct arena *arena, const struct machine *machine, const char *name,
+			      double otherwise)
+{
+	struct map lists = {};
+
+	vec_each(file, &machine->cpu_files)
+		if (!strcmp(path_base(file->name), name))
+			map_add(arena, &lists, file->text);
+	return lists.n ? (double)lists.n : otherwise;
+}
+
+static void read_topology(struct arena *arena, const struct machine *machine, struct facts *facts)
+{
+	const uint64_t online = cpus_in_list(attribute_of(&machine->cpu_files, "online"));
+	const uint64_t present = cpus_in_list(attribute_of(&machine->cpu_files, "present"));
+
+	facts->cpus_online = online ? (double)online : NAN;
+	facts->cpus = present ? (double)present : facts->cpus_online;
+	facts->cores = different_lists(arena, machine, "thread_siblings_list", facts->cpus_online);
+	facts->packages = different_lists(arena, machine, "physical_package_id", 1);
+	facts->dies = different_lists(arena, machine, "die_cpus_list", facts->packages);
+	/* Where the firmware does not describe dies, some kernels make each CPU one. */
+	if (facts->dies > facts->cores ||
+	    (facts->dies == facts->cores && facts->cores > facts->packages))
+		facts->dies = facts->packages;
+	facts->smt_on = number_of(attribute_of(&machine->cpu_files, "smt/active"));
+	if (isnan(facts->smt_on))
+		facts->smt_on = facts->cores < facts->cpus_online;
+}
+
+int facts_read(struct ctx *ctx, const char *sysfs, const struct machine *machine,
+	       struct facts *facts)
+{
+	const char *watchdog = NULL, *chips, *cores;
+
+	*facts = (struct facts){ NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, true, false, 1, 1 };
+	if (!sysfs)
+		return 0;
+	facts->is_host = text_same(path_real(ctx->arena, sysfs), REAL_SYSFS);
+	if (file_read_value(ctx, sysfs, "devices/hv_24x7/interface/sockets", &chips) ||
+	    file_read_value(ctx, sysfs, "devices/hv_24x7/interface/coresperchip", &cores) ||
+	    (facts->is_host && file_read_value(ctx, "/proc/sys/kernel", "nmi_watchdog", &watchdog)))
+		return -1;
+	if (number_of(chips) <= LIMIT_PMUS && number_of(cores) <= LIMIT_PMUS) {
+		facts->chips = (uint64_t)number_of(chips);
+		facts->cores_of_chip = (uint64_t)number_of(cores);
+	}
+	facts->watchdog = !facts->is_host || number_of(watchdog) > 0;
+	facts->has_pmem = path_exists(path_join(ctx->arena, sysfs, "firmware/acpi/tables/NFIT"));
+	vec_each(pmu, &machine->pmus)
+		if (pmu->core && number_of(attribute_of(&pmu->others, "caps/slots")) > 0)
+			facts->slots = number_of(attribute_of(&pmu->others, "caps/slots"));
+	read_topology(ctx->arena, machine, facts);
+	return 0;
+}
+
+struct facts facts_of_package(const struct facts *facts)
+{
+	struct facts one = *facts;
+
+	one.cores /= facts->packages;
+	one.cpus_online /= facts->packages;
+	one.cpus /= facts->packages;
+	one.dies /= facts->packages;
+	one.packages = 1;
+	return one;
+}
+
+/* The kernel does not publish it, and CPUID gives it on only some CPUs, so it is timed. */
+static double tsc_frequency(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	static double frequency;
+	struct timespec start, end;
+	uint64_t ticks;
+
+	if (frequency > 0)
+		return frequency;
+	/* The first call is slow. */
+	clock_gettime(CLOCK_MONOTONIC_RAW, &start);
+	clock_gettime(CLOCK_MONOTONIC_RAW, &start);
+	ticks = __builtin_ia32_rdtsc();
+	nanosleep(&(struct timespec){ .tv_nsec = TSC_SAMPLE_NS }, NULL);
+	clock_gettime(CLOCK_MONOTONIC_RAW, &end);
+	ticks = __builtin_ia32_rdtsc() - ticks;
+	frequency = (double)ticks / ((double)(end.tv_sec - start.tv_sec) +
+				     (double)(end.tv_nsec - start.tv_nsec) / 1e9);
+	return frequency;
+#else
+	return NAN;
+#endif
+}
+
+bool facts_literal(const struct facts *facts, const char *name, double *value)
+{
+	const struct {
+		const char *name;
+		double value;
+	} literals[] = {
+		{ "smt_on", facts->smt_on },
+		{ "core_wide", facts->system_wide },
+		{ "target_cpu", facts->system_wide },
+		{ "num_cores", facts->cores },
+		{ "num_cpus", facts->cpus },
+		{ "num_cpus_online", facts->cpus_online },
+		{ "num_dies", facts->dies },
+		{ "num_packages", facts->packages },
+		{ "slots", facts->slots },
+		{ "has_pmem", facts->has_pmem },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(literals); i++) {
+		*value = literals[i].value;
+		if (!strcasecmp(name, literals[i].name))
+			return true;
+	}
+	if (strcasecmp(name, "system_tsc_freq") != 0)
+		return false;
+	*value = isnan(facts->packages) ? NAN : tsc_frequency();
+	return true;
+}

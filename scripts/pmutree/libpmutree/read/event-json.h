@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_READ_EVENT_JSON_H
+#define PMUTREE_READ_EVENT_JSON_H
+
+#include "read/formats.h"
+#include "read/json-keys.h"
+
+/* One event's object, in Linux's JSON and in Intel's, which it grew from. */
+
+struct event_json {
+	struct reader *reader;
+	const struct json *json;
+	const cJSON *keys[NR_EVENT_KEYS];
+	struct event event;
+	/* An error has been reported, so the event is not to be added. */
+	bool failed;
+};
+
+/* Sorts the object's keys. @unknown gets each key that is not in the table, and @entry. */
+int event_json_open(struct event_json *entry, struct reader *reader, const struct json *json,
+		    const cJSON *object, void (*unknown)(const cJSON *item, void *entry));
+void event_json_unknown_key(const cJSON *item, void *data);
+/* Why an event would count something else without this unknown key, if it might. */
+enum reason event_json_doubt(const cJSON *item);
+
+/* Intel's words for a value that is absent or not yet known. */
+bool event_json_is_blank(const char *text);
+
+/* These give 0, "" or NULL for a key that is absent or bad. */
+uint64_t event_json_number(struct event_json *entry, enum event_key key);
+const char *event_json_peek(struct event_json *entry, enum event_key key);
+const char *event_json_text(struct event_json *entry, enum event_key key);
+
+/* Name, PMU, descriptions, scale and flags. Absent keys leave the event as it was. */
+void event_json_describe(struct event_json *entry);
+/* Terms and period. Filter is left to the caller, as the two formats differ on it. */
+void event_json_encode(struct event_json *entry);
+/* Adds the terms that Filter spells out. */
+void event_json_filter(struct event_json *entry);
+void event_json_apply(struct event_json *entry, const struct counter_rule *rule);
+bool event_json_on_fixed_counter(struct event_json *entry);
+void event_json_add_metric(struct event_json *entry, const char *name,
+			   const struct metric *standard);
+/* Adds the event, or counts it as having no name. */
+int event_json_finish(struct event_json *entry);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_READ_FOLDER_H
+#define PMUTREE_READ_FOLDER_H
+
+#include "read/formats.h"
+
+/* What editors, desktops and authors leave in a folder of events. */
+bool name_is_clutter(const char *name);
+/* Ends as a backup does, such as NAME.orig. */
+bool name_is_backup(const char *name);
+/*
+ * Ties NAME.scale and its like, in any letter case, to their events. The map leads from an event's
+ * file name and a suffix in lower case to the path. @report warns of those that have no event.
+ */
+int folder_attributes(struct ctx *ctx, const struct dir_entries *entries, bool report,
+		      struct map *attributes);
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_READ_READER_H
+#define PMUTREE_READ_READER_H
+
+#include "model/list.h"
+#include "pmu/machine.h"
+#include "pmu/rules.h"
+#include "util/file.h"
+#include "util/json-fields.h"
+
+/* What ArchStdEvent can refer to, by name in lower case. It is read when first needed. */
+struct standards {
+	bool read;
+	/* They are in the JSON files of @own_dir or, if that has none, in those of @dirs. */
+	const char *own_dir;
+	struct strings dirs;
+	struct map events, metrics;
+};
+
+/* A file that is being read. It is freed afterwards, so readers copy what they keep. */
+struct input {
+	const char *path;
+	struct bytes content;
+	/* For the formats that are text, and for those that are JSON. */
+	const char *text;
+	struct json json;
+	struct arena scratch;
+};
+
+/*
+ * A reader adds what one path holds to a list. When it fails, the list still has the events
+ * that were sound, for "pmutree check" to look at.
+ */
+struct reader {
+	struct ctx *ctx;
+	const struct rules *rules;
+	struct list *list;
+	/* Where PMU descriptions go. */
+	struct pmus *descriptions;
+	/* The PMU of events that name none. */
+	const char *pmu;
+	const struct strings *instances;
+	/* The machine has a PMU named "cpu", so a file's name need not say which kind of core. */
+	bool one_kind_of_core;
+	/* What folder_attributes() found in the folder being read. */
+	const struct map *attributes;
+	struct standards *std_events;
+	/* A collection lists sys/ folders itself; a model's folder read alone includes its own. */
+	bool in_collection;
+	bool optional;
+	/* The list is an upstream's that came with pmutree, so its user cannot mend it. */
+	bool is_installed;
+	/* See the list's @wanted. */
+	bool skips_unwanted;
+	/* The last Unit that was met, and its PMU. Lists keep a unit's events together. */
+	const char *last_unit, *last_unit_pmu;
+	/* Which of a partition's catalogs to read. */
+	uint32_t pvr;
+};
+
+struct keys json_entry_keys(const struct json *json, const cJSON *object);
+
+/* Any file or model's directory, in whichever format it is. */
+int read_path(struct reader *reader, const char *path);
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include "review/check.h"
+#include "util/text.h"
+
+/* Two names for one thing are common and meant. This many are a sign of lost bits. */
+#define SUSPECT_NAMES 3
+
+static void check_fixed_counter(struct ctx *ctx, const struct alias *alias)
+{
+	if (!alias->encoded || alias->config[0] != UNCORE_FIXED_EVENT)
+		return;
+	vec_each(pmu, &alias->group->pmus) {
+		if ((*pmu)->fixed_counter == FIXED_ABSENT) {
+			diag_finding(
+				ctx, CHECK_FIXED_COUNTER, alias->event->loc,
+				"%s: event 0xff is the fixed counter, and %s has none, so its driver refuses the event",
+				alias->event->name, (*pmu)->name);
+			return;
+		}
+	}
+}
+
+/* Fitting leaves out the names that would do harm. These are merely out of perf's reach. */
+static void check_perf_name(struct ctx *ctx, const struct alias *alias)
+{
+	const char *name = alias->name, *fault = NULL;
+
+	if (alias->left_out == REASON_NAME)
+		return;
+	if (!text_is_name(name))
+		fault = "it has a character other than letters, digits, '_', '.' and '-'";
+	else if (!isalpha((uint8_t)*name) && *name != '_')
+		fault = "it starts with neither a letter nor '_'";
+	else if (*name == 'r' && text_only(name + 1, HEX_DIGITS) && strlen(name) <= 17)
+		fault = "it is the spelling of a raw event";
+	if (fault)
+		diag_finding(ctx, CHECK_PERF_NAME, alias->event->loc,
+			     "perf cannot parse the name %s: %s", alias->event->name, fault);
+}
+
+static void (*const alias_checks[])(struct ctx *ctx, const struct alias *alias) = {
+	check_fixed_counter,
+	check_perf_name,
+};
+
+/* So are two with nothing but an event code, unless one is the programmable twin, NAME_P. */
+static bool is_suspect(const struct aliases *twins)
+{
+	return twins->n >= SUSPECT_NAMES ||
+	       (twins->v[0]->terms.n == 1 && !text_ends(twins->v[0]->name, "_p") &&
+		!text_ends(twins->v[1]->name, "_p"));
+}
+
+static void report_twins(struct ctx *ctx, const struct aliases *twins)
+{
+	const bool suspect = is_suspect(twins) && ctx->diag->severity[CHECK_SAME_ENCODING];
+	const struct alias *first = twins->v[0];
+	struct strings names = {};
+
+	if (ctx->diag->itemizing) {
+		vec_each(twin, twins)
+			diag_finding(ctx, suspect ? CHECK_SAME_ENCODING : CHECK_SYNONYM,
+				     (*twin)->event->loc,
+				     "%s is %s, as other names of its family are",
+				     (*twin)->event->name, (*twin)->text);
+		return;
+	}
+	for (size_t i = 1; i < twins->n && i <= SUSPECT_NAMES; i++)
+		vec_push(ctx->arena, &names, twins->v[i]->event->name);
+	diag_finding(ctx, suspect ? CHECK_SAME_ENCODING : CHECK_SYNONYM, first->event->loc,
+		     "%zu names are all %s: %s, %s%s", twins->n, first->text, first->event->name,
+		     text_join(ctx->arena, &names, ", "), twins->n > names.n + 1 ? ", ..." : "");
+}
+
+static void check_family(struct ctx *ctx, struct alias *const *first, struct alias *const *end)
+{
+	VEC(struct aliases *) repeated = {};
+	struct arena scratch = {};
+	struct map encodings = {};
+
+	for (; first < end; first++) {
+		const struct event *event = (*first)->event;
+		struct aliases *twins;
+
+		/*
+		 * Deprecated names are old spellings, and a fixed counter has a programmable twin.
+		 */
+		if (event->deprecated || event->fixed_counter || event->unusable || event->catalog)
+			continue;
+		twins = map_need(&scratch, &encodings, (*first)->text, struct aliases);
+		vec_push(&scratch, twins, *first);
+		if (twins->n == 2)
+			vec_push(&scratch, &repeated, twins);
+	}
+	vec_each(twins, &repeated)
+		report_twins(ctx, *twins);
+	arena_free(&scratch);
+}
+
+/* A family is a PMU's names with one part before the dot, which the tree has side by side. */
+static void check_families(struct ctx *ctx, const struct aliases *aliases)
+{
+	for (size_t first = 0, end; first < aliases->n; first = end) {
+		const struct alias *alias = aliases->v[first];
+		const size_t length = strcspn(alias->name, ".") + 1;
+
+		for (end = first + 1; end < aliases->n && aliases->v[end]->group == alias->group &&
+				      !strncmp(aliases->v[end]->name, alias->name, length);)
+			end++;
+		if (end - first > 1 && alias->name[length - 1])
+			check_family(ctx, aliases->v + first, aliases->v + end);
+	}
+}
+
+void check_tree(struct ctx *ctx, const struct tree *tree)
+{
+	vec_each(alias, &tree->aliases)
+		for (size_t i = 0; i < ARRAY_SIZE(alias_checks); i++)
+			alias_checks[i](ctx, *alias);
+	check_families(ctx, &tree->aliases);
+}

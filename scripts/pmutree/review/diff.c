@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "review/diff.h"
+#include "util/text.h"
+
+/* One side is NULL for an event that was added or removed. */
+struct pair {
+	const struct alias *old, *new;
+	/* The new side, where there is one. */
+	const struct alias *alias;
+	struct changes changes;
+};
+
+struct pairs {
+	struct pair *v;
+	size_t n, cap;
+	bool all_keys;
+};
+
+static const char *value_text(struct arena *arena, const struct term *term)
+{
+	if (!term || (!term->value && !term->parameter))
+		return NULL;
+	return term->parameter ? "?" : arena_printf(arena, "0x%" PRIx64, term->value);
+}
+
+void changes_note(struct arena *arena, struct changes *changes, const char *what, const char *old,
+		  const char *new)
+{
+	if (!text_same(old, new))
+		vec_push(arena, changes, (struct change){ what, old, new });
+}
+
+struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new)
+{
+	struct changes changes = {};
+
+	vec_each(term, old)
+		changes_note(arena, &changes, term->name, value_text(arena, term),
+			     value_text(arena, terms_find(new, term->name)));
+	vec_each(term, new)
+		if (!terms_find(old, term->name))
+			changes_note(arena, &changes, term->name, NULL, value_text(arena, term));
+	return changes;
+}
+
+static bool has_parameter(const struct terms *terms)
+{
+	vec_each(term, terms)
+		if (term->parameter)
+			return true;
+	return false;
+}
+
+static double scale_of(const struct event *event)
+{
+	return event->scale ? strtod(event->scale, NULL) : 1;
+}
+
+static struct changes alias_changes(struct arena *arena, const struct alias *old,
+				    const struct alias *new, bool all_keys)
+{
+	const struct event *a = old->event, *b = new->event;
+	struct changes changes = {};
+
+	if (!old->encoded || !new->encoded ||
+	    memcmp(old->config, new->config, sizeof(old->config)) != 0 ||
+	    has_parameter(&old->terms) || has_parameter(&new->terms))
+		changes = terms_changes(arena, &old->terms, &new->terms);
+	if (scale_of(a) != scale_of(b))
+		changes_note(arena, &changes, "scale", a->scale, b->scale);
+	changes_note(arena, &changes, "unit", a->measure, b->measure);
+	changes_note(arena, &changes, "per-pkg", a->per_pkg ? "1" : NULL, b->per_pkg ? "1" : NULL);
+	changes_note(arena, &changes, "snapshot", a->snapshot ? "1" : NULL,
+		     b->snapshot ? "1" : NULL);
+	/* Such as the second item of a list, or a code that a rule for the name replaces. */
+	if (all_keys && !changes.n && a->keys.n && b->keys.n)
+		event_key_changes(arena, a, b, true, &changes);
+	if (all_keys)
+		event_key_changes(arena, a, b, false, &changes);
+	return changes;
+}
+
+/* A list names a PMU once and a sysfs tree names each instance, so instances are compared. */
+static const char *key_of(struct arena *arena, const struct alias *alias, size_t instance)
+{
+	return arena_printf(
+		arena, "%s/%s/%s",
+		alias_instances(alias) ? alias_instance(alias, instance) : alias->group->name,
+		alias->name,
+		alias->event->compat && !alias->group->pmus.n ? alias->event->compat : "");
+}
+
+static size_t instances_of(const struct alias *alias)
+{
+	return alias_instances(alias) ? alias_instances(alias) : 1;
+}
+
+static bool counts(const struct alias *alias)
+{
+	return alias->left_out != REASON_REPEATED;
+}
+
+static struct map index_of(struct arena *arena, const struct tree *tree)
+{
+	struct map index = {};
+
+	vec_each(alias, &tree->aliases)
+		for (size_t i = 0; counts(*alias) && i < instances_of(*alias); i++)
+			*map_slot(arena, &index, key_of(arena, *alias, i)) = *alias;
+	return index;
+}
+
+static void compare_old(struct arena *arena, const struct alias *old, const struct map *olds,
+			const struct map *news, struct pairs *found)
+{
+	const struct alias *previous = NULL;
+	bool removed = false;
+
+	for (size_t i = 0; i < instances_of(old); i++) {
+		const char *key = key_of(arena, old, i);
+		struct pair pair = { .old = old, .new = map_get(news, key) };
+
+		pair.alias = pair.new ? pair.new : old;
+		if (map_get(olds, key) != old || (pair.new ? pair.new == previous : removed))
+			continue;
+		if (pair.new) {
+			previous = pair.new;
+			pair.changes = alias_changes(arena, old, pair.new, found->all_keys);
+		}
+		removed |= !pair.new;
+		if (!pair.new || pair.changes.n)
+			vec_push(arena, found, pair);
+	}
+}
+
+static int by_pmu_and_name(const void *left, const void *right)
+{
+	const struct pair *one = left, *other = right;
+	const struct alias *a = one->old ? one->old : one->new,
+			   *b = other->old ? other->old : other->new;
+	int order = strcmp(a->group->name, b->group->name);
+
+	if (!order)
+		order = strcmp(a->name, b->name);
+	return order ? order :
+		       strcmp(one->new ? one->new->group->name : "",
+			      other->new ? other->new->group->name : "");
+}
+
+void diff_events(struct arena *arena, const struct tree *old, const struct tree *new, bool all_keys,
+		 struct differences *found)
+{
+	const struct map olds = index_of(arena, old), news = index_of(arena, new);
+	struct pairs pairs = { .all_keys = all_keys };
+
+	vec_each(alias, &old->aliases)
+		compare_old(arena, *alias, &olds, &news, &pairs);
+	vec_each(alias, &new->aliases) {
+		bool added = false;
+
+		for (size_t i = 0; counts(*alias) && !added && i < instances_of(*alias); i++)
+			added = !map_get(&olds, key_of(arena, *alias, i));
+		if (added)
+			vec_push(arena, &pairs, (struct pair){ .new = *alias, .alias = *alias });
+	}
+	vec_sort(&pairs, by_pmu_and_name);
+	vec_each(pair, &pairs)
+		vec_push(arena, found,
+			 (struct difference){ "event", pair->alias->group->name, pair->alias->name,
+					      pair->old ? pair->old->text : NULL,
+					      pair->new ? pair->new->text : NULL,
+					      pair->alias->event->loc, pair->changes });
+}

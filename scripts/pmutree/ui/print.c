@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/print.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/text.h"
+
+/* config, config1 and config2. */
+#define ALWAYS_SHOWN_WORDS 3
+
+#define TEXT_COLUMNS 80
+
+static struct {
+	bool colours;
+	size_t columns;
+} terminal;
+
+void print_init(void)
+{
+	const char *no_color = getenv("NO_COLOR");
+	struct winsize size;
+
+	terminal.colours = !(no_color && *no_color) && !text_same(getenv("TERM"), "dumb") &&
+			   isatty(STDOUT_FILENO);
+	terminal.columns = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ? 0 : size.ws_col;
+}
+
+const char *styled(struct arena *arena, enum style style, const char *text)
+{
+	text = text_visible(arena, text);
+	return terminal.colours ? arena_printf(arena, "\033[%dm%s\033[0m", style, text) : text;
+}
+
+void print_styled(struct arena *arena, enum style style, const char *text)
+{
+	fputs(styled(arena, style, text), stdout);
+}
+
+size_t print_columns(void)
+{
+	return terminal.columns;
+}
+
+void print_filled(struct arena *arena, const char *text, size_t indent)
+{
+	char *rest = arena_strdup(arena, text);
+	size_t column = indent;
+
+	for (const char *word; (word = strsep(&rest, SPACES));) {
+		if (!*word)
+			continue;
+		if (column > indent && column + 1 + strlen(word) > TEXT_COLUMNS) {
+			printf("\n%*s", (int)indent, "");
+			column = indent;
+		}
+		column += (size_t)printf(column > indent ? " %s" : "%s", text_visible(arena, word));
+	}
+	putchar('\n');
+}
+
+void print_wrapped(struct arena *arena, const char *text)
+{
+	if (!text || !*text)
+		return;
+	print_filled(arena, text, (size_t)printf("  "));
+	putchar('\n');
+}
+
+void print_prose(struct arena *arena, const char *label, const char *text)
+{
+	if (text)
+		print_filled(arena, text, (size_t)printf("  %-9s", label));
+}
+
+void print_item(struct arena *arena, const char *label, const char *text)
+{
+	if (text)
+		printf("  %-9s%s\n", label, text_visible(arena, text));
+}
+
+void print_brief(struct arena *arena, const char *text)
+{
+	const size_t columns = terminal.columns;
+
+	if (!text)
+		return;
+	if (columns > 2 * strlen(ROW_INDENT) && strlen(ROW_INDENT) + strlen(text) >= columns)
+		text = arena_printf(
+			arena, "%.*s...",
+			(int)text_utf8_length(text, columns - strlen(ROW_INDENT "....")), text);
+	printf(ROW_INDENT "%s\n", styled(arena, STYLE_DIM, text));
+}
+
+void print_marks(struct arena *arena, const struct event *event)
+{
+	if (event->deprecated)
+		print_styled(arena, STYLE_YELLOW, "  [deprecated]");
+	if (event->experimental)
+		print_styled(arena, STYLE_YELLOW, "  [experimental]");
+}
+
+const char *place_text(struct arena *arena, struct loc loc)
+{
+	return loc.line ? arena_printf(arena, "%s:%" PRIu32, loc.file, loc.line) : loc.file;
+}
+
+const char *changes_text(struct arena *arena, const struct changes *changes)
+{
+	struct strings parts = {};
+
+	vec_each(change, changes)
+		vec_push(arena, &parts,
+			 arena_printf(arena, "%s %s -> %s", change->what,
+				      change->old ? change->old : "none",
+				      change->new ? change->new : "none"));
+	return text_join(arena, &parts, ", ");
+}
+
+void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias)
+{
+	const struct event *event = alias->event;
+
+	json_open_object(out, NULL, JSON_LINES);
+	json_put_text(out, "pmu", alias->group->name);
+	json_put_text(out, "name", alias->name);
+	json_put_text(out, "terms", alias->text);
+	json_put_text(out, "scale", event->scale);
+	json_put_text(out, "unit", event->measure);
+	json_put_text(out, "description", event_brief(event));
+	for (uint32_t word = 0; alias->encoded && word < NR_CONFIG_WORDS; word++)
+		if (word < ALWAYS_SHOWN_WORDS || alias->config[word])
+			json_put_hex(out, field_of_word(word)->name, alias->config[word]);
+	json_put_bool(out, "per_pkg", event->per_pkg);
+	json_put_bool(out, "deprecated", event->deprecated);
+	json_put_bool(out, "experimental", event->experimental);
+	json_put_bool(out, "corrected", event->listed);
+	json_put_text(out, "caveat", event->caveat ? fault_text(arena, event->caveat) : NULL);
+	json_open_array(out, "instances", JSON_INLINE);
+	for (size_t i = 0; i < alias_instances(alias); i++)
+		json_put_text(out, NULL, alias_instance(alias, i));
+	json_close(out);
+	json_put_text(out, "file", event->loc.file);
+	json_put_number(out, "line", event->loc.line);
+}
+
+void formula_json_open(struct json_writer *out, const struct formula *formula)
+{
+	const struct metric *metric = formula->metric;
+
+	json_open_object(out, NULL, JSON_LINES);
+	json_put_text(out, "name", formula->name);
+	json_put_text(out, "pmu", metric->pmu);
+	json_put_text(out, "description", formula_brief(formula));
+	json_put_text(out, "formula", metric_text(metric, "MetricExpr"));
+	json_put_real(out, "scale", formula->scale);
+	json_put_text(out, "unit", formula->unit);
+	json_put_text(out, "threshold", metric_text(metric, "MetricThreshold"));
+	json_put_texts(out, "groups", &formula->groups);
+	json_put_text(out, "parent", formula->parent ? formula->parent->name : NULL);
+	json_put_text(out, "file", metric->loc.file);
+	json_put_number(out, "line", metric->loc.line);
+}
+
+void changes_json(struct json_writer *out, const struct changes *changes)
+{
+	json_open_array(out, "changes", JSON_INLINE);
+	vec_each(change, changes) {
+		json_open_object(out, NULL, JSON_LINES);
+		json_put_text(out, "what", change->what);
+		json_put_text(out, "old", change->old);
+		json_put_text(out, "new", change->new);
+		json_close(out);
+	}
+	json_close(out);
+}
+
+void correction_json(struct arena *arena, struct json_writer *out, const struct fault *fault,
+		     const char *listed)
+{
+	if (!fault)
+		return;
+	json_open_object(out, "correction", JSON_LINES);
+	json_put_text(out, "kind", fault->kind->name);
+	json_put_text(out, "why", fault_text(arena, fault));
+	json_put_text(out, "listed", listed);
+	json_close(out);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_UI_PRINT_H
+#define PMUTREE_UI_PRINT_H
+
+#include "metric/metrics.h"
+#include "review/check.h"
+#include "review/diff.h"
+#include "util/json-writer.h"
+
+/* What the commands that print results share. Text from lists goes through text_visible(). */
+
+enum style {
+	STYLE_BOLD = 1,
+	STYLE_DIM = 2,
+	STYLE_RED = 31,
+	STYLE_GREEN = 32,
+	STYLE_YELLOW = 33
+};
+
+/* Asks once what standard output is. */
+void print_init(void);
+/* Coloured only on a terminal, and never under NO_COLOR. */
+const char *styled(struct arena *arena, enum style style, const char *text);
+void print_styled(struct arena *arena, enum style style, const char *text);
+/* The terminal's width, or 0 when standard output is none. */
+size_t print_columns(void);
+
+/* Fills lines that start at @indent. The first has been begun. */
+void print_filled(struct arena *arena, const char *text, size_t indent);
+/* These print nothing for a NULL text. A paragraph; a labelled paragraph; a labelled line. */
+void print_wrapped(struct arena *arena, const char *text);
+void print_prose(struct arena *arena, const char *label, const char *text);
+void print_item(struct arena *arena, const char *label, const char *text);
+/* A description below a row of a listing: one line of it, where there is a screen to keep to. */
+#define ROW_INDENT "      "
+void print_brief(struct arena *arena, const char *text);
+/* "  [deprecated]  [experimental]", or those of them that apply. */
+void print_marks(struct arena *arena, const struct event *event);
+/* @stray has the bits of @value that lie in no field. */
+void print_word(struct arena *arena, const struct format *format, const struct terms *terms,
+		uint32_t word, uint64_t value, uint64_t stray);
+/* "file:line", or the file alone where it has no lines. */
+const char *place_text(struct arena *arena, struct loc loc);
+/* "umask 0x1 -> 0x2, cmask none -> 0x1" */
+const char *changes_text(struct arena *arena, const struct changes *changes);
+
+/* Opens an object with what every command says of an alias. The caller closes it. */
+void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias);
+void formula_json_open(struct json_writer *out, const struct formula *formula);
+void changes_json(struct json_writer *out, const struct changes *changes);
+/* Writes nothing for a NULL @fault. @listed is what the list has, if that has been corrected. */
+void correction_json(struct arena *arena, struct json_writer *out, const struct fault *fault,
+		     const char *listed);
+
+#endif
