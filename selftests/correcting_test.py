@@ -38,7 +38,7 @@ def as_listed():
     assert "corrected" not in said
 
 
-@each({"mended upstream": ({"EventCode": "0x102"}, "GenuineIntel-6-4F", RIGHT),
+@each({"corrected upstream": ({"EventCode": "0x102"}, "GenuineIntel-6-4F", RIGHT),
        "another encoding": ({"EventCode": "0x7"}, "GenuineIntel-6-4F", "event=0x7,umask=0x8"),
        "another CPU": ({}, "GenuineIntel-6-56", WRONG)})
 def nothing_else_is_touched(keys, pattern, terms):
@@ -79,8 +79,8 @@ def install_adds_names_that_perf_does_not_shadow():
 @test
 def diff_and_convert_see_the_list():
     select = collection(FLITS)
-    collection({**FLITS, "EventCode": "0x102"}, folder="mended")
-    has(pmutree("diff", "lists", "mended", status=1).stdout, "event 0x2 -> 0x102")
+    collection({**FLITS, "EventCode": "0x102"}, folder="corrected")
+    has(pmutree("diff", "lists", "corrected", status=1).stdout, "event 0x2 -> 0x102")
     pmutree("convert", *select, "--to", "legacy", "-o", "legacy")
     same(aliases(generate("--as-listed", "-s", "legacy", "--cpuid", CPU)[0]["uncore_qpi_0"]), {NAME: WRONG})
 

@@ -88,7 +88,7 @@ def every_event_has_intels_encoding(lists):
 
 
 @test
-def mended_lists_need_no_correction():
+def corrected_lists_need_no_correction():
     """Intel's files stand for the day when Linux has caught up."""
     for platform in ("BDX", "CLX", "GNR", "KNL", "PTL", "SPR"):
         listed = pmutree_json("list", "-q", "-s", data("perfmon"), "--model", platform)

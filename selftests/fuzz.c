@@ -85,7 +85,7 @@ static void use_catalog(struct reader *reader)
 	struct bytes output;
 
 	terms_set(ctx->arena, &extra.terms, "event", 8);
-	reader->list->layer++;
+	reader->list->priority++;
 	list_add(ctx, reader->list, &extra);
 	if (imc_join(ctx, &imc_kinds, reader->list))
 		return;
@@ -208,7 +208,7 @@ static void fuzz_formula(struct reader *reader, struct bytes input)
 		expr_value(expr, any_count, NULL);
 	metric_put(arena, &metric, "MetricExpr", input.data, IN_FILE("input"));
 	list_add_metric(arena, reader->list, &metric);
-	require(!facts_read(reader->ctx, NULL, &machine, &table.facts));
+	require(!topology_read(reader->ctx, NULL, &machine, &table.topology));
 	metric_table_fill(&table, reader->list, true);
 	plan_make(&table, &table.formulas, &plan);
 	events = plan_events(&plan, true);

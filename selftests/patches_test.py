@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""A maintainer's round on the newest Linux: regenerate its lists, mend them, and review a change."""
+"""A maintainer's round on the newest Linux: regenerate its lists, correct them, and review a change."""
 
 import collections
 import difflib
@@ -68,7 +68,7 @@ def known_faults(lists):
             not re.search(NOT_FOR_A_PATCH, row["message"])]
 
 
-def mended_mapfile(text, advice):
+def corrected_mapfile(text, advice):
     if found := re.search(r"(\S+) also needs a row for (\S+)", advice):
         return text + f"{found[2]},v1,{found[1]},core\n"
     model, pattern = re.search(r"The pattern for (\S+) should be (\S+)", advice).groups()
@@ -87,10 +87,10 @@ def the_corrected_kernel_builds_and_has_our_terms():
                 assert line.split('"')[1] in {*TERMS, "Unit", "MetricExpr"}, line
             write(lists / "x86" / model / name, text)
     for row in known_faults(lists):
-        write(row["file"], mended_mapfile(Path(row["file"]).read_text(), row["message"]))
+        write(row["file"], corrected_mapfile(Path(row["file"]).read_text(), row["message"]))
     same(known_faults(lists), [])
     run("python3", "-B", "pmu-events/jevents.py", "x86", "all", lists, "pmu-events.c", timeout=1200)
-    mended = 0
+    corrected = 0
     for model in faulty:
         ours, theirs = ({(row["pmu"], row["name"]): row
                          for row in pmutree_json("list", "-q", "--model", model, *options)}
@@ -102,10 +102,10 @@ def the_corrected_kernel_builds_and_has_our_terms():
         for event in jevents(lists / "x86", lists / "x86" / model, lists):
             built[event.name].append({k: v for k, v in parse_terms(event.event).items() if k != "period"})
         for (_, name), row in ours.items():
-            mended += row["corrected"]
+            corrected += row["corrected"]
             assert not row["corrected"] or parse_terms(row["terms"]) in built[name], (model, row, built[name])
-    print(f"# {len(before)} findings, {mended} events mended in {len(faulty)} lists")
-    assert mended > 500
+    print(f"# {len(before)} findings, {corrected} events corrected in {len(faulty)} lists")
+    assert corrected > 500
 
 
 # What diff calls a change of each key that is part of an encoding or a scale.

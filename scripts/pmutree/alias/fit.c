@@ -181,8 +181,8 @@ static int by_name(const void *left, const void *right)
 	const struct alias *a = *(struct alias *const *)left, *b = *(struct alias *const *)right;
 	int order = strcmp(a->name, b->name);
 
-	if (!order && a->event->layer != b->event->layer)
-		order = a->event->layer > b->event->layer ? -1 : 1;
+	if (!order && a->event->priority != b->event->priority)
+		order = a->event->priority > b->event->priority ? -1 : 1;
 	if (!order)
 		order = strcmp(a->event->name, b->event->name);
 	return order ? order : strcmp(a->event->pmu, b->event->pmu);
@@ -235,8 +235,8 @@ static void settle_collision(struct arena *arena, struct alias *first, struct al
 {
 	const bool same_name = !strcasecmp(first->event->name, second->event->name);
 
-	if (same_name &&
-	    (first->event->layer != second->event->layer || !strcmp(first->text, second->text))) {
+	if (same_name && (first->event->priority != second->event->priority ||
+			  !strcmp(first->text, second->text))) {
 		/* The wider group keeps its other PMUs. */
 		if (second->group->pmus.n <= first->group->pmus.n)
 			second->left_out = REASON_REPEATED;
@@ -308,7 +308,7 @@ void fit(struct arena *arena, const struct rules *rules, const struct list *list
 		else
 			tree->tally.written++;
 		tree->tally.corrected += !(*alias)->left_out && (*alias)->event->listed;
-		tree->tally.doubtful += !(*alias)->left_out && (*alias)->event->caveat;
+		tree->tally.caveats += !(*alias)->left_out && (*alias)->event->caveat;
 	}
 	order_by_pmu(arena, &tree->aliases);
 }

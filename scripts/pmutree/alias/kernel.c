@@ -95,7 +95,7 @@ static int add_alias(struct ctx *ctx, const struct pmu *pmu, const struct alias 
 	const struct event *event = alias->event;
 
 	if (!text_is_name(alias->name) || strlen(alias->text) > PMUTREE_MAX_TEXT ||
-	    text_same(event->measure, ""))
+	    text_same(event->unit, ""))
 		return diag_error(
 			ctx, event->loc,
 			"%s: the module takes names of letters, digits, '_', '.' and '-', and texts of 1 to %d bytes",

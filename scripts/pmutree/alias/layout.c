@@ -19,7 +19,7 @@ void alias_entries(struct arena *arena, const struct alias *alias, const char *d
 
 	entries_add(arena, entries, ENTRY_FILE, dir, alias->name, alias->text);
 	add_attribute(arena, entries, dir, alias, "scale", event->scale);
-	add_attribute(arena, entries, dir, alias, "unit", event->measure);
+	add_attribute(arena, entries, dir, alias, "unit", event->unit);
 	add_attribute(arena, entries, dir, alias, "per-pkg", event->per_pkg ? "1" : NULL);
 	add_attribute(arena, entries, dir, alias, "snapshot", event->snapshot ? "1" : NULL);
 }

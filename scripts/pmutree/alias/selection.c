@@ -92,7 +92,7 @@ int pipeline_metrics(struct ctx *ctx, const struct selection *selection, bool ev
 					.correcting = opened->correcting,
 					.metric_rules = &opened->metric_rules,
 					.cpuid = selection->loaded.model.cpuid };
-	if (facts_read(ctx, selection->sysfs, selection->tree.machine, &table->facts))
+	if (topology_read(ctx, selection->sysfs, selection->tree.machine, &table->topology))
 		return -1;
 	metric_table_fill(table, &selection->loaded.list, every);
 	return 0;

@@ -49,7 +49,7 @@ static const struct {
 	[OPT_BY_TOPIC] = { "by-topic", NULL,
 			   "write a kernel's folder, with a file for each topic" },
 	[OPT_CORRECTED] = { "corrected", NULL,
-			    "mend the known faults, as a patch to the list would" },
+			    "correct the known faults, as a patch to the list would" },
 	[OPT_SEARCH] = { "search", "WORDS",
 			 "just the events whose name or description has each word", 0, true },
 	[OPT_MODELS] = { "models", NULL, "list the models, not events" },

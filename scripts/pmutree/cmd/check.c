@@ -6,7 +6,7 @@
 #include "util/file.h"
 #include "util/text.h"
 
-/* One model of one path, or the path's mapfiles. Paths are not layered. */
+/* One model of one path, or the path's mapfiles. One path does not override another. */
 struct piece {
 	const struct opened *opened;
 	struct model model;

@@ -28,7 +28,7 @@ static bool is_met_again(const struct partition *partition, const struct selecti
 	const size_t count = list->catalogs.n;
 
 	if (count > 1 &&
-	    !selection->registry->sources.v[list->catalogs.v[count - 2].layer - 1].origin)
+	    !selection->registry->sources.v[list->catalogs.v[count - 2].priority - 1].origin)
 		return false;
 	vec_each(other, &partition->catalogs)
 		if (other->pvr == pvr && text_same(other->root->loc.file, list->catalog->loc.file))
@@ -81,7 +81,7 @@ static struct sources without_partitions(struct arena *arena, const struct sourc
 	return others;
 }
 
-/* Other catalogs are layered, but one that comes after a partition takes the place of its own. */
+/* Other catalogs are joined, but one that comes after a partition takes the place of its own. */
 static int drop_replaced(struct ctx *ctx, const struct request *request,
 			 struct selection *selection)
 {
@@ -89,7 +89,7 @@ static int drop_replaced(struct ctx *ctx, const struct request *request,
 	const struct list *list = &selection->loaded.list;
 	const struct model model = selection->loaded.model;
 	const uint32_t last =
-		list->catalogs.n > 1 ? list->catalogs.v[list->catalogs.n - 1].layer : 0;
+		list->catalogs.n > 1 ? list->catalogs.v[list->catalogs.n - 1].priority : 0;
 	struct sources kept = { sources->v, last ? last - 1 : 0 };
 	struct opened *part;
 

@@ -12,13 +12,13 @@ static struct source *kernel_source(struct arena *arena, const struct selection 
 	size_t *counts = arena_zeroed(arena, (sources->n + 1) * sizeof(*counts)), best = 0;
 
 	vec_each(listing, &selection->loaded.list.listings) {
-		const struct source *source = &sources->v[listing->layer - 1];
+		const struct source *source = &sources->v[listing->priority - 1];
 
 		if ((!source->lone || path_is_dir(source->path)) &&
 		    !text_same(source->origin, "bundled") &&
 		    strcmp(path_base(listing->loc.file), FOLDER_LIST) != 0 &&
-		    ++counts[listing->layer] > counts[best])
-			best = listing->layer;
+		    ++counts[listing->priority] > counts[best])
+			best = listing->priority;
 	}
 	return best ? &sources->v[best - 1] : NULL;
 }
@@ -61,7 +61,8 @@ enum status convert_by_topic(struct ctx *ctx, const struct args *args,
 	 */
 	vec_each(item, &selection->tree.aliases) {
 		const struct event *event = (*item)->event;
-		const struct source *own = event->layer ? &sources->v[event->layer - 1] : NULL;
+		const struct source *own =
+			event->priority ? &sources->v[event->priority - 1] : NULL;
 		const bool is_foreign = event->catalog || event->optional ||
 					(source && own && text_same(own->origin, "bundled"));
 

@@ -49,7 +49,7 @@ struct aliases convertible(struct ctx *ctx, const struct aliases *aliases, struc
 {
 	struct aliases kept = {}, dropped = {};
 
-	tally->written = tally->corrected = tally->doubtful = 0;
+	tally->written = tally->corrected = tally->caveats = 0;
 	vec_each(item, aliases) {
 		const enum reason reason = (*item)->left_out;
 
@@ -97,7 +97,7 @@ static int add_metrics(struct ctx *ctx, const struct args *args, const struct se
 		     !map_get(&current, map_key_of(ctx->arena, metric))))
 			continue;
 		if (arg(args, OPT_CORRECTED))
-			metric_mend(&table, metric);
+			metric_correct(&table, metric);
 		vec_push(ctx->arena, &conversion->metrics, metric);
 	}
 	return 0;
@@ -111,7 +111,7 @@ static void note_rows(struct ctx *ctx, const struct selection *selection)
 			const struct row *row = correction_row(ctx->arena, id, source);
 
 			if (row && text_same(row->model, selection->loaded.model.name))
-				diag_note(ctx, row->loc, "this is not mended: %s",
+				diag_note(ctx, row->loc, "this is not corrected: %s",
 					  correction_row_advice(ctx->arena, id));
 		}
 	}

@@ -96,9 +96,9 @@ void select_summary(struct ctx *ctx, const struct args *args, const char *subjec
 		tally->corrected ?
 			arena_printf(ctx->arena, ", %zu of them corrected", tally->corrected) :
 			"",
-		tally->doubtful ? arena_printf(ctx->arena, ", %zu with a caveat that 'list' shows",
-					       tally->doubtful) :
-				  "",
+		tally->caveats ? arena_printf(ctx->arena, ", %zu with a caveat that 'list' shows",
+					      tally->caveats) :
+				 "",
 		tally_left_out(ctx->arena, tally));
 
 	if (!arg(args, OPT_QUIET))

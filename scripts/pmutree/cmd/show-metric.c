@@ -89,7 +89,7 @@ static void print_account(struct metric_table *table, const struct account *acco
 	print_prose(arena, "formula", metric_text(metric, "MetricExpr"));
 	print_prose(arena, "listed", metric->listed);
 	if (metric->fault)
-		print_prose(arena, metric->listed ? "mended" : "wrong",
+		print_prose(arena, metric->listed ? "fault" : "wrong",
 			    fault_text(arena, metric->fault));
 	print_item(arena, "scale",
 		   formula->scale != 1 ? arena_printf(arena, "%g", formula->scale) : NULL);

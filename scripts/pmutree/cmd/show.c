@@ -81,12 +81,12 @@ static void print_alias(struct metric_table *table, const struct alias *alias)
 	print_item(arena, "raw", raw_spelling(arena, alias));
 	print_item(arena, "listed", listed_spelling(arena, event));
 	if (event->fault && !event->unusable)
-		print_prose(arena, event->listed ? "mended" : "wrong",
+		print_prose(arena, event->listed ? "fault" : "wrong",
 			    fault_text(arena, event->fault));
 	if (event->caveat)
 		print_prose(arena, "caveat", fault_text(arena, event->caveat));
 	print_item(arena, "scale", event->scale);
-	print_item(arena, "unit", event->measure);
+	print_item(arena, "unit", event->unit);
 	print_item(arena, "per-pkg", event->per_pkg ? "yes" : NULL);
 	print_item(arena, "period",
 		   event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);

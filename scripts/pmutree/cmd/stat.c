@@ -135,7 +135,7 @@ static int make_plan(struct job *job)
 	struct request request = select_request(args);
 	const bool described =
 		arg(args, OPT_DRY_RUN) && (request.model || request.cpuid) && !request.sysfs;
-	struct facts *facts = &job->table.facts;
+	struct topology *topology = &job->table.topology;
 	struct formulas asked = {};
 	const struct line *uncore;
 
@@ -145,15 +145,15 @@ static int make_plan(struct job *job)
 	if (pipeline_run(job->ctx, &request, &job->selection) ||
 	    pipeline_metrics(job->ctx, &job->selection, false, &job->table) || choose(job, &asked))
 		return -1;
-	facts->system_wide = arg(args, OPT_ALL_CPUS) || arg(args, OPT_PER_SOCKET);
+	topology->system_wide = arg(args, OPT_ALL_CPUS) || arg(args, OPT_PER_SOCKET);
 	plan_make(&job->table, &asked, &job->plan);
-	uncore = facts->system_wide == 0 && !arg(args, OPT_PID) ? plan_uncore_line(&job->plan) :
-								  NULL;
+	uncore = topology->system_wide == 0 && !arg(args, OPT_PID) ? plan_uncore_line(&job->plan) :
+								     NULL;
 	if (uncore) {
 		diag_note(job->ctx, NOWHERE,
 			  "%s is counted for the whole machine, so every metric is, as with -a",
 			  uncore->name);
-		facts->system_wide = 1;
+		topology->system_wide = 1;
 		plan_make(&job->table, &asked, &job->plan);
 	}
 	return report_faults(job);
@@ -176,7 +176,7 @@ static struct strings perf_command_of(const struct job *job)
 
 	add_option(arena, &perf, "perf", "stat");
 	add_option(arena, &perf, "-x", PERF_SEPARATOR);
-	if (job->table.facts.system_wide != 0)
+	if (job->table.topology.system_wide != 0)
 		add_option(arena, &perf, "-a", NULL);
 	if (arg(args, OPT_PER_SOCKET))
 		add_option(arena, &perf, "--per-socket", NULL);
@@ -267,7 +267,7 @@ static int count(struct job *job)
 	int err;
 
 	add_option(ctx->arena, &perf, "--log-fd", arena_printf(ctx->arena, "%d", SESSION_LOG_FD));
-	if (job->table.facts.system_wide == 0 && !arg(args, OPT_PID))
+	if (job->table.topology.system_wide == 0 && !arg(args, OPT_PID))
 		add_option(ctx->arena, &perf, "-p",
 			   arena_printf(ctx->arena, "%d", (int)job->session.command));
 	job->columns = (struct columns){ arg(args, OPT_INTERVAL), arg(args, OPT_PER_SOCKET) };
@@ -275,9 +275,9 @@ static int count(struct job *job)
 					    arg(args, OPT_JSON) };
 	job->session.read_line = read_line;
 	job->session.data = job;
-	err = session_run(ctx, &job->session, perf,
-			  job->table.facts.is_host ? NULL :
-						     path_real(ctx->arena, job->selection.sysfs));
+	err = session_run(
+		ctx, &job->session, perf,
+		job->table.topology.is_host ? NULL : path_real(ctx->arena, job->selection.sysfs));
 	print_interval(job);
 	stat_print_end(&job->output);
 	if (!arg(args, OPT_OUTPUT))

@@ -195,7 +195,7 @@ static struct keys spell_event(struct lister *lister, const struct alias *alias,
 	set(&speller, KEY_UNIT, *unit ? unit : NULL);
 	if (event->period)
 		set_number(&speller, KEY_PERIOD, event->period);
-	set(&speller, KEY_SCALE_UNIT, event->scale || event->measure ? scale_unit : NULL);
+	set(&speller, KEY_SCALE_UNIT, event->scale || event->unit ? scale_unit : NULL);
 	set(&speller, KEY_PER_PKG, event->per_pkg ? "1" : NULL);
 	set(&speller, KEY_COMPAT, event->compat);
 	set(&speller, KEY_DEPRECATED, event->deprecated ? "1" : NULL);
@@ -213,15 +213,14 @@ static const char *gather(struct lister *lister, const struct alias *alias, stru
 	const struct event *event = alias->event;
 	struct arena *arena = lister->ctx->arena;
 	const char *unit = unit_of(lister, alias), *scale = event->scale ? event->scale : "1";
-	const char *scale_unit =
-		arena_printf(arena, "%s%s", scale, event->measure ? event->measure : "");
+	const char *scale_unit = arena_printf(arena, "%s%s", scale, event->unit ? event->unit : "");
 
 	if (!unit)
 		return arena_printf(arena, "no Unit stands for the PMU %s", alias->group->name);
 	if (text_decimal_length(scale_unit) != strlen(scale) ||
-	    (event->measure && text_glob("[0-9,. ]*", event->measure)))
+	    (event->unit && text_glob("[0-9,. ]*", event->unit)))
 		return arena_printf(arena, "ScaleUnit cannot tell the unit \"%s\" from the scale",
-				    event->measure);
+				    event->unit);
 	if (!map_add(arena, &lister->written,
 		     arena_printf(arena, "%s/%s/%s", unit, alias->name,
 				  event->compat ? event->compat : "")))

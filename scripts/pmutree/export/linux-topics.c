@@ -135,10 +135,9 @@ static void revise(struct sorter *sorter, struct keys *keys, const struct event 
 	if (new->period &&new->period != old->period)
 		keys_set(arena, keys, event_keys[KEY_PERIOD].name,
 			 arena_printf(arena, "%" PRIu64, new->period));
-	if (new->scale &&
-	    !(text_same(new->scale, old->scale) && text_same(new->measure, old->measure)))
+	if (new->scale && !(text_same(new->scale, old->scale) && text_same(new->unit, old->unit)))
 		keys_set(arena, keys, event_keys[KEY_SCALE_UNIT].name,
-			 arena_printf(arena, "%s%s", new->scale, new->measure ? new->measure : ""));
+			 arena_printf(arena, "%s%s", new->scale, new->unit ? new->unit : ""));
 	for (size_t i = 0; i < ARRAY_SIZE(revisable_keys); i++) {
 		const char *name = revisable_keys[i], *text = keys_text(&new->keys, name);
 		const bool absent = !text || event_json_is_blank(text) || (i && !strcmp(text, "0"));

@@ -103,7 +103,7 @@ static const char *notes_of(const struct sheet *sheet, const struct alias *alias
 	json_put_text(&out, "Period",
 		      event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);
 	json_put_text(&out, "Scale", event->scale);
-	json_put_text(&out, "Unit", event->measure);
+	json_put_text(&out, "Unit", event->unit);
 	json_put_text(&out, "Marked",
 		      event->deprecated	  ? "deprecated" :
 		      event->experimental ? "experimental" :

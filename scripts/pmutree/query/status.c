@@ -93,24 +93,22 @@ static struct circumstances gather(struct ctx *ctx, const struct selection *sele
 	const struct pmu_statuses units = status_of_pmus(ctx->arena, &selection->tree);
 	const struct map driverless = driverless_units(ctx, selection);
 	const struct meanings *drivers = &selection->registry->rules.drivers;
-	struct circumstances facts = { .virtual = is_virtual(ctx->arena, sysfs) };
+	struct circumstances seen = { .virtual = is_virtual(ctx->arena, sysfs) };
 
 	vec_each(unit, &units)
 		if (!unit->instances && !pmu_name_is_core(unit->name))
 			vec_push(ctx->arena,
-				 map_get(&driverless, unit->name) ? &facts.driverless :
-								    &facts.absent,
+				 map_get(&driverless, unit->name) ? &seen.driverless : &seen.absent,
 				 unit->name);
-	facts.module = facts.absent.n ? rules_meaning(drivers, facts.absent.v[0]) : NULL;
+	seen.module = seen.absent.n ? rules_meaning(drivers, seen.absent.v[0]) : NULL;
 	vec_each(pmu, &selection->loaded.machine.pmus) {
-		facts.has_core |= pmu->core;
-		facts.has_discovered |= text_starts(pmu->name, DISCOVERED_PREFIX);
-		facts.has_others_of_module |=
-			facts.module &&
-			text_same(facts.module, rules_meaning(drivers, pmu->name)) &&
+		seen.has_core |= pmu->core;
+		seen.has_discovered |= text_starts(pmu->name, DISCOVERED_PREFIX);
+		seen.has_others_of_module |=
+			seen.module && text_same(seen.module, rules_meaning(drivers, pmu->name)) &&
 			text_starts(pmu->name, UNCORE_PREFIX);
 	}
-	return facts;
+	return seen;
 }
 
 static const char *some_of(struct arena *arena, struct strings names)
@@ -123,17 +121,17 @@ static const char *some_of(struct arena *arena, struct strings names)
 		count > names.n ? arena_printf(arena, " and %zu more", count - names.n) : "");
 }
 
-static struct problem explain_absent(struct arena *arena, const struct circumstances *facts)
+static struct problem explain_absent(struct arena *arena, const struct circumstances *seen)
 {
-	const char *what = arena_printf(arena, "no %s", some_of(arena, facts->absent));
+	const char *what = arena_printf(arena, "no %s", some_of(arena, seen->absent));
 
-	if (facts->has_discovered)
+	if (seen->has_discovered)
 		return (struct problem){ "old-kernel", what, OLD_KERNEL, NEWER_KERNEL };
-	if (facts->virtual)
+	if (seen->virtual)
 		return (struct problem){ "hypervisor", what,
 					 "hypervisors hide the PMUs outside the cores",
 					 "count on the host, or on bare metal" };
-	if (facts->has_others_of_module)
+	if (seen->has_others_of_module)
 		return (struct problem){
 			"absent-unit", what,
 			"this part lacks them, firmware hides them, or the kernel is too old",
@@ -141,10 +139,9 @@ static struct problem explain_absent(struct arena *arena, const struct circumsta
 		};
 	return (struct problem){
 		"driver", what, "the driver is not loaded, or is older than the CPU",
-		facts->module ?
-			arena_printf(arena, "sudo modprobe %s; if that fails, " NEWER_KERNEL,
-				     facts->module) :
-			"load the PMU's driver, or " NEWER_KERNEL
+		seen->module ? arena_printf(arena, "sudo modprobe %s; if that fails, " NEWER_KERNEL,
+					    seen->module) :
+			       "load the PMU's driver, or " NEWER_KERNEL
 	};
 }
 
@@ -153,39 +150,39 @@ void diagnose_pmus(struct ctx *ctx, const struct selection *selection, const cha
 {
 	const size_t *left_out = selection->tree.tally.left_out;
 	const size_t unfit = left_out[REASON_NO_TERM] + left_out[REASON_TOO_WIDE];
-	const struct circumstances facts = gather(ctx, selection, sysfs);
+	const struct circumstances seen = gather(ctx, selection, sysfs);
 	struct arena *arena = ctx->arena;
 
-	if (!facts.has_core && facts.virtual)
+	if (!seen.has_core && seen.virtual)
 		vec_push(
 			arena, problems,
 			(struct problem){
 				"hypervisor", "no core PMU", "the hypervisor hides it",
 				"turn on the virtual PMU (in QEMU, -cpu host), or use bare metal" });
-	else if (!facts.has_core)
+	else if (!seen.has_core)
 		vec_push(arena, problems,
 			 (struct problem){
 				 "driver", "no core PMU",
 				 "the kernel has no driver for this CPU, or a hypervisor hides it",
 				 "see what 'dmesg | grep -i perf' says, or " NEWER_KERNEL });
-	if (facts.absent.n)
-		vec_push(arena, problems, explain_absent(arena, &facts));
+	if (seen.absent.n)
+		vec_push(arena, problems, explain_absent(arena, &seen));
 	if (unfit)
 		vec_push(arena, problems,
 			 (struct problem){
-				 facts.virtual ? "hypervisor" : "old-kernel",
+				 seen.virtual ? "hypervisor" : "old-kernel",
 				 arena_printf(arena,
 					      "%zu event%s with terms that the PMUs cannot hold",
 					      unfit, text_plural(unfit)),
-				 facts.virtual ?
+				 seen.virtual ?
 					 "the hypervisor hides some registers, or " OLD_KERNEL :
 					 OLD_KERNEL,
 				 NEWER_KERNEL "; 'pmutree list --sysfs /sys' warns of each" });
-	if (facts.driverless.n)
+	if (seen.driverless.n)
 		vec_push(arena, problems,
 			 (struct problem){
 				 "no-driver",
-				 arena_printf(arena, "no %s", some_of(arena, facts.driverless)),
+				 arena_printf(arena, "no %s", some_of(arena, seen.driverless)),
 				 "Linux has no driver yet" });
 }
 

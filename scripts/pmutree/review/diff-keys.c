@@ -59,7 +59,7 @@ void event_key_changes(struct arena *arena, const struct event *old, const struc
 		       bool encoding, struct changes *changes)
 {
 	const struct keys a = event_all_keys(arena, old), b = event_all_keys(arena, new);
-	const struct keys both = keys_layered(arena, &a, &b);
+	const struct keys both = keys_merged(arena, &a, &b);
 	const struct change own[] = {
 		{ event_keys[KEY_BRIEF].name, old->brief, new->brief },
 		{ event_keys[KEY_DESCRIPTION].name, old->description, new->description },
@@ -104,7 +104,7 @@ static struct changes metric_changes(struct arena *arena, struct formula *old, s
 {
 	const struct keys a = metric_all_keys(arena, old->metric),
 			  b = metric_all_keys(arena, new->metric);
-	const struct keys both = keys_layered(arena, &a, &b);
+	const struct keys both = keys_merged(arena, &a, &b);
 	struct changes changes = {};
 
 	vec_each(key, &both) {
@@ -177,7 +177,7 @@ static void add_counters(struct arena *arena, const struct listing *old, const s
 {
 	const char *generic = event_keys[KEY_COUNTERS_GENERIC].name;
 	const struct keys both =
-		old && new ? keys_layered(arena, &old->keys, &new->keys) : (struct keys){};
+		old && new ? keys_merged(arena, &old->keys, &new->keys) : (struct keys){};
 	const struct listing *shown = new ? new : old;
 	struct changes changes = {};
 

@@ -68,7 +68,7 @@ static struct changes alias_changes(struct arena *arena, const struct alias *old
 		changes = terms_changes(arena, &old->terms, &new->terms);
 	if (scale_of(a) != scale_of(b))
 		changes_note(arena, &changes, "scale", a->scale, b->scale);
-	changes_note(arena, &changes, "unit", a->measure, b->measure);
+	changes_note(arena, &changes, "unit", a->unit, b->unit);
 	changes_note(arena, &changes, "per-pkg", a->per_pkg ? "1" : NULL, b->per_pkg ? "1" : NULL);
 	changes_note(arena, &changes, "snapshot", a->snapshot ? "1" : NULL,
 		     b->snapshot ? "1" : NULL);

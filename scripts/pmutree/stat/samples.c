@@ -88,7 +88,7 @@ bool samples_add(struct arena *arena, const struct plan *plan, struct columns co
 bool samples_are_whole(const struct plan *plan, struct columns columns,
 		       const struct samples *samples)
 {
-	if (!samples->n || (columns.socket && (double)samples->n < plan->table->facts.packages))
+	if (!samples->n || (columns.socket && (double)samples->n < plan->table->topology.packages))
 		return false;
 	vec_each(sample, samples)
 		for (size_t i = 0; i < plan->members.n; i++)

@@ -126,7 +126,7 @@ void alias_json_open(struct arena *arena, struct json_writer *out, const struct 
 	json_put_text(out, "name", alias->name);
 	json_put_text(out, "terms", alias->text);
 	json_put_text(out, "scale", event->scale);
-	json_put_text(out, "unit", event->measure);
+	json_put_text(out, "unit", event->unit);
 	json_put_text(out, "description", event_brief(event));
 	for (uint32_t word = 0; alias->encoded && word < NR_CONFIG_WORDS; word++)
 		if (word < ALWAYS_SHOWN_WORDS || alias->config[word])

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Mends the known faults of a list's events and formulas, and of a mapfile's rows. */
+/* Corrects the known faults of a list's events and formulas, and of a mapfile's rows. */
 #include "db/corrections.h"
 #include "pmu/cpuid.h"
 #include "util/text.h"
@@ -85,7 +85,8 @@ static bool applies(const struct correction *correction, const struct event *eve
 	       text_glob(correction->name, event->name);
 }
 
-static void mend(struct arena *arena, const struct correction *correction, struct event *event)
+static void change_encoding(struct arena *arena, const struct correction *correction,
+			    struct event *event)
 {
 	struct terms *terms = &event->terms;
 
@@ -156,7 +157,7 @@ static void apply(const struct corrector *corrector, const struct correction *co
 	}
 	if (!event->listed)
 		event->listed = arena_copy(arena, event, sizeof(*event));
-	mend(arena, correction, event);
+	change_encoding(arena, correction, event);
 }
 
 static void apply_each(const struct corrector *corrector, const struct candidates *candidates,

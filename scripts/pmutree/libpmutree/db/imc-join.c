@@ -9,7 +9,7 @@ struct joiner {
 	struct ctx *ctx;
 	const struct pmus *kinds;
 	struct imc_editor editor;
-	uint32_t layer;
+	uint32_t priority;
 	/*
 	 * The units by PMU name, exactly and in lower case. One that the kernel keeps comes first.
 	 */
@@ -131,10 +131,9 @@ static bool is_settled(struct joiner *joiner, const struct imc_unit *unit,
 
 	if (!node || !imc_event(joiner->ctx->arena, unit, node, &present))
 		return false;
-	return event->layer < (joined ? joined->layer : joiner->layer) ||
+	return event->priority < (joined ? joined->priority : joiner->priority) ||
 	       (terms_value(&present.terms, "event") == value &&
-		text_same(present.scale, event->scale) &&
-		text_same(present.measure, event->measure));
+		text_same(present.scale, event->scale) && text_same(present.unit, event->unit));
 }
 
 /* False when there is no unit for it, which fitting will report. */
@@ -166,11 +165,11 @@ static bool join_event(struct joiner *joiner, struct event *event)
 	return true;
 }
 
-static int join_catalog(struct joiner *joiner, const struct layered_catalog *earlier)
+static int join_catalog(struct joiner *joiner, const struct source_catalog *earlier)
 {
 	struct arena *arena = joiner->ctx->arena;
 	const struct imc_units units = imc_units(arena, earlier->root);
-	struct list published = { .layer = earlier->layer };
+	struct list published = { .priority = earlier->priority };
 	struct map imported = {};
 
 	vec_each(unit, &units) {
@@ -193,18 +192,18 @@ static int join_catalog(struct joiner *joiner, const struct layered_catalog *ear
 
 int imc_join(struct ctx *ctx, const struct pmus *kinds, struct list *list)
 {
-	const struct layered_catalog *last = &list->catalogs.v[list->catalogs.n - 1];
+	const struct source_catalog *last = &list->catalogs.v[list->catalogs.n - 1];
 	struct joiner joiner = { .ctx = ctx,
 				 .kinds = kinds,
 				 .editor = imc_edit(ctx->arena, last->root),
-				 .layer = last->layer };
+				 .priority = last->priority };
 	size_t kept = 0;
 
 	index_units(&joiner);
 	for (size_t i = list->catalogs.n - 1; i--;) {
-		const struct layered_catalog *source = &list->catalogs.v[i];
+		const struct source_catalog *source = &list->catalogs.v[i];
 
-		if (source->layer == source[1].layer)
+		if (source->priority == source[1].priority)
 			return diag_error(
 				ctx, source[1].root->loc,
 				"a second IMC catalog in one source, after %s; name one of them",

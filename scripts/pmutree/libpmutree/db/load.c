@@ -279,7 +279,7 @@ static int read_installed_catalog(struct loader *loader)
 	vec_each(source, &loader->registry->installed)
 		if (wanted && !rows.n)
 			model_rows(loader->ctx->arena, source, &loaded->model, ROW_IMC, &rows);
-	loaded->list.layer = 0;
+	loaded->list.priority = 0;
 	return rows.n ? read_row(loader, rows.v, CORE_PMU, false) : 0;
 }
 
@@ -307,7 +307,7 @@ int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *
 	if (described && describe_model(ctx, registry, loaded))
 		return -1;
 	vec_each(source, &registry->sources) {
-		loaded->list.layer++;
+		loaded->list.priority++;
 		loaded->list.collected = source->collection;
 		loaded->list.updating = text_same(source->origin, "update");
 		loader.is_installed = source->origin && source->collection;

@@ -326,7 +326,7 @@ struct models models_all(struct arena *arena, const struct registry *registry)
 			if (!is_list(row))
 				continue;
 			/*
-			 * An earlier source's model of the same last part is layered under this
+			 * An earlier source's model of the same last part lies under this
 			 * one.
 			 */
 			owner = map_slot(

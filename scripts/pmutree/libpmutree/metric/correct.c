@@ -23,7 +23,7 @@ static const char *with_term(struct arena *arena, const char *name, const struct
 			    term->name, term->value, end);
 }
 
-static const char *mended_name(struct metric_table *table, const char *pmu, const char *name)
+static const char *corrected_name(struct metric_table *table, const char *pmu, const char *name)
 {
 	const char *fault = NULL;
 	const struct expr *expr = expr_parse(table->arena, name, &fault);
@@ -41,7 +41,7 @@ static const char *mended_name(struct metric_table *table, const char *pmu, cons
 	return name;
 }
 
-void metric_mend(struct metric_table *table, struct metric *metric)
+void metric_correct(struct metric_table *table, struct metric *metric)
 {
 	const struct key *key = keys_find(&metric->keys, "MetricExpr");
 	struct memfile file;
@@ -54,7 +54,7 @@ void metric_mend(struct metric_table *table, struct metric *metric)
 		const size_t length = expr_name_length(at) ? expr_name_length(at) : 1;
 		const char *name = arena_copy(table->arena, at, length);
 
-		fputs(strchr(name, '@') ? mended_name(table, metric->pmu, name) : name, out);
+		fputs(strchr(name, '@') ? corrected_name(table, metric->pmu, name) : name, out);
 		at += length;
 	}
 	keys_set(table->arena, &metric->keys, key->name, memfile_close(table->arena, &file).data);

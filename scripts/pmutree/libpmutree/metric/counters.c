@@ -107,13 +107,14 @@ struct matching {
 };
 
 /* An event takes a free counter, or one whose owner can move to another. */
-static bool seat(struct matching *matching, size_t event)
+static bool assign_counter(struct matching *matching, size_t event)
 {
 	for (size_t counter = 0; counter < NR_COUNTERS; counter++) {
 		if (!(matching->masks[event] & ~matching->tried & BIT(counter)))
 			continue;
 		matching->tried |= BIT(counter);
-		if (!matching->owners[counter] || seat(matching, matching->owners[counter] - 1)) {
+		if (!matching->owners[counter] ||
+		    assign_counter(matching, matching->owners[counter] - 1)) {
 			matching->owners[counter] = event + 1;
 			return true;
 		}
@@ -121,11 +122,11 @@ static bool seat(struct matching *matching, size_t event)
 	return false;
 }
 
-static bool add_seated(struct matching *matching, uint64_t mask)
+static bool add_assigned(struct matching *matching, uint64_t mask)
 {
 	matching->masks[matching->count] = mask;
 	matching->tried = 0;
-	return seat(matching, matching->count++);
+	return assign_counter(matching, matching->count++);
 }
 
 /* The term that has an event's config1, which is one register for the whole PMU. */
@@ -169,14 +170,14 @@ bool counters_hold(struct plan *plan, const struct countables *events)
 	bool alone = false;
 
 	/* A group that needs the watchdog's counter opens, and then never counts. */
-	if (pmu->core && plan->table->facts.watchdog)
-		add_seated(&matching, counters->of_cycles | counters->general);
+	if (pmu->core && plan->table->topology.watchdog)
+		add_assigned(&matching, counters->of_cycles | counters->general);
 	vec_each(event, events) {
 		const uint64_t mask = allowed(arena, counters, *event);
 
 		if (counters_role(*event) == ROLE_TOP_DOWN)
 			continue;
-		if (!add_seated(&matching, mask))
+		if (!add_assigned(&matching, mask))
 			return false;
 		general += !(mask >> FIRST_FIXED);
 		alone |= (*event)->alias && keys_flag(&(*event)->alias->event->keys, "TakenAlone");

@@ -100,22 +100,22 @@ static void place(struct plan *plan, struct line *line, const struct countables 
 	}
 }
 
-static bool may_group(const struct facts *facts, const struct line *line)
+static bool may_group(const struct topology *topology, const struct line *line)
 {
 	const char *constraint = metric_text(line->formula->metric, "MetricConstraint");
 
 	if (!constraint || !strcmp(constraint, "0"))
 		return true;
 	if (text_ends_nocase(constraint, "_SMT"))
-		return facts->smt_on == 0;
+		return topology->smt_on == 0;
 	/* NO_NMI_WATCHDOG is the older name. */
-	return strcasestr(constraint, "_NMI") && !facts->watchdog;
+	return strcasestr(constraint, "_NMI") && !topology->watchdog;
 }
 
 static void place_pmu(struct plan *plan, struct line *line, const struct countables *events)
 {
 	const bool grouped =
-		counters_are_known(plan, events->v[0]) && may_group(&plan->table->facts, line);
+		counters_are_known(plan, events->v[0]) && may_group(&plan->table->topology, line);
 	struct countables top_down = {};
 
 	if (grouped && counters_hold(plan, events)) {

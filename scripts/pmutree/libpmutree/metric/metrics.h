@@ -59,7 +59,7 @@ struct metric_table {
 	const struct metric_rules *metric_rules;
 	/* May be NULL. */
 	const char *cpuid;
-	struct facts facts;
+	struct topology topology;
 	/* Those that apply to the machine, by name. */
 	struct formulas formulas;
 	/*
@@ -72,7 +72,7 @@ struct metric_table {
 	bool settled;
 };
 
-/* Fills in a table whose fields up to @facts are set. With @every, Compat leaves none out. */
+/* Fills in a table whose fields up to @topology are set. With @every, Compat leaves none out. */
 void metric_table_fill(struct metric_table *table, const struct list *list, bool every);
 /* A step of that, for formulas in the order of their sources. */
 void metrics_merge_updates(struct metric_table *table, const struct formulas *all);
@@ -156,7 +156,7 @@ const char *countable_spelling(struct arena *arena, const struct countable *coun
 bool countable_is_uncore(const struct countable *countable);
 
 /* Rewrites the terms in its formula that the table's corrections change. */
-void metric_mend(struct metric_table *table, struct metric *metric);
+void metric_correct(struct metric_table *table, struct metric *metric);
 
 struct countables {
 	const struct countable **v;
@@ -166,7 +166,7 @@ struct countables {
 /* One pass over a metric's formula, and those that it refers to. */
 struct walk {
 	struct metric_table *table;
-	struct facts facts;
+	struct topology topology;
 	/* The PMU of events that name none, and the number that '?' stands for. */
 	const char *pmu;
 	uint64_t parameter;

@@ -45,10 +45,10 @@ static const char *lack_of(const struct walk *walk, const struct formula *formul
 	if (isnan(formula->scale))
 		return "its ScaleUnit does not start with a number";
 	if (walk->unknown && walk->table->tree->machine->origin == MACHINE_SYSFS &&
-	    !isnan(walk->facts.system_wide))
+	    !isnan(walk->topology.system_wide))
 		return arena_printf(arena, "the machine does not give #%s", walk->unknown);
 	vec_each(countable, &walk->countables) {
-		if (walk->facts.system_wide == 0 &&
+		if (walk->topology.system_wide == 0 &&
 		    (countable_is_uncore(*countable) || (*countable)->share != 1))
 			return arena_printf(arena,
 					    "%s is counted for the whole machine, so it needs -a",
@@ -148,7 +148,9 @@ static void ask(struct plan *plan, struct formula *formula, bool bare)
 
 	walk_formula(&walk, formula, &formula->value);
 	pmus = pmus_of(plan->table, formula, &walk);
-	count = !walk.has_parameter ? 1 : each_core ? walk.facts.cores_of_chip : walk.facts.chips;
+	count = !walk.has_parameter ? 1 :
+		each_core	    ? walk.topology.cores_of_chip :
+				      walk.topology.chips;
 	vec_each(pmu, &pmus) {
 		for (uint64_t parameter = 0; parameter < count; parameter++) {
 			struct line *line = add_line(plan, formula, *pmu, parameter);

@@ -240,7 +240,8 @@ static bool find_in_driver(struct search *search, const struct pmu_group *group)
 			   search->table->cpuid);
 	if (!rule)
 		return false;
-	if (search->table->facts.is_host || (rule->beside && !listed(search, rule->beside, group)))
+	if (search->table->topology.is_host ||
+	    (rule->beside && !listed(search, rule->beside, group)))
 		return lack(search, false, "the kernel does not offer it here");
 	return encode_text(search, rule->means, group);
 }
@@ -355,7 +356,7 @@ static void share_out(struct search *search)
 
 	if (pmu && pmu->cpus && text_same(search->pmu, "msr") && text_same(search->event, "tsc"))
 		search->found->share =
-			(double)cpus_in_list(pmu->cpus) / search->table->facts.cpus_online;
+			(double)cpus_in_list(pmu->cpus) / search->table->topology.cpus_online;
 	else
 		lack(search, false,
 		     "its term \"cpu\" is known only for the TSC of one kind of core");

@@ -55,7 +55,7 @@ static struct walk walk_for(struct computation *computation)
 	struct walk walk = plan_walk(computation->plan, computation->result.line);
 
 	if (computation->sample->socket)
-		walk.facts = facts_of_package(&walk.facts);
+		walk.topology = topology_of_package(&walk.topology);
 	walk.count = count_of;
 	walk.data = computation;
 	return walk;

@@ -62,7 +62,7 @@ static void settle(struct arena *arena, struct formula *older, struct formula *n
 	if (older->replaced || strcmp(a->pmu, b->pmu) != 0 ||
 	    !text_same(metric_text(a, "Compat"), metric_text(b, "Compat")))
 		return;
-	if (a->layer == b->layer) {
+	if (a->priority == b->priority) {
 		newer->replaced = true;
 		if (!metric_is_borrowed(b) && !compute_the_same(arena, older, newer))
 			older->rival = newer;
@@ -270,7 +270,7 @@ static int closeness(const struct formula *user, const struct formula *other)
 	if (!same_pmu && pmu_name_is_core(other->metric->pmu) &&
 	    strcmp(other->metric->pmu, CORE_PMU) != 0)
 		return 0;
-	return 1 + !other->replaced + 2 * (user->metric->layer == other->metric->layer) +
+	return 1 + !other->replaced + 2 * (user->metric->priority == other->metric->priority) +
 	       4 * same_pmu;
 }
 

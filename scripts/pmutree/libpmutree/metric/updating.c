@@ -51,7 +51,7 @@ static void inherit(struct arena *arena, struct formula *newer, const struct for
 		    strcasecmp(key->name, "ScaleUnit") != 0)
 			vec_push(arena, &kept, *key);
 	metric->keys = metric_all_keys(arena, metric);
-	metric->keys = keys_layered(arena, &kept, &metric->keys);
+	metric->keys = keys_merged(arena, &kept, &metric->keys);
 	newer->metric = metric;
 	if (!is_vendors(newer) && own_groups.n)
 		return;

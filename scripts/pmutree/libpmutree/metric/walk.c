@@ -94,15 +94,15 @@ static double sources_of(struct walk *walk, const char *name, bool in_all)
 	if (!in_all)
 		return instances;
 	if (countable_is_uncore(countable))
-		return instances * walk->facts.packages;
-	return walk->facts.system_wide == 0 ? 1 : walk->facts.cpus_online;
+		return instances * walk->topology.packages;
+	return walk->topology.system_wide == 0 ? 1 : walk->topology.cpus_online;
 }
 
 static double value_of_literal(struct walk *walk, const char *name)
 {
 	double value;
 
-	if (!facts_literal(&walk->facts, name, &value))
+	if (!topology_literal(&walk->topology, name, &value))
 		return fault(walk,
 			     arena_printf(walk->table->arena, "perf has no literal #%s", name));
 	if (isnan(value))
@@ -144,7 +144,9 @@ static double look_up(void *data, const struct expr *node)
 
 struct walk walk_of(struct metric_table *table, const struct formula *formula)
 {
-	return (struct walk){ .table = table, .facts = table->facts, .pmu = formula->metric->pmu };
+	return (struct walk){ .table = table,
+			      .topology = table->topology,
+			      .pmu = formula->metric->pmu };
 }
 
 double walk_formula(struct walk *walk, struct formula *formula, struct parsed *parsed)

@@ -214,7 +214,7 @@ void imc_put_event(struct imc_editor *editor, struct dt_node *unit, const struct
 	node->loc = event->loc;
 	move_node(arena, &index_of(editor, unit)->names, node, value - base);
 	set_own(arena, unit, node, "scale", event->scale);
-	set_own(arena, unit, node, "unit", event->measure);
+	set_own(arena, unit, node, "unit", event->unit);
 	if (description)
 		dt_set_string(arena, node, "desc", description);
 }

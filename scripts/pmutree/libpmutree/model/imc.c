@@ -153,7 +153,7 @@ bool imc_event(struct arena *arena, const struct imc_unit *unit, const struct dt
 		.pmu = unit->pmu,
 		.name = arena_printf(arena, "%s%s", prefix, name),
 		.scale = own_or_units(unit, node, "scale"),
-		.measure = own_or_units(unit, node, "unit"),
+		.unit = own_or_units(unit, node, "unit"),
 		.brief = dt_string(node, "desc"),
 		.loc = node->loc,
 	};

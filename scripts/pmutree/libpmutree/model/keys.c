@@ -26,7 +26,7 @@ bool keys_flag(const struct keys *keys, const char *name)
 	return text && (strtoull(text, NULL, 0) || !strcasecmp(text, "true"));
 }
 
-struct keys keys_layered(struct arena *arena, const struct keys *under, const struct keys *over)
+struct keys keys_merged(struct arena *arena, const struct keys *under, const struct keys *over)
 {
 	struct keys keys = {};
 

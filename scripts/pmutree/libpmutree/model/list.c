@@ -45,7 +45,7 @@ const char *event_brief(const struct event *event)
 
 struct keys event_all_keys(struct arena *arena, const struct event *event)
 {
-	return event->standard ? keys_layered(arena, &event->standard->keys, &event->keys) :
+	return event->standard ? keys_merged(arena, &event->standard->keys, &event->keys) :
 				 event->keys;
 }
 
@@ -78,7 +78,7 @@ int event_check(struct ctx *ctx, const struct event *event)
 				    "%s: the PMU name \"%.200s\" %s", event->name, event->pmu,
 				    fault);
 	if (check_value(ctx, event, "scale", event->scale) ||
-	    check_value(ctx, event, "unit", event->measure))
+	    check_value(ctx, event, "unit", event->unit))
 		return -1;
 	if (event->scale && (!*event->scale || event->scale[text_decimal_length(event->scale)]))
 		return diag_invalid(ctx, CHECK_BAD_NUMBER, event->loc,
@@ -124,7 +124,7 @@ static void add_again(struct ctx *ctx, struct list *list, struct event *first,
 		      const struct event *second)
 {
 	if (terms_same(&first->terms, &second->terms) && text_same(first->scale, second->scale) &&
-	    text_same(first->measure, second->measure)) {
+	    text_same(first->unit, second->unit)) {
 		list->tally.left_out[REASON_REPEATED]++;
 		return;
 	}
@@ -162,15 +162,15 @@ static void inherit(struct arena *arena, struct event *event, struct event *earl
 		return;
 	if (differs_by_filters(arena, &earlier->terms, &event->terms))
 		event->terms = earlier->terms;
-	if (!event->scale && !event->measure) {
+	if (!event->scale && !event->unit) {
 		event->scale = earlier->scale;
-		event->measure = earlier->measure;
+		event->unit = earlier->unit;
 	}
 	event->brief = event->brief ? event->brief : earlier->brief;
 	event->description = event->description ? event->description : earlier->description;
 	event->period = event->period ? event->period : earlier->period;
 	event->per_pkg |= earlier->per_pkg;
-	event->keys = keys_layered(arena, &earlier->keys, &event->keys);
+	event->keys = keys_merged(arena, &earlier->keys, &event->keys);
 }
 
 int list_add(struct ctx *ctx, struct list *list, const struct event *event)
@@ -183,7 +183,7 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 		return -1;
 	slot = map_slot(ctx->arena, &list->by_name, key_of(ctx->arena, event));
 	kept = *slot;
-	if (kept && kept->layer == list->layer) {
+	if (kept && kept->priority == list->priority) {
 		add_again(ctx, list, kept, event);
 		return 0;
 	}
@@ -200,7 +200,7 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 	overrides = !list->collected && (kept->collected || kept->overrides);
 	*kept = *event;
 	kept->overrides = overrides;
-	kept->layer = list->layer;
+	kept->priority = list->priority;
 	kept->collected = list->collected;
 	if (earlier)
 		inherit(ctx->arena, kept, earlier);
@@ -216,7 +216,7 @@ void list_add_metric(struct arena *arena, struct list *list, const struct metric
 {
 	struct metric *kept = arena_copy(arena, metric, sizeof(*metric));
 
-	kept->layer = list->layer;
+	kept->priority = list->priority;
 	kept->collected = list->collected;
 	kept->updating = list->updating;
 	vec_push(arena, &list->metrics, kept);

@@ -42,9 +42,9 @@ struct event {
 	struct terms terms;
 	uint64_t period;
 	/*
-	 * These five may be NULL. A count times @scale is in @measure, which sysfs calls its unit.
+	 * These five may be NULL. A count times @scale is in @unit, which sysfs calls its unit.
 	 */
-	const char *scale, *measure;
+	const char *scale, *unit;
 	const char *brief, *description;
 	/* A pattern for the PMU's identifier. */
 	const char *compat;
@@ -58,7 +58,7 @@ struct event {
 	/* Set when the list gives no encoding that can be trusted. It has been reported. */
 	enum reason unusable;
 	/* The position of its source; a later one overrides an earlier one. */
-	uint32_t layer;
+	uint32_t priority;
 	struct loc loc;
 	/* All that its entry said, and the standard event that the entry refers to, or NULL. */
 	struct keys keys;
@@ -94,7 +94,7 @@ struct listing {
 	const char *pmu, *name, *compat;
 	struct keys keys;
 	struct loc loc;
-	uint32_t layer;
+	uint32_t priority;
 };
 
 struct listings {
@@ -102,9 +102,9 @@ struct listings {
 	size_t n, cap;
 };
 
-struct layered_catalog {
+struct source_catalog {
 	struct dt_node *root;
-	uint32_t layer;
+	uint32_t priority;
 };
 
 struct list_file {
@@ -125,7 +125,7 @@ struct list {
 	/* Every file that was read into it. */
 	VEC(struct list_file) files;
 	/* The IMC catalogs among the sources, in order, and the one that they are joined into. */
-	VEC(struct layered_catalog) catalogs;
+	VEC(struct source_catalog) catalogs;
 	struct dt_node *catalog;
 	/* What the lists hold that is no event. */
 	struct tally tally;
@@ -133,7 +133,7 @@ struct list {
 	 * If there are any, a collection's file that cannot have one of these names is passed over.
 	 */
 	struct strings wanted;
-	uint32_t layer;
+	uint32_t priority;
 	/* The source being read is a collection. */
 	bool collected;
 	/* It is a stored update, whose events and metrics keep what they lack from earlier ones. */

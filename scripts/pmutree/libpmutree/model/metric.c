@@ -17,7 +17,7 @@ const char *metric_text(const struct metric *metric, const char *name)
 
 struct keys metric_all_keys(struct arena *arena, const struct metric *metric)
 {
-	return metric->standard ? keys_layered(arena, &metric->standard->keys, &metric->keys) :
+	return metric->standard ? keys_merged(arena, &metric->standard->keys, &metric->keys) :
 				  metric->keys;
 }
 

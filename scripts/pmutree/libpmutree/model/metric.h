@@ -30,7 +30,7 @@ struct metric {
 	const struct fault *fault;
 	/* If that fault has been corrected, the formula as its list has it. Else NULL. */
 	const char *listed;
-	uint32_t layer;
+	uint32_t priority;
 	struct loc loc;
 };
 

@@ -47,7 +47,7 @@ void tally_add(struct tally *sum, const struct tally *part)
 	sum->selected += part->selected;
 	sum->trimmed += part->trimmed;
 	sum->corrected += part->corrected;
-	sum->doubtful += part->doubtful;
+	sum->caveats += part->caveats;
 	sum->written += part->written;
 	for (size_t i = 0; i < NR_REASONS; i++)
 		sum->left_out[i] += part->left_out[i];

@@ -39,7 +39,7 @@ struct tally {
 	/* Those of the aliases that a correction made. */
 	size_t corrected;
 	/* Written with a caveat. */
-	size_t doubtful;
+	size_t caveats;
 	/* Things that were written without some of what their source said of them. */
 	size_t trimmed;
 	/* For an output that can hold them. */

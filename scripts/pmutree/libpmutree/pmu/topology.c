@@ -52,59 +52,63 @@ static double different_lists(struct arena *arena, const struct machine *machine
 	return lists.n ? (double)lists.n : otherwise;
 }
 
-static void read_topology(struct arena *arena, const struct machine *machine, struct facts *facts)
+static void count_cpus(struct arena *arena, const struct machine *machine,
+		       struct topology *topology)
 {
 	const uint64_t online = cpus_in_list(attribute_of(&machine->cpu_files, "online"));
 	const uint64_t present = cpus_in_list(attribute_of(&machine->cpu_files, "present"));
 
-	facts->cpus_online = online ? (double)online : NAN;
-	facts->cpus = present ? (double)present : facts->cpus_online;
-	facts->cores = different_lists(arena, machine, "thread_siblings_list", facts->cpus_online);
-	facts->packages = different_lists(arena, machine, "physical_package_id", 1);
-	facts->dies = different_lists(arena, machine, "die_cpus_list", facts->packages);
+	topology->cpus_online = online ? (double)online : NAN;
+	topology->cpus = present ? (double)present : topology->cpus_online;
+	topology->cores =
+		different_lists(arena, machine, "thread_siblings_list", topology->cpus_online);
+	topology->packages = different_lists(arena, machine, "physical_package_id", 1);
+	topology->dies = different_lists(arena, machine, "die_cpus_list", topology->packages);
 	/* Where the firmware does not describe dies, some kernels make each CPU one. */
-	if (facts->dies > facts->cores ||
-	    (facts->dies == facts->cores && facts->cores > facts->packages))
-		facts->dies = facts->packages;
-	facts->smt_on = number_of(attribute_of(&machine->cpu_files, "smt/active"));
-	if (isnan(facts->smt_on))
-		facts->smt_on = facts->cores < facts->cpus_online;
+	if (topology->dies > topology->cores ||
+	    (topology->dies == topology->cores && topology->cores > topology->packages))
+		topology->dies = topology->packages;
+	topology->smt_on = number_of(attribute_of(&machine->cpu_files, "smt/active"));
+	if (isnan(topology->smt_on))
+		topology->smt_on = topology->cores < topology->cpus_online;
 }
 
-int facts_read(struct ctx *ctx, const char *sysfs, const struct machine *machine,
-	       struct facts *facts)
+int topology_read(struct ctx *ctx, const char *sysfs, const struct machine *machine,
+		  struct topology *topology)
 {
 	const char *watchdog = NULL, *chips, *cores;
 
-	*facts = (struct facts){ NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, true, false, 1, 1 };
+	*topology =
+		(struct topology){ NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, true, false, 1, 1 };
 	if (!sysfs)
 		return 0;
-	facts->is_host = text_same(path_real(ctx->arena, sysfs), REAL_SYSFS);
+	topology->is_host = text_same(path_real(ctx->arena, sysfs), REAL_SYSFS);
 	if (file_read_value(ctx, sysfs, "devices/hv_24x7/interface/sockets", &chips) ||
 	    file_read_value(ctx, sysfs, "devices/hv_24x7/interface/coresperchip", &cores) ||
-	    (facts->is_host && file_read_value(ctx, "/proc/sys/kernel", "nmi_watchdog", &watchdog)))
+	    (topology->is_host &&
+	     file_read_value(ctx, "/proc/sys/kernel", "nmi_watchdog", &watchdog)))
 		return -1;
 	if (number_of(chips) <= LIMIT_PMUS && number_of(cores) <= LIMIT_PMUS) {
-		facts->chips = (uint64_t)number_of(chips);
-		facts->cores_of_chip = (uint64_t)number_of(cores);
+		topology->chips = (uint64_t)number_of(chips);
+		topology->cores_of_chip = (uint64_t)number_of(cores);
 	}
-	facts->watchdog = !facts->is_host || number_of(watchdog) > 0;
-	facts->has_pmem = path_exists(path_join(ctx->arena, sysfs, "firmware/acpi/tables/NFIT"));
+	topology->watchdog = !topology->is_host || number_of(watchdog) > 0;
+	topology->has_pmem = path_exists(path_join(ctx->arena, sysfs, "firmware/acpi/tables/NFIT"));
 	vec_each(pmu, &machine->pmus)
 		if (pmu->core && number_of(attribute_of(&pmu->others, "caps/slots")) > 0)
-			facts->slots = number_of(attribute_of(&pmu->others, "caps/slots"));
-	read_topology(ctx->arena, machine, facts);
+			topology->slots = number_of(attribute_of(&pmu->others, "caps/slots"));
+	count_cpus(ctx->arena, machine, topology);
 	return 0;
 }
 
-struct facts facts_of_package(const struct facts *facts)
+struct topology topology_of_package(const struct topology *topology)
 {
-	struct facts one = *facts;
+	struct topology one = *topology;
 
-	one.cores /= facts->packages;
-	one.cpus_online /= facts->packages;
-	one.cpus /= facts->packages;
-	one.dies /= facts->packages;
+	one.cores /= topology->packages;
+	one.cpus_online /= topology->packages;
+	one.cpus /= topology->packages;
+	one.dies /= topology->packages;
 	one.packages = 1;
 	return one;
 }
@@ -134,22 +138,22 @@ static double tsc_frequency(void)
 #endif
 }
 
-bool facts_literal(const struct facts *facts, const char *name, double *value)
+bool topology_literal(const struct topology *topology, const char *name, double *value)
 {
 	const struct {
 		const char *name;
 		double value;
 	} literals[] = {
-		{ "smt_on", facts->smt_on },
-		{ "core_wide", facts->system_wide },
-		{ "target_cpu", facts->system_wide },
-		{ "num_cores", facts->cores },
-		{ "num_cpus", facts->cpus },
-		{ "num_cpus_online", facts->cpus_online },
-		{ "num_dies", facts->dies },
-		{ "num_packages", facts->packages },
-		{ "slots", facts->slots },
-		{ "has_pmem", facts->has_pmem },
+		{ "smt_on", topology->smt_on },
+		{ "core_wide", topology->system_wide },
+		{ "target_cpu", topology->system_wide },
+		{ "num_cores", topology->cores },
+		{ "num_cpus", topology->cpus },
+		{ "num_cpus_online", topology->cpus_online },
+		{ "num_dies", topology->dies },
+		{ "num_packages", topology->packages },
+		{ "slots", topology->slots },
+		{ "has_pmem", topology->has_pmem },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(literals); i++) {
@@ -159,6 +163,6 @@ bool facts_literal(const struct facts *facts, const char *name, double *value)
 	}
 	if (strcasecmp(name, "system_tsc_freq") != 0)
 		return false;
-	*value = isnan(facts->packages) ? NAN : tsc_frequency();
+	*value = isnan(topology->packages) ? NAN : tsc_frequency();
 	return true;
 }

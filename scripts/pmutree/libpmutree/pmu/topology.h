@@ -6,7 +6,7 @@
 #include "util/diag.h"
 
 /* What formulas ask of the machine and of the measurement. NaN is not known. */
-struct facts {
+struct topology {
 	double smt_on, cores, cpus_online, cpus, dies, packages, slots, has_pmem;
 	/* Whole CPUs are counted, not a task. */
 	double system_wide;
@@ -19,12 +19,12 @@ struct facts {
 };
 
 /* @sysfs is NULL for a described machine, of which nothing is known. */
-int facts_read(struct ctx *ctx, const char *sysfs, const struct machine *machine,
-	       struct facts *facts);
+int topology_read(struct ctx *ctx, const char *sysfs, const struct machine *machine,
+		  struct topology *topology);
 /* Those of one package. */
-struct facts facts_of_package(const struct facts *facts);
+struct topology topology_of_package(const struct topology *topology);
 /* False for a literal that perf does not have. */
-bool facts_literal(const struct facts *facts, const char *name, double *value);
+bool topology_literal(const struct topology *topology, const char *name, double *value);
 /* How many a list such as "0-3,8" has. */
 uint64_t cpus_in_list(const char *list);
 

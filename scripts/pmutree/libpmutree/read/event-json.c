@@ -41,7 +41,7 @@ static bool holds_a_number(const cJSON *item)
 		strpbrk(item->valuestring, "123456789"));
 }
 
-enum reason event_json_doubt(const cJSON *item)
+enum reason event_json_risk(const cJSON *item)
 {
 	const int near = json_key_suggest(event_keys, NR_EVENT_KEYS, item->string);
 
@@ -54,12 +54,12 @@ void event_json_unknown_key(const cJSON *item, void *data)
 {
 	struct event_json *entry = data;
 	const int near = json_key_suggest(event_keys, NR_EVENT_KEYS, item->string);
-	const enum reason doubt = event_json_doubt(item);
+	const enum reason risk = event_json_risk(item);
 	const struct loc loc = json_loc(entry->json, item);
 	struct ctx *ctx = entry->reader->ctx;
 
-	if (doubt)
-		entry->event.unusable = doubt;
+	if (risk)
+		entry->event.unusable = risk;
 	if (entry->reader->is_installed && (near == KEY_BRIEF || near == KEY_DESCRIPTION) &&
 	    cJSON_IsString(item)) {
 		*(near == KEY_BRIEF ? &entry->event.brief : &entry->event.description) =
@@ -69,12 +69,12 @@ void event_json_unknown_key(const cJSON *item, void *data)
 	if (near >= 0)
 		diag_finding(ctx, CHECK_UNKNOWN_KEY, loc,
 			     "unknown key \"%s\"%s; did you mean \"%s\"?", item->string,
-			     doubt ? ", so the event is left out" : "", event_keys[near].name);
+			     risk ? ", so the event is left out" : "", event_keys[near].name);
 	else
 		diag_finding(
 			ctx, CHECK_UNKNOWN_KEY, loc, "unknown key \"%s\"%s", item->string,
-			doubt ? ": its number may be part of the encoding, so the event is left out; a Filter such as \"name=0x1\" can give any term" :
-				"");
+			risk ? ": its number may be part of the encoding, so the event is left out; a Filter such as \"name=0x1\" can give any term" :
+			       "");
 }
 
 const char *event_json_peek(struct event_json *entry, enum event_key key)
@@ -188,7 +188,7 @@ static void read_scale_unit(struct event_json *entry)
 		return;
 	}
 	entry->event.scale = arena_copy(arena, text, length);
-	entry->event.measure = *unit ? arena_strdup(arena, unit) : NULL;
+	entry->event.unit = *unit ? arena_strdup(arena, unit) : NULL;
 }
 
 static const char *pmu_of_unit(struct reader *reader, const char *unit)
@@ -404,7 +404,7 @@ static int amend(struct event_json *entry, struct event *earlier)
 	const struct event own = entry->event;
 
 	entry->event = *earlier;
-	entry->event.keys = keys_layered(ctx->arena, &earlier->keys, &own.keys);
+	entry->event.keys = keys_merged(ctx->arena, &earlier->keys, &own.keys);
 	event_json_describe(entry);
 	if (own.period)
 		entry->event.period = own.period;
@@ -423,7 +423,7 @@ static int add_event(struct event_json *entry)
 		if (event_check(reader->ctx, event))
 			return -1;
 		earlier = list_find(reader->ctx->arena, reader->list, event);
-		if (earlier && earlier->layer < reader->list->layer &&
+		if (earlier && earlier->priority < reader->list->priority &&
 		    !keys_find(&event->keys, event_keys[KEY_EVENT_CODE].name))
 			return amend(entry, earlier);
 		diag_finding(reader->ctx, CHECK_INCOMPLETE, event->loc,

@@ -21,7 +21,7 @@ int event_json_open(struct event_json *entry, struct reader *reader, const struc
 		    const cJSON *object, void (*unknown)(const cJSON *item, void *entry));
 void event_json_unknown_key(const cJSON *item, void *data);
 /* Why an event would count something else without this unknown key, if it might. */
-enum reason event_json_doubt(const cJSON *item);
+enum reason event_json_risk(const cJSON *item);
 
 /* Intel's words for a value that is absent or not yet known. */
 bool event_json_is_blank(const char *text);

@@ -74,6 +74,6 @@ int imc_accept(struct reader *reader, struct dt_node *root)
 	if (check_size(ctx, root, &nodes) || check_lists_inside(ctx, root, &nodes))
 		return -1;
 	vec_push(ctx->arena, &reader->list->catalogs,
-		 (struct layered_catalog){ root, reader->list->layer });
+		 (struct source_catalog){ root, reader->list->priority });
 	return 0;
 }

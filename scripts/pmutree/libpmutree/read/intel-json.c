@@ -88,7 +88,7 @@ static void unknown_key(const cJSON *item, void *data)
 	if (means_absent(item))
 		return;
 	if (map_add(intel->entry.reader->ctx->arena, &intel->reported, item->string) ||
-	    event_json_doubt(item))
+	    event_json_risk(item))
 		event_json_unknown_key(item, &intel->entry);
 }
 

@@ -319,6 +319,6 @@ void read_intel_latencies(struct reader *reader, const struct json *json, const 
 
 		if (event)
 			event->keys =
-				keys_layered(arena, &event->keys, &(struct keys){ &mean, 1, 1 });
+				keys_merged(arena, &event->keys, &(struct keys){ &mean, 1, 1 });
 	}
 }

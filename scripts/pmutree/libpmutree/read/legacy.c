@@ -76,12 +76,12 @@ int read_legacy(struct reader *reader, const struct input *input)
 	if (name_fault(event.name))
 		return list_add(ctx, reader->list, &event);
 	if (read_attribute(reader, path, "scale", &event.scale) ||
-	    read_attribute(reader, path, "unit", &event.measure) ||
+	    read_attribute(reader, path, "unit", &event.unit) ||
 	    read_flag(reader, path, "per-pkg", &event.per_pkg) ||
 	    read_flag(reader, path, "snapshot", &event.snapshot))
 		return -1;
-	if (text_same(event.measure, ""))
-		event.measure = NULL;
+	if (text_same(event.unit, ""))
+		event.unit = NULL;
 	event.period = terms_value(&event.terms, "period");
 	terms_remove(&event.terms, "period");
 	if (!event.terms.n)

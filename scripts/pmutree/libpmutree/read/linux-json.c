@@ -59,7 +59,7 @@ static int read_std_events(struct reader *reader)
 	vec_each(dir, &reader->std_events->dirs) {
 		struct dir_entries entries;
 
-		standard.layer++;
+		standard.priority++;
 		if (dir_list(reader->ctx, *dir, &entries))
 			return -1;
 		vec_each(entry, &entries)
@@ -209,8 +209,8 @@ static void add_listing(struct event_json *entry, size_t metrics)
 	const struct event *event = &entry->event;
 	const struct reader *reader = entry->reader;
 	struct list *list = reader->list;
-	struct listing listing = { LISTING_EVENT, event->pmu, event->name, event->compat,
-				   event->keys,	  event->loc, list->layer };
+	struct listing listing = { LISTING_EVENT, event->pmu, event->name,   event->compat,
+				   event->keys,	  event->loc, list->priority };
 
 	if (!event->name && list->metrics.n > metrics) {
 		listing.kind = LISTING_METRIC;

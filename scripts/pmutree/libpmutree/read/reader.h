@@ -48,7 +48,7 @@ struct reader {
 	/* A collection lists sys/ folders itself; a model's folder read alone includes its own. */
 	bool in_collection;
 	bool optional;
-	/* The list is an upstream's that came with pmutree, so its user cannot mend it. */
+	/* The list is an upstream's that came with pmutree, so its user cannot correct it. */
 	bool is_installed;
 	/* See the list's @wanted. */
 	bool skips_unwanted;
