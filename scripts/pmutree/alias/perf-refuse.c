@@ -27,17 +27,17 @@ int perf_refuse_events(struct ctx *ctx, const struct perf_command *perf, const s
 }
 
 /* The first of the metric's events that is corrected or known to be wrong, or NULL. */
-static const struct countable *wrong_event(struct metric_table *table, struct formula *formula)
+static const struct reference *wrong_event(struct metric_table *table, struct formula *formula)
 {
 	struct walk walk = walk_of(table, formula);
 
 	walk_formula(&walk, formula, &formula->value);
-	vec_each(countable, &walk.countables) {
+	vec_each(reference, &walk.references) {
 		const struct alias *alias =
-			(*countable)->fitted ? (*countable)->fitted : (*countable)->alias;
+			(*reference)->fitted ? (*reference)->fitted : (*reference)->alias;
 
 		if (alias && (alias->event->listed || alias->left_out == REASON_KNOWN_WRONG))
-			return *countable;
+			return *reference;
 	}
 	return NULL;
 }
@@ -62,7 +62,7 @@ int perf_refuse_metrics(struct ctx *ctx, const struct perf_command *perf,
 				"some of perf's metrics for this CPU count wrong events, and pmutree has no \"%s\" to tell by; 'pmutree list --metrics' shows what 'pmutree stat -M' can compute",
 				*word);
 		vec_each(formula, &chosen) {
-			const struct countable *wrong = wrong_event(table, *formula);
+			const struct reference *wrong = wrong_event(table, *formula);
 
 			if ((*formula)->metric->listed)
 				return diag_error(

@@ -113,12 +113,12 @@ static void select_events_of(struct metric_table *table, struct formula *formula
 	struct walk walk = walk_of(table, formula);
 
 	walk_formula(&walk, formula, &formula->value);
-	vec_each(countable, &walk.countables)
-		if ((*countable)->alias)
+	vec_each(reference, &walk.references)
+		if ((*reference)->alias)
 			vec_push(table->arena, only,
 				 arena_printf(table->arena, "%s/%s",
-					      (*countable)->alias->event->pmu,
-					      (*countable)->alias->event->name));
+					      (*reference)->alias->event->pmu,
+					      (*reference)->alias->event->name));
 }
 
 /* Fits the list again, with the events of the metrics that are selected by name. */

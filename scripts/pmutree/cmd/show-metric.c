@@ -12,7 +12,7 @@ struct account {
 	/* NULL when it cannot be counted. */
 	const char *perf;
 	/* Why it has no value on the machine that it was fitted to, or on this one. */
-	struct strings lacks;
+	struct strings reasons;
 };
 
 static const char *perf_command(struct metric_table *table, struct formula *formula)
@@ -31,26 +31,26 @@ static const char *perf_command(struct metric_table *table, struct formula *form
 			  NULL;
 }
 
-static struct strings lacks_of(struct metric_table *table, struct formula *formula)
+static struct strings reasons_against(struct metric_table *table, struct formula *formula)
 {
 	struct walk walk = walk_of(table, formula);
-	struct strings lacks = {};
+	struct strings reasons = {};
 
 	walk_formula(&walk, formula, &formula->value);
-	vec_each(countable, &walk.countables)
-		if ((*countable)->lack)
-			vec_push(table->arena, &lacks,
-				 arena_printf(table->arena, "%s: %s", (*countable)->name,
-					      (*countable)->lack));
-	if (!lacks.n && walk_lack(&walk))
-		vec_push(table->arena, &lacks, walk_lack(&walk));
-	return lacks;
+	vec_each(reference, &walk.references)
+		if ((*reference)->unsupported)
+			vec_push(table->arena, &reasons,
+				 arena_printf(table->arena, "%s: %s", (*reference)->name,
+					      (*reference)->unsupported));
+	if (!reasons.n && walk_unsupported(&walk))
+		vec_push(table->arena, &reasons, walk_unsupported(&walk));
+	return reasons;
 }
 
-static const char *spelling_of(struct arena *arena, const struct countable *countable)
+static const char *spelling_of(struct arena *arena, const struct reference *reference)
 {
-	return countable->kind == COUNT_EVENT && !countable->lack ?
-		       countable_spelling(arena, countable, NULL, NULL) :
+	return reference->kind == COUNT_EVENT && !reference->unsupported ?
+		       reference_spelling(arena, reference, NULL, NULL) :
 		       NULL;
 }
 
@@ -96,16 +96,16 @@ static void print_account(struct metric_table *table, const struct account *acco
 	print_item(arena, "unit", *formula->unit ? formula->unit : NULL);
 	print_prose(arena, "high if", metric_text(metric, "MetricThreshold"));
 	print_prose(arena, "metrics", listed(arena, names_of(arena, &account->walk.formulas)));
-	vec_each(item, &account->walk.countables) {
+	vec_each(item, &account->walk.references) {
 		const char *spelling = spelling_of(arena, *item);
 
-		print_item(arena, item == account->walk.countables.v ? "events" : "",
+		print_item(arena, item == account->walk.references.v ? "events" : "",
 			   spelling && strcmp(spelling, (*item)->name) != 0 ?
 				   arena_printf(arena, "%s  %s", (*item)->name, spelling) :
 				   (*item)->name);
 	}
-	vec_each(lack, &account->lacks)
-		print_item(arena, lack == account->lacks.v ? "lacks" : "", *lack);
+	vec_each(reason, &account->reasons)
+		print_item(arena, reason == account->reasons.v ? "lacks" : "", *reason);
 	print_item(arena, "perf", account->perf);
 	vec_each(event, &samples)
 		print_item(arena, event == samples.v ? "sample" : "",
@@ -133,14 +133,14 @@ static void account_json(struct metric_table *table, struct json_writer *out,
 	correction_json(table->arena, out, metric->fault, metric->listed);
 	json_put_texts(out, "metrics", &metrics);
 	json_open_array(out, "events", JSON_INLINE);
-	vec_each(countable, &account->walk.countables) {
+	vec_each(reference, &account->walk.references) {
 		json_open_object(out, NULL, JSON_LINES);
-		json_put_text(out, "name", (*countable)->name);
-		json_put_text(out, "perf", spelling_of(table->arena, *countable));
+		json_put_text(out, "name", (*reference)->name);
+		json_put_text(out, "perf", spelling_of(table->arena, *reference));
 		json_close(out);
 	}
 	json_close(out);
-	json_put_texts(out, "lacks", &account->lacks);
+	json_put_texts(out, "lacks", &account->reasons);
 	json_put_text(out, "perf", account->perf);
 	json_close(out);
 }
@@ -172,12 +172,12 @@ void show_metrics(struct showing *showing, const struct request *request,
 			host ? metrics_named(host, (*formula)->name) : (struct formulas){};
 		struct account account = { *formula, walk_of(table, *formula),
 					   perf_command(table, *formula),
-					   lacks_of(table, *formula) };
+					   reasons_against(table, *formula) };
 
 		walk_formula(&account.walk, *formula, &(*formula)->value);
 		vec_each(twin, &there)
 			if (!strcmp((*twin)->metric->pmu, (*formula)->metric->pmu))
-				account.lacks = lacks_of(host, *twin);
+				account.reasons = reasons_against(host, *twin);
 		show_next(showing);
 		if (showing->json)
 			account_json(table, showing->json, &account);

@@ -121,10 +121,10 @@ static int report_faults(struct job *job)
 			diag_warning(job->ctx, formula->threshold.key->loc,
 				     "the threshold of %s is not used: %s", formula->name,
 				     formula->threshold.fault);
-		if ((*line)->asked && !walk.fault && (*line)->lack &&
+		if ((*line)->asked && !walk.fault && (*line)->unsupported &&
 		    (arg(job->args, OPT_DRY_RUN) || arg(job->args, OPT_STRICT)))
 			diag_warning(job->ctx, formula->metric->loc, "%s can have no value: %s",
-				     (*line)->name, (*line)->lack);
+				     (*line)->name, (*line)->unsupported);
 	}
 	return err;
 }
@@ -203,7 +203,7 @@ static enum status print_command(const struct job *job)
 	vec_each(word, &perf)
 		*word = text_shell_word(arena, *word);
 	vec_each(line, &job->plan.lines)
-		any |= (*line)->asked && !(*line)->lack;
+		any |= (*line)->asked && !(*line)->unsupported;
 	if (any)
 		puts(text_join(arena, &perf, " "));
 	return any ? STATUS_OK : STATUS_FINDINGS;

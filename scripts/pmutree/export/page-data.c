@@ -167,8 +167,8 @@ static void put_metric(struct sheet *sheet, struct formula *formula)
 	put_text(page, keywords_of(sheet, formula));
 	put_text(page, metric->listed ? fault_text(sheet->arena, metric->fault) : NULL);
 	json_open_array(&page->out, NULL, JSON_INLINE);
-	vec_each(countable, &walk.countables)
-		put_place(sheet, map_key_of(sheet->arena, (*countable)->alias));
+	vec_each(reference, &walk.references)
+		put_place(sheet, map_key_of(sheet->arena, (*reference)->alias));
 	vec_each(other, &walk.formulas)
 		put_place(sheet, map_key_of(sheet->arena, *other));
 	json_close(&page->out);

@@ -75,10 +75,10 @@ const char *listed_spelling(struct arena *arena, const struct event *event)
 /* Some cores tell where a load's data came from only in a group that this event leads. */
 static const char *load_leader(struct metric_table *table, const struct alias *alias)
 {
-	const struct countable *aux = countable_of(table, alias->group->name, "mem-loads-aux");
+	const struct reference *aux = reference_of(table, alias->group->name, "mem-loads-aux");
 
-	return aux->fitted && !aux->lack && terms_value(&alias->terms, "ldlat") ?
-		       countable_spelling(table->arena, aux, NULL, NULL) :
+	return aux->fitted && !aux->unsupported && terms_value(&alias->terms, "ldlat") ?
+		       reference_spelling(table->arena, aux, NULL, NULL) :
 		       NULL;
 }
 

@@ -44,15 +44,15 @@ static struct formulas check_text(struct checker *checker, struct formula *formu
 	if (walk.fault)
 		diag_finding(ctx, walk.cycle ? CHECK_METRIC_CYCLE : CHECK_METRIC_SYNTAX, loc,
 			     "%s%s: %s", part, formula->name, walk.fault);
-	vec_each(item, &walk.countables) {
-		const struct countable *countable = *item;
+	vec_each(item, &walk.references) {
+		const struct reference *reference = *item;
 
-		if (countable->undefined && checker->is_whole)
+		if (reference->undefined && checker->is_whole)
 			diag_finding(ctx, CHECK_METRIC_UNKNOWN, loc, "%s%s uses %s: %s", part,
-				     formula->name, countable->name, countable->lack);
-		else if (countable->has_terms && countable->fitted)
-			check_encoding(ctx, checker->table, countable->fitted,
-				       arena_printf(ctx->arena, "%s in %s", countable->name,
+				     formula->name, reference->name, reference->unsupported);
+		else if (reference->has_terms && reference->fitted)
+			check_encoding(ctx, checker->table, reference->fitted,
+				       arena_printf(ctx->arena, "%s in %s", reference->name,
 						    formula->name),
 				       loc);
 	}

@@ -11,21 +11,21 @@ static const char *const label_endings[] = {
 static const char *spelling_of(struct arena *arena, const struct member *member,
 			       const char *instance, bool labels)
 {
-	const struct countable *countable = member->countable;
-	const char *name = countable->alias  ? countable->alias->name :
-			   countable->fitted ? countable->fitted->name :
+	const struct reference *reference = member->reference;
+	const char *name = reference->alias  ? reference->alias->name :
+			   reference->fitted ? reference->fitted->name :
 					       NULL;
 
 	if (labels)
 		name = arena_printf(arena, "e%zu%s", member->number,
-				    label_endings[counters_role(countable)]);
+				    label_endings[counters_role(reference)]);
 	/*
 	 * Without quotes, perf takes only such a name. It gives up on some of its own, such as
 	 * "cycles".
 	 */
 	else if (!name || !text_is_name(name) || !strpbrk(name, "._") || strchr(DIGITS ".-", *name))
-		name = name && counters_role(countable) != ROLE_PLAIN ? name : NULL;
-	return countable_spelling(arena, countable, instance, name);
+		name = name && counters_role(reference) != ROLE_PLAIN ? name : NULL;
+	return reference_spelling(arena, reference, instance, name);
 }
 
 bool plan_label_number(const char *name, size_t *number)
@@ -54,10 +54,10 @@ static bool has_common_name(const struct pmu_group *pmus)
 
 static bool has_pmu_to_itself(const struct plan *plan, const struct event_group *group)
 {
-	const struct pmu *pmu = group->members.v[0]->countable->group->pmus.v[0];
+	const struct pmu *pmu = group->members.v[0]->reference->group->pmus.v[0];
 
 	vec_each(other, &plan->groups)
-		if (*other != group && group_has((*other)->members.v[0]->countable->group, pmu))
+		if (*other != group && group_has((*other)->members.v[0]->reference->group, pmu))
 			return false;
 	return true;
 }
@@ -84,7 +84,7 @@ struct strings plan_events(const struct plan *plan, bool labels)
 	struct strings events = {};
 
 	vec_each(group, &plan->groups) {
-		const struct pmu_group *pmus = (*group)->members.v[0]->countable->group;
+		const struct pmu_group *pmus = (*group)->members.v[0]->reference->group;
 
 		if (pmus->pmus.n < 2) {
 			vec_push(arena, &events,

@@ -75,12 +75,12 @@ bool samples_add(struct arena *arena, const struct plan *plan, struct columns co
 		vec_each(each, samples)
 			each->times[COUNT_DURATION] = strtod(fields[VALUE], NULL) / 1e9;
 	} else if (plan_label_number(fields[NAME], &number) && number < plan->members.n) {
-		const struct countable *countable = plan->members.v[number]->countable;
+		const struct reference *reference = plan->members.v[number]->reference;
 
 		add_reading(&sample->readings[number], fields);
 		sample->user_only |=
 			(text_ends(fields[NAME], ":u") || text_ends(fields[NAME], ":uH")) &&
-			!*countable->modifiers;
+			!*reference->modifiers;
 	}
 	return true;
 }

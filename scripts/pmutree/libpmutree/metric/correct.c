@@ -27,10 +27,10 @@ static const char *corrected_name(struct metric_table *table, const char *pmu, c
 {
 	const char *fault = NULL;
 	const struct expr *expr = expr_parse(table->arena, name, &fault);
-	const struct countable *countable =
-		expr && expr->kind == EXPR_NAME ? countable_of(table, pmu, expr->name) : NULL;
-	const struct event *event = countable && countable->has_terms && countable->fitted ?
-					    countable->fitted->event :
+	const struct reference *reference =
+		expr && expr->kind == EXPR_NAME ? reference_of(table, pmu, expr->name) : NULL;
+	const struct event *event = reference && reference->has_terms && reference->fitted ?
+					    reference->fitted->event :
 					    NULL;
 
 	if (!event || !event->listed)

@@ -59,16 +59,16 @@ static const struct counters *counters_of(struct plan *plan, const struct pmu *p
 	return counters;
 }
 
-bool counters_are_known(struct plan *plan, const struct countable *countable)
+bool counters_are_known(struct plan *plan, const struct reference *reference)
 {
-	const struct pmu_group *group = countable->group;
+	const struct pmu_group *group = reference->group;
 
 	return group->pmus.n && counters_of(plan, group->pmus.v[0])->general;
 }
 
-enum role counters_role(const struct countable *countable)
+enum role counters_role(const struct reference *reference)
 {
-	const struct alias *fitted = countable->fitted;
+	const struct alias *fitted = reference->fitted;
 
 	/* Only Intel's core PMUs have a term for the front end's register. */
 	if (!fitted || !format_find(fitted->group->pmus.v[0]->format, "frontend"))
@@ -83,17 +83,17 @@ enum role counters_role(const struct countable *countable)
 }
 
 static uint64_t allowed(struct arena *arena, const struct counters *counters,
-			const struct countable *countable)
+			const struct reference *reference)
 {
-	const struct event *event = countable->alias ? countable->alias->event : NULL;
+	const struct event *event = reference->alias ? reference->alias->event : NULL;
 	const uint64_t mask = event ? mask_of(arena, event) : 0;
 
-	if (counters_role(countable) == ROLE_SLOTS)
+	if (counters_role(reference) == ROLE_SLOTS)
 		return BIT(NR_COUNTERS - 1);
 	if (!mask)
 		return counters->general;
 	/* A core's fixed event that has a real code can count on any counter. */
-	if (mask >> FIRST_FIXED && countable->group->pmus.v[0]->core &&
+	if (mask >> FIRST_FIXED && reference->group->pmus.v[0]->core &&
 	    terms_value(&event->terms, "event"))
 		return mask | counters->general;
 	return mask;
@@ -142,7 +142,7 @@ static const char *register_of(const struct alias *fitted)
 	return "config1";
 }
 
-static bool registers_hold(struct arena *arena, const struct countables *events)
+static bool registers_hold(struct arena *arena, const struct references *events)
 {
 	vec_each(event, events) {
 		const char *name = register_of((*event)->fitted);
@@ -160,7 +160,7 @@ static bool registers_hold(struct arena *arena, const struct countables *events)
 	return true;
 }
 
-bool counters_hold(struct plan *plan, const struct countables *events)
+bool counters_hold(struct plan *plan, const struct references *events)
 {
 	const struct pmu *pmu = events->v[0]->group->pmus.v[0];
 	const struct counters *counters = counters_of(plan, pmu);

@@ -8,47 +8,47 @@
 #include "util/text.h"
 
 /* A PMU's events go in one group only if they go to the same instances. */
-static bool same_pmus(const struct countable *a, const struct countable *b)
+static bool same_pmus(const struct reference *a, const struct reference *b)
 {
 	return a->group->pmus.n == b->group->pmus.n &&
 	       (a->group->pmus.n ? a->group->pmus.v[0] == b->group->pmus.v[0] :
 				   text_same(a->group->name, b->group->name));
 }
 
-static bool same_event(const struct countable *a, const struct countable *b)
+static bool same_event(const struct reference *a, const struct reference *b)
 {
 	return same_pmus(a, b) && !strcmp(a->terms, b->terms) &&
 	       !strcmp(a->modifiers, b->modifiers);
 }
 
-static struct member *member_of(const struct event_group *group, const struct countable *countable)
+static struct member *member_of(const struct event_group *group, const struct reference *reference)
 {
 	vec_each(member, &group->members)
-		if (same_event((*member)->countable, countable))
+		if (same_event((*member)->reference, reference))
 			return *member;
 	return NULL;
 }
 
-static void add_once(struct arena *arena, struct countables *events,
-		     const struct countable *countable)
+static void add_once(struct arena *arena, struct references *events,
+		     const struct reference *reference)
 {
 	vec_each(event, events)
-		if (same_event(*event, countable))
+		if (same_event(*event, reference))
 			return;
-	vec_push(arena, events, countable);
+	vec_push(arena, events, reference);
 }
 
 /* How many of the events the group would gain, or SIZE_MAX if they do not fit in it. */
 static size_t cost_of_joining(struct plan *plan, const struct event_group *group,
-			      const struct countables *events)
+			      const struct references *events)
 {
 	struct arena *arena = plan->table->arena;
-	struct countables joined = {};
+	struct references joined = {};
 
-	if (group->loose || !same_pmus(group->members.v[0]->countable, events->v[0]))
+	if (group->loose || !same_pmus(group->members.v[0]->reference, events->v[0]))
 		return SIZE_MAX;
 	vec_each(member, &group->members)
-		vec_push(arena, &joined, (*member)->countable);
+		vec_push(arena, &joined, (*member)->reference);
 	vec_each(event, events)
 		add_once(arena, &joined, *event);
 	return joined.n == group->members.n || counters_hold(plan, &joined) ?
@@ -56,7 +56,7 @@ static size_t cost_of_joining(struct plan *plan, const struct event_group *group
 		       SIZE_MAX;
 }
 
-static struct event_group *group_for(struct plan *plan, const struct countables *events, bool loose)
+static struct event_group *group_for(struct plan *plan, const struct references *events, bool loose)
 {
 	struct event_group *best = NULL;
 	size_t least = SIZE_MAX;
@@ -79,7 +79,7 @@ static struct event_group *group_for(struct plan *plan, const struct countables 
 	return best;
 }
 
-static void place(struct plan *plan, struct line *line, const struct countables *events, bool loose)
+static void place(struct plan *plan, struct line *line, const struct references *events, bool loose)
 {
 	struct event_group *group = group_for(plan, events, loose);
 	struct arena *arena = plan->table->arena;
@@ -93,9 +93,9 @@ static void place(struct plan *plan, struct line *line, const struct countables 
 			vec_push(arena, &group->members, member);
 			vec_push(arena, &plan->members, member);
 		}
-		for (size_t i = 0; i < line->countables.n; i++)
-			if (line->countables.v[i]->kind == COUNT_EVENT &&
-			    same_event(line->countables.v[i], *event))
+		for (size_t i = 0; i < line->references.n; i++)
+			if (line->references.v[i]->kind == COUNT_EVENT &&
+			    same_event(line->references.v[i], *event))
 				line->members[i] = member;
 	}
 }
@@ -112,11 +112,11 @@ static bool may_group(const struct topology *topology, const struct line *line)
 	return strcasestr(constraint, "_NMI") && !topology->watchdog;
 }
 
-static void place_pmu(struct plan *plan, struct line *line, const struct countables *events)
+static void place_pmu(struct plan *plan, struct line *line, const struct references *events)
 {
 	const bool grouped =
 		counters_are_known(plan, events->v[0]) && may_group(&plan->table->topology, line);
-	struct countables top_down = {};
+	struct references top_down = {};
 
 	if (grouped && counters_hold(plan, events)) {
 		place(plan, line, events, false);
@@ -129,22 +129,22 @@ static void place_pmu(struct plan *plan, struct line *line, const struct countab
 		place(plan, line, &top_down, false);
 	vec_each(event, events)
 		if (counters_role(*event) == ROLE_PLAIN)
-			place(plan, line, &(struct countables){ event, 1, 1 }, !grouped);
+			place(plan, line, &(struct references){ event, 1, 1 }, !grouped);
 }
 
 static void place_line(struct plan *plan, struct line *line)
 {
 	struct arena *arena = plan->table->arena;
 
-	line->members = arena_zeroed(arena, line->countables.n * sizeof(*line->members));
-	for (size_t i = 0; !line->lack && i < line->countables.n; i++) {
-		struct countables events = {};
+	line->members = arena_zeroed(arena, line->references.n * sizeof(*line->members));
+	for (size_t i = 0; !line->unsupported && i < line->references.n; i++) {
+		struct references events = {};
 
-		if (line->countables.v[i]->kind != COUNT_EVENT || line->members[i])
+		if (line->references.v[i]->kind != COUNT_EVENT || line->members[i])
 			continue;
-		vec_each(other, &line->countables)
+		vec_each(other, &line->references)
 			if ((*other)->kind == COUNT_EVENT &&
-			    same_pmus(*other, line->countables.v[i]))
+			    same_pmus(*other, line->references.v[i]))
 				add_once(arena, &events, *other);
 		if (events.n)
 			place_pmu(plan, line, &events);
@@ -154,7 +154,7 @@ static void place_line(struct plan *plan, struct line *line)
 static int by_role(const void *left, const void *right)
 {
 	const struct member *a = *(struct member *const *)left, *b = *(struct member *const *)right;
-	const int order = (int)counters_role(a->countable) - (int)counters_role(b->countable);
+	const int order = (int)counters_role(a->reference) - (int)counters_role(b->reference);
 
 	return order ? order : a->number < b->number ? -1 : 1;
 }
@@ -165,10 +165,10 @@ void plan_groups(struct plan *plan)
 	size_t most = 0;
 
 	vec_each(line, &plan->lines)
-		most = (*line)->countables.n > most ? (*line)->countables.n : most;
+		most = (*line)->references.n > most ? (*line)->references.n : most;
 	for (size_t size = most + 1; size--;)
 		vec_each(line, &plan->lines)
-			if ((*line)->countables.n == size)
+			if ((*line)->references.n == size)
 				place_line(plan, *line);
 	vec_each(group, &plan->groups)
 		vec_sort(&(*group)->members, by_role);

@@ -11,7 +11,8 @@
 
 /*
  * A model's metrics, tied to its fitted events. table.c settles which metric a name means,
- * countable.c which event, and walk.c goes through a formula to learn its events or its value.
+ * event reference.c which event, and walk.c goes through a formula to learn its events or its
+ * value.
  */
 
 /* A key's text, parsed when it is first needed. */
@@ -63,12 +64,13 @@ struct metric_table {
 	/* Those that apply to the machine, by name. */
 	struct formulas formulas;
 	/*
-	 * By name in lower case: the first formula, the aliases, and the countables found so far.
+	 * By name in lower case: the first formula, the aliases, and the event references found so
+	 * far.
 	 */
-	struct map by_name, aliases, countables;
+	struct map by_name, aliases, references;
 	/* From a PMU's name to its struct pmu_groups. */
 	struct map groups;
-	/* @arena will soon be freed, so a new countable is not to be kept. */
+	/* @arena will soon be freed, so a new event reference is not to be kept. */
 	bool settled;
 };
 
@@ -109,7 +111,7 @@ struct sample_events formula_sample_events(const struct metric_table *table,
 /* Its long description, which then names only those. Or NULL. */
 const char *formula_description(const struct metric_table *table, const struct formula *formula);
 
-enum countable_kind {
+enum reference_kind {
 	COUNT_EVENT,
 	/* These take no counter. */
 	COUNT_DURATION,
@@ -120,12 +122,12 @@ enum countable_kind {
 };
 
 /* What a name in a formula is on this machine. */
-struct countable {
-	enum countable_kind kind;
+struct reference {
+	enum reference_kind kind;
 	/* As the formula has it, with slashes for '@'. */
 	const char *name;
 	/* Why it cannot be counted here, or NULL. With @undefined, that is the list's fault. */
-	const char *lack;
+	const char *unsupported;
 	bool undefined;
 	/* The list's event that it is, or is made from. Or NULL. */
 	const struct alias *alias;
@@ -148,18 +150,18 @@ struct countable {
 };
 
 /* @pmu is the metric's. Equal arguments give the same pointer. */
-const struct countable *countable_of(struct metric_table *table, const char *pmu, const char *name);
+const struct reference *reference_of(struct metric_table *table, const char *pmu, const char *name);
 /* As perf's -e takes it. With @instance and @label, which may be NULL, on that PMU and so named. */
-const char *countable_spelling(struct arena *arena, const struct countable *countable,
+const char *reference_spelling(struct arena *arena, const struct reference *reference,
 			       const char *instance, const char *label);
 /* Its PMU counts for a whole package, not for a task. */
-bool countable_is_uncore(const struct countable *countable);
+bool reference_is_uncore(const struct reference *reference);
 
 /* Rewrites the terms in its formula that the table's corrections change. */
 void metric_correct(struct metric_table *table, struct metric *metric);
 
-struct countables {
-	const struct countable **v;
+struct references {
+	const struct reference **v;
 	size_t n, cap;
 };
 
@@ -171,13 +173,13 @@ struct walk {
 	const char *pmu;
 	uint64_t parameter;
 	/* These may be NULL, and then every count is unknown. NaN is a count that is missing. */
-	double (*count)(void *data, const struct countable *countable);
+	double (*count)(void *data, const struct reference *reference);
 	/* With this, a metric that is referred to is not walked. */
 	double (*metric)(void *data, struct formula *formula);
 	void *data;
 
 	/* What it met, each once. */
-	struct countables countables;
+	struct references references;
 	struct formulas formulas;
 	/* The first fault of a formula, the metric that has it, and whether it is a cycle. */
 	const char *fault;
@@ -209,6 +211,6 @@ struct formulas metrics_using(struct metric_table *table, const struct alias *al
 /* Where the text is that has the walk's fault. */
 struct loc walk_fault_loc(const struct walk *walk);
 /* Why the metric that was walked cannot be computed on this machine, or NULL. */
-const char *walk_lack(const struct walk *walk);
+const char *walk_unsupported(const struct walk *walk);
 
 #endif

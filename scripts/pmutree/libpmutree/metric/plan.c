@@ -36,23 +36,23 @@ struct walk plan_walk(const struct plan *plan, const struct line *line)
 	return walk;
 }
 
-static const char *lack_of(const struct walk *walk, const struct formula *formula)
+static const char *why_unsupported(const struct walk *walk, const struct formula *formula)
 {
 	struct arena *arena = walk->table->arena;
 
-	if (walk_lack(walk))
-		return walk_lack(walk);
+	if (walk_unsupported(walk))
+		return walk_unsupported(walk);
 	if (isnan(formula->scale))
 		return "its ScaleUnit does not start with a number";
 	if (walk->unknown && walk->table->tree->machine->origin == MACHINE_SYSFS &&
 	    !isnan(walk->topology.system_wide))
 		return arena_printf(arena, "the machine does not give #%s", walk->unknown);
-	vec_each(countable, &walk->countables) {
+	vec_each(reference, &walk->references) {
 		if (walk->topology.system_wide == 0 &&
-		    (countable_is_uncore(*countable) || (*countable)->share != 1))
+		    (reference_is_uncore(*reference) || (*reference)->share != 1))
 			return arena_printf(arena,
 					    "%s is counted for the whole machine, so it needs -a",
-					    (*countable)->name);
+					    (*reference)->name);
 	}
 	return NULL;
 }
@@ -60,16 +60,17 @@ static const char *lack_of(const struct walk *walk, const struct formula *formul
 /* The kernel reads the top-down events only in a group that slots leads. */
 static void add_slots(struct plan *plan, struct line *line)
 {
-	for (size_t i = 0, count = line->countables.n; i < count; i++) {
-		const struct countable *event = line->countables.v[i], *slots;
+	for (size_t i = 0, count = line->references.n; i < count; i++) {
+		const struct reference *event = line->references.v[i], *slots;
 
 		if (counters_role(event) != ROLE_TOP_DOWN)
 			continue;
-		slots = countable_of(plan->table, event->group->name, "slots");
-		if (slots->lack)
-			line->lack = arena_printf(plan->table->arena, "slots: %s", slots->lack);
+		slots = reference_of(plan->table, event->group->name, "slots");
+		if (slots->unsupported)
+			line->unsupported =
+				arena_printf(plan->table->arena, "slots: %s", slots->unsupported);
 		else
-			vec_push(plan->table->arena, &line->countables, slots);
+			vec_push(plan->table->arena, &line->references, slots);
 		return;
 	}
 }
@@ -92,9 +93,9 @@ static struct line *add_line(struct plan *plan, struct formula *formula, const c
 	walk_formula(&walk, formula, &formula->value);
 	if (walk.has_parameter)
 		line->name = arena_printf(arena, "%s_%" PRIu64, formula->name, parameter);
-	line->countables = walk.countables;
-	line->lack = lack_of(&walk, formula);
-	if (!line->lack)
+	line->references = walk.references;
+	line->unsupported = why_unsupported(&walk, formula);
+	if (!line->unsupported)
 		add_slots(plan, line);
 	vec_push(arena, &plan->lines, line);
 	return line;
@@ -112,14 +113,14 @@ static void show_line(struct plan *plan, struct line *line)
 		line->parent = add_line(plan, parent, line->pmu, line->parameter);
 		show_line(plan, line->parent);
 	}
-	if (!line->formula->threshold.key || line->lack)
+	if (!line->formula->threshold.key || line->unsupported)
 		return;
 	walk.metric = walk_unknown_metric;
 	walk_formula(&walk, line->formula, &line->formula->threshold);
 	vec_each(formula, &walk.formulas)
 		add_line(plan, *formula, pmu_beside(line, *formula), line->parameter);
-	for (size_t i = 0; !lack_of(&walk, line->formula) && i < walk.countables.n; i++)
-		vec_push(plan->table->arena, &line->countables, walk.countables.v[i]);
+	for (size_t i = 0; !why_unsupported(&walk, line->formula) && i < walk.references.n; i++)
+		vec_push(plan->table->arena, &line->references, walk.references.v[i]);
 	add_slots(plan, line);
 }
 
@@ -130,8 +131,8 @@ static struct strings pmus_of(struct metric_table *table, const struct formula *
 	struct strings cores = {};
 	bool any_core = false;
 
-	vec_each(countable, &walk->countables)
-		any_core |= (*countable)->any_core;
+	vec_each(reference, &walk->references)
+		any_core |= (*reference)->any_core;
 	vec_each(pmu, &table->tree->machine->pmus)
 		if (pmu->core && any_core && !strcmp(formula->metric->pmu, CORE_PMU))
 			vec_push(table->arena, &cores, pmu->name);
@@ -182,9 +183,9 @@ const struct line *plan_uncore_line(const struct plan *plan)
 	vec_each(line, &plan->lines) {
 		bool uncore = false, lacking = false;
 
-		vec_each(countable, &(*line)->countables) {
-			uncore |= countable_is_uncore(*countable);
-			lacking |= !!(*countable)->lack;
+		vec_each(reference, &(*line)->references) {
+			uncore |= reference_is_uncore(*reference);
+			lacking |= !!(*reference)->unsupported;
 		}
 		if ((*line)->asked && uncore && !lacking)
 			return *line;

@@ -24,7 +24,7 @@ struct reading {
 
 /* An event of the perf command. Its number is in the name that perf gives it back under. */
 struct member {
-	const struct countable *countable;
+	const struct reference *reference;
 	size_t number;
 };
 
@@ -47,9 +47,9 @@ struct line {
 	/* The others are there for a threshold, or as the parent of a line that was asked for. */
 	bool asked, shown;
 	/* Why it cannot be computed, or NULL. */
-	const char *lack;
+	const char *unsupported;
 	/* For each of its events, the member that counts it or NULL. */
-	struct countables countables;
+	struct references references;
 	struct member **members;
 	/* Its parent's line, if that is shown. */
 	struct line *parent;
@@ -89,10 +89,10 @@ enum role {
 	ROLE_PLAIN,
 };
 
-enum role counters_role(const struct countable *countable);
+enum role counters_role(const struct reference *reference);
 /* False for a PMU whose number of counters is not known, or which has no such limit. */
-bool counters_are_known(struct plan *plan, const struct countable *countable);
+bool counters_are_known(struct plan *plan, const struct reference *reference);
 /* Whether these events of one PMU can all count at once. */
-bool counters_hold(struct plan *plan, const struct countables *events);
+bool counters_hold(struct plan *plan, const struct references *events);
 
 #endif

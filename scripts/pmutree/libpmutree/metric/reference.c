@@ -19,19 +19,19 @@ struct search {
 	/* The parts of the name. These may be NULL: @pmu, @event, and the value of a term "cpu". */
 	const char *pmu, *event, *cpus;
 	struct terms terms;
-	struct countable *found;
+	struct reference *found;
 };
 
 static const struct {
 	const char *name;
-	enum countable_kind kind;
+	enum reference_kind kind;
 } times[] = { { "duration_time", COUNT_DURATION },
 	      { "user_time", COUNT_USER_TIME },
 	      { "system_time", COUNT_SYSTEM_TIME } };
 
-static bool lack(struct search *search, bool undefined, const char *why)
+static bool refuse(struct search *search, bool undefined, const char *why)
 {
-	search->found->lack = why;
+	search->found->unsupported = why;
 	search->found->undefined = undefined;
 	return true;
 }
@@ -191,11 +191,12 @@ static bool encode(struct search *search, struct event event, const struct pmu_g
 	search->found->group = group;
 	search->found->terms = fitted->text;
 	if (own->unusable)
-		return lack(search, false, fault_text(search->arena, own->fault));
+		return refuse(search, false, fault_text(search->arena, own->fault));
 	if (fitted->left_out)
-		return lack(search, table->tree->machine->origin == MACHINE_DESCRIBED, fitted->why);
+		return refuse(search, table->tree->machine->origin == MACHINE_DESCRIBED,
+			      fitted->why);
 	if (parameter)
-		return lack(
+		return refuse(
 			search, false,
 			arena_printf(search->arena, "it needs a value for %s", parameter->name));
 	return true;
@@ -212,12 +213,12 @@ static bool find_in_lists(struct search *search, const struct pmu_group *group)
 	search->found->terms = alias->text;
 	/* An alias may be left out for its name alone, which raw terms do not need. */
 	if (!alias->encoded || alias->left_out == REASON_NOT_ON_ALL || alias->event->unusable)
-		return lack(search, false,
-			    alias->why	     ? alias->why :
-			    !alias->left_out ? "there are no PMUs to fit it to" :
-					       arena_printf(search->arena,
-							    "it is left out, as an event %s",
-							    reason_phrase(alias->left_out)));
+		return refuse(search, false,
+			      alias->why       ? alias->why :
+			      !alias->left_out ? "there are no PMUs to fit it to" :
+						 arena_printf(search->arena,
+							      "it is left out, as an event %s",
+							      reason_phrase(alias->left_out)));
 	return encode(search, *alias->event, group ? group : alias->group);
 }
 
@@ -242,7 +243,7 @@ static bool find_in_driver(struct search *search, const struct pmu_group *group)
 		return false;
 	if (search->table->topology.is_host ||
 	    (rule->beside && !listed(search, rule->beside, group)))
-		return lack(search, false, "the kernel does not offer it here");
+		return refuse(search, false, "the kernel does not offer it here");
 	return encode_text(search, rule->means, group);
 }
 
@@ -278,7 +279,7 @@ static bool find_in_perf(struct search *search, const struct pmu_group *core)
 	    !metric_rule(table->metric_rules, RULES_HARDWARE, search->event, NULL))
 		return false;
 	if (!core)
-		return lack(search, false, "the machine has no core PMU");
+		return refuse(search, false, "the machine has no core PMU");
 	vec_each(pmu, &table->tree->machine->pmus)
 		cores += pmu->core;
 	return leave_to_perf(
@@ -325,18 +326,18 @@ static bool find_on_pmu(struct search *search)
 		return leave_to_perf(search,
 				     group ? group : group_of_none(search->arena, search->pmu));
 	if (group)
-		return is_drivers && lack(search, false, "the kernel does not offer it here");
+		return is_drivers && refuse(search, false, "the kernel does not offer it here");
 	if (search->event && !is_drivers &&
 	    !map_get(&table->aliases, text_lower(search->arena, search->event)) &&
 	    !pmu_name_is_core(search->pmu))
 		return false;
-	return lack(search, false,
-		    arena_printf(search->arena, "the machine has no PMU %s", search->pmu));
+	return refuse(search, false,
+		      arena_printf(search->arena, "the machine has no PMU %s", search->pmu));
 }
 
 static void use_mean_latency(struct search *search)
 {
-	struct countable *found = search->found;
+	struct reference *found = search->found;
 	const char *mean = found->alias ?
 				   keys_text(&found->alias->event->keys, "RetirementLatencyMean") :
 				   NULL;
@@ -345,8 +346,8 @@ static void use_mean_latency(struct search *search)
 	if (mean && text_decimal_length(mean))
 		found->mean = strtod(mean, NULL);
 	else
-		lack(search, false,
-		     "a retirement latency needs sampling, and the list gives no mean");
+		refuse(search, false,
+		       "a retirement latency needs sampling, and the list gives no mean");
 }
 
 /* Only the newest perf has the term "cpu". Lists use it on the TSC, which is alike on all CPUs. */
@@ -358,13 +359,13 @@ static void share_out(struct search *search)
 		search->found->share =
 			(double)cpus_in_list(pmu->cpus) / search->table->topology.cpus_online;
 	else
-		lack(search, false,
-		     "its term \"cpu\" is known only for the TSC of one kind of core");
+		refuse(search, false,
+		       "its term \"cpu\" is known only for the TSC of one kind of core");
 }
 
 static void find(struct search *search, const char *name)
 {
-	struct countable *found = search->found;
+	struct reference *found = search->found;
 
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
 		if (!strcasecmp(name, times[i].name))
@@ -373,32 +374,32 @@ static void find(struct search *search, const char *name)
 		return;
 	/* Intel's files and older lists name it without its PMU. */
 	if (!split_name(search, strcasecmp(name, "tsc") != 0 ? name : "msr@tsc@"))
-		lack(search, true, "it is not an event's name, or a PMU with terms");
+		refuse(search, true, "it is not an event's name, or a PMU with terms");
 	else if (pmu_is_off(pmus_find(&search->table->tree->machine->pmus, search->home)))
-		lack(search, false,
-		     arena_printf(search->arena, "all the CPUs of %s are switched off",
-				  search->home));
+		refuse(search, false,
+		       arena_printf(search->arena, "all the CPUs of %s are switched off",
+				    search->home));
 	else if (*found->modifiers && !text_only(found->modifiers, MODIFIERS) &&
 		 strcmp(found->modifiers, "R") != 0)
-		lack(search, true,
-		     arena_printf(search->arena, "\"%s\" is no modifier for counting",
-				  found->modifiers));
+		refuse(search, true,
+		       arena_printf(search->arena, "\"%s\" is no modifier for counting",
+				    found->modifiers));
 	else if (!(search->pmu ? find_on_pmu(search) : find_anywhere(search)))
-		lack(search, true, "no event or metric has this name");
-	else if (!found->lack && !strcmp(found->modifiers, "R"))
+		refuse(search, true, "no event or metric has this name");
+	else if (!found->unsupported && !strcmp(found->modifiers, "R"))
 		use_mean_latency(search);
-	else if (!found->lack && search->cpus)
+	else if (!found->unsupported && search->cpus)
 		share_out(search);
 	found->has_terms = search->terms.n;
 	found->any_core = found->group && found->group->pmus.n && found->group->pmus.v[0]->core &&
 			  (!search->pmu || !strcmp(search->pmu, CORE_PMU));
 }
 
-const struct countable *countable_of(struct metric_table *table, const char *pmu, const char *name)
+const struct reference *reference_of(struct metric_table *table, const char *pmu, const char *name)
 {
 	struct arena *arena = table->arena;
 	const char *key = arena_printf(arena, "%s %s", pmu, name);
-	struct countable *found = map_get(&table->countables, key);
+	struct reference *found = map_get(&table->references, key);
 	char *shown;
 
 	if (found)
@@ -406,33 +407,33 @@ const struct countable *countable_of(struct metric_table *table, const char *pmu
 	shown = arena_strdup(arena, name);
 	for (char *at = shown; (at = strchr(at, '@'));)
 		*at = '/';
-	found = arena_copy(arena, &(struct countable){ .name = shown, .modifiers = "", .share = 1 },
+	found = arena_copy(arena, &(struct reference){ .name = shown, .modifiers = "", .share = 1 },
 			   sizeof(*found));
 	find(&(struct search){ .table = table, .arena = arena, .home = pmu, .found = found }, name);
 	if (!table->settled)
-		*map_slot(arena, &table->countables, key) = found;
+		*map_slot(arena, &table->references, key) = found;
 	return found;
 }
 
-const char *countable_spelling(struct arena *arena, const struct countable *countable,
+const char *reference_spelling(struct arena *arena, const struct reference *reference,
 			       const char *instance, const char *label)
 {
-	const char *pmu = instance ? instance : countable->group->name,
-		   *mods = countable->modifiers;
+	const char *pmu = instance ? instance : reference->group->name,
+		   *mods = reference->modifiers;
 
 	if (pmu)
-		return arena_printf(arena, "%s/%s%s%s/%s", pmu, countable->terms,
+		return arena_printf(arena, "%s/%s%s%s/%s", pmu, reference->terms,
 				    label ? ",name=" : "", label ? label : "", mods);
 	if (label)
-		return arena_printf(arena, "%s/name=%s/%s", countable->terms, label, mods);
-	return arena_printf(arena, "%s%s%s", countable->terms, *mods ? ":" : "", mods);
+		return arena_printf(arena, "%s/name=%s/%s", reference->terms, label, mods);
+	return arena_printf(arena, "%s%s%s", reference->terms, *mods ? ":" : "", mods);
 }
 
-bool countable_is_uncore(const struct countable *countable)
+bool reference_is_uncore(const struct reference *reference)
 {
-	const struct pmu_group *group = countable->group;
+	const struct pmu_group *group = reference->group;
 
-	if (countable->kind != COUNT_EVENT || !group)
+	if (reference->kind != COUNT_EVENT || !group)
 		return false;
 	if (!group->pmus.n)
 		return group->name && strcmp(group->name, "msr") != 0;

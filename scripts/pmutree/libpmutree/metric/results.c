@@ -10,38 +10,38 @@ struct computation {
 	struct result result;
 };
 
-static double missing(struct computation *computation, const struct countable *countable,
+static double missing(struct computation *computation, const struct reference *reference,
 		      const char *why)
 {
 	if (!computation->result.cause)
 		computation->result.cause = arena_printf(computation->plan->table->arena, "%s: %s",
-							 countable->name, why);
+							 reference->name, why);
 	return NAN;
 }
 
-static double count_of(void *data, const struct countable *countable)
+static double count_of(void *data, const struct reference *reference)
 {
 	struct computation *computation = data;
 	const struct line *line = computation->result.line;
 	const struct reading *reading = NULL;
 
-	if (countable->kind != COUNT_EVENT)
-		return isnan(computation->sample->times[countable->kind]) ?
-			       missing(computation, countable,
+	if (reference->kind != COUNT_EVENT)
+		return isnan(computation->sample->times[reference->kind]) ?
+			       missing(computation, reference,
 				       "it is known only for a whole run of a command") :
-			       computation->sample->times[countable->kind];
-	for (size_t i = 0; !reading && i < line->countables.n; i++)
-		if (line->countables.v[i] == countable && line->members[i])
+			       computation->sample->times[reference->kind];
+	for (size_t i = 0; !reading && i < line->references.n; i++)
+		if (line->references.v[i] == reference && line->members[i])
 			reading = &computation->sample->readings[line->members[i]->number];
 	if (!reading || reading->state == READING_ABSENT)
-		return missing(computation, countable, "perf printed no count");
+		return missing(computation, reference, "perf printed no count");
 	if (reading->state == READING_REFUSED)
-		return missing(computation, countable,
+		return missing(computation, reference,
 			       "not supported; the kernel would not count it");
 	/* An event that was never enabled had its counter for all of no time. */
 	if (reading->state == READING_NOT_COUNTED)
 		return missing(
-			computation, countable,
+			computation, reference,
 			reading->counted > 0 ?
 				"not counted; the task did not run, or another event of its group was refused" :
 				"not counted; it never got a counter, or the task never ran on its kind of core");
@@ -65,14 +65,14 @@ static const char *remark_of(const struct walk *walk)
 {
 	struct arena *arena = walk->table->arena;
 
-	vec_each(countable, &walk->countables) {
+	vec_each(reference, &walk->references) {
 		const struct event *event =
-			(*countable)->fitted ? (*countable)->fitted->event : NULL;
+			(*reference)->fitted ? (*reference)->fitted->event : NULL;
 
 		if (event && event->caveat)
 			return arena_printf(arena, "%s: %s", event->name,
 					    fault_text(arena, event->caveat));
-		if ((*countable)->kind == COUNT_LATENCY)
+		if ((*reference)->kind == COUNT_LATENCY)
 			return "It uses the list's mean latency, which was not measured here.";
 	}
 	return NULL;
@@ -86,7 +86,7 @@ static double compute(struct computation *computation)
 	struct walk walk = walk_for(computation);
 	double value;
 
-	result->cause = result->line->lack;
+	result->cause = result->line->unsupported;
 	value = result->cause ? NAN : walk_formula(&walk, formula, &formula->value);
 	if (isfinite(value)) {
 		result->cause = NULL;

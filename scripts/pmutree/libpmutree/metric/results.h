@@ -10,7 +10,7 @@ struct sample {
 	const char *time, *socket;
 	/* For each member of the plan. */
 	struct reading *readings;
-	/* In seconds, by their kind of countable. NaN is not known. */
+	/* In seconds, by their kind of event reference. NaN is not known. */
 	double times[COUNT_LATENCY];
 	/* perf was not allowed to count the kernel, and counted user space alone. */
 	bool user_only;

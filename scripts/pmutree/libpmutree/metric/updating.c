@@ -18,7 +18,7 @@ static bool has_value(struct metric_table *table, struct formula *formula)
 	struct walk walk = walk_of(table, formula);
 
 	walk_formula(&walk, formula, &formula->value);
-	return !walk_lack(&walk) && !walk.unknown && !isnan(formula->scale);
+	return !walk_unsupported(&walk) && !walk.unknown && !isnan(formula->scale);
 }
 
 static const char *plain_unit(const struct metric_table *table, const struct formula *formula)

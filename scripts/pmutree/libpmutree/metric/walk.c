@@ -21,7 +21,7 @@ static double fault(struct walk *walk, const char *text)
 	return NAN;
 }
 
-static const struct countable *find(struct walk *walk, const char *name)
+static const struct reference *find(struct walk *walk, const char *name)
 {
 	struct arena *arena = walk->table->arena;
 	const char *mark = strchr(name, '?');
@@ -30,16 +30,16 @@ static const struct countable *find(struct walk *walk, const char *name)
 	if (mark)
 		name = arena_printf(arena, "%.*s%" PRIu64 "%s", (int)(mark - name), name,
 				    walk->parameter, mark + 1);
-	return countable_of(walk->table, walk->pmu, name);
+	return reference_of(walk->table, walk->pmu, name);
 }
 
-static const struct countable *meet(struct walk *walk, const char *name)
+static const struct reference *meet(struct walk *walk, const char *name)
 {
-	const struct countable *countable = find(walk, name);
+	const struct reference *reference = find(walk, name);
 
-	if (map_add(walk->table->arena, &walk->seen, countable->name))
-		vec_push(walk->table->arena, &walk->countables, countable);
-	return countable;
+	if (map_add(walk->table->arena, &walk->seen, reference->name))
+		vec_push(walk->table->arena, &walk->references, reference);
+	return reference;
 }
 
 static double value_of_metric(struct walk *walk, struct formula *formula)
@@ -68,32 +68,32 @@ static double value_of_metric(struct walk *walk, struct formula *formula)
 static double value_of_name(struct walk *walk, const char *name)
 {
 	struct formula *formula = metric_referred(walk->table, walk->current, name);
-	const struct countable *countable;
+	const struct reference *reference;
 
 	/* An entry may be both an event and a metric over it. */
 	if (formula &&
 	    (formula != walk->current || walk->in_threshold || find(walk, name)->undefined))
 		return value_of_metric(walk, formula);
-	countable = meet(walk, name);
-	if (!walk->count || countable->lack)
+	reference = meet(walk, name);
+	if (!walk->count || reference->unsupported)
 		return NAN;
-	return countable->kind == COUNT_LATENCY ?
-		       countable->mean :
-		       walk->count(walk->data, countable) * countable->share;
+	return reference->kind == COUNT_LATENCY ?
+		       reference->mean :
+		       walk->count(walk->data, reference) * reference->share;
 }
 
 /* How many PMUs an event's count is the sum of, and with @in_all how many counters. */
 static double sources_of(struct walk *walk, const char *name, bool in_all)
 {
-	const struct countable *countable = meet(walk, name);
+	const struct reference *reference = meet(walk, name);
 	const double instances =
-		countable->group && countable->group->pmus.n ? (double)countable->group->pmus.n : 1;
+		reference->group && reference->group->pmus.n ? (double)reference->group->pmus.n : 1;
 
-	if (countable->lack)
+	if (reference->unsupported)
 		return NAN;
 	if (!in_all)
 		return instances;
-	if (countable_is_uncore(countable))
+	if (reference_is_uncore(reference))
 		return instances * walk->topology.packages;
 	return walk->topology.system_wide == 0 ? 1 : walk->topology.cpus_online;
 }
@@ -133,7 +133,7 @@ static double look_up(void *data, const struct expr *node)
 	case EXPR_CPUID_IS:
 		return is_cpu(walk, node->name);
 	case EXPR_HAS_EVENT:
-		if (!find(walk, node->name)->lack)
+		if (!find(walk, node->name)->unsupported)
 			return 1;
 		walk->not_found = find(walk, node->name)->name;
 		return 0;
@@ -211,8 +211,8 @@ struct formulas metrics_using(struct metric_table *table, const struct alias *al
 		if (!(*formula)->value.key || !strcasestr((*formula)->value.key->text, start))
 			continue;
 		walk = walk_shallow(table, *formula, &(*formula)->value);
-		vec_each(countable, &walk.countables)
-			uses |= (*countable)->alias == alias;
+		vec_each(reference, &walk.references)
+			uses |= (*reference)->alias == alias;
 		if (uses)
 			vec_push(table->arena, &found, *formula);
 	}
@@ -224,7 +224,7 @@ struct loc walk_fault_loc(const struct walk *walk)
 	return walk->faulty->value.key ? walk->faulty->value.key->loc : walk->faulty->metric->loc;
 }
 
-const char *walk_lack(const struct walk *walk)
+const char *walk_unsupported(const struct walk *walk)
 {
 	struct arena *arena = walk->table->arena;
 
@@ -236,12 +236,12 @@ const char *walk_lack(const struct walk *walk)
 			walk->ambiguous->name, walk->ambiguous->metric->loc.file,
 			walk->ambiguous->metric->loc.line, walk->ambiguous->rival->metric->loc.file,
 			walk->ambiguous->rival->metric->loc.line);
-	vec_each(countable, &walk->countables)
-		if ((*countable)->lack)
-			return arena_printf(arena, "%s: %s", (*countable)->name,
-					    (*countable)->lack);
+	vec_each(reference, &walk->references)
+		if ((*reference)->unsupported)
+			return arena_printf(arena, "%s: %s", (*reference)->name,
+					    (*reference)->unsupported);
 	/* Such a formula says 0, which is no measurement. */
-	if (walk->not_found && !walk->countables.n)
+	if (walk->not_found && !walk->references.n)
 		return arena_printf(arena, "%s: the machine does not have it", walk->not_found);
 	return NULL;
 }
