@@ -59,9 +59,9 @@ static void use_events(struct reader *reader)
 	struct entries entries;
 	struct tree tree;
 
-	fit(ctx->arena, &rules, reader->list, &machine, &(struct fit_options){ .period = true },
-	    &tree);
-	fit_report(ctx, &tree.aliases);
+	tree_build(ctx->arena, &rules, reader->list, &machine,
+		   &(struct tree_options){ .period = true }, &tree);
+	aliases_report(ctx, &tree.aliases);
 	check_tree(ctx, &tree);
 	diff_events(ctx->arena, &tree, &tree, true, &differences);
 	require(!differences.n);

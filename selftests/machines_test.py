@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""Fitting to a sysfs, finding a machine's CPU, and the options that shape aliases."""
+"""Encoding for a sysfs, finding a machine's CPU, and the options that shape aliases."""
 
 import os
 import pty

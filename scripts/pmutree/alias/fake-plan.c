@@ -76,7 +76,7 @@ static int find_place(struct ctx *ctx, const struct fake *fake, const struct pmu
 	return 0;
 }
 
-static bool is_placed(const struct aliases *placed, const struct alias *alias)
+static bool is_placed(const struct encodings *placed, const struct encoding *alias)
 {
 	size_t low = 0, high = placed->n;
 

@@ -6,46 +6,47 @@
 /* Where the events of one PMU name and Compat go, which is worked out once. */
 struct destination {
 	struct pmu_groups groups;
-	struct alias template;
+	struct encoding template;
 };
 
-struct fitter {
+struct builder {
 	struct arena *arena;
 	const struct rules *rules;
-	const struct fit_options *options;
+	const struct tree_options *options;
 	struct tree *tree;
 	struct map destinations;
 };
 
-static const struct destination *destination_of(struct fitter *fitter, const struct event *event)
+static const struct destination *destination_of(struct builder *builder, const struct event *event)
 {
 	const char *key = event->compat || event->instances ?
-				  arena_printf(fitter->arena, "%s/%s", event->pmu,
-					       event_scope(fitter->arena, event)) :
+				  arena_printf(builder->arena, "%s/%s", event->pmu,
+					       event_scope(builder->arena, event)) :
 				  event->pmu;
-	void **slot = map_slot(fitter->arena, &fitter->destinations, key);
+	void **slot = map_slot(builder->arena, &builder->destinations, key);
 	struct destination *destination = *slot;
 
 	if (!destination) {
-		*slot = destination = arena_new(fitter->arena, struct destination);
-		destination->groups =
-			fit_find_pmus(fitter->arena, fitter->rules, fitter->tree->machine, event,
-				      fitter->options->needs_pmu, &destination->template);
+		*slot = destination = arena_new(builder->arena, struct destination);
+		destination->groups = encode_find_pmus(
+			builder->arena, builder->rules, builder->tree->machine, event,
+			builder->options->needs_pmu, &destination->template);
 	}
 	return destination;
 }
 
-static const char *file_name(struct fitter *fitter, const struct event *event)
+static const char *file_name(struct builder *builder, const struct event *event)
 {
-	char *name = event_is_imc(event) ? arena_strdup(fitter->arena, event->name) :
-					   text_lower(fitter->arena, event->name);
+	char *name = event_is_imc(event) ? arena_strdup(builder->arena, event->name) :
+					   text_lower(builder->arena, event->name);
 
-	for (char *dot = name; fitter->options->plain_names && (dot = strchr(dot, '.'));)
+	for (char *dot = name; builder->options->plain_names && (dot = strchr(dot, '.'));)
 		*dot = '_';
 	return name;
 }
 
-bool fit_selects(struct arena *arena, const struct strings *globs, const struct alias *alias)
+bool alias_is_selected(struct arena *arena, const struct strings *globs,
+		       const struct encoding *alias)
 {
 	vec_each(glob, globs) {
 		const char *slash = strchr(*glob, '/'), *name = *glob;
@@ -58,8 +59,8 @@ bool fit_selects(struct arena *arena, const struct strings *globs, const struct 
 			name = arena_copy(arena, slash + 1, strcspn(slash + 1, "/"));
 			pmu_matches = text_glob(pmu, alias->group->name) ||
 				      text_glob(pmu, alias->event->pmu);
-			for (size_t i = 0; !pmu_matches && i < alias_instances(alias); i++)
-				pmu_matches = text_glob(pmu, alias_instance(alias, i));
+			for (size_t i = 0; !pmu_matches && i < encoding_instances(alias); i++)
+				pmu_matches = text_glob(pmu, encoding_instance(alias, i));
 		}
 		if (pmu_matches &&
 		    (!*name || text_glob(name, alias->name) || text_glob(name, alias->event->name)))
@@ -68,7 +69,7 @@ bool fit_selects(struct arena *arena, const struct strings *globs, const struct 
 	return !globs->n;
 }
 
-static void check_name(struct arena *arena, struct alias *alias)
+static void check_name(struct arena *arena, struct encoding *alias)
 {
 	const size_t suffix = name_attribute_length(alias->name);
 
@@ -83,56 +84,57 @@ static void check_name(struct arena *arena, struct alias *alias)
 	alias->left_out = REASON_NAME;
 }
 
-static bool is_spared(const struct fitter *fitter, const struct alias *alias)
+static bool is_spared(const struct builder *builder, const struct encoding *alias)
 {
-	const struct fit_options *options = fitter->options;
+	const struct tree_options *options = builder->options;
 
 	return options->spare_instances && alias->group->pmus.n > 1 && !options->only.n &&
-	       !map_get(&options->named, text_lower(fitter->arena, alias->name)) &&
-	       !(options->with.n && fit_selects(fitter->arena, &options->with, alias));
+	       !map_get(&options->named, text_lower(builder->arena, alias->name)) &&
+	       !(options->with.n && alias_is_selected(builder->arena, &options->with, alias));
 }
 
-static void encode(const struct fitter *fitter, struct alias *alias)
+static void encode(const struct builder *builder, struct encoding *alias)
 {
 	const struct event *event = alias->event;
 
 	if (event->unusable) {
 		alias->left_out = event->unusable;
 		alias->why = event->unusable == REASON_KNOWN_WRONG ?
-				     fault_text(fitter->arena, event->fault) :
+				     fault_text(builder->arena, event->fault) :
 				     NULL;
 	}
-	fit_terms(fitter->arena, fitter->rules, fitter->options->period, alias);
-	fit_filters(fitter->arena, fitter->rules, fitter->options->cpuid, alias);
+	encode_terms(builder->arena, builder->rules, builder->options->period, alias);
+	encode_filters(builder->arena, builder->rules, builder->options->cpuid, alias);
 }
 
 /* An update's event that does not fit yields to the one it replaced, or to what is known of it. */
-static void encode_or_fall_back(const struct fitter *fitter, struct alias *alias)
+static void encode_or_fall_back(const struct builder *builder, struct encoding *alias)
 {
-	const struct alias blank = *alias;
+	const struct encoding blank = *alias;
 	const struct event *stand_in;
 
-	encode(fitter, alias);
-	stand_in =
-		fitter->options->cpuid ? fit_stand_in(fitter->arena, fitter->rules, alias) : NULL;
+	encode(builder, alias);
+	stand_in = builder->options->cpuid ?
+			   encode_stand_in(builder->arena, builder->rules, alias) :
+			   NULL;
 	if (stand_in) {
 		*alias = blank;
 		alias->event = stand_in;
-		encode(fitter, alias);
+		encode(builder, alias);
 	}
 	for (const struct event *event = blank.event->earlier; event && alias->left_out;
 	     event = event->earlier) {
-		struct alias other = blank;
+		struct encoding other = blank;
 
 		other.event = event;
-		encode(fitter, &other);
+		encode(builder, &other);
 		if (!other.left_out || other.left_out == REASON_KNOWN_WRONG)
 			*alias = other;
 	}
 }
 
 /* The readers that need whole words cannot fill in a parameter. */
-static void use_whole_words(struct fitter *fitter, struct alias *alias)
+static void use_whole_words(struct builder *builder, struct encoding *alias)
 {
 	uint32_t words;
 
@@ -140,45 +142,46 @@ static void use_whole_words(struct fitter *fitter, struct alias *alias)
 		alias->left_out = REASON_NEEDS_VALUE;
 		return;
 	}
-	words = alias->encoded ? fit_whole_words(fitter->arena, alias) : 0;
-	if (words > fitter->tree->words)
-		fitter->tree->words = words;
+	words = alias->encoded ? encode_whole_words(builder->arena, alias) : 0;
+	if (words > builder->tree->words)
+		builder->tree->words = words;
 }
 
-static void fit_event(struct fitter *fitter, const struct event *event)
+static void add_event(struct builder *builder, const struct event *event)
 {
-	const struct destination *destination = destination_of(fitter, event);
-	const char *name = file_name(fitter, event);
+	const struct destination *destination = destination_of(builder, event);
+	const char *name = file_name(builder, event);
 
 	vec_each(group, &destination->groups) {
-		struct alias alias = destination->template;
+		struct encoding alias = destination->template;
 
 		alias.event = event;
 		alias.group = group;
 		alias.name = name;
 		if (event->optional && !group->pmus.n)
 			continue;
-		if (!fit_selects(fitter->arena, &fitter->options->only, &alias)) {
-			fitter->tree->tally.left_out[REASON_UNSELECTED]++;
+		if (!alias_is_selected(builder->arena, &builder->options->only, &alias)) {
+			builder->tree->tally.left_out[REASON_UNSELECTED]++;
 			continue;
 		}
-		fitter->tree->tally.selected++;
-		encode_or_fall_back(fitter, &alias);
-		if (!alias.left_out && fitter->options->whole_words)
-			use_whole_words(fitter, &alias);
+		builder->tree->tally.selected++;
+		encode_or_fall_back(builder, &alias);
+		if (!alias.left_out && builder->options->whole_words)
+			use_whole_words(builder, &alias);
 		if (!alias.left_out)
-			check_name(fitter->arena, &alias);
-		if (!alias.left_out && is_spared(fitter, &alias))
+			check_name(builder->arena, &alias);
+		if (!alias.left_out && is_spared(builder, &alias))
 			alias.left_out = REASON_NOT_NAMED;
-		vec_push(fitter->arena, &fitter->tree->aliases,
-			 arena_copy(fitter->arena, &alias, sizeof(alias)));
+		vec_push(builder->arena, &builder->tree->aliases,
+			 arena_copy(builder->arena, &alias, sizeof(alias)));
 	}
 }
 
 /* Namesakes end up side by side, the one from the latest source first. */
 static int by_name(const void *left, const void *right)
 {
-	const struct alias *a = *(struct alias *const *)left, *b = *(struct alias *const *)right;
+	const struct encoding *a = *(struct encoding *const *)left,
+			      *b = *(struct encoding *const *)right;
 	int order = strcmp(a->name, b->name);
 
 	if (!order && a->event->priority != b->event->priority)
@@ -189,7 +192,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* Keeps the order of each PMU's aliases, and is much cheaper than sorting them again. */
-static void order_by_pmu(struct arena *arena, struct aliases *aliases)
+static void order_by_pmu(struct arena *arena, struct encodings *aliases)
 {
 	struct strings names = {};
 	struct map buckets = {};
@@ -198,15 +201,15 @@ static void order_by_pmu(struct arena *arena, struct aliases *aliases)
 		void **bucket = map_slot(arena, &buckets, (*alias)->group->name);
 
 		if (!*bucket) {
-			*bucket = arena_new(arena, struct aliases);
+			*bucket = arena_new(arena, struct encodings);
 			vec_push(arena, &names, (*alias)->group->name);
 		}
-		vec_push(arena, (struct aliases *)*bucket, *alias);
+		vec_push(arena, (struct encodings *)*bucket, *alias);
 	}
 	vec_sort(&names, text_compare);
 	aliases->n = 0;
 	vec_each(name, &names) {
-		const struct aliases *bucket = map_get(&buckets, *name);
+		const struct encodings *bucket = map_get(&buckets, *name);
 
 		vec_each(alias, bucket)
 			aliases->v[aliases->n++] = *alias;
@@ -222,7 +225,7 @@ static bool share_a_pmu(const struct pmu_group *a, const struct pmu_group *b)
 	return a == b;
 }
 
-static void lose_name(struct arena *arena, struct alias *loser, const struct alias *other)
+static void lose_name(struct arena *arena, struct encoding *loser, const struct encoding *other)
 {
 	loser->left_out = REASON_CONFLICT;
 	loser->why = arena_printf(
@@ -231,7 +234,7 @@ static void lose_name(struct arena *arena, struct alias *loser, const struct ali
 }
 
 /* Two events want one file: through --plain-names, or through two names for one PMU. */
-static void settle_collision(struct arena *arena, struct alias *first, struct alias *second)
+static void settle_collision(struct arena *arena, struct encoding *first, struct encoding *second)
 {
 	const bool same_name = !strcasecmp(first->event->name, second->event->name);
 
@@ -249,15 +252,15 @@ static void settle_collision(struct arena *arena, struct alias *first, struct al
 		lose_name(arena, second, first);
 }
 
-static bool in_running(const struct alias *alias)
+static bool in_running(const struct encoding *alias)
 {
 	return !alias->left_out || (alias->left_out == REASON_CONFLICT && alias->why);
 }
 
-static void settle_collisions(struct arena *arena, const struct aliases *aliases)
+static void settle_collisions(struct arena *arena, const struct encodings *aliases)
 {
 	for (size_t i = 0; i < aliases->n; i++) {
-		struct alias *first = aliases->v[i];
+		struct encoding *first = aliases->v[i];
 
 		for (size_t j = i + 1; j < aliases->n && !strcmp(first->name, aliases->v[j]->name);
 		     j++)
@@ -267,13 +270,13 @@ static void settle_collisions(struct arena *arena, const struct aliases *aliases
 	}
 }
 
-static void place(struct arena *arena, struct tree *tree, struct alias *alias)
+static void place(struct arena *arena, struct tree *tree, struct encoding *alias)
 {
 	const char *lower = NULL;
 	size_t kernel_has = 0;
 
 	vec_each(pmu, &alias->group->pmus) {
-		struct aliases *placed = &tree->placed[*pmu - tree->machine->pmus.v];
+		struct encodings *placed = &tree->placed[*pmu - tree->machine->pmus.v];
 
 		if ((*pmu)->kernel_names.n && !lower)
 			lower = text_lower(arena, alias->name);
@@ -286,10 +289,13 @@ static void place(struct arena *arena, struct tree *tree, struct alias *alias)
 		alias->left_out = REASON_KERNEL_HAS;
 }
 
-void fit(struct arena *arena, const struct rules *rules, const struct list *list,
-	 const struct machine *machine, const struct fit_options *options, struct tree *tree)
+void tree_build(struct arena *arena, const struct rules *rules, const struct list *list,
+		const struct machine *machine, const struct tree_options *options,
+		struct tree *tree)
 {
-	struct fitter fitter = { .arena = arena, .rules = rules, .options = options, .tree = tree };
+	struct builder builder = {
+		.arena = arena, .rules = rules, .options = options, .tree = tree
+	};
 
 	*tree = (struct tree){ .machine = machine,
 			       .placed =
@@ -297,7 +303,7 @@ void fit(struct arena *arena, const struct rules *rules, const struct list *list
 			       .words = options->whole_words ? 2 : 0,
 			       .tally = list->tally };
 	vec_each(event, &list->events)
-		fit_event(&fitter, *event);
+		add_event(&builder, *event);
 	vec_sort(&tree->aliases, by_name);
 	settle_collisions(arena, &tree->aliases);
 	vec_each(alias, &tree->aliases) {

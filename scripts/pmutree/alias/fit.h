@@ -5,7 +5,7 @@
 #include "alias/tree.h"
 #include "pmu/rules.h"
 
-struct fit_options {
+struct tree_options {
 	/* Globs for "name" or "pmu/name". None selects every event. */
 	struct strings only;
 	bool plain_names;
@@ -15,7 +15,7 @@ struct fit_options {
 	/* Whole config words in place of terms, for readers that misread fields. */
 	bool whole_words;
 	/*
-	 * Leave an event out when nothing says what PMUs there are, rather than keep it unfitted.
+	 * Leave an event out when nothing says what PMUs there are, rather than keep it unencoded.
 	 */
 	bool needs_pmu;
 	/*
@@ -29,18 +29,20 @@ struct fit_options {
 
 /*
  * Gives each event to its PMUs and proves that its terms fit there. What does not fit is marked
- * in the tree, not reported: fit_report() does that, for the commands that want it.
+ * in the tree, not reported: aliases_report() does that, for the commands that want it.
  */
-void fit(struct arena *arena, const struct rules *rules, const struct list *list,
-	 const struct machine *machine, const struct fit_options *options, struct tree *tree);
+void tree_build(struct arena *arena, const struct rules *rules, const struct list *list,
+		const struct machine *machine, const struct tree_options *options,
+		struct tree *tree);
 /* A warning for each alias that does not fit and each missing PMU; a note for each known fault. */
-void fit_report(struct ctx *ctx, const struct aliases *aliases);
+void aliases_report(struct ctx *ctx, const struct encodings *aliases);
 /* For an event that the user is about to count. */
-void fit_report_caveat(struct ctx *ctx, const struct alias *alias);
+void alias_report_caveat(struct ctx *ctx, const struct encoding *alias);
 
-bool fit_selects(struct arena *arena, const struct strings *globs, const struct alias *alias);
+bool alias_is_selected(struct arena *arena, const struct strings *globs,
+		       const struct encoding *alias);
 
-/* The steps of fit(). */
+/* The steps of tree_build(). */
 
 struct pmu_groups {
 	struct pmu_group *v;
@@ -48,20 +50,22 @@ struct pmu_groups {
 };
 
 /* The PMUs that take the event. With none, one empty group, and @alias says why. */
-struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
-				const struct machine *machine, const struct event *event,
-				bool needs_pmu, struct alias *alias);
+struct pmu_groups encode_find_pmus(struct arena *arena, const struct rules *rules,
+				   const struct machine *machine, const struct event *event,
+				   bool needs_pmu, struct encoding *alias);
 /* Fills in terms, text and config, or marks the alias as left out. */
-void fit_terms(struct arena *arena, const struct rules *rules, bool period, struct alias *alias);
+void encode_terms(struct arena *arena, const struct rules *rules, bool period,
+		  struct encoding *alias);
 /* The bits of config1 that an encoded alias sets or asks for, and that the driver would drop. */
-uint64_t fit_dropped_bits(const struct rules *rules, const char *cpuid, const struct alias *alias);
+uint64_t encode_dropped_bits(const struct rules *rules, const char *cpuid,
+			     const struct encoding *alias);
 /* Leaves the alias out if a rule says that there are any. @cpuid may be NULL. */
-void fit_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
-		 struct alias *alias);
+void encode_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
+		    struct encoding *alias);
 /* The event with the encoding that this machine needs for it, or NULL if it needs no other. */
-const struct event *fit_stand_in(struct arena *arena, const struct rules *rules,
-				 const struct alias *alias);
+const struct event *encode_stand_in(struct arena *arena, const struct rules *rules,
+				    const struct encoding *alias);
 /* Respells an encoded alias in whole words. Returns how many of them a reader must know. */
-uint32_t fit_whole_words(struct arena *arena, struct alias *alias);
+uint32_t encode_whole_words(struct arena *arena, struct encoding *alias);
 
 #endif

@@ -22,7 +22,7 @@ struct fake {
 
 int fake_open(struct ctx *ctx, const char *path, struct fake *fake);
 void fake_close(struct fake *fake);
-/* Whether there is no machine to fit to, so that an install makes one from a description. */
+/* Whether there is no machine to encode for, so that an install makes one from a description. */
 bool fake_needs_machine(struct ctx *ctx, const struct fake *fake);
 /* Takes what the last install added out of the kernel's own aliases. @data is the struct fake. */
 void fake_disown(struct arena *arena, const void *data, struct machine *machine);

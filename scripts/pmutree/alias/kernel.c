@@ -89,7 +89,7 @@ void kernel_disown(struct arena *arena, const void *data, struct machine *machin
 }
 
 /* The module checks all this too, but can answer only with an errno. */
-static int add_alias(struct ctx *ctx, const struct pmu *pmu, const struct alias *alias,
+static int add_alias(struct ctx *ctx, const struct pmu *pmu, const struct encoding *alias,
 		     struct entries *files)
 {
 	const struct event *event = alias->event;

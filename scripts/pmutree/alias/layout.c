@@ -5,14 +5,14 @@
 #include "util/text.h"
 
 static void add_attribute(struct arena *arena, struct entries *entries, const char *dir,
-			  const struct alias *alias, const char *suffix, const char *text)
+			  const struct encoding *alias, const char *suffix, const char *text)
 {
 	if (text)
 		entries_add(arena, entries, ENTRY_FILE, dir,
 			    arena_printf(arena, "%s.%s", alias->name, suffix), text);
 }
 
-void alias_entries(struct arena *arena, const struct alias *alias, const char *dir,
+void alias_entries(struct arena *arena, const struct encoding *alias, const char *dir,
 		   struct entries *entries)
 {
 	const struct event *event = alias->event;
@@ -60,11 +60,11 @@ static bool same_kernel_events(const struct attributes *a, const struct attribut
 
 bool tree_same_events(const struct tree *tree, size_t one, size_t other)
 {
-	const struct aliases *ours = &tree->placed[one], *theirs = &tree->placed[other];
+	const struct encodings *ours = &tree->placed[one], *theirs = &tree->placed[other];
 	const struct pmu *a = &tree->machine->pmus.v[one], *b = &tree->machine->pmus.v[other];
 
 	if (ours->n != theirs->n ||
-	    (ours->n && memcmp(ours->v, theirs->v, ours->n * sizeof(struct alias *)) != 0))
+	    (ours->n && memcmp(ours->v, theirs->v, ours->n * sizeof(struct encoding *)) != 0))
 		return false;
 	return ours->n ? same_kernel_events(&a->kernel_events, &b->kernel_events) :
 			 a->kernel_events.n && a->kernel_events.v == b->kernel_events.v;
@@ -73,7 +73,7 @@ bool tree_same_events(const struct tree *tree, size_t one, size_t other)
 static void add_events(struct planner *planner, const char *dir, size_t index)
 {
 	const struct tree *tree = planner->tree;
-	const struct aliases *placed = &tree->placed[index];
+	const struct encodings *placed = &tree->placed[index];
 	const struct pmu *pmus = tree->machine->pmus.v;
 	struct arena *arena = planner->arena;
 	VEC(size_t) *owners;

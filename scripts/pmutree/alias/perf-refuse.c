@@ -9,13 +9,13 @@
 int perf_refuse_events(struct ctx *ctx, const struct perf_command *perf, const struct tree *tree)
 {
 	vec_each(name, &perf->names) {
-		const struct alias *wrong = NULL;
+		const struct encoding *wrong = NULL;
 		bool usable = false;
 
 		vec_each(alias, &tree->aliases) {
 			if (strcasecmp((*alias)->name, name->name) != 0)
 				continue;
-			usable |= alias_is_usable(*alias);
+			usable |= encoding_is_usable(*alias);
 			if ((*alias)->left_out == REASON_KNOWN_WRONG)
 				wrong = *alias;
 		}
@@ -33,8 +33,9 @@ static const struct reference *wrong_event(struct metric_table *table, struct fo
 
 	walk_formula(&walk, formula, &formula->value);
 	vec_each(reference, &walk.references) {
-		const struct alias *alias =
-			(*reference)->fitted ? (*reference)->fitted : (*reference)->alias;
+		const struct encoding *alias = (*reference)->own_encoding ?
+						       (*reference)->own_encoding :
+						       (*reference)->encoding;
 
 		if (alias && (alias->event->listed || alias->left_out == REASON_KNOWN_WRONG))
 			return *reference;

@@ -24,21 +24,21 @@ bool perf_name_is_unknown(const struct tree *tree, const struct map *ours,
 }
 
 /* perf finds its lists for such a PMU by that identifier, so no CPU id switches them off. */
-static bool has_identifier(const struct alias *alias)
+static bool has_identifier(const struct encoding *alias)
 {
 	return alias->group->pmus.n && alias->group->pmus.v[0]->identifier;
 }
 
 /* The machine may have an alias of that name from an install, made before the correction. */
-static bool needs_second_name(const struct alias *alias)
+static bool needs_second_name(const struct encoding *alias)
 {
 	return has_identifier(alias) ||
 	       (alias->left_out == REASON_KERNEL_HAS && alias->event->listed);
 }
 
-static void add_second_name(struct arena *arena, struct tree *tree, const struct alias *alias)
+static void add_second_name(struct arena *arena, struct tree *tree, const struct encoding *alias)
 {
-	struct alias *twin = arena_copy(arena, alias, sizeof(*alias));
+	struct encoding *twin = arena_copy(arena, alias, sizeof(*alias));
 
 	twin->name = arena_printf(arena, SECOND_NAME "%s", text_lower(arena, alias->name));
 	vec_each(pmu, &alias->group->pmus)
@@ -68,14 +68,14 @@ void perf_prefer_aliases(struct arena *arena, const struct perf_command *perf, s
 {
 	bool needs_second_names = perf->has_metrics || !perf->direct;
 	struct map asked = {}, named = {};
-	struct aliases ours = {};
+	struct encodings ours = {};
 
 	vec_each(name, &perf->names)
 		map_add(arena, &asked, name->name);
 	vec_each(alias, &tree->aliases) {
 		const char *lower = text_lower(arena, (*alias)->name);
 
-		if (!map_get(&asked, lower) || !alias_is_usable(*alias))
+		if (!map_get(&asked, lower) || !encoding_is_usable(*alias))
 			continue;
 		map_add(arena, &named, lower);
 		vec_push(arena, &ours, *alias);
@@ -100,7 +100,7 @@ void perf_prefer_aliases(struct arena *arena, const struct perf_command *perf, s
 	}
 }
 
-static bool differs_from_perfs(const struct alias *alias)
+static bool differs_from_perfs(const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 

@@ -19,7 +19,8 @@ static const char *and_others(struct arena *arena, size_t count)
 
 static int by_place(const void *left, const void *right)
 {
-	const struct alias *a = *(struct alias *const *)left, *b = *(struct alias *const *)right;
+	const struct encoding *a = *(struct encoding *const *)left,
+			      *b = *(struct encoding *const *)right;
 	int order = strcmp(a->event->loc.file, b->event->loc.file);
 
 	if (!order && a->event->loc.line != b->event->loc.line)
@@ -30,32 +31,32 @@ static int by_place(const void *left, const void *right)
 }
 
 /* These are no fault of the user's, so each cause gets one note, which --strict does not count. */
-static void report_known_wrong(struct ctx *ctx, const struct aliases *aliases)
+static void report_known_wrong(struct ctx *ctx, const struct encodings *aliases)
 {
-	VEC(struct aliases *) causes = {};
+	VEC(struct encodings *) causes = {};
 	struct map by_cause = {};
 
 	vec_each(alias, aliases) {
-		struct aliases *alike;
+		struct encodings *alike;
 
 		if ((*alias)->left_out != REASON_KNOWN_WRONG)
 			continue;
-		alike = map_need(ctx->arena, &by_cause, (*alias)->why, struct aliases);
+		alike = map_need(ctx->arena, &by_cause, (*alias)->why, struct encodings);
 		if (!alike->n)
 			vec_push(ctx->arena, &causes, alike);
 		vec_push(ctx->arena, alike, *alias);
 	}
 	vec_each(cause, &causes) {
-		const struct alias *first = (*cause)->v[0];
+		const struct encoding *first = (*cause)->v[0];
 
 		diag_note(ctx, first->event->loc, "%s%s left out: %s", first->event->name,
 			  and_others(ctx->arena, (*cause)->n), first->why);
 	}
 }
 
-void fit_report(struct ctx *ctx, const struct aliases *aliases)
+void aliases_report(struct ctx *ctx, const struct encodings *aliases)
 {
-	struct aliases left_out = {};
+	struct encodings left_out = {};
 	struct map counts = {};
 
 	vec_each(alias, aliases) {
@@ -69,7 +70,7 @@ void fit_report(struct ctx *ctx, const struct aliases *aliases)
 	report_known_wrong(ctx, aliases);
 	vec_sort(&left_out, by_place);
 	vec_each(item, &left_out) {
-		const struct alias *alias = *item;
+		const struct encoding *alias = *item;
 		size_t *count = map_get(&counts, alias->why);
 		const char *others = "";
 
@@ -84,7 +85,7 @@ void fit_report(struct ctx *ctx, const struct aliases *aliases)
 	}
 }
 
-void fit_report_caveat(struct ctx *ctx, const struct alias *alias)
+void alias_report_caveat(struct ctx *ctx, const struct encoding *alias)
 {
 	if (alias->event->caveat && !alias->left_out)
 		diag_warning(ctx, alias->event->loc, "%s: %s", alias->event->name,

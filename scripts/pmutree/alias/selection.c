@@ -35,15 +35,15 @@ static void keep_wanted(struct arena *arena, struct list *list)
 	list->tally = (struct tally){};
 }
 
-static void fit_selection(struct arena *arena, struct fit_options options,
-			  struct selection *selection)
+static void build_tree(struct arena *arena, struct tree_options options,
+		       struct selection *selection)
 {
 	const struct loaded *loaded = &selection->loaded;
 
 	if (selection->opened->correcting == CORRECT_ALL)
 		options.cpuid = loaded->model.cpuid;
-	fit(arena, &selection->registry->rules, &loaded->list, &loaded->machine, &options,
-	    &selection->tree);
+	tree_build(arena, &selection->registry->rules, &loaded->list, &loaded->machine, &options,
+		   &selection->tree);
 }
 
 /* The first fitting showed which PMUs the events go to. Only those need be read in full. */
@@ -57,12 +57,12 @@ static int fit_again(struct ctx *ctx, const struct request *request, struct sele
 			map_add(ctx->arena, &pmus, (*pmu)->name);
 	if (sysfs_complete(ctx, request->sysfs, &pmus, &loaded->machine))
 		return -1;
-	fit_selection(ctx->arena, request->fit, selection);
+	build_tree(ctx->arena, request->options, selection);
 	return 0;
 }
 
 static int load_and_fit(struct ctx *ctx, const struct opened *opened,
-			const struct fit_options *options, struct selection *selection)
+			const struct tree_options *options, struct selection *selection)
 {
 	struct loaded *loaded = &selection->loaded;
 	const int err = load_model(ctx, &opened->registry, loaded) ||
@@ -76,7 +76,7 @@ static int load_and_fit(struct ctx *ctx, const struct opened *opened,
 	correct_formulas(ctx->arena, &opened->corrections, opened->correcting, &loaded->list);
 	if (loaded->list.wanted.n)
 		keep_wanted(ctx->arena, &loaded->list);
-	fit_selection(ctx->arena, *options, selection);
+	build_tree(ctx->arena, *options, selection);
 	return err;
 }
 
@@ -114,27 +114,27 @@ static void select_events_of(struct metric_table *table, struct formula *formula
 
 	walk_formula(&walk, formula, &formula->value);
 	vec_each(reference, &walk.references)
-		if ((*reference)->alias)
+		if ((*reference)->encoding)
 			vec_push(table->arena, only,
 				 arena_printf(table->arena, "%s/%s",
-					      (*reference)->alias->event->pmu,
-					      (*reference)->alias->event->name));
+					      (*reference)->encoding->event->pmu,
+					      (*reference)->encoding->event->name));
 }
 
 /* Fits the list again, with the events of the metrics that are selected by name. */
 static int select_by_metrics(struct ctx *ctx, const struct request *request,
 			     struct selection *selection)
 {
-	struct fit_options options = request->fit;
+	struct tree_options options = request->options;
 	struct metric_table table;
 	size_t metrics = 0;
 
 	if (pipeline_metrics(ctx, selection, false, &table))
 		return -1;
 	options.only = (struct strings){};
-	vec_each(word, &request->fit.only) {
+	vec_each(word, &request->options.only) {
 		const struct formulas named =
-			map_get(&table.aliases, text_lower(ctx->arena, *word)) ?
+			map_get(&table.encodings, text_lower(ctx->arena, *word)) ?
 				(struct formulas){} :
 				metrics_named(&table, *word);
 
@@ -143,7 +143,7 @@ static int select_by_metrics(struct ctx *ctx, const struct request *request,
 			select_events_of(&table, *formula, &options.only);
 		metrics += named.n;
 	}
-	fit_selection(ctx->arena, options, selection);
+	build_tree(ctx->arena, options, selection);
 	selection->tree.tally.selected += metrics;
 	return 0;
 }
@@ -172,7 +172,7 @@ static int run_request(struct ctx *ctx, const struct request *request, struct se
 	if (load_choose(ctx, &opened->registry, request->model, request->cpuid, request->sysfs,
 			&selection->loaded))
 		return -1;
-	if (load_and_fit(ctx, opened, &request->fit, selection))
+	if (load_and_fit(ctx, opened, &request->options, selection))
 		return -1;
 	return sparing ? fit_again(ctx, request, selection) : 0;
 }
@@ -181,16 +181,16 @@ int pipeline_run(struct ctx *ctx, const struct request *request, struct selectio
 {
 	struct request whole = *request;
 
-	if (!may_name_metric(&request->fit.only))
+	if (!may_name_metric(&request->options.only))
 		return run_request(ctx, request, selection);
 	whole.with_metrics = true;
-	whole.fit.only.n = 0;
+	whole.options.only.n = 0;
 	return run_request(ctx, &whole, selection) ? -1 :
 						     select_by_metrics(ctx, request, selection);
 }
 
 int pipeline_model(struct ctx *ctx, const struct opened *opened, const struct model *model,
-		   const struct fit_options *options, struct selection *selection)
+		   const struct tree_options *options, struct selection *selection)
 {
 	*selection =
 		(struct selection){ .opened = opened,

@@ -26,7 +26,7 @@ struct request {
 	bool with_metrics;
 	/* See struct list. */
 	bool keeps_listings;
-	/* The machine to fit to, or NULL for the model's description. */
+	/* The machine to encode for, or NULL for the model's description. */
 	const char *sysfs;
 	enum sysfs_depth depth;
 	/* If set, it may change the machine once that is read. */
@@ -34,7 +34,7 @@ struct request {
 	const void *adjust_data;
 	/* With any of these names, in lower case, other events and their PMUs need not be read. */
 	struct strings wanted;
-	struct fit_options fit;
+	struct tree_options options;
 };
 
 /* The sources, open. It does not change, so threads can share it. */
@@ -69,6 +69,6 @@ int pipeline_metrics(struct ctx *ctx, const struct selection *selection, bool ev
  */
 int pipeline_open(struct ctx *ctx, const struct request *request, struct opened *opened);
 int pipeline_model(struct ctx *ctx, const struct opened *opened, const struct model *model,
-		   const struct fit_options *options, struct selection *selection);
+		   const struct tree_options *options, struct selection *selection);
 
 #endif

@@ -23,7 +23,7 @@ static inline bool group_has(const struct pmu_group *group, const struct pmu *wa
 }
 
 /* An event, fitted to a group of PMUs. */
-struct alias {
+struct encoding {
 	const struct event *event;
 	/* The file's name. */
 	const char *name;
@@ -43,47 +43,47 @@ struct alias {
 };
 
 /* In the list's letter case, unless --plain-names has changed more than that. */
-static inline const char *alias_source_name(const struct alias *alias)
+static inline const char *alias_source_name(const struct encoding *alias)
 {
 	return strcasecmp(alias->name, alias->event->name) != 0 ? alias->name : alias->event->name;
 }
 
 /* The PMUs that get the alias. With no machine they are those of the sysfs that it came from. */
-static inline size_t alias_instances(const struct alias *alias)
+static inline size_t encoding_instances(const struct encoding *alias)
 {
 	return alias->group->pmus.n || !alias->event->instances ? alias->group->pmus.n :
 								  alias->event->instances->n;
 }
 
-static inline const char *alias_instance(const struct alias *alias, size_t index)
+static inline const char *encoding_instance(const struct encoding *alias, size_t index)
 {
 	return alias->group->pmus.n ? alias->group->pmus.v[index]->name :
 				      alias->event->instances->v[index];
 }
 
 /* It is written, or the kernel has one of its name. */
-static inline bool alias_is_usable(const struct alias *alias)
+static inline bool encoding_is_usable(const struct encoding *alias)
 {
 	return !alias->left_out || alias->left_out == REASON_KERNEL_HAS;
 }
 
 /* Why the alias is not written, or NULL. */
-static inline const char *alias_left_out(const struct alias *alias)
+static inline const char *encoding_left_out(const struct encoding *alias)
 {
 	return alias->left_out && alias->why ? alias->why : reason_phrase(alias->left_out);
 }
 
-struct aliases {
-	struct alias **v;
+struct encodings {
+	struct encoding **v;
 	size_t n, cap;
 };
 
 struct tree {
 	const struct machine *machine;
 	/* Every selected event, written or not, by PMU and name. */
-	struct aliases aliases;
+	struct encodings aliases;
 	/* For each PMU of the machine, in its order: the aliases that it gets, by name. */
-	struct aliases *placed;
+	struct encodings *placed;
 	/* With aliases of whole words, how many of those a PMU's format/ must name. Else 0. */
 	uint32_t words;
 	struct tally tally;

@@ -19,7 +19,7 @@ void entries_add_record(struct arena *arena, struct entries *entries);
 const char *tree_marker(struct arena *arena, const char *model, const char *cpuid);
 
 /* The files of one alias: itself, and its .scale, .unit, .per-pkg and .snapshot. */
-void alias_entries(struct arena *arena, const struct alias *alias, const char *dir,
+void alias_entries(struct arena *arena, const struct encoding *alias, const char *dir,
 		   struct entries *entries);
 /* The files of format/: the PMU's fields, and the whole words that its aliases need. */
 struct format tree_format(struct arena *arena, const struct tree *tree, size_t index);

@@ -10,7 +10,7 @@
 struct piece {
 	const struct opened *opened;
 	struct model model;
-	/* For a piece that is fitted to a sysfs, which chooses its own model. Else NULL. */
+	/* For a piece that is encoded for a sysfs, which chooses its own model. Else NULL. */
 	const struct request *request;
 	bool mapfiles;
 	size_t events;
@@ -124,11 +124,11 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 	if (piece->request)
 		pipeline_run(ctx, piece->request, &selection);
 	else
-		pipeline_model(ctx, piece->opened, &piece->model, &(struct fit_options){},
+		pipeline_model(ctx, piece->opened, &piece->model, &(struct tree_options){},
 			       &selection);
 	if (!selection.tree.machine || pipeline_metrics(ctx, &selection, true, &table))
 		return -1;
-	fit_report(ctx, &selection.tree.aliases);
+	aliases_report(ctx, &selection.tree.aliases);
 	check_tree(ctx, &selection.tree);
 	check_events(ctx, &table, &selection.loaded.list);
 	check_metrics(ctx, &table, !is_part);

@@ -49,7 +49,7 @@ static int add_models(struct ctx *ctx, const struct args *args, struct job *job)
 		struct arena arena = {};
 		struct ctx own = { &arena, ctx->diag };
 
-		err = pipeline_model(&own, &opened, &models.v[i], &request.fit, &selection) ?
+		err = pipeline_model(&own, &opened, &models.v[i], &request.options, &selection) ?
 			      -1 :
 			      add_selection(&own, job, &selection);
 		arena_free(&arena);

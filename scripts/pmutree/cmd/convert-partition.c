@@ -100,7 +100,7 @@ static int drop_replaced(struct ctx *ctx, const struct request *request,
 		vec_push(ctx->arena, &kept, sources->v[i]);
 	part = arena_new(ctx->arena, struct opened);
 	*part = pipeline_part(selection->opened, kept);
-	return pipeline_model(ctx, part, &model, &request->fit, selection);
+	return pipeline_model(ctx, part, &model, &request->options, selection);
 }
 
 static int add_model(struct ctx *ctx, const struct args *args, const struct opened *opened,
@@ -109,7 +109,7 @@ static int add_model(struct ctx *ctx, const struct args *args, const struct open
 	const struct request request = select_request(args);
 	struct selection selection;
 
-	if (pipeline_model(ctx, opened, model, &request.fit, &selection) ||
+	if (pipeline_model(ctx, opened, model, &request.options, &selection) ||
 	    drop_replaced(ctx, &request, &selection))
 		return -1;
 	return selection.loaded.list.catalog ? add_to_partition(ctx, args, &selection, partition) :

@@ -37,7 +37,7 @@ static void load_frame(struct ctx *ctx, const struct selection *selection, struc
 			vec_push(ctx->arena, &sources, *installed);
 	*part = pipeline_part(selection->opened, sources);
 	part->correcting = CORRECT_MARKS_ONLY;
-	pipeline_model(MUTED(ctx->arena), part, &selection->loaded.model, &(struct fit_options){},
+	pipeline_model(MUTED(ctx->arena), part, &selection->loaded.model, &(struct tree_options){},
 		       frame);
 }
 
@@ -46,7 +46,7 @@ enum status convert_by_topic(struct ctx *ctx, const struct args *args,
 {
 	struct source *source = kernel_source(ctx->arena, selection);
 	const struct sources *sources = &selection->registry->sources;
-	struct aliases others = {}, framed = {};
+	struct encodings others = {}, framed = {};
 	struct named_files files;
 	struct selection frame;
 	struct output output;

@@ -31,23 +31,23 @@ static enum status to_catalog(struct ctx *ctx, const struct args *args,
 }
 
 /* No list format can name a set of instances, so each gets the event by itself. */
-static void keep(struct arena *arena, struct alias *alias, struct aliases *kept)
+static void keep(struct arena *arena, struct encoding *alias, struct encodings *kept)
 {
 	if (!alias->event->instances)
 		vec_push(arena, kept, alias);
-	for (size_t i = 0; alias->event->instances && i < alias_instances(alias); i++) {
+	for (size_t i = 0; alias->event->instances && i < encoding_instances(alias); i++) {
 		struct pmu_group *group = arena_copy(arena, alias->group, sizeof(*group));
-		struct alias *copy = arena_copy(arena, alias, sizeof(*alias));
+		struct encoding *copy = arena_copy(arena, alias, sizeof(*alias));
 
-		group->name = alias_instance(alias, i);
+		group->name = encoding_instance(alias, i);
 		copy->group = group;
 		vec_push(arena, kept, copy);
 	}
 }
 
-struct aliases convertible(struct ctx *ctx, const struct aliases *aliases, struct tally *tally)
+struct encodings convertible(struct ctx *ctx, const struct encodings *aliases, struct tally *tally)
 {
-	struct aliases kept = {}, dropped = {};
+	struct encodings kept = {}, dropped = {};
 
 	tally->written = tally->corrected = tally->caveats = 0;
 	vec_each(item, aliases) {
@@ -61,7 +61,7 @@ struct aliases convertible(struct ctx *ctx, const struct aliases *aliases, struc
 		tally->left_out[reason] -= reason != REASON_NONE;
 		keep(ctx->arena, *item, &kept);
 	}
-	fit_report(ctx, &dropped);
+	aliases_report(ctx, &dropped);
 	return kept;
 }
 

@@ -7,7 +7,7 @@
 #include "read/formats.h"
 
 /* A conversion keeps the events that have no PMU or do not fit it; they are the list's to fix. */
-struct aliases convertible(struct ctx *ctx, const struct aliases *aliases, struct tally *tally);
+struct encodings convertible(struct ctx *ctx, const struct encodings *aliases, struct tally *tally);
 
 /* @conversion has all but its aliases. */
 enum status convert_by_topic(struct ctx *ctx, const struct args *args,

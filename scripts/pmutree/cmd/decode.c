@@ -6,10 +6,10 @@
 
 struct decoding {
 	const struct pmu *pmu;
-	struct aliases candidates;
+	struct encodings candidates;
 	uint64_t config[NR_CONFIG_WORDS], stray[NR_CONFIG_WORDS];
 	struct terms terms;
-	struct aliases found;
+	struct encodings found;
 	bool exact;
 };
 
@@ -58,10 +58,10 @@ static const struct pmu *find_pmu(struct ctx *ctx, const struct machine *machine
 	return NULL;
 }
 
-static struct aliases candidates(struct arena *arena, const struct tree *tree,
-				 const struct pmu *pmu)
+static struct encodings candidates(struct arena *arena, const struct tree *tree,
+				   const struct pmu *pmu)
 {
-	struct aliases found = {};
+	struct encodings found = {};
 
 	vec_each(alias, &tree->aliases)
 		vec_each(instance, &(*alias)->group->pmus)
@@ -72,7 +72,7 @@ static struct aliases candidates(struct arena *arena, const struct tree *tree,
 
 /* From the event's terms to those of the config, both as decoded. */
 static struct changes changes_of(struct arena *arena, const struct decoding *decoding,
-				 const struct alias *alias)
+				 const struct encoding *alias)
 {
 	uint64_t stray[NR_CONFIG_WORDS];
 	const struct format format =
@@ -162,8 +162,8 @@ static enum status decode(struct ctx *ctx, const struct args *args)
 	format = decode_format(ctx->arena, &decoding.candidates, decoding.pmu->format,
 			       decoding.config);
 	decoding.terms = decode_terms(ctx->arena, &format, decoding.config, decoding.stray);
-	decoding.exact = decode_aliases(ctx->arena, &decoding.candidates, decoding.pmu->format,
-					decoding.config, &decoding.found);
+	decoding.exact = decode_events(ctx->arena, &decoding.candidates, decoding.pmu->format,
+				       decoding.config, &decoding.found);
 	if (arg(args, OPT_JSON))
 		decoding_json(ctx->arena, &decoding);
 	else

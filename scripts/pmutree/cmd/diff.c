@@ -175,7 +175,7 @@ static int compare(struct ctx *outer, struct comparison *comparison, const struc
 
 	for (enum side side = OLD; !err && side < NR_SIDES; side++)
 		err = pipeline_model(&ctx, &comparison->sides[side], &models[side],
-				     &(struct fit_options){}, &sides[side]);
+				     &(struct tree_options){}, &sides[side]);
 	if (!err)
 		err = find_differences(&ctx, sides, comparison->all_keys, &differences);
 	report(&arena, comparison, models[NEW].name, &differences);

@@ -8,7 +8,7 @@
 
 struct everything {
 	struct opened opened;
-	struct fit_options options;
+	struct tree_options options;
 	struct models models;
 	struct stage stage;
 	struct tally *tallies;
@@ -49,7 +49,7 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 
 	if (pipeline_model(ctx, &all->opened, model, &all->options, &selection))
 		return -1;
-	fit_report(ctx, &selection.tree.aliases);
+	aliases_report(ctx, &selection.tree.aliases);
 	all->tallies[index] = selection.tree.tally;
 	if (outdir_make(ctx, &all->stage.out, model_dir(ctx->arena, model), &dir))
 		return -1;
@@ -63,7 +63,7 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 static enum status generate_all(struct ctx *ctx, const struct args *args, size_t threads)
 {
 	const struct request request = select_request(args);
-	struct everything all = { .options = request.fit,
+	struct everything all = { .options = request.options,
 				  .stage.sources = args->options[OPT_SOURCE] };
 	struct jobs jobs = {
 		.threads = threads, .run = generate_model, .name = model_name, .data = &all
@@ -108,7 +108,7 @@ static enum status generate(struct ctx *ctx, const struct args *args)
 	request.depth = SYSFS_TO_COPY;
 	if (pipeline_run(ctx, &request, &selection) || select_require_machine(ctx, tree))
 		return STATUS_TROUBLE;
-	fit_report(ctx, &tree->aliases);
+	aliases_report(ctx, &tree->aliases);
 	output = output_of(&selection, &tree->tally);
 	return output_folder(ctx, args, &output,
 			     tree_entries(ctx->arena, tree, model->name, model->cpuid), threads);

@@ -15,7 +15,7 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct se
 {
 	struct dt_node *catalog = selection->loaded.list.catalog;
 	const char *model = selection->loaded.model.name;
-	struct aliases aliases = {};
+	struct encodings aliases = {};
 
 	if (!catalog) {
 		diag_error(ctx, NOWHERE, "the sources have no IMC catalog%s%s",
@@ -26,7 +26,7 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct args *args, struct se
 	vec_each(alias, &selection->tree.aliases)
 		if (event_is_imc((*alias)->event))
 			vec_push(ctx->arena, &aliases, *alias);
-	fit_report(ctx, &aliases);
+	aliases_report(ctx, &aliases);
 	if (is_cut_down(args))
 		imc_follow_tree(ctx->arena, catalog, &selection->tree);
 	return catalog;
@@ -41,7 +41,7 @@ struct output imc_output(const struct args *args, const struct selection *select
 		if (!event_is_imc((*alias)->event))
 			continue;
 		tally.selected++;
-		if (alias_is_usable(*alias))
+		if (encoding_is_usable(*alias))
 			tally.written++;
 		else
 			tally.left_out[(*alias)->left_out]++;

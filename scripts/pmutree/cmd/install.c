@@ -48,11 +48,11 @@ static enum status install_real(struct ctx *ctx, const struct args *args)
 	request.sysfs = args_sysfs(args);
 	request.adjust = kernel_disown;
 	request.adjust_data = &installed;
-	request.fit.spare_instances = true;
+	request.options.spare_instances = true;
 	if (((!dry || kernel_is_ready()) && kernel_installed(ctx, &installed)) ||
 	    pipeline_run(ctx, &request, &selection))
 		return STATUS_TROUBLE;
-	fit_report(ctx, &selection.tree.aliases);
+	aliases_report(ctx, &selection.tree.aliases);
 	second_names = perf_add_second_names(ctx->arena, &selection.tree);
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
@@ -76,7 +76,7 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 	request.adjust_data = fake;
 	if (pipeline_run(ctx, &request, &selection) || select_require_machine(ctx, &selection.tree))
 		return STATUS_TROUBLE;
-	fit_report(ctx, &selection.tree.aliases);
+	aliases_report(ctx, &selection.tree.aliases);
 	second_names = perf_add_second_names(ctx->arena, &selection.tree);
 	if (manifest.described)
 		manifest.entries =

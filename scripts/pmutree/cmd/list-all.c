@@ -60,17 +60,17 @@ static int search_model(struct ctx *ctx, size_t index, void *data)
 	struct metric_table table = {};
 	struct selection selection;
 
-	if (pipeline_model(ctx, &search->opened, &search->models.v[index], &search->request.fit,
+	if (pipeline_model(ctx, &search->opened, &search->models.v[index], &search->request.options,
 			   &selection) ||
 	    (search->request.with_metrics && pipeline_metrics(ctx, &selection, false, &table)))
 		return -1;
 	for (enum way way = 0; way < search->ways; way++) {
-		const struct aliases events =
+		const struct encodings events =
 			events_found(ctx->arena, &selection.tree, &search->terms[way]);
 		const struct formulas metrics = metrics_found(&table, &search->terms[way]);
 
 		vec_each(alias, &events)
-			if (search->events && alias_is_usable(*alias))
+			if (search->events && encoding_is_usable(*alias))
 				add_hit(haul, way,
 					(struct hit){ false, (*alias)->name, (*alias)->group->name,
 						      (*alias)->text });

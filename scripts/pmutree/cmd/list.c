@@ -20,7 +20,7 @@ static void print_heading(struct arena *arena, const struct pmu_group *group)
 	puts(":");
 }
 
-static void print_row(struct arena *arena, const struct alias *alias, int width, bool describe)
+static void print_row(struct arena *arena, const struct encoding *alias, int width, bool describe)
 {
 	printf("  %-*s  %s", width, alias->name, text_visible(arena, alias->text));
 	print_marks(arena, alias->event);
@@ -35,7 +35,7 @@ static void print_row(struct arena *arena, const struct alias *alias, int width,
 	print_brief(arena, describe ? event_brief(alias->event) : NULL);
 }
 
-static void print_aliases(struct arena *arena, const struct aliases *aliases, bool describe)
+static void print_aliases(struct arena *arena, const struct encodings *aliases, bool describe)
 {
 	for (size_t first = 0, end; first < aliases->n; first = end) {
 		const struct pmu_group *group = aliases->v[first]->group;
@@ -57,7 +57,7 @@ static void print_aliases(struct arena *arena, const struct aliases *aliases, bo
 	}
 }
 
-static void print_aliases_json(struct arena *arena, const struct aliases *aliases)
+static void print_aliases_json(struct arena *arena, const struct encodings *aliases)
 {
 	struct json_writer out = json_results();
 
@@ -71,7 +71,7 @@ static void print_aliases_json(struct arena *arena, const struct aliases *aliase
 
 /* Without a model the events are this CPU's, which suggests that this machine can count them. */
 static void note_unreference(struct ctx *ctx, const struct selection *selection,
-			     const struct aliases *listed)
+			     const struct encodings *listed)
 {
 	struct list shown = {};
 	struct machine machine;
@@ -81,13 +81,14 @@ static void note_unreference(struct ctx *ctx, const struct selection *selection,
 	vec_each(alias, listed)
 		vec_push(ctx->arena, &shown.events,
 			 arena_copy(ctx->arena, (*alias)->event, sizeof(struct event)));
-	if (!sysfs_read(MUTED(ctx->arena), REAL_SYSFS, SYSFS_TO_FIT, &machine)) {
+	if (!sysfs_read(MUTED(ctx->arena), REAL_SYSFS, SYSFS_TO_ENCODE, &machine)) {
 		rules_name_discovered(&selection->registry->rules, selection->loaded.model.cpuid,
 				      &machine);
-		fit(ctx->arena, &selection->registry->rules, &shown, &machine,
-		    &(struct fit_options){}, &tree);
+		tree_build(ctx->arena, &selection->registry->rules, &shown, &machine,
+			   &(struct tree_options){}, &tree);
 		vec_each(alias, &tree.aliases)
-			lost += !alias_is_usable(*alias) && (*alias)->left_out != REASON_REPEATED;
+			lost += !encoding_is_usable(*alias) &&
+				(*alias)->left_out != REASON_REPEATED;
 	}
 	if (lost)
 		diag_note(ctx, NOWHERE, "this machine cannot count %s; 'pmutree status' says why",
@@ -118,7 +119,7 @@ static enum status list_events(struct ctx *ctx, const struct args *args)
 	struct search_terms terms = list_terms(ctx->arena, args);
 	const bool may_be_words = terms.globs.n && search_may_be_words(&terms.globs);
 	struct request request = select_request(args);
-	struct aliases matching, usable = {};
+	struct encodings matching, usable = {};
 	struct formulas metrics = {};
 	struct selection selection;
 	struct metric_table table;
@@ -132,14 +133,14 @@ static enum status list_events(struct ctx *ctx, const struct args *args)
 		terms = search_by_words(ctx->arena, &terms);
 	matching = events_found(ctx->arena, &selection.tree, &terms);
 	vec_each(alias, &matching)
-		if (alias_is_usable(*alias))
+		if (encoding_is_usable(*alias))
 			vec_push(ctx->arena, &usable, *alias);
 	if (request.with_metrics && terms.words.n && !arg(args, OPT_ONLY)) {
 		if (pipeline_metrics(ctx, &selection, false, &table))
 			return STATUS_TROUBLE;
 		metrics = metrics_found(&table, &terms);
 	}
-	fit_report(ctx, &matching);
+	aliases_report(ctx, &matching);
 	if (matching.n)
 		warn_of_unmatched(ctx, &selection.tree, &terms.globs);
 	if (arg(args, OPT_JSON))

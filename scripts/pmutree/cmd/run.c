@@ -49,11 +49,11 @@ static void suggest(struct ctx *ctx, const struct perf_command *perf, const stru
 	}
 }
 
-static void report_named(struct ctx *ctx, const struct aliases *named)
+static void report_named(struct ctx *ctx, const struct encodings *named)
 {
-	fit_report(ctx, named);
+	aliases_report(ctx, named);
 	vec_each(alias, named) {
-		fit_report_caveat(ctx, *alias);
+		alias_report_caveat(ctx, *alias);
 		/* Its reader has said why, perhaps among much else. */
 		if ((*alias)->event->unusable)
 			diag_warning(ctx, (*alias)->event->loc, "%s is left out, as an event %s",
@@ -68,17 +68,18 @@ static void report_named(struct ctx *ctx, const struct aliases *named)
 static void report(struct ctx *ctx, const struct request *request,
 		   const struct selection *selection, const struct perf_command *perf)
 {
-	const struct fit_options *fit = &request->fit;
-	struct aliases named = {}, others = {};
+	const struct tree_options *options = &request->options;
+	struct encodings named = {}, others = {};
 
 	vec_each(alias, &selection->tree.aliases) {
-		if (fit->only.n || map_get(&fit->named, text_lower(ctx->arena, (*alias)->name)) ||
-		    (fit->with.n && fit_selects(ctx->arena, &fit->with, *alias)))
+		if (options->only.n ||
+		    map_get(&options->named, text_lower(ctx->arena, (*alias)->name)) ||
+		    (options->with.n && alias_is_selected(ctx->arena, &options->with, *alias)))
 			vec_push(ctx->arena, &named, *alias);
 		else if (!selection->registry->defaults || !(*alias)->event->collected)
 			vec_push(ctx->arena, &others, *alias);
 	}
-	fit_report(ctx, &others);
+	aliases_report(ctx, &others);
 	ctx->diag->warnings = 0;
 	report_named(ctx, &named);
 	suggest(ctx, perf, &selection->tree);
@@ -97,8 +98,8 @@ static bool select_named(struct ctx *ctx, struct request request, const struct p
 			return false;
 		vec_push(ctx->arena, &request.wanted, name->name);
 	}
-	if (!request.wanted.n || !perf->direct || request.with_metrics || request.fit.plain_names ||
-	    request.fit.only.n || request.fit.with.n)
+	if (!request.wanted.n || !perf->direct || request.with_metrics ||
+	    request.options.plain_names || request.options.only.n || request.options.with.n)
 		return false;
 	enough = !pipeline_run(&(struct ctx){ ctx->arena, &held }, &request, selection);
 	vec_each(alias, &selection->tree.aliases)
@@ -151,8 +152,8 @@ static enum status run(struct ctx *ctx, const struct args *args)
 
 	request.sysfs = args_sysfs(args);
 	request.with_metrics = perf.metrics.n;
-	request.fit.spare_instances = true;
-	request.fit.named = words_of(ctx->arena, &launch.command);
+	request.options.spare_instances = true;
+	request.options.named = words_of(ctx->arena, &launch.command);
 	if (!select_named(ctx, request, &perf, &selection) &&
 	    pipeline_run(ctx, &request, &selection))
 		return STATUS_RUN_FAILED;

@@ -20,12 +20,12 @@ struct request select_request(const struct args *args)
 				 .model = arg(args, OPT_MODEL),
 				 .cpuid = arg(args, OPT_CPUID),
 				 .sysfs = arg(args, OPT_SYSFS),
-				 .fit = { .only = args->options[OPT_ONLY],
-					  .with = args->options[OPT_WITH],
-					  .plain_names = arg(args, OPT_PLAIN_NAMES) ||
-							 arg(args, OPT_PORTABLE),
-					  .whole_words = arg(args, OPT_PORTABLE),
-					  .period = arg(args, OPT_PERIOD) } };
+				 .options = { .only = args->options[OPT_ONLY],
+					      .with = args->options[OPT_WITH],
+					      .plain_names = arg(args, OPT_PLAIN_NAMES) ||
+							     arg(args, OPT_PORTABLE),
+					      .whole_words = arg(args, OPT_PORTABLE),
+					      .period = arg(args, OPT_PERIOD) } };
 }
 
 int select_models(struct ctx *ctx, const struct args *args, const struct request *request,
@@ -67,7 +67,7 @@ int select_require_machine(struct ctx *ctx, const struct tree *tree)
 		return 0;
 	return diag_error(
 		ctx, loc,
-		"there are no PMUs to fit to; name a described model with --model or --cpuid, or a machine with --sysfs");
+		"there are no PMUs to encode for; name a described model with --model or --cpuid, or a machine with --sysfs");
 }
 
 bool select_has_findings(struct ctx *ctx, const struct args *args, const struct tally *tally)

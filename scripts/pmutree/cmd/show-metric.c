@@ -11,7 +11,7 @@ struct account {
 	struct walk walk;
 	/* NULL when it cannot be counted. */
 	const char *perf;
-	/* Why it has no value on the machine that it was fitted to, or on this one. */
+	/* Why it has no value on the machine that it was encoded to, or on this one. */
 	struct strings reasons;
 };
 
@@ -109,7 +109,7 @@ static void print_account(struct metric_table *table, const struct account *acco
 	print_item(arena, "perf", account->perf);
 	vec_each(event, &samples)
 		print_item(arena, event == samples.v ? "sample" : "",
-			   arena_printf(arena, "%s%s", event->alias->name,
+			   arena_printf(arena, "%s%s", event->encoding->name,
 					event->precise ? "  (precise)" : ""));
 }
 
@@ -125,7 +125,7 @@ static void account_json(struct metric_table *table, struct json_writer *out,
 	json_open_array(out, "sample_with", JSON_INLINE);
 	vec_each(event, &samples) {
 		json_open_object(out, NULL, JSON_LINES);
-		json_put_text(out, "name", event->alias->name);
+		json_put_text(out, "name", event->encoding->name);
 		json_put_bool(out, "precise", event->precise);
 		json_close(out);
 	}
@@ -145,7 +145,8 @@ static void account_json(struct metric_table *table, struct json_writer *out,
 	json_close(out);
 }
 
-/* The metrics of this machine's CPU, fitted to the PMUs that it really has. NULL if that fails. */
+/* The metrics of this machine's CPU, encoded for the PMUs that it really has. NULL if that fails.
+ */
 static struct metric_table *table_of_host(struct arena *arena, struct request request)
 {
 	struct selection *selection = arena_new(arena, struct selection);

@@ -8,7 +8,7 @@
 
 #define SUGGESTIONS 5
 
-static void print_pictures(struct arena *arena, const struct alias *alias)
+static void print_pictures(struct arena *arena, const struct encoding *alias)
 {
 	for (uint32_t word = 0; alias->encoded && word < NR_CONFIG_WORDS; word++)
 		if (!word || alias->config[word])
@@ -16,7 +16,7 @@ static void print_pictures(struct arena *arena, const struct alias *alias)
 				   alias->config[word], 0);
 }
 
-static struct strings users_of(struct metric_table *table, const struct alias *alias)
+static struct strings users_of(struct metric_table *table, const struct encoding *alias)
 {
 	const struct formulas users = metrics_using(table, alias);
 	struct strings names = {};
@@ -27,7 +27,7 @@ static struct strings users_of(struct metric_table *table, const struct alias *a
 	return names;
 }
 
-static void print_usage(struct metric_table *table, const struct alias *alias)
+static void print_usage(struct metric_table *table, const struct encoding *alias)
 {
 	const struct usage usage = usage_of(alias->event);
 	const struct strings users = users_of(table, alias);
@@ -42,7 +42,7 @@ static void print_usage(struct metric_table *table, const struct alias *alias)
 }
 
 static void usage_json(struct metric_table *table, struct json_writer *out,
-		       const struct alias *alias)
+		       const struct encoding *alias)
 {
 	const struct usage usage = usage_of(alias->event);
 	const struct strings users = users_of(table, alias);
@@ -58,7 +58,7 @@ static void usage_json(struct metric_table *table, struct json_writer *out,
 	json_put_texts(out, "metrics", &users);
 }
 
-static void print_alias(struct metric_table *table, const struct alias *alias)
+static void print_alias(struct metric_table *table, const struct encoding *alias)
 {
 	struct arena *arena = table->arena;
 	const struct event *event = alias->event;
@@ -91,12 +91,12 @@ static void print_alias(struct metric_table *table, const struct alias *alias)
 	print_item(arena, "period",
 		   event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);
 	print_usage(table, alias);
-	print_prose(arena, "left out", alias_left_out(alias));
+	print_prose(arena, "left out", encoding_left_out(alias));
 	print_pictures(arena, alias);
 }
 
 static void details_json(struct metric_table *table, struct json_writer *out,
-			 const struct alias *alias)
+			 const struct encoding *alias)
 {
 	struct arena *arena = table->arena;
 
@@ -116,7 +116,7 @@ static void details_json(struct metric_table *table, struct json_writer *out,
 	correction_json(arena, out, alias->event->fault, listed_spelling(arena, alias->event));
 	usage_json(table, out, alias);
 	json_put_text(out, "basis", alias->basis);
-	json_put_text(out, "left_out", alias_left_out(alias));
+	json_put_text(out, "left_out", encoding_left_out(alias));
 	json_close(out);
 }
 
@@ -147,7 +147,7 @@ static void show_events(struct showing *showing, const struct strings *globs)
 {
 	vec_each(alias, &showing->selection.tree.aliases) {
 		if ((*alias)->left_out == REASON_REPEATED ||
-		    !fit_selects(showing->ctx->arena, globs, *alias))
+		    !alias_is_selected(showing->ctx->arena, globs, *alias))
 			continue;
 		show_next(showing);
 		if (showing->json)

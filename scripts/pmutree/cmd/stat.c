@@ -61,7 +61,7 @@ static int refuse_name(struct ctx *ctx, const struct job *job, const char *word)
 {
 	const struct strings near = metrics_near(&job->table, word, SUGGESTIONS);
 
-	if (map_get(&job->table.aliases, text_lower(ctx->arena, word)))
+	if (map_get(&job->table.encodings, text_lower(ctx->arena, word)))
 		return diag_error(
 			ctx, NOWHERE,
 			"%s is an event, not a metric; count it with 'pmutree run -- perf stat -e %s'",

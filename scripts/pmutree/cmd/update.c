@@ -43,7 +43,7 @@ static int try_model(struct ctx *ctx, size_t index, void *data)
 	struct trial *trial = data;
 	struct selection selection;
 	const int err = pipeline_model(ctx, &trial->opened, &trial->models.v[index],
-				       &(struct fit_options){}, &selection);
+				       &(struct tree_options){}, &selection);
 
 	trial->events[index] = selection.loaded.list.events.n;
 	return err;

@@ -28,7 +28,7 @@ void write_legacy(struct ctx *ctx, struct conversion *conversion)
 	vec_each(item, &conversion->aliases) {
 		const struct event *event = (*item)->event;
 		const char *dir = strcmp(event->pmu, CORE_PMU) != 0 ? (*item)->group->name : "";
-		struct alias alias = **item;
+		struct encoding alias = **item;
 		const char *fault;
 
 		alias.name = alias_source_name(*item);

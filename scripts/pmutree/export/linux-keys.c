@@ -70,7 +70,7 @@ static struct keys spell_terms(struct lister *lister, const struct terms *terms,
 }
 
 /* "" for the default core PMU, and NULL for a PMU that no Unit leads to. */
-static const char *unit_of(struct lister *lister, const struct alias *alias)
+static const char *unit_of(struct lister *lister, const struct encoding *alias)
 {
 	const char *pmu = alias->group->name;
 	struct strings candidates = {};
@@ -90,13 +90,13 @@ static const char *unit_of(struct lister *lister, const struct alias *alias)
 	return NULL;
 }
 
-static bool same_words(const struct alias *a, const struct alias *b)
+static bool same_words(const struct encoding *a, const struct encoding *b)
 {
 	return a->encoded && b->encoded && !memcmp(a->config, b->config, sizeof(a->config));
 }
 
-struct keys lister_respelt(struct lister *lister, const struct keys *entry, const struct alias *old,
-			   const struct alias *new)
+struct keys lister_respelt(struct lister *lister, const struct keys *entry,
+			   const struct encoding *old, const struct encoding *new)
 {
 	const bool any_msr = keys_find(entry, event_keys[KEY_MSR_INDEX].name);
 	const struct keys before = spell_terms(lister, &old->event->terms, any_msr);
@@ -128,7 +128,7 @@ static const struct listing *listing_of(struct lister *lister, const struct even
 }
 
 /* Whether the event's own entry means the same to jevents.py, and in a file of any name. */
-static bool stands_alone(struct lister *lister, const struct alias *alias)
+static bool stands_alone(struct lister *lister, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 	const char *unit = keys_text(&event->keys, event_keys[KEY_UNIT].name);
@@ -185,8 +185,8 @@ static void keep_other_keys(struct speller *speller, const struct event *event)
 	}
 }
 
-static struct keys spell_event(struct lister *lister, const struct alias *alias, const char *unit,
-			       const char *scale_unit)
+static struct keys spell_event(struct lister *lister, const struct encoding *alias,
+			       const char *unit, const char *scale_unit)
 {
 	const struct event *event = alias->event;
 	struct speller speller = { lister, spell_terms(lister, &alias->terms, false) };
@@ -208,7 +208,7 @@ static struct keys spell_event(struct lister *lister, const struct alias *alias,
 }
 
 /* Returns NULL, or why the format cannot hold the event. */
-static const char *gather(struct lister *lister, const struct alias *alias, struct keys *keys)
+static const char *gather(struct lister *lister, const struct encoding *alias, struct keys *keys)
 {
 	const struct event *event = alias->event;
 	struct arena *arena = lister->ctx->arena;
@@ -230,18 +230,18 @@ static const char *gather(struct lister *lister, const struct alias *alias, stru
 	else if (event->listed)
 		*keys = lister_respelt(
 			lister, &event->keys,
-			&(struct alias){ .event = event->listed,
-					 .group =
-						 strcmp(event->listed->pmu, event->pmu) != 0 ?
-							 &(struct pmu_group){ event->listed->pmu } :
-							 alias->group },
+			&(struct encoding){
+				.event = event->listed,
+				.group = strcmp(event->listed->pmu, event->pmu) != 0 ?
+						 &(struct pmu_group){ event->listed->pmu } :
+						 alias->group },
 			alias);
 	else
 		*keys = event->keys;
 	return NULL;
 }
 
-static void warn_of_losses(struct lister *lister, const struct alias *alias)
+static void warn_of_losses(struct lister *lister, const struct encoding *alias)
 {
 	const struct counter_rule *rule = rules_counter(&lister->rules->core_fixed, alias->name);
 	struct terms replaced =
@@ -268,7 +268,7 @@ struct lister lister_of(struct ctx *ctx, const struct conversion *conversion)
 	return lister;
 }
 
-bool lister_entry(struct lister *lister, const struct alias *alias, struct tally *tally,
+bool lister_entry(struct lister *lister, const struct encoding *alias, struct tally *tally,
 		  struct keys *keys)
 {
 	const char *fault = gather(lister, alias, keys);

@@ -19,13 +19,13 @@ struct lister {
 
 struct lister lister_of(struct ctx *ctx, const struct conversion *conversion);
 /* The event's entry. With a warning and a count, false for one that the format cannot hold. */
-bool lister_entry(struct lister *lister, const struct alias *alias, struct tally *tally,
+bool lister_entry(struct lister *lister, const struct encoding *alias, struct tally *tally,
 		  struct keys *keys);
 /*
  * The entry that gave @old, with the least change that makes it give the encoding and PMU of @new.
  */
-struct keys lister_respelt(struct lister *lister, const struct keys *entry, const struct alias *old,
-			   const struct alias *new);
+struct keys lister_respelt(struct lister *lister, const struct keys *entry,
+			   const struct encoding *old, const struct encoding *new);
 struct keys lister_metric(struct lister *lister, const struct metric *metric);
 void lister_put(struct json_writer *out, const struct keys *keys);
 

@@ -39,7 +39,7 @@ struct sorter {
 	VEC(struct topic *) files;
 	/* Topics by file name, and by "pmu/family" or "pmu" of their events. */
 	struct map by_name, by_kin;
-	/* Aliases by "pmu/name", with the PMU as listed and as fitted; metrics likewise. */
+	/* Aliases by "pmu/name", with the PMU as listed and as encoded; metrics likewise. */
 	struct map olds, news, metrics;
 	/*
 	 * The addresses of the events and metrics that have a place, and the keys that the frame
@@ -84,7 +84,7 @@ static const char *family_of(struct arena *arena, const char *pmu, const char *n
 }
 
 /* An alias that another has displaced is found through that one. */
-static void index_aliases(struct arena *arena, const struct aliases *aliases, bool displaced_too,
+static void index_aliases(struct arena *arena, const struct encodings *aliases, bool displaced_too,
 			  struct map *index)
 {
 	for (int as_listed = 0; as_listed < 2; as_listed++) {
@@ -153,7 +153,8 @@ static struct keys event_entry(struct sorter *sorter, const struct listing *list
 {
 	struct arena *arena = sorter->arena;
 	const char *key = key_of(arena, listing->pmu, listing->name, listing->compat);
-	const struct alias *old = map_get(&sorter->olds, key), *new = map_get(&sorter->news, key);
+	const struct encoding *old = map_get(&sorter->olds, key),
+			      *new = map_get(&sorter->news, key);
 	struct tally *tally = &sorter->conversion->tally;
 	struct keys keys;
 
@@ -248,7 +249,7 @@ static void place_new(struct sorter *sorter, struct topic *topic, struct keys ke
 		 (struct placed){ keys, name, before ? before->order : 0, true });
 }
 
-static void place_new_event(struct sorter *sorter, const struct alias *alias)
+static void place_new_event(struct sorter *sorter, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 	struct arena *arena = sorter->arena;

@@ -44,7 +44,7 @@ static void put_place(struct sheet *sheet, const char *key)
 		json_put_number(&sheet->page->out, NULL, *place);
 }
 
-static void put_pmus(struct sheet *sheet, const struct aliases *aliases)
+static void put_pmus(struct sheet *sheet, const struct encodings *aliases)
 {
 	struct json_writer *out = &sheet->page->out;
 	size_t count = 0;
@@ -74,7 +74,7 @@ static void put_pmus(struct sheet *sheet, const struct aliases *aliases)
 	json_close(out);
 }
 
-static const char *words_of(struct arena *arena, const struct alias *alias)
+static const char *words_of(struct arena *arena, const struct encoding *alias)
 {
 	struct strings words = {};
 	size_t count = alias->encoded ? NR_CONFIG_WORDS : 0;
@@ -87,7 +87,7 @@ static const char *words_of(struct arena *arena, const struct alias *alias)
 }
 
 /* The rarer facts, as one JSON text that many events share. */
-static const char *notes_of(const struct sheet *sheet, const struct alias *alias)
+static const char *notes_of(const struct sheet *sheet, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 	const struct usage usage = usage_of(event);
@@ -113,12 +113,13 @@ static const char *notes_of(const struct sheet *sheet, const struct alias *alias
 	json_put_text(&out, "Listed as", listed_spelling(arena, event));
 	json_put_text(&out, "Caveat", event->caveat ? fault_text(arena, event->caveat) : NULL);
 	json_put_text(&out, "Basis", alias->basis);
-	json_put_text(&out, "Left out", alias_is_usable(alias) ? NULL : alias_left_out(alias));
+	json_put_text(&out, "Left out",
+		      encoding_is_usable(alias) ? NULL : encoding_left_out(alias));
 	json_close(&out);
 	return text_trim(memfile_close(arena, &file).data);
 }
 
-static void put_event(struct sheet *sheet, const struct alias *alias)
+static void put_event(struct sheet *sheet, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 	struct page *page = sheet->page;
@@ -168,7 +169,7 @@ static void put_metric(struct sheet *sheet, struct formula *formula)
 	put_text(page, metric->listed ? fault_text(sheet->arena, metric->fault) : NULL);
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	vec_each(reference, &walk.references)
-		put_place(sheet, map_key_of(sheet->arena, (*reference)->alias));
+		put_place(sheet, map_key_of(sheet->arena, (*reference)->encoding));
 	vec_each(other, &walk.formulas)
 		put_place(sheet, map_key_of(sheet->arena, *other));
 	json_close(&page->out);
@@ -181,11 +182,11 @@ void page_add_model(struct page *page, const char *name, const char *arch,
 {
 	struct sheet sheet = { page, table, table->arena };
 	struct formulas formulas = {};
-	struct aliases aliases = {};
+	struct encodings aliases = {};
 
 	vec_each(alias, &table->tree->aliases) {
 		if ((*alias)->left_out == REASON_REPEATED ||
-		    ((*alias)->event->optional && !alias_is_usable(*alias)))
+		    ((*alias)->event->optional && !encoding_is_usable(*alias)))
 			continue;
 		set_place(&sheet, map_key_of(sheet.arena, *alias), aliases.n);
 		vec_push(sheet.arena, &aliases, *alias);

@@ -20,7 +20,7 @@ static int need_cell(struct ctx *ctx, const struct dt_node *unit, const char *na
 		name, unit->name);
 }
 
-int imc_fit_for_firmware(struct ctx *ctx, struct dt_node *root)
+int imc_prepare_for_firmware(struct ctx *ctx, struct dt_node *root)
 {
 	const struct imc_units units = imc_units(ctx->arena, root);
 	size_t stripped = 0;

@@ -44,7 +44,7 @@ int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob);
 /* Adds a catalog to the list. Its events appear when imc_join() has made one catalog of all. */
 int imc_accept(struct reader *reader, struct dt_node *root);
 /* Takes out what firmware adds by itself, and fails for what would make it abort. */
-int imc_fit_for_firmware(struct ctx *ctx, struct dt_node *root);
+int imc_prepare_for_firmware(struct ctx *ctx, struct dt_node *root);
 /* The row for the CPUs that firmware would give the catalog of this PVR to. */
 struct row imc_pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr);
 /* A machine's device tree with the catalog in place of its own. @base has been checked. */

@@ -50,7 +50,7 @@ int write_partition(struct ctx *ctx, const struct chip_catalogs *catalogs, struc
 				return diag_error(ctx, root->loc,
 						  "this and %s are both for PVR 0x%08" PRIx32,
 						  catalogs->v[j].root->loc.file, pvr);
-		if (imc_fit_for_firmware(ctx, root) || write_dtb(ctx, root, &blob))
+		if (imc_prepare_for_firmware(ctx, root) || write_dtb(ctx, root, &blob))
 			return -1;
 		if (blob.size > PARTITION_CATALOG_BYTES)
 			return diag_error(

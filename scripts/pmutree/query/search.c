@@ -26,13 +26,13 @@ static bool has_word(const char *text, const char *word)
 }
 
 static bool search_finds_event(struct arena *arena, const struct search_terms *terms,
-			       const struct alias *alias)
+			       const struct encoding *alias)
 {
 	vec_each(word, &terms->words)
 		if (!has_word(alias->name, *word) && !has_word(alias->event->brief, *word) &&
 		    !has_word(alias->event->description, *word))
 			return false;
-	return fit_selects(arena, &terms->globs, alias);
+	return alias_is_selected(arena, &terms->globs, alias);
 }
 
 static bool metric_has_word(const struct metric_table *table, const struct formula *formula,
@@ -72,10 +72,10 @@ struct formulas metrics_found(const struct metric_table *table, const struct sea
 	return found;
 }
 
-struct aliases events_found(struct arena *arena, const struct tree *tree,
-			    const struct search_terms *terms)
+struct encodings events_found(struct arena *arena, const struct tree *tree,
+			      const struct search_terms *terms)
 {
-	struct aliases found = {};
+	struct encodings found = {};
 
 	vec_each(alias, &tree->aliases)
 		if (search_finds_event(arena, terms, *alias))

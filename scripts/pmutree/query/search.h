@@ -14,8 +14,8 @@ bool search_may_be_words(const struct strings *operands);
 /* The same search, with its globs taken as words. */
 struct search_terms search_by_words(struct arena *arena, const struct search_terms *terms);
 
-struct aliases events_found(struct arena *arena, const struct tree *tree,
-			    const struct search_terms *terms);
+struct encodings events_found(struct arena *arena, const struct tree *tree,
+			      const struct search_terms *terms);
 /* A glob may match the metric's name or a group's. */
 struct formulas metrics_found(const struct metric_table *table, const struct search_terms *terms);
 

@@ -17,7 +17,7 @@ struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree)
 	struct pmu_statuses found = {};
 
 	vec_each(item, &tree->aliases) {
-		const struct alias *alias = *item;
+		const struct encoding *alias = *item;
 		struct pmu_status *last;
 
 		if (!found.n || strcmp(found.v[found.n - 1].name, alias->group->name) != 0)
@@ -28,7 +28,7 @@ struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree)
 		/* No machine could count those that are known to be wrong. */
 		last->listed +=
 			alias->left_out != REASON_REPEATED && alias->left_out != REASON_KNOWN_WRONG;
-		last->fitting += alias_is_usable(alias);
+		last->fitting += encoding_is_usable(alias);
 	}
 	return found;
 }
@@ -78,8 +78,8 @@ static struct map driverless_units(struct ctx *ctx, const struct selection *sele
 
 	if (describe_model(ctx, selection->registry, &described) || !described.machine.pmus.n)
 		return units;
-	fit(ctx->arena, &selection->registry->rules, &selection->loaded.list, &described.machine,
-	    &(struct fit_options){}, &tree);
+	tree_build(ctx->arena, &selection->registry->rules, &selection->loaded.list,
+		   &described.machine, &(struct tree_options){}, &tree);
 	vec_each(alias, &tree.aliases)
 		if ((*alias)->left_out == REASON_NO_DRIVER &&
 		    !pmu_name_is_imc((*alias)->group->name))

@@ -41,13 +41,13 @@ const char *usage_precision(struct arena *arena, const struct usage *usage)
 			    usage->data_address ? "; samples have data addresses" : "");
 }
 
-const char *perf_spelling(struct arena *arena, const struct alias *alias)
+const char *perf_spelling(struct arena *arena, const struct encoding *alias)
 {
 	return arena_printf(arena, "%s/%s/", alias->group->name, alias->text);
 }
 
 /* rNNN has room for config alone, and goes to a core PMU. */
-const char *raw_spelling(struct arena *arena, const struct alias *alias)
+const char *raw_spelling(struct arena *arena, const struct encoding *alias)
 {
 	const char *pmu = alias->group->name;
 
@@ -73,16 +73,16 @@ const char *listed_spelling(struct arena *arena, const struct event *event)
 }
 
 /* Some cores tell where a load's data came from only in a group that this event leads. */
-static const char *load_leader(struct metric_table *table, const struct alias *alias)
+static const char *load_leader(struct metric_table *table, const struct encoding *alias)
 {
 	const struct reference *aux = reference_of(table, alias->group->name, "mem-loads-aux");
 
-	return aux->fitted && !aux->unsupported && terms_value(&alias->terms, "ldlat") ?
+	return aux->own_encoding && !aux->unsupported && terms_value(&alias->terms, "ldlat") ?
 		       reference_spelling(table->arena, aux, NULL, NULL) :
 		       NULL;
 }
 
-const char *record_command(struct metric_table *table, const struct alias *alias)
+const char *record_command(struct metric_table *table, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 	const struct usage usage = usage_of(event);

@@ -21,12 +21,12 @@ struct usage usage_of(const struct event *event);
 /* In words, or NULL for an event that is not precise. */
 const char *usage_precision(struct arena *arena, const struct usage *usage);
 /* "cpu/event=0x3c/" */
-const char *perf_spelling(struct arena *arena, const struct alias *alias);
+const char *perf_spelling(struct arena *arena, const struct encoding *alias);
 /* "r3c", or NULL where that cannot say it all. */
-const char *raw_spelling(struct arena *arena, const struct alias *alias);
+const char *raw_spelling(struct arena *arena, const struct encoding *alias);
 /* How the list has an event that was corrected, or NULL. */
 const char *listed_spelling(struct arena *arena, const struct event *event);
 /* A "perf record" command, for an event that is there to be sampled. Else NULL. */
-const char *record_command(struct metric_table *table, const struct alias *alias);
+const char *record_command(struct metric_table *table, const struct encoding *alias);
 
 #endif

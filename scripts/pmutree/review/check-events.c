@@ -16,11 +16,11 @@ void check_faults(struct ctx *ctx, const struct fault *fault, const char *name, 
 			     fault->kind->name);
 }
 
-void check_encoding(struct ctx *ctx, const struct metric_table *table, const struct alias *alias,
+void check_encoding(struct ctx *ctx, const struct metric_table *table, const struct encoding *alias,
 		    const char *name, struct loc loc)
 {
 	const struct fault *fault = alias->event->fault;
-	const uint64_t lost = fit_dropped_bits(table->rules, table->cpuid, alias);
+	const uint64_t lost = encode_dropped_bits(table->rules, table->cpuid, alias);
 
 	check_faults(ctx, fault, name, loc);
 	if (lost && !(fault && ctx->diag->severity[CHECK_KNOWN_FAULT]))

@@ -50,8 +50,8 @@ static struct formulas check_text(struct checker *checker, struct formula *formu
 		if (reference->undefined && checker->is_whole)
 			diag_finding(ctx, CHECK_METRIC_UNKNOWN, loc, "%s%s uses %s: %s", part,
 				     formula->name, reference->name, reference->unsupported);
-		else if (reference->has_terms && reference->fitted)
-			check_encoding(ctx, checker->table, reference->fitted,
+		else if (reference->has_terms && reference->own_encoding)
+			check_encoding(ctx, checker->table, reference->own_encoding,
 				       arena_printf(ctx->arena, "%s in %s", reference->name,
 						    formula->name),
 				       loc);

@@ -7,7 +7,7 @@
 /* Two names for one thing are common and meant. This many are a sign of lost bits. */
 #define SUSPECT_NAMES 3
 
-static void check_fixed_counter(struct ctx *ctx, const struct alias *alias)
+static void check_fixed_counter(struct ctx *ctx, const struct encoding *alias)
 {
 	if (!alias->encoded || alias->config[0] != UNCORE_FIXED_EVENT)
 		return;
@@ -22,8 +22,8 @@ static void check_fixed_counter(struct ctx *ctx, const struct alias *alias)
 	}
 }
 
-/* Fitting leaves out the names that would do harm. These are merely out of perf's reach. */
-static void check_perf_name(struct ctx *ctx, const struct alias *alias)
+/* A tree leaves out the names that would do harm. These are merely out of perf's reach. */
+static void check_perf_name(struct ctx *ctx, const struct encoding *alias)
 {
 	const char *name = alias->name, *fault = NULL;
 
@@ -40,23 +40,23 @@ static void check_perf_name(struct ctx *ctx, const struct alias *alias)
 			     "perf cannot parse the name %s: %s", alias->event->name, fault);
 }
 
-static void (*const alias_checks[])(struct ctx *ctx, const struct alias *alias) = {
+static void (*const alias_checks[])(struct ctx *ctx, const struct encoding *alias) = {
 	check_fixed_counter,
 	check_perf_name,
 };
 
 /* So are two with nothing but an event code, unless one is the programmable twin, NAME_P. */
-static bool is_suspect(const struct aliases *twins)
+static bool is_suspect(const struct encodings *twins)
 {
 	return twins->n >= SUSPECT_NAMES ||
 	       (twins->v[0]->terms.n == 1 && !text_ends(twins->v[0]->name, "_p") &&
 		!text_ends(twins->v[1]->name, "_p"));
 }
 
-static void report_twins(struct ctx *ctx, const struct aliases *twins)
+static void report_twins(struct ctx *ctx, const struct encodings *twins)
 {
 	const bool suspect = is_suspect(twins) && ctx->diag->severity[CHECK_SAME_ENCODING];
-	const struct alias *first = twins->v[0];
+	const struct encoding *first = twins->v[0];
 	struct strings names = {};
 
 	if (ctx->diag->itemizing) {
@@ -74,22 +74,23 @@ static void report_twins(struct ctx *ctx, const struct aliases *twins)
 		     text_join(ctx->arena, &names, ", "), twins->n > names.n + 1 ? ", ..." : "");
 }
 
-static void check_family(struct ctx *ctx, struct alias *const *first, struct alias *const *end)
+static void check_family(struct ctx *ctx, struct encoding *const *first,
+			 struct encoding *const *end)
 {
-	VEC(struct aliases *) repeated = {};
+	VEC(struct encodings *) repeated = {};
 	struct arena scratch = {};
 	struct map encodings = {};
 
 	for (; first < end; first++) {
 		const struct event *event = (*first)->event;
-		struct aliases *twins;
+		struct encodings *twins;
 
 		/*
 		 * Deprecated names are old spellings, and a fixed counter has a programmable twin.
 		 */
 		if (event->deprecated || event->fixed_counter || event->unusable || event->catalog)
 			continue;
-		twins = map_need(&scratch, &encodings, (*first)->text, struct aliases);
+		twins = map_need(&scratch, &encodings, (*first)->text, struct encodings);
 		vec_push(&scratch, twins, *first);
 		if (twins->n == 2)
 			vec_push(&scratch, &repeated, twins);
@@ -100,10 +101,10 @@ static void check_family(struct ctx *ctx, struct alias *const *first, struct ali
 }
 
 /* A family is a PMU's names with one part before the dot, which the tree has side by side. */
-static void check_families(struct ctx *ctx, const struct aliases *aliases)
+static void check_families(struct ctx *ctx, const struct encodings *aliases)
 {
 	for (size_t first = 0, end; first < aliases->n; first = end) {
-		const struct alias *alias = aliases->v[first];
+		const struct encoding *alias = aliases->v[first];
 		const size_t length = strcspn(alias->name, ".") + 1;
 
 		for (end = first + 1; end < aliases->n && aliases->v[end]->group == alias->group &&

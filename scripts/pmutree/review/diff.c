@@ -4,9 +4,9 @@
 
 /* One side is NULL for an event that was added or removed. */
 struct pair {
-	const struct alias *old, *new;
+	const struct encoding *old, *new;
 	/* The new side, where there is one. */
-	const struct alias *alias;
+	const struct encoding *alias;
 	struct changes changes;
 };
 
@@ -56,8 +56,8 @@ static double scale_of(const struct event *event)
 	return event->scale ? strtod(event->scale, NULL) : 1;
 }
 
-static struct changes alias_changes(struct arena *arena, const struct alias *old,
-				    const struct alias *new, bool all_keys)
+static struct changes alias_changes(struct arena *arena, const struct encoding *old,
+				    const struct encoding *new, bool all_keys)
 {
 	const struct event *a = old->event, *b = new->event;
 	struct changes changes = {};
@@ -81,21 +81,21 @@ static struct changes alias_changes(struct arena *arena, const struct alias *old
 }
 
 /* A list names a PMU once and a sysfs tree names each instance, so instances are compared. */
-static const char *key_of(struct arena *arena, const struct alias *alias, size_t instance)
+static const char *key_of(struct arena *arena, const struct encoding *alias, size_t instance)
 {
 	return arena_printf(
 		arena, "%s/%s/%s",
-		alias_instances(alias) ? alias_instance(alias, instance) : alias->group->name,
+		encoding_instances(alias) ? encoding_instance(alias, instance) : alias->group->name,
 		alias->name,
 		alias->event->compat && !alias->group->pmus.n ? alias->event->compat : "");
 }
 
-static size_t instances_of(const struct alias *alias)
+static size_t instances_of(const struct encoding *alias)
 {
-	return alias_instances(alias) ? alias_instances(alias) : 1;
+	return encoding_instances(alias) ? encoding_instances(alias) : 1;
 }
 
-static bool counts(const struct alias *alias)
+static bool counts(const struct encoding *alias)
 {
 	return alias->left_out != REASON_REPEATED;
 }
@@ -110,10 +110,10 @@ static struct map index_of(struct arena *arena, const struct tree *tree)
 	return index;
 }
 
-static void compare_old(struct arena *arena, const struct alias *old, const struct map *olds,
+static void compare_old(struct arena *arena, const struct encoding *old, const struct map *olds,
 			const struct map *news, struct pairs *found)
 {
-	const struct alias *previous = NULL;
+	const struct encoding *previous = NULL;
 	bool removed = false;
 
 	for (size_t i = 0; i < instances_of(old); i++) {
@@ -136,8 +136,8 @@ static void compare_old(struct arena *arena, const struct alias *old, const stru
 static int by_pmu_and_name(const void *left, const void *right)
 {
 	const struct pair *one = left, *other = right;
-	const struct alias *a = one->old ? one->old : one->new,
-			   *b = other->old ? other->old : other->new;
+	const struct encoding *a = one->old ? one->old : one->new,
+			      *b = other->old ? other->old : other->new;
 	int order = strcmp(a->group->name, b->group->name);
 
 	if (!order)

@@ -12,9 +12,9 @@ static const char *spelling_of(struct arena *arena, const struct member *member,
 			       const char *instance, bool labels)
 {
 	const struct reference *reference = member->reference;
-	const char *name = reference->alias  ? reference->alias->name :
-			   reference->fitted ? reference->fitted->name :
-					       NULL;
+	const char *name = reference->encoding	   ? reference->encoding->name :
+			   reference->own_encoding ? reference->own_encoding->name :
+						     NULL;
 
 	if (labels)
 		name = arena_printf(arena, "e%zu%s", member->number,

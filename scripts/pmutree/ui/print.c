@@ -117,7 +117,7 @@ const char *changes_text(struct arena *arena, const struct changes *changes)
 	return text_join(arena, &parts, ", ");
 }
 
-void alias_json_open(struct arena *arena, struct json_writer *out, const struct alias *alias)
+void alias_json_open(struct arena *arena, struct json_writer *out, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 
@@ -137,8 +137,8 @@ void alias_json_open(struct arena *arena, struct json_writer *out, const struct 
 	json_put_bool(out, "corrected", event->listed);
 	json_put_text(out, "caveat", event->caveat ? fault_text(arena, event->caveat) : NULL);
 	json_open_array(out, "instances", JSON_INLINE);
-	for (size_t i = 0; i < alias_instances(alias); i++)
-		json_put_text(out, NULL, alias_instance(alias, i));
+	for (size_t i = 0; i < encoding_instances(alias); i++)
+		json_put_text(out, NULL, encoding_instance(alias, i));
 	json_close(out);
 	json_put_text(out, "file", event->loc.file);
 	json_put_number(out, "line", event->loc.line);

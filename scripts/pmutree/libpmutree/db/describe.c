@@ -97,7 +97,7 @@ static int borrow_cores(struct ctx *ctx, const struct registry *registry, struct
 		return 0;
 	diag_note(
 		ctx, NOWHERE,
-		"the core PMUs of %s have no description, so they get the fields of the vendor's newest; --sysfs fits to a real machine",
+		"the core PMUs of %s have no description, so they get the fields of the vendor's newest; --sysfs encodes for a real machine",
 		loaded->model.name);
 	return 0;
 }

@@ -136,7 +136,7 @@ static bool is_settled(struct joiner *joiner, const struct imc_unit *unit,
 		text_same(present.scale, event->scale) && text_same(present.unit, event->unit));
 }
 
-/* False when there is no unit for it, which fitting will report. */
+/* False when there is no unit for it, which encoding will report. */
 static bool join_event(struct joiner *joiner, struct event *event)
 {
 	const struct imc_unit *unit = event->unusable ? NULL : unit_for(joiner, event);
@@ -240,7 +240,7 @@ void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tre
 		if (!unit->node->events)
 			continue;
 		vec_each(node, &unit->node->events->children) {
-			const struct alias *alias = NULL;
+			const struct encoding *alias = NULL;
 			struct event event;
 
 			if (!unit->lost && imc_event(arena, unit, *node, &event))

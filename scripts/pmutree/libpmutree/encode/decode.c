@@ -29,42 +29,43 @@ static int by_bits(const void *left, const void *right)
 }
 
 /* An event that several registers can serve lists a code or a umask for each: "0xB7, 0xBB". */
-static bool has_value(struct arena *arena, const struct alias *alias, const struct field *field,
-		      const char *key, const uint64_t *config)
+static bool has_value(struct arena *arena, const struct encoding *encoding,
+		      const struct field *field, const char *key, const uint64_t *config)
 {
-	const struct strings items = text_split(arena, keys_text(&alias->event->keys, key), ",");
+	const struct strings items = text_split(arena, keys_text(&encoding->event->keys, key), ",");
 	uint64_t value;
 
 	for (size_t i = 1; field && i < items.n; i++)
 		if (text_to_number(items.v[i], &value) && value == field_gather(field, config[0]))
 			return true;
-	return !field || !((alias->config[0] ^ config[0]) & field->mask);
+	return !field || !((encoding->config[0] ^ config[0]) & field->mask);
 }
 
 /*
  * The fields past the first word that are used by the events with this code, and maybe this umask.
  */
-static struct format fields_used(struct arena *arena, const struct aliases *candidates,
+static struct format fields_used(struct arena *arena, const struct encodings *candidates,
 				 const struct format *format, const uint64_t *config,
 				 bool same_umask)
 {
 	struct format used = {};
 
-	vec_each(alias, candidates) {
-		if (!(*alias)->config[1] ||
-		    !has_value(arena, *alias, format_find(format, "event"), "EventCode", config) ||
+	vec_each(encoding, candidates) {
+		if (!(*encoding)->config[1] ||
+		    !has_value(arena, *encoding, format_find(format, "event"), "EventCode",
+			       config) ||
 		    (same_umask &&
-		     !has_value(arena, *alias, format_find(format, "umask"), "UMask", config)))
+		     !has_value(arena, *encoding, format_find(format, "umask"), "UMask", config)))
 			continue;
 		vec_each(field, format)
-			if (field->word && terms_value(&(*alias)->terms, field->name) &&
+			if (field->word && terms_value(&(*encoding)->terms, field->name) &&
 			    !text_starts(field->name, "config"))
 				vec_push(arena, &used, *field);
 	}
 	return used;
 }
 
-struct format decode_format(struct arena *arena, const struct aliases *candidates,
+struct format decode_format(struct arena *arena, const struct encodings *candidates,
 			    const struct format *format, const uint64_t *config)
 {
 	struct format used = fields_used(arena, candidates, format, config, true), kept = {};
@@ -106,7 +107,7 @@ struct terms decode_terms(struct arena *arena, const struct format *format, cons
 }
 
 struct ranked {
-	struct alias *alias;
+	struct encoding *encoding;
 	uint64_t distance;
 };
 
@@ -116,7 +117,7 @@ static int by_distance(const void *left, const void *right)
 
 	if (a->distance != b->distance)
 		return a->distance < b->distance ? -1 : 1;
-	return strcmp(a->alias->name, b->alias->name);
+	return strcmp(a->encoding->name, b->encoding->name);
 }
 
 /* Another event code is farthest, then the number of terms that differ, then the number of bits. */
@@ -132,20 +133,21 @@ static uint64_t distance(const struct format *format, const uint64_t *a, const u
 	return sum;
 }
 
-bool decode_aliases(struct arena *arena, const struct aliases *candidates,
-		    const struct format *format, const uint64_t *config, struct aliases *found)
+bool decode_events(struct arena *arena, const struct encodings *candidates,
+		   const struct format *format, const uint64_t *config, struct encodings *found)
 {
 	VEC(struct ranked) ranking = {};
 	bool exact;
 
-	vec_each(alias, candidates)
+	vec_each(encoding, candidates)
 		vec_push(arena, &ranking,
-			 (struct ranked){ *alias, distance(format, (*alias)->config, config) });
+			 (struct ranked){ *encoding,
+					  distance(format, (*encoding)->config, config) });
 	vec_sort(&ranking, by_distance);
 	exact = ranking.n && !ranking.v[0].distance;
-	*found = (struct aliases){};
+	*found = (struct encodings){};
 	vec_each(near, &ranking)
 		if (exact ? !near->distance : found->n < NEAREST)
-			vec_push(arena, found, near->alias);
+			vec_push(arena, found, near->encoding);
 	return exact;
 }

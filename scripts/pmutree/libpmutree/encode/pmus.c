@@ -78,46 +78,48 @@ static struct pmu_groups named_loosely(struct arena *arena, const struct machine
 }
 
 static void explain(struct arena *arena, const struct machine *machine, const struct event *event,
-		    struct alias *alias)
+		    struct encoding *encoding)
 {
 	bool hybrid = false;
 
 	vec_each(pmu, &machine->pmus)
 		hybrid |= pmu->core && text_starts(pmu->name, CORE_PMU "_");
 	if (hybrid && !strcmp(event->pmu, CORE_PMU)) {
-		alias->left_out = REASON_WHICH_CORE;
-		alias->why =
+		encoding->left_out = REASON_WHICH_CORE;
+		encoding->why =
 			"this is a hybrid CPU, and the list does not say for which kind of core (a Unit, or a folder, of cpu_core or cpu_atom)";
 	} else if (pmu_is_off(pmus_find(&machine->pmus, event->pmu))) {
-		alias->left_out = REASON_NO_PMU;
-		alias->why = arena_printf(arena, "all the CPUs of %s are switched off", event->pmu);
+		encoding->left_out = REASON_NO_PMU;
+		encoding->why =
+			arena_printf(arena, "all the CPUs of %s are switched off", event->pmu);
 	} else if (event->compat) {
-		alias->left_out = REASON_NO_PMU;
-		alias->why = arena_printf(arena, "no PMU %s has an identifier that matches \"%s\"",
-					  event->pmu, event->compat);
+		encoding->left_out = REASON_NO_PMU;
+		encoding->why =
+			arena_printf(arena, "no PMU %s has an identifier that matches \"%s\"",
+				     event->pmu, event->compat);
 	} else if (machine->origin == MACHINE_SYSFS) {
-		alias->left_out = REASON_NO_PMU;
-		alias->why = arena_printf(arena, "the machine has no PMU %s", event->pmu);
+		encoding->left_out = REASON_NO_PMU;
+		encoding->why = arena_printf(arena, "the machine has no PMU %s", event->pmu);
 	} else if (pmu_name_is_imc(event->pmu)) {
-		alias->left_out = REASON_NO_PMU;
-		alias->why = arena_printf(arena, "no IMC catalog for this CPU has a unit for %s",
-					  event->pmu);
+		encoding->left_out = REASON_NO_PMU;
+		encoding->why = arena_printf(arena, "no IMC catalog for this CPU has a unit for %s",
+					     event->pmu);
 	} else if (machine->origin == MACHINE_DESCRIBED) {
-		alias->left_out = REASON_NO_DRIVER;
-		alias->why = arena_printf(arena, "no known driver gives this CPU a PMU named %s",
-					  event->pmu);
+		encoding->left_out = REASON_NO_DRIVER;
+		encoding->why = arena_printf(arena, "no known driver gives this CPU a PMU named %s",
+					     event->pmu);
 	} else {
-		alias->left_out = REASON_NO_DESCRIPTION;
-		alias->why = arena_printf(
+		encoding->left_out = REASON_NO_DESCRIPTION;
+		encoding->why = arena_printf(
 			arena,
-			"there is no description of %s for this CPU; --sysfs fits to a real machine",
+			"there is no description of %s for this CPU; --sysfs encodes for a real machine",
 			event->pmu);
 	}
 }
 
-struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
-				const struct machine *machine, const struct event *event,
-				bool needs_pmu, struct alias *alias)
+struct pmu_groups encode_find_pmus(struct arena *arena, const struct rules *rules,
+				   const struct machine *machine, const struct event *event,
+				   bool needs_pmu, struct encoding *encoding)
 {
 	struct pmu_groups groups = event->instances ? listed(arena, machine, event) :
 						      named_loosely(arena, machine, event);
@@ -126,14 +128,14 @@ struct pmu_groups fit_find_pmus(struct arena *arena, const struct rules *rules,
 		for (size_t i = 0;
 		     !groups.n && i < rule->others.n && !strcmp(rule->pmu, event->pmu); i++) {
 			groups = named(arena, machine, rule->others.v[i], event->compat);
-			alias->basis = groups.n ? rule->basis : NULL;
+			encoding->basis = groups.n ? rule->basis : NULL;
 		}
 	}
 	if (groups.n)
 		return groups;
 	if (needs_pmu || machine->origin != MACHINE_UNKNOWN ||
 	    (machine->pmus.n && pmu_name_is_imc(event->pmu)))
-		explain(arena, machine, event, alias);
+		explain(arena, machine, event, encoding);
 	vec_push(arena, &groups, (struct pmu_group){ .name = event->pmu });
 	return groups;
 }

@@ -5,24 +5,25 @@
 /* Every x86 core driver has this alias and no list does, so it marks a kernel's own PMU. */
 #define KERNELS_ALIAS "cpu-cycles"
 
-static bool applies(const struct stand_in_rule *rule, const struct alias *alias)
+static bool applies(const struct stand_in_rule *rule, const struct encoding *encoding)
 {
-	const struct map *kernel = &alias->group->pmus.v[0]->kernel_names;
+	const struct map *kernel = &encoding->group->pmus.v[0]->kernel_names;
 
-	return alias->config[0] == rule->config && !strcasecmp(rule->event, alias->event->name) &&
-	       map_get(kernel, KERNELS_ALIAS) && !map_get(kernel, rule->without);
+	return encoding->config[0] == rule->config &&
+	       !strcasecmp(rule->event, encoding->event->name) && map_get(kernel, KERNELS_ALIAS) &&
+	       !map_get(kernel, rule->without);
 }
 
-const struct event *fit_stand_in(struct arena *arena, const struct rules *rules,
-				 const struct alias *alias)
+const struct event *encode_stand_in(struct arena *arena, const struct rules *rules,
+				    const struct encoding *encoding)
 {
 	vec_each(rule, &rules->stand_ins) {
 		struct event *event;
 
-		if (!alias->encoded || !applies(rule, alias))
+		if (!encoding->encoded || !applies(rule, encoding))
 			continue;
-		event = arena_copy(arena, alias->event, sizeof(*event));
-		event->listed = alias->event;
+		event = arena_copy(arena, encoding->event, sizeof(*event));
+		event->listed = encoding->event;
 		event->earlier = NULL;
 		event->terms = rule->terms;
 		event->fixed_counter = false;

@@ -23,24 +23,24 @@ static const struct field *find_field(const struct rules *rules, const struct fo
 	return field;
 }
 
-static void place_term(struct arena *arena, struct alias *alias, const struct field *field,
+static void place_term(struct arena *arena, struct encoding *encoding, const struct field *field,
 		       const struct term *term)
 {
-	if (alias->left_out)
+	if (encoding->left_out)
 		return;
 	if (!field) {
-		alias->left_out = REASON_NO_TERM;
-		alias->why =
-			arena_printf(arena, "%s has no term %s", alias->group->name, term->name);
+		encoding->left_out = REASON_NO_TERM;
+		encoding->why =
+			arena_printf(arena, "%s has no term %s", encoding->group->name, term->name);
 	} else if (!field_holds(field, term->value)) {
-		alias->left_out = REASON_TOO_WIDE;
-		alias->why = arena_printf(arena,
-					  "%s=%#" PRIx64 " is too wide for the %" PRIu32
-					  " bit%s that it has on %s",
-					  term->name, term->value, field_width(field),
-					  text_plural(field_width(field)), alias->group->name);
+		encoding->left_out = REASON_TOO_WIDE;
+		encoding->why = arena_printf(
+			arena,
+			"%s=%#" PRIx64 " is too wide for the %" PRIu32 " bit%s that it has on %s",
+			term->name, term->value, field_width(field),
+			text_plural(field_width(field)), encoding->group->name);
 	} else {
-		alias->config[field->word] |= field_spread(field, term->value);
+		encoding->config[field->word] |= field_spread(field, term->value);
 	}
 }
 
@@ -62,9 +62,9 @@ static const struct term *rival_of(const struct format *format, const struct ter
 
 /* perf would join the bits of two terms into a value that neither asked for. */
 static void refuse_shared_bits(struct arena *arena, const struct format *format,
-			       struct alias *alias)
+			       struct encoding *encoding)
 {
-	vec_each(term, &alias->terms) {
+	vec_each(term, &encoding->terms) {
 		/*
 		 * A whole word is how lists add bits that have no term, so it claims only those
 		 * set.
@@ -72,14 +72,14 @@ static void refuse_shared_bits(struct arena *arena, const struct format *format,
 		const struct field *field = format_find(format, term->name);
 		const bool claims =
 			term->value && strcmp(field->name, field_of_word(field->word)->name) != 0;
-		const struct term *rival = claims ? rival_of(format, &alias->terms, term) : NULL;
+		const struct term *rival = claims ? rival_of(format, &encoding->terms, term) : NULL;
 
 		if (!rival)
 			continue;
-		alias->left_out = REASON_SHARED_BITS;
-		alias->why = arena_printf(
+		encoding->left_out = REASON_SHARED_BITS;
+		encoding->why = arena_printf(
 			arena, "%s=%#" PRIx64 " and %s=%#" PRIx64 " are the same bits on %s",
-			term->name, term->value, rival->name, rival->value, alias->group->name);
+			term->name, term->value, rival->name, rival->value, encoding->group->name);
 		return;
 	}
 }
@@ -110,13 +110,14 @@ static void sort_terms(const struct format *format, struct terms *terms)
 	}
 }
 
-void fit_terms(struct arena *arena, const struct rules *rules, bool period, struct alias *alias)
+void encode_terms(struct arena *arena, const struct rules *rules, bool period,
+		  struct encoding *encoding)
 {
 	static const struct format no_format;
-	const struct terms *listed = &alias->event->terms;
+	const struct terms *listed = &encoding->event->terms;
 	const struct term *code = terms_code(listed);
-	const bool has_pmu = alias->group->pmus.n;
-	const struct format *format = has_pmu ? alias->group->pmus.v[0]->format : &no_format;
+	const bool has_pmu = encoding->group->pmus.n;
+	const struct format *format = has_pmu ? encoding->group->pmus.v[0]->format : &no_format;
 	uint64_t claimed[NR_CONFIG_WORDS] = {}, overlap = 0;
 
 	vec_each(given, listed) {
@@ -125,42 +126,42 @@ void fit_terms(struct arena *arena, const struct rules *rules, bool period, stru
 
 		/* An alias cannot be empty, so one term stays even when all are zero. */
 		if (!term.value && !term.parameter && given != code &&
-		    (code || alias->terms.n || given != listed->v + listed->n - 1))
+		    (code || encoding->terms.n || given != listed->v + listed->n - 1))
 			continue;
 		field = has_pmu ? find_field(rules, format, &term) : NULL;
 		if (has_pmu)
-			place_term(arena, alias, field, &term);
+			place_term(arena, encoding, field, &term);
 		if (field) {
 			overlap |= claimed[field->word] & field->mask;
 			claimed[field->word] |= field->mask;
 		}
 		/* A rule may have given two terms one name. */
-		if (!term.value || terms_value(&alias->terms, term.name) != term.value)
-			vec_push(arena, &alias->terms, term);
+		if (!term.value || terms_value(&encoding->terms, term.name) != term.value)
+			vec_push(arena, &encoding->terms, term);
 	}
-	if (overlap && !alias->left_out)
-		refuse_shared_bits(arena, format, alias);
-	alias->encoded = has_pmu && !alias->left_out;
-	sort_terms(format, &alias->terms);
-	if (period && alias->event->period)
-		terms_set(arena, &alias->terms, "period", alias->event->period);
-	alias->text = terms_text(arena, &alias->terms);
+	if (overlap && !encoding->left_out)
+		refuse_shared_bits(arena, format, encoding);
+	encoding->encoded = has_pmu && !encoding->left_out;
+	sort_terms(format, &encoding->terms);
+	if (period && encoding->event->period)
+		terms_set(arena, &encoding->terms, "period", encoding->event->period);
+	encoding->text = terms_text(arena, &encoding->terms);
 }
 
-uint32_t fit_whole_words(struct arena *arena, struct alias *alias)
+uint32_t encode_whole_words(struct arena *arena, struct encoding *encoding)
 {
 	struct terms terms = {};
 	uint32_t used = 0;
 
 	for (uint32_t word = 0; word < NR_CONFIG_WORDS; word++) {
-		if (word && !alias->config[word])
+		if (word && !encoding->config[word])
 			continue;
-		terms_set(arena, &terms, field_of_word(word)->name, alias->config[word]);
+		terms_set(arena, &terms, field_of_word(word)->name, encoding->config[word]);
 		used = word + 1;
 	}
-	if (terms_find(&alias->terms, "period"))
-		terms_set(arena, &terms, "period", terms_value(&alias->terms, "period"));
-	alias->terms = terms;
-	alias->text = terms_text(arena, &terms);
+	if (terms_find(&encoding->terms, "period"))
+		terms_set(arena, &terms, "period", terms_value(&encoding->terms, "period"));
+	encoding->terms = terms;
+	encoding->text = terms_text(arena, &terms);
 	return used;
 }

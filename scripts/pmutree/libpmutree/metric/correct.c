@@ -29,8 +29,8 @@ static const char *corrected_name(struct metric_table *table, const char *pmu, c
 	const struct expr *expr = expr_parse(table->arena, name, &fault);
 	const struct reference *reference =
 		expr && expr->kind == EXPR_NAME ? reference_of(table, pmu, expr->name) : NULL;
-	const struct event *event = reference && reference->has_terms && reference->fitted ?
-					    reference->fitted->event :
+	const struct event *event = reference && reference->has_terms && reference->own_encoding ?
+					    reference->own_encoding->event :
 					    NULL;
 
 	if (!event || !event->listed)

@@ -46,14 +46,14 @@ static const struct counters *counters_of(struct plan *plan, const struct pmu *p
 		counters->general = BIT(count) - 1;
 		return counters;
 	}
-	vec_each(alias, &table->tree->aliases) {
+	vec_each(encoding, &table->tree->aliases) {
 		uint64_t mask;
 
-		if (!(*alias)->encoded || !group_has((*alias)->group, pmu))
+		if (!(*encoding)->encoded || !group_has((*encoding)->group, pmu))
 			continue;
-		mask = mask_of(table->arena, (*alias)->event);
+		mask = mask_of(table->arena, (*encoding)->event);
 		counters->general |= mask & (BIT(FIRST_FIXED) - 1);
-		if (mask >> FIRST_FIXED && (*alias)->config[0] == INTEL_CYCLES)
+		if (mask >> FIRST_FIXED && (*encoding)->config[0] == INTEL_CYCLES)
 			counters->of_cycles = mask;
 	}
 	return counters;
@@ -68,16 +68,16 @@ bool counters_are_known(struct plan *plan, const struct reference *reference)
 
 enum role counters_role(const struct reference *reference)
 {
-	const struct alias *fitted = reference->fitted;
+	const struct encoding *own_encoding = reference->own_encoding;
 
 	/* Only Intel's core PMUs have a term for the front end's register. */
-	if (!fitted || !format_find(fitted->group->pmus.v[0]->format, "frontend"))
+	if (!own_encoding || !format_find(own_encoding->group->pmus.v[0]->format, "frontend"))
 		return ROLE_PLAIN;
-	if (fitted->config[0] == SLOTS_CONFIG)
+	if (own_encoding->config[0] == SLOTS_CONFIG)
 		return ROLE_SLOTS;
-	return fitted->config[0] >= FIRST_TOP_DOWN_CONFIG &&
-			       fitted->config[0] <= LAST_TOP_DOWN_CONFIG &&
-			       !(fitted->config[0] & 0xff) ?
+	return own_encoding->config[0] >= FIRST_TOP_DOWN_CONFIG &&
+			       own_encoding->config[0] <= LAST_TOP_DOWN_CONFIG &&
+			       !(own_encoding->config[0] & 0xff) ?
 		       ROLE_TOP_DOWN :
 		       ROLE_PLAIN;
 }
@@ -85,7 +85,7 @@ enum role counters_role(const struct reference *reference)
 static uint64_t allowed(struct arena *arena, const struct counters *counters,
 			const struct reference *reference)
 {
-	const struct event *event = reference->alias ? reference->alias->event : NULL;
+	const struct event *event = reference->encoding ? reference->encoding->event : NULL;
 	const uint64_t mask = event ? mask_of(arena, event) : 0;
 
 	if (counters_role(reference) == ROLE_SLOTS)
@@ -130,13 +130,13 @@ static bool add_assigned(struct matching *matching, uint64_t mask)
 }
 
 /* The term that has an event's config1, which is one register for the whole PMU. */
-static const char *register_of(const struct alias *fitted)
+static const char *register_of(const struct encoding *own_encoding)
 {
-	const struct pmu *pmu = fitted ? fitted->group->pmus.v[0] : NULL;
+	const struct pmu *pmu = own_encoding ? own_encoding->group->pmus.v[0] : NULL;
 
-	if (!pmu || !fitted->config[1])
+	if (!pmu || !own_encoding->config[1])
 		return NULL;
-	vec_each(term, &fitted->terms)
+	vec_each(term, &own_encoding->terms)
 		if (pmu->core && format_find(pmu->format, term->name)->word == 1)
 			return term->name;
 	return "config1";
@@ -145,14 +145,14 @@ static const char *register_of(const struct alias *fitted)
 static bool registers_hold(struct arena *arena, const struct references *events)
 {
 	vec_each(event, events) {
-		const char *name = register_of((*event)->fitted);
+		const char *name = register_of((*event)->own_encoding);
 		struct map values = {};
 
 		for (size_t i = 0; name && i < events->n; i++)
-			if (text_same(register_of(events->v[i]->fitted), name))
+			if (text_same(register_of(events->v[i]->own_encoding), name))
 				map_add(arena, &values,
 					arena_printf(arena, "%" PRIx64,
-						     events->v[i]->fitted->config[1]));
+						     events->v[i]->own_encoding->config[1]));
 		/* A core has two registers for offcore responses. */
 		if (name && values.n > (text_starts(name, "off") ? 2 : 1))
 			return false;
@@ -180,7 +180,8 @@ bool counters_hold(struct plan *plan, const struct references *events)
 		if (!add_assigned(&matching, mask))
 			return false;
 		general += !(mask >> FIRST_FIXED);
-		alone |= (*event)->alias && keys_flag(&(*event)->alias->event->keys, "TakenAlone");
+		alone |= (*event)->encoding &&
+			 keys_flag(&(*event)->encoding->event->keys, "TakenAlone");
 	}
 	return !(alone && general > 1) && registers_hold(arena, events);
 }

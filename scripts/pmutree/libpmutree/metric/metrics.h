@@ -10,7 +10,7 @@
 #include "pmu/topology.h"
 
 /*
- * A model's metrics, tied to its fitted events. table.c settles which metric a name means,
+ * A model's metrics, tied to its encoded events. table.c settles which metric a name means,
  * event reference.c which event, and walk.c goes through a formula to learn its events or its
  * value.
  */
@@ -67,7 +67,7 @@ struct metric_table {
 	 * By name in lower case: the first formula, the aliases, and the event references found so
 	 * far.
 	 */
-	struct map by_name, aliases, references;
+	struct map by_name, encodings, references;
 	/* From a PMU's name to its struct pmu_groups. */
 	struct map groups;
 	/* @arena will soon be freed, so a new event reference is not to be kept. */
@@ -95,7 +95,7 @@ bool formula_is_in(const struct formula *formula, const char *group);
 bool formula_is_top_down(const struct formula *formula);
 
 struct sample_event {
-	const struct alias *alias;
+	const struct encoding *encoding;
 	/* The list asks for precise samples of it. */
 	bool precise;
 };
@@ -130,11 +130,11 @@ struct reference {
 	const char *unsupported;
 	bool undefined;
 	/* The list's event that it is, or is made from. Or NULL. */
-	const struct alias *alias;
+	const struct encoding *encoding;
 	/*
 	 * That event with the formula's own terms, corrected. NULL for what only perf can encode.
 	 */
-	const struct alias *fitted;
+	const struct encoding *own_encoding;
 	/* Has no instances if the PMU is not described, and no name if perf is to choose it. */
 	const struct pmu_group *group;
 	/* What goes between the slashes, and after them. Both are made of checked parts. */
@@ -207,7 +207,7 @@ double walk_formula(struct walk *walk, struct formula *formula, struct parsed *p
 struct walk walk_shallow(struct metric_table *table, struct formula *formula,
 			 struct parsed *parsed);
 /* The metrics whose own formula has the event. */
-struct formulas metrics_using(struct metric_table *table, const struct alias *alias);
+struct formulas metrics_using(struct metric_table *table, const struct encoding *encoding);
 /* Where the text is that has the walk's fault. */
 struct loc walk_fault_loc(const struct walk *walk);
 /* Why the metric that was walked cannot be computed on this machine, or NULL. */

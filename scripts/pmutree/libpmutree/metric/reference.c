@@ -2,7 +2,7 @@
 /*
  * From a name in a formula to what perf is to count. The name is NAME:MODIFIERS,
  * NAME@TERMS@MODIFIERS or PMU@NAME,TERMS@MODIFIERS. Its event is looked for in the lists, among the
- * kernel's aliases, and among the names that every perf knows. Terms are parsed and fitted anew.
+ * kernel's aliases, and among the names that every perf knows. Terms are parsed and encoded anew.
  */
 #include "alias/fit.h"
 #include "metric/metrics.h"
@@ -51,7 +51,7 @@ static bool split_name(struct search *search, const char *whole)
 		text_split(search->arena, has_body ? strsep(&rest, "@") : NULL, ",");
 
 	search->found->modifiers = rest ? rest : "";
-	if (!has_body || map_get(&search->table->aliases, text_lower(search->arena, head)) ||
+	if (!has_body || map_get(&search->table->encodings, text_lower(search->arena, head)) ||
 	    strchr(head, '.'))
 		search->event = head;
 	else
@@ -77,8 +77,8 @@ static struct pmu_groups groups_named(const struct search *search, const char *p
 
 	if (known)
 		return *known;
-	groups = fit_find_pmus(search->arena, table->rules, table->tree->machine,
-			       &(struct event){ .pmu = pmu }, false, &(struct alias){});
+	groups = encode_find_pmus(search->arena, table->rules, table->tree->machine,
+				  &(struct event){ .pmu = pmu }, false, &(struct encoding){});
 	groups = groups.v[0].pmus.n ? groups : (struct pmu_groups){};
 	if (!table->settled)
 		*map_slot(search->arena, &table->groups, pmu) =
@@ -128,25 +128,25 @@ static const struct pmu_group *group_of(const struct search *search, const char 
 }
 
 /* The list's event of that name on @group. Without one, on the metric's core PMU or on no core. */
-static const struct alias *listed(const struct search *search, const char *name,
-				  const struct pmu_group *group)
+static const struct encoding *listed(const struct search *search, const char *name,
+				     const struct pmu_group *group)
 {
-	const struct aliases *aliases =
-		map_get(&search->table->aliases, text_lower(search->arena, name));
+	const struct encodings *encodings =
+		map_get(&search->table->encodings, text_lower(search->arena, name));
 	const struct pmu_group *wanted = group ? group : home_core(search);
-	const struct alias *other = NULL;
+	const struct encoding *other = NULL;
 
-	for (size_t i = 0; aliases && i < aliases->n; i++) {
-		const struct alias *alias = aliases->v[i];
-		const bool homeless = !alias->group->pmus.n;
+	for (size_t i = 0; encodings && i < encodings->n; i++) {
+		const struct encoding *encoding = encodings->v[i];
+		const bool homeless = !encoding->group->pmus.n;
 
-		if (alias->left_out == REASON_REPEATED)
+		if (encoding->left_out == REASON_REPEATED)
 			continue;
-		if (wanted && group_has(alias->group, wanted->pmus.v[0]))
-			return alias;
-		if (!group && (homeless || !alias->group->pmus.v[0]->core) &&
+		if (wanted && group_has(encoding->group, wanted->pmus.v[0]))
+			return encoding;
+		if (!group && (homeless || !encoding->group->pmus.v[0]->core) &&
 		    (!other || !other->group->pmus.n))
-			other = alias;
+			other = encoding;
 	}
 	return other;
 }
@@ -180,21 +180,21 @@ static bool encode(struct search *search, struct event event, const struct pmu_g
 {
 	const struct metric_table *table = search->table;
 	const struct event *own = with_own_terms(search, &event, group);
-	struct alias *fitted = arena_new(search->arena, struct alias);
+	struct encoding *own_encoding = arena_new(search->arena, struct encoding);
 	const struct term *parameter = terms_parameter(&own->terms);
 
-	*fitted = (struct alias){ .event = own, .name = event.name, .group = group };
-	fit_terms(search->arena, table->rules, false, fitted);
+	*own_encoding = (struct encoding){ .event = own, .name = event.name, .group = group };
+	encode_terms(search->arena, table->rules, false, own_encoding);
 	if (table->correcting == CORRECT_ALL)
-		fit_filters(search->arena, table->rules, table->cpuid, fitted);
-	search->found->fitted = fitted;
+		encode_filters(search->arena, table->rules, table->cpuid, own_encoding);
+	search->found->own_encoding = own_encoding;
 	search->found->group = group;
-	search->found->terms = fitted->text;
+	search->found->terms = own_encoding->text;
 	if (own->unusable)
 		return refuse(search, false, fault_text(search->arena, own->fault));
-	if (fitted->left_out)
+	if (own_encoding->left_out)
 		return refuse(search, table->tree->machine->origin == MACHINE_DESCRIBED,
-			      fitted->why);
+			      own_encoding->why);
 	if (parameter)
 		return refuse(
 			search, false,
@@ -204,22 +204,24 @@ static bool encode(struct search *search, struct event event, const struct pmu_g
 
 static bool find_in_lists(struct search *search, const struct pmu_group *group)
 {
-	const struct alias *alias = listed(search, search->event, group);
+	const struct encoding *encoding = listed(search, search->event, group);
 
-	if (!alias)
+	if (!encoding)
 		return false;
-	search->found->alias = alias;
-	search->found->group = alias->group;
-	search->found->terms = alias->text;
+	search->found->encoding = encoding;
+	search->found->group = encoding->group;
+	search->found->terms = encoding->text;
 	/* An alias may be left out for its name alone, which raw terms do not need. */
-	if (!alias->encoded || alias->left_out == REASON_NOT_ON_ALL || alias->event->unusable)
+	if (!encoding->encoded || encoding->left_out == REASON_NOT_ON_ALL ||
+	    encoding->event->unusable)
 		return refuse(search, false,
-			      alias->why       ? alias->why :
-			      !alias->left_out ? "there are no PMUs to fit it to" :
-						 arena_printf(search->arena,
-							      "it is left out, as an event %s",
-							      reason_phrase(alias->left_out)));
-	return encode(search, *alias->event, group ? group : alias->group);
+			      encoding->why ?
+				      encoding->why :
+			      !encoding->left_out ?
+				      "there are no PMUs to encode it for" :
+				      arena_printf(search->arena, "it is left out, as an event %s",
+						   reason_phrase(encoding->left_out)));
+	return encode(search, *encoding->event, group ? group : encoding->group);
 }
 
 static bool encode_text(struct search *search, const char *text, const struct pmu_group *group)
@@ -328,7 +330,7 @@ static bool find_on_pmu(struct search *search)
 	if (group)
 		return is_drivers && refuse(search, false, "the kernel does not offer it here");
 	if (search->event && !is_drivers &&
-	    !map_get(&table->aliases, text_lower(search->arena, search->event)) &&
+	    !map_get(&table->encodings, text_lower(search->arena, search->event)) &&
 	    !pmu_name_is_core(search->pmu))
 		return false;
 	return refuse(search, false,
@@ -338,9 +340,9 @@ static bool find_on_pmu(struct search *search)
 static void use_mean_latency(struct search *search)
 {
 	struct reference *found = search->found;
-	const char *mean = found->alias ?
-				   keys_text(&found->alias->event->keys, "RetirementLatencyMean") :
-				   NULL;
+	const char *mean = found->encoding ? keys_text(&found->encoding->event->keys,
+						       "RetirementLatencyMean") :
+					     NULL;
 
 	found->kind = COUNT_LATENCY;
 	if (mean && text_decimal_length(mean))

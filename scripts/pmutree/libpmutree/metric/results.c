@@ -67,7 +67,7 @@ static const char *remark_of(const struct walk *walk)
 
 	vec_each(reference, &walk->references) {
 		const struct event *event =
-			(*reference)->fitted ? (*reference)->fitted->event : NULL;
+			(*reference)->own_encoding ? (*reference)->own_encoding->event : NULL;
 
 		if (event && event->caveat)
 			return arena_printf(arena, "%s: %s", event->name,

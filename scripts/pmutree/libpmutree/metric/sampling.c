@@ -8,34 +8,35 @@
 
 #define PRECISE_SUFFIX "_PS"
 
-static const struct alias *usable_event(const struct metric_table *table,
-					const struct formula *formula, const char *name)
+static const struct encoding *usable_event(const struct metric_table *table,
+					   const struct formula *formula, const char *name)
 {
-	const struct aliases *aliases = map_get(&table->aliases, text_lower(table->arena, name));
+	const struct encodings *encodings =
+		map_get(&table->encodings, text_lower(table->arena, name));
 
-	for (size_t i = 0; aliases && i < aliases->n; i++)
-		if (alias_is_usable(aliases->v[i]) &&
-		    (!strcmp(aliases->v[i]->event->pmu, formula->metric->pmu) ||
+	for (size_t i = 0; encodings && i < encodings->n; i++)
+		if (encoding_is_usable(encodings->v[i]) &&
+		    (!strcmp(encodings->v[i]->event->pmu, formula->metric->pmu) ||
 		     !strcmp(formula->metric->pmu, CORE_PMU)))
-			return aliases->v[i];
+			return encodings->v[i];
 	return NULL;
 }
 
-static const struct alias *event_meant(const struct metric_table *table,
-				       const struct formula *formula, const char *name)
+static const struct encoding *event_meant(const struct metric_table *table,
+					  const struct formula *formula, const char *name)
 {
-	const struct alias *alias = usable_event(table, formula, name);
+	const struct encoding *encoding = usable_event(table, formula, name);
 
 	vec_each(rule, &table->metric_rules->tables[RULES_SAMPLES]) {
 		const char *at = strstr(name, rule->glob);
 
-		if (!alias && at)
-			alias = usable_event(table, formula,
-					     arena_printf(table->arena, "%.*s%s%s",
-							  (int)(at - name), name, rule->means,
-							  at + strlen(rule->glob)));
+		if (!encoding && at)
+			encoding = usable_event(table, formula,
+						arena_printf(table->arena, "%.*s%s%s",
+							     (int)(at - name), name, rule->means,
+							     at + strlen(rule->glob)));
 	}
-	return alias;
+	return encoding;
 }
 
 /* The names that follow SAMPLE_WITH in the text, up to the end of that sentence. */
@@ -66,12 +67,12 @@ struct sample_events formula_sample_events(const struct metric_table *table,
 		struct sample_event event = { usable_event(table, formula, bare),
 					      text_starts(*name + length, ":p") };
 
-		if (!event.alias && text_ends(bare, PRECISE_SUFFIX)) {
+		if (!event.encoding && text_ends(bare, PRECISE_SUFFIX)) {
 			bare[length - strlen(PRECISE_SUFFIX)] = '\0';
 			event.precise = true;
 		}
-		event.alias = event_meant(table, formula, bare);
-		if (event.alias && map_add(table->arena, &seen, event.alias->name))
+		event.encoding = event_meant(table, formula, bare);
+		if (event.encoding && map_add(table->arena, &seen, event.encoding->name))
 			vec_push(table->arena, &events, event);
 	}
 	return events;
@@ -89,7 +90,7 @@ const char *formula_description(const struct metric_table *table, const struct f
 		return text;
 	names_in(arena, start + strlen(SAMPLE_WITH), &rest);
 	vec_each(event, &events)
-		vec_push(arena, &names, event->alias->event->name);
+		vec_push(arena, &names, event->encoding->event->name);
 	if (names.n)
 		rest = arena_printf(arena, SAMPLE_WITH "%s. %s", text_join(arena, &names, ";"),
 				    rest);

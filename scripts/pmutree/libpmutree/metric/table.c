@@ -181,11 +181,12 @@ void metric_table_fill(struct metric_table *table, const struct list *list, bool
 	struct formulas all = {};
 	struct map names = {};
 
-	vec_each(alias, &table->tree->aliases) {
-		const char *name = text_lower(arena, (*alias)->event->name);
-		struct aliases *named = map_need(arena, &table->aliases, name, struct aliases);
+	vec_each(encoding, &table->tree->aliases) {
+		const char *name = text_lower(arena, (*encoding)->event->name);
+		struct encodings *named =
+			map_need(arena, &table->encodings, name, struct encodings);
 
-		vec_push(arena, named, *alias);
+		vec_push(arena, named, *encoding);
 	}
 	vec_each(metric, &list->metrics) {
 		if (!*(*metric)->name || !(every || is_for_machine(table, *metric)))
@@ -285,7 +286,7 @@ struct formula *metric_referred(const struct metric_table *table, const struct f
 		if (closeness(user, other) > (best ? closeness(user, best) : 0))
 			best = other;
 	/* In a vendor's formulas a name is an event where there is one. */
-	return best && user->metric->given.n && map_get(&table->aliases, lower) ? NULL : best;
+	return best && user->metric->given.n && map_get(&table->encodings, lower) ? NULL : best;
 }
 
 const struct expr *parsed_expr(struct arena *arena, struct parsed *parsed)

@@ -197,9 +197,9 @@ struct walk walk_shallow(struct metric_table *table, struct formula *formula, st
 	return walk;
 }
 
-struct formulas metrics_using(struct metric_table *table, const struct alias *alias)
+struct formulas metrics_using(struct metric_table *table, const struct encoding *encoding)
 {
-	const char *name = alias->event->name;
+	const char *name = encoding->event->name;
 	/* A formula spells at least this much of the name without a backslash. */
 	const char *start = arena_copy(table->arena, name, strspn(name, ALNUM "_."));
 	struct formulas found = {};
@@ -212,7 +212,7 @@ struct formulas metrics_using(struct metric_table *table, const struct alias *al
 			continue;
 		walk = walk_shallow(table, *formula, &(*formula)->value);
 		vec_each(reference, &walk.references)
-			uses |= (*reference)->alias == alias;
+			uses |= (*reference)->encoding == encoding;
 		if (uses)
 			vec_push(table->arena, &found, *formula);
 	}

@@ -5,7 +5,7 @@
 #include "model/list.h"
 #include "pmu/machine.h"
 
-/* What reading and fitting must know about hardware. events/pmus/rules.json has the facts. */
+/* What reading and encoding must know about hardware. events/pmus/rules.json has the facts. */
 
 /* A list's Unit whose PMU is not uncore_<unit>. @unit is a glob; no @pmu keeps its name. */
 struct unit_rule {

@@ -223,7 +223,7 @@ int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
 		format = arena_new(ctx->arena, struct format);
 		dir = sysfs_pmu_dir(ctx->arena, root, pmu->name);
 		if (read_format(ctx, dir, format) ||
-		    read_events(ctx, dir, SYSFS_TO_FIT, &seen, pmu))
+		    read_events(ctx, dir, SYSFS_TO_ENCODE, &seen, pmu))
 			return -1;
 		pmu->format = previous =
 			previous && format_same(previous, format) ? previous : format;

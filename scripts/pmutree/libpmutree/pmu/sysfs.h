@@ -11,8 +11,8 @@
 const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *name);
 
 enum sysfs_depth {
-	/* What fitting needs: formats, identifiers, and the names of the kernel's aliases. */
-	SYSFS_TO_FIT,
+	/* What encoding needs: formats, identifiers, and the names of the kernel's aliases. */
+	SYSFS_TO_ENCODE,
 	/* Less: no formats and no aliases, until sysfs_complete() reads them. */
 	SYSFS_TO_MATCH,
 	/* Also what a copy needs for perf to use it. */
@@ -21,7 +21,7 @@ enum sysfs_depth {
 
 int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine);
 
-/* Reads the rest of what fitting needs, for the PMUs whose names @wanted has. */
+/* Reads the rest of what encoding needs, for the PMUs whose names @wanted has. */
 int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
 		   struct machine *machine);
 

@@ -22,7 +22,7 @@ enum shape {
 /* A list on its way to a file, or to a folder of @entries. */
 struct conversion {
 	const struct rules *rules;
-	struct aliases aliases;
+	struct encodings aliases;
 	/*
 	 * For a format that can hold them: the metrics, and the entries that came from Linux's
 	 * JSON.
@@ -81,7 +81,7 @@ int read_linux_json(struct reader *reader, const struct input *input);
 void write_linux_json(struct ctx *ctx, struct conversion *conversion);
 /* The same as a kernel's folder. */
 struct topics {
-	/* The kernel's list that says where each entry goes, and its events, fitted. */
+	/* The kernel's list that says where each entry goes, and its events, encoded. */
 	const struct list *frame;
 	const struct tree *tree;
 	/* It is one of the sources, not an installed list. */
