@@ -10,7 +10,7 @@ library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
 library-layers := util model pmu read db encode metric
-program-layers := os alias fdt query export review update stat ui cmd
+program-layers := os fdt alias query export review update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
@@ -18,22 +18,22 @@ pmutree-util := arena diag file json json-fields json-writer map memfile pattern
 		text
 pmutree-model := checks dt imc imc-edit keys list metric tally term
 pmutree-pmu := cpuid format host machine rules rules-json sysfs topology
-pmutree-read := arm-json arm-telemetry event-json folder folder-names formats \
-		imc-accept imc-json intel-json intel-metrics json-entry json-keys legacy \
-		linux-json pmus-json
+pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-names \
+		formats imc-accept imc-json intel-json intel-metrics json-entry json-keys legacy \
+		linux-json partition pmus-json
 pmutree-db := correct corrections-json describe imc-check imc-join load mapfile \
 		model pmu-tools registry rows self-described shared-pmu source store suggest
 pmutree-encode := decode filters pmus stand-in terms
 pmutree-metric := correct counters expr-parse expr-value groups plan reference \
 		results rules sampling table updating walk
-pmutree-os := child jobs outdir survey workdir
+pmutree-os := child jobs outdir self survey workdir
+pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
+		json-write partition-read partition-write readers
 pmutree-alias := create entries fake fake-plan fit kernel layout manifest mirror \
 		namespace owned owned-shape perf perf-parse perf-refuse replace report selection \
 		shadow stage
-pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
-		json-write partition-read partition-write
 pmutree-query := search status usage
-pmutree-export := legacy linux-json linux-keys linux-topics page-assemble \
+pmutree-export := formats legacy linux-json linux-keys linux-topics page-assemble \
 		page-data
 pmutree-review := baseline check-events check-metrics check-rows check-tree diff \
 		diff-cpus diff-imc diff-keys

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "alias/selection.h"
 
+#include "fdt/formats.h"
+#include "os/self.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -8,11 +10,13 @@ int pipeline_open(struct ctx *ctx, const struct request *request, struct opened 
 {
 	const enum correcting correcting = request->correcting;
 	struct registry *registry = &opened->registry;
+	const struct places places = { program_data(ctx), request->sources, request->added,
+				       &device_tree_readers };
 
 	*opened = (struct opened){ .correcting = correcting,
 				   .with_metrics = request->with_metrics,
 				   .keeps_listings = request->keeps_listings };
-	if (registry_open(ctx, &request->sources, &request->added, registry) ||
+	if (!places.data || registry_open(ctx, &places, registry) ||
 	    (request->with_metrics &&
 	     metric_rules_read(ctx, registry->data, &opened->metric_rules)) ||
 	    (correcting != CORRECT_NOTHING &&

@@ -58,7 +58,7 @@ static int add_models(struct ctx *ctx, const struct args *args, struct job *job)
 }
 
 enum status convert_to_page(struct ctx *ctx, const struct args *args,
-			    const struct file_format *format)
+			    const struct output_format *format)
 {
 	struct job job = {};
 	struct bytes content;

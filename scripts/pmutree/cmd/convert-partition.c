@@ -5,8 +5,9 @@
 #include "model/imc.h"
 
 #include "cmd/imc.h"
-#include "fdt/partition.h"
+#include "os/self.h"
 #include "pmu/cpuid.h"
+#include "read/partition.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -200,7 +201,7 @@ static int add_one_model(struct ctx *ctx, const struct args *args, struct partit
 
 static void note_bundled(struct ctx *ctx, const struct chip_catalogs *catalogs)
 {
-	const char *data = registry_data(ctx);
+	const char *data = program_data(ctx);
 	const char *bundled =
 		data ? path_real(ctx->arena, path_join(ctx->arena, data, "fdt")) : NULL;
 
@@ -220,7 +221,7 @@ static void note_bundled(struct ctx *ctx, const struct chip_catalogs *catalogs)
 }
 
 enum status convert_to_partition(struct ctx *ctx, const struct args *args,
-				 const struct file_format *format)
+				 const struct output_format *format)
 {
 	const bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS);
 	struct partition partition = {};

@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 static enum status write_catalog(struct ctx *ctx, const struct args *args,
-				 const struct file_format *format, struct selection *selection)
+				 const struct output_format *format, struct selection *selection)
 {
 	struct dt_node *catalog = imc_selected(ctx, args, selection);
 	const struct output output = imc_output(args, selection);
@@ -21,7 +21,7 @@ static enum status write_catalog(struct ctx *ctx, const struct args *args,
 }
 
 static enum status to_catalog(struct ctx *ctx, const struct args *args,
-			      const struct file_format *format)
+			      const struct output_format *format)
 {
 	struct selection selection;
 
@@ -118,9 +118,9 @@ static void note_rows(struct ctx *ctx, const struct selection *selection)
 }
 
 static enum status to_list(struct ctx *ctx, const struct args *args,
-			   const struct file_format *format)
+			   const struct output_format *format)
 {
-	const bool is_json = format->shape == SHAPE_JSON;
+	const bool is_json = format->write_list == write_linux_json;
 	struct request request = select_request(args);
 	struct conversion conversion = {};
 	struct selection selection;
@@ -130,7 +130,7 @@ static enum status to_list(struct ctx *ctx, const struct args *args,
 	if (pipeline_run(ctx, &request, &selection))
 		return STATUS_TROUBLE;
 	if (is_json && only_imc(&selection) && !arg(args, OPT_BY_TOPIC))
-		return write_catalog(ctx, args, formats_by_name(ctx, "imc-json"), &selection);
+		return write_catalog(ctx, args, output_format_named(ctx, "imc-json"), &selection);
 	if (is_json && selection.loaded.list.catalog && !arg(args, OPT_BY_TOPIC))
 		diag_note(
 			ctx, NOWHERE,
@@ -154,7 +154,7 @@ static enum status to_list(struct ctx *ctx, const struct args *args,
 
 static enum status convert(struct ctx *ctx, const struct args *args)
 {
-	const struct file_format *format = formats_by_name(ctx, arg(args, OPT_TO));
+	const struct output_format *format = output_format_named(ctx, arg(args, OPT_TO));
 
 	if (!format)
 		return STATUS_TROUBLE;

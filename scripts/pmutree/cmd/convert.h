@@ -4,7 +4,7 @@
 #define PMUTREE_CMD_CONVERT_H
 
 #include "cmd/cmd.h"
-#include "read/formats.h"
+#include "export/formats.h"
 
 /* A conversion keeps the events that have no PMU or do not fit it; they are the list's to fix. */
 struct encodings convertible(struct ctx *ctx, const struct encodings *aliases, struct tally *tally);
@@ -13,8 +13,8 @@ struct encodings convertible(struct ctx *ctx, const struct encodings *aliases, s
 enum status convert_by_topic(struct ctx *ctx, const struct args *args,
 			     const struct selection *selection, struct conversion *conversion);
 enum status convert_to_page(struct ctx *ctx, const struct args *args,
-			    const struct file_format *format);
+			    const struct output_format *format);
 enum status convert_to_partition(struct ctx *ctx, const struct args *args,
-				 const struct file_format *format);
+				 const struct output_format *format);
 
 #endif

@@ -14,22 +14,27 @@ struct output output_of(const struct selection *selection, const struct tally *t
 }
 
 /* A catalog's file may hold comments or a whole machine. If we would write it so, it does not. */
-static bool is_just_its_catalog(struct ctx *ctx, const struct file_format *format, const char *path)
+static bool is_just_its_catalog(struct ctx *ctx, const struct output_format *format,
+				const char *path)
 {
 	struct list list = {};
 	struct bytes again;
 	struct input input;
-	const bool same = input_open(ctx, path, &input) &&
-			  !format->read(&(struct reader){ .ctx = ctx, .list = &list }, &input) &&
-			  !format->write_catalog(ctx, list.catalogs.v[0].root, &again) &&
-			  bytes_same(again, input.content);
+	const bool same =
+		input_open(ctx, path, &input) &&
+		!input.format->read(&(struct reader){ .ctx = ctx,
+						      .list = &list,
+						      .device_trees = &device_tree_readers },
+				    &input) &&
+		!format->write_catalog(ctx, list.catalogs.v[0].root, &again) &&
+		bytes_same(again, input.content);
 
 	input_close(&input);
 	return same;
 }
 
 static bool would_lose_source(struct ctx *ctx, const struct args *args, const struct output *output,
-			      const struct file_format *format, const char *path)
+			      const struct output_format *format, const char *path)
 {
 	vec_each(file, &output->list->files) {
 		if (!path_same(file->path, path))
@@ -37,9 +42,10 @@ static bool would_lose_source(struct ctx *ctx, const struct args *args, const st
 		/* A merged tree keeps all of its base. */
 		if (!format && path_same(arg(args, OPT_BASE), path))
 			return !tally_is_whole(&output->tally);
-		if (!format || file->format != format || !tally_is_whole(&output->tally))
+		if (!format || !text_same(file->format->name, format->name) ||
+		    !tally_is_whole(&output->tally))
 			return true;
-		return !format->read_whole && format->write_catalog &&
+		return !file->format->read_whole && format->write_catalog &&
 		       !is_just_its_catalog(ctx, format, path);
 	}
 	vec_each(source, &args->options[OPT_SOURCE])
@@ -49,7 +55,7 @@ static bool would_lose_source(struct ctx *ctx, const struct args *args, const st
 }
 
 static int refuse_lost_source(struct ctx *ctx, const struct args *args, const struct output *output,
-			      const struct file_format *format, const char *path,
+			      const struct output_format *format, const char *path,
 			      struct bytes content)
 {
 	struct bytes old;
@@ -77,7 +83,7 @@ static enum status summarize(struct ctx *ctx, const struct args *args, const str
 }
 
 enum status output_file(struct ctx *ctx, const struct args *args, const struct output *output,
-			const struct file_format *format, struct bytes content)
+			const struct output_format *format, struct bytes content)
 {
 	const char *named = arg(args, OPT_OUTPUT);
 	const bool in_folder = arg(args, OPT_TO) && !strcasecmp(arg(args, OPT_TO), "json") &&

@@ -3,7 +3,7 @@
 #define PMUTREE_CMD_OUTPUT_H
 
 #include "cmd/cmd.h"
-#include "read/formats.h"
+#include "export/formats.h"
 
 /* How a command's result reaches -o: the last checks, the writing, and the closing line. */
 /* The one file of a model's folder in Linux's layout. */
@@ -20,7 +20,7 @@ struct output {
 struct output output_of(const struct selection *selection, const struct tally *tally);
 /* For --to json, a folder stands for its events.json. @format is NULL for a whole device tree. */
 enum status output_file(struct ctx *ctx, const struct args *args, const struct output *output,
-			const struct file_format *format, struct bytes content);
+			const struct output_format *format, struct bytes content);
 enum status output_files(struct ctx *ctx, const struct args *args, const struct output *output,
 			 const struct named_files *files);
 enum status output_folder(struct ctx *ctx, const struct args *args, const struct output *output,

@@ -21,7 +21,8 @@ static enum status overlay(struct ctx *ctx, const struct args *args)
 		return STATUS_TROUBLE;
 	output = imc_output(args, &selection);
 	output.remark = merge ? ", with the rest of the base" : NULL;
-	return output_file(ctx, args, &output, merge ? NULL : formats_by_name(ctx, "dtbo"), blob);
+	return output_file(ctx, args, &output, merge ? NULL : output_format_named(ctx, "dtbo"),
+			   blob);
 }
 
 const struct command cmd_overlay = {

@@ -4,6 +4,7 @@
 
 #include "cmd/cmd.h"
 #include "os/jobs.h"
+#include "os/self.h"
 #include "os/workdir.h"
 #include "review/diff.h"
 #include "update/fetch.h"
@@ -280,7 +281,7 @@ static enum status update(struct ctx *ctx, const struct args *args)
 {
 	struct updater updater = { ctx, args,
 				   arg(args, OPT_SYSTEM) ? SYSTEM_STORE : user_store(ctx->arena),
-				   registry_data(ctx) };
+				   program_data(ctx) };
 	struct own before, after;
 	struct upstreams chosen = {};
 	int err = 0;

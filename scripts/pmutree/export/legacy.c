@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One file for each event: the core PMU's at the top, and a folder for each other PMU. */
 #include "alias/write.h"
+#include "export/formats.h"
 #include "read/folder.h"
 #include "util/file.h"
 #include "util/text.h"

@@ -3,7 +3,7 @@
 #ifndef PMUTREE_EXPORT_LINUX_KEYS_H
 #define PMUTREE_EXPORT_LINUX_KEYS_H
 
-#include "read/formats.h"
+#include "export/formats.h"
 #include "util/json-writer.h"
 
 struct lister {

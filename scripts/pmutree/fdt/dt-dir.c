@@ -4,16 +4,6 @@
 #include "fdt/formats.h"
 #include "model/imc.h"
 
-bool is_dt_dir(const struct input *input)
-{
-	struct arena scratch = {};
-	const bool is_dt = path_exists(path_join(&scratch, input->path, "#address-cells")) ||
-			   path_exists(path_join(&scratch, input->path, IMC_NODE "/compatible"));
-
-	arena_free(&scratch);
-	return is_dt;
-}
-
 int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob)
 {
 	/*

@@ -159,19 +159,6 @@ int dtb_unflatten(struct reader *reader, const char *path, struct bytes blob,
 	return imc_accept(reader, root);
 }
 
-bool is_dtb(const struct input *input)
-{
-	return (input->content.size >= sizeof(fdt32_t) &&
-		fdt_magic(input->content.data) == FDT_MAGIC) ||
-	       text_ends_nocase(input->path, ".dtb") || text_ends_nocase(input->path, ".dtbo");
-}
-
-bool is_dtbo(const struct input *input)
-{
-	return is_dtb(input) && memmem(input->content.data, input->content.size, "__overlay__",
-				       sizeof("__overlay__"));
-}
-
 int read_dtb(struct reader *reader, const struct input *input)
 {
 	return dtb_unflatten(reader, input->path, input->content, NULL, 0);

@@ -27,17 +27,6 @@ static void note_node(struct arena *arena, const char *path, char *line, struct 
 	vec_push(arena, lines, loc);
 }
 
-bool is_dts(const struct input *input)
-{
-	return text_ends_nocase(input->path, ".dts") || text_ends_nocase(input->path, ".dtso") ||
-	       strstr(input->text, "/dts-v1/");
-}
-
-bool is_dtso(const struct input *input)
-{
-	return is_dts(input) && strstr(input->text, "/plugin/");
-}
-
 int read_dts(struct reader *reader, const struct input *input)
 {
 	const char *path = input->path, *text = input->text;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "fdt/partition.h"
+#include "read/partition.h"
 
 #include <endian.h>
 #include <lzma.h>

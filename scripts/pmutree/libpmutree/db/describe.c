@@ -22,7 +22,8 @@ static int describe_read(struct ctx *ctx, const struct registry *registry, const
 				 .descriptions = pmus,
 				 .pmu = CORE_PMU,
 				 .std_events = &no_std_events,
-				 .in_collection = true };
+				 .in_collection = true,
+				 .device_trees = registry->device_trees };
 
 	if (read_path(&reader, path))
 		return -1;

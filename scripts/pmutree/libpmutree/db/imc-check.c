@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "fdt/partition.h"
 #include "model/imc.h"
+#include "read/partition.h"
 #include "util/text.h"
 
 /* A blob's header, its empty list of reserved memory, its end, and "events" and "phandle". */

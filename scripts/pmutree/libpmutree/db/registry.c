@@ -32,26 +32,11 @@ static int add_source(struct ctx *ctx, const char *path, const char *origin,
 	return err;
 }
 
-const char *registry_data(struct ctx *ctx)
-{
-	struct arena *arena = ctx->arena;
-	const char *program = path_real(arena, "/proc/self/exe");
-
-	if (!program) {
-		diag_errno(ctx, "/proc/self/exe", "find the installed lists");
-		return NULL;
-	}
-	return path_join(arena, path_dir(arena, path_dir(arena, program)), "share/pmutree");
-}
-
 static int open_installed(struct ctx *ctx, struct registry *registry)
 {
 	struct arena *arena = ctx->arena;
 	const char *pmus;
 
-	registry->data = registry_data(ctx);
-	if (!registry->data)
-		return -1;
 	pmus = path_join(arena, registry->data, "events/pmus");
 	if (read_rules(ctx, path_join(arena, pmus, "rules.json"), &registry->rules) ||
 	    source_add_architectures(ctx, pmus, &registry->descriptions.rows))
@@ -137,15 +122,15 @@ static int add_defaults(struct ctx *ctx, struct registry *registry)
 	return add_config(ctx, user_config(ctx->arena), sources);
 }
 
-int registry_open(struct ctx *ctx, const struct strings *paths, const struct strings *added,
-		  struct registry *registry)
+int registry_open(struct ctx *ctx, const struct places *places, struct registry *registry)
 {
-	char *rest = arena_strdup(ctx->arena, paths->n ? NULL : getenv("PMUTREE_EVENTS"));
+	char *rest = arena_strdup(ctx->arena,
+				  places->sources.n ? NULL : secure_getenv("PMUTREE_EVENTS"));
 
-	*registry = (struct registry){};
+	*registry = (struct registry){ .data = places->data, .device_trees = places->device_trees };
 	if (open_installed(ctx, registry))
 		return -1;
-	vec_each(path, paths)
+	vec_each(path, &places->sources)
 		if (add_source(ctx, *path, NULL, &registry->sources))
 			return -1;
 	for (const char *path; (path = strsep(&rest, ":"));)
@@ -153,7 +138,7 @@ int registry_open(struct ctx *ctx, const struct strings *paths, const struct str
 			return -1;
 	if (!registry->sources.n && add_defaults(ctx, registry))
 		return -1;
-	vec_each(path, added)
+	vec_each(path, &places->added)
 		if (add_over(ctx, *path, NULL, &registry->sources))
 			return -1;
 	return 0;

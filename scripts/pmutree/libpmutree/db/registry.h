@@ -4,11 +4,13 @@
 
 #include "db/source.h"
 #include "pmu/rules.h"
+#include "read/reader.h"
 
 /* The index of all that a command may read. Once open it does not change. */
 struct registry {
-	/* share/pmutree, found relative to the program. */
+	/* These two are those of its struct places. */
 	const char *data;
+	const struct device_tree_readers *device_trees;
 	struct rules rules;
 	/* The lists in use, each overriding those before it. */
 	struct sources sources;
@@ -21,13 +23,17 @@ struct registry {
 	bool lenient;
 };
 
-/* Its @data, or NULL. */
-const char *registry_data(struct ctx *ctx);
-/*
- * With no @paths, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over them.
- */
-int registry_open(struct ctx *ctx, const struct strings *paths, const struct strings *added,
-		  struct registry *registry);
+/* Where lists are to be found. */
+struct places {
+	/* share/pmutree. */
+	const char *data;
+	/* With none, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over
+	 * them. */
+	struct strings sources, added;
+	/* See struct reader. */
+	const struct device_tree_readers *device_trees;
+};
+int registry_open(struct ctx *ctx, const struct places *places, struct registry *registry);
 
 /* A zeroed model is no model: lone sources are read, and nothing is described. */
 struct model {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Collections with no mapfile, in which each file names its own CPU. */
 #include "db/source.h"
-#include "fdt/formats.h"
+#include "model/imc.h"
 #include "pmu/cpuid.h"
+#include "read/formats.h"
 #include "util/text.h"
 
 /* Arm's telemetry files lie in folders below this one, by product family. */

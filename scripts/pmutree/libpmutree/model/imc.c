@@ -185,3 +185,15 @@ int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list)
 	}
 	return err;
 }
+
+/* Firmware compares the PVR less its chip type and its minor revision. */
+struct row imc_pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr)
+{
+	return (struct row){ .kind = ROW_IMC,
+			     .pattern = arena_printf(arena, "0x%04" PRIx64 ".%" PRIx64 "..",
+						     pvr >> 16, pvr >> 8 & 0xf),
+			     .path = path,
+			     .model = model,
+			     .arch = "powerpc",
+			     .loc = IN_FILE(path) };
+}

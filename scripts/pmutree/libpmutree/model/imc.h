@@ -4,6 +4,7 @@
 
 #include "model/dt.h"
 #include "model/list.h"
+#include "model/row.h"
 
 /* What Linux makes of an IMC catalog: arch/powerpc's opal-imc.c and imc-pmu.c. */
 
@@ -57,5 +58,8 @@ int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list);
 
 /* Warns of what the kernel would lose or misread. */
 void imc_check(struct ctx *ctx, struct dt_node *root);
+
+/* The row for the CPUs that firmware would give the catalog of this PVR to. */
+struct row imc_pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr);
 
 #endif

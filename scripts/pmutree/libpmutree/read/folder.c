@@ -250,7 +250,7 @@ int read_path(struct reader *reader, const char *path)
 	if (is_dir && path_is_dir(devices))
 		return read_dir(reader, devices, FOLDER_MODEL);
 	if (format)
-		return format->read(reader, &(struct input){ .path = path });
+		return format->read(reader, &(struct input){ .path = path, .format = format });
 	if (!reader->in_collection)
 		pmu = pmu_of_dir(arena, is_dir ? path : path_dir(arena, path));
 	if (is_dir)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/formats.h"
 
-#include "fdt/formats.h"
+#include "read/partition.h"
 #include "util/text.h"
 
 static bool is_anything(UNUSED const struct input *input)
@@ -44,13 +44,12 @@ static bool is_spreadsheet(const struct input *input)
 }
 
 static const struct file_format formats[] = {
-	{ NULL, SHAPE_FOLDER, is_dt_dir, read_dt_dir },
-	{ "imc-partition", SHAPE_BYTES, is_partition, read_partition, .rows = partition_rows,
-	  .mark = PARTITION_MAGIC, .write_catalogs = write_partition },
-	{ "dtbo", SHAPE_BYTES, is_dtbo, read_dtb, .write_catalog = write_overlay },
-	{ "dtb", SHAPE_BYTES, is_dtb, read_dtb, .write_catalog = write_dtb },
-	{ "imc-json", SHAPE_JSON, is_imc_json, read_imc_json, .read_whole = true,
-	  .write_catalog = write_imc_json },
+	{ NULL, SHAPE_FOLDER, is_dt_dir, read_device_tree, .tree_form = TREE_FOLDER },
+	{ "imc-partition", SHAPE_BYTES, is_partition, read_device_tree, .tree_form = TREE_PARTITION,
+	  .rows = partition_rows, .mark = PARTITION_MAGIC },
+	{ "dtbo", SHAPE_BYTES, is_dtbo, read_device_tree, .tree_form = TREE_BLOB },
+	{ "dtb", SHAPE_BYTES, is_dtb, read_device_tree, .tree_form = TREE_BLOB },
+	{ "imc-json", SHAPE_JSON, is_imc_json, read_imc_json, .read_whole = true },
 	{ NULL, SHAPE_JSON, is_pmus_json, read_pmus_json },
 	{ NULL, SHAPE_JSON, is_arm_telemetry_of_no_core,
 	  .unread =
@@ -66,20 +65,18 @@ static const struct file_format formats[] = {
 	  .unread =
 		  "the output of 'pmutree list --json' is not read; 'pmutree convert' writes lists" },
 	{ NULL, SHAPE_JSON, is_intel_json, read_intel_json },
-	{ "json", SHAPE_JSON, is_linux_json, read_linux_json, .read_whole = true,
-	  .write_list = write_linux_json },
+	{ "json", SHAPE_JSON, is_linux_json, read_linux_json, .read_whole = true },
 	{ NULL, SHAPE_JSON, is_anything,
 	  .unread =
 		  "this JSON is no event list (an array of events, or Intel's or Arm's file), IMC catalog or PMU description" },
 	{ "html", SHAPE_TEXT, is_html,
 	  .unread = "a web page is not read; if this was a download, fetch the raw file" },
-	{ "dtso", SHAPE_TEXT, is_dtso, read_dts, .write_catalog = write_dtso },
-	{ "dts", SHAPE_TEXT, is_dts, read_dts, .write_catalog = write_dts },
+	{ "dtso", SHAPE_TEXT, is_dtso, read_device_tree, .tree_form = TREE_SOURCE },
+	{ "dts", SHAPE_TEXT, is_dts, read_device_tree, .tree_form = TREE_SOURCE },
 	{ NULL, SHAPE_TEXT, is_spreadsheet,
 	  .unread =
 		  "tab-separated (TSV) and CSV lists are not read; Intel has the same events as JSON" },
-	{ "legacy", SHAPE_TEXT, is_anything, read_legacy, .read_whole = true,
-	  .write_list = write_legacy },
+	{ "legacy", SHAPE_TEXT, is_anything, read_legacy, .read_whole = true },
 };
 
 static const struct file_format *probe(enum shape shape, const struct input *input)
@@ -122,7 +119,9 @@ static const struct file_format *identify(struct ctx *ctx, struct input *input)
 
 const struct file_format *input_open(struct ctx *ctx, const char *path, struct input *input)
 {
-	return load(ctx, path, input) ? NULL : identify(ctx, input);
+	if (!load(ctx, path, input))
+		input->format = identify(ctx, input);
+	return input->format;
 }
 
 void input_close(struct input *input)
@@ -165,20 +164,4 @@ int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum nami
 		err = format->rows(ctx, &input, rows);
 	input_close(&input);
 	return err;
-}
-
-const struct file_format *formats_by_name(struct ctx *ctx, const char *name)
-{
-	struct strings names = {};
-
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (formats[i].name && !strcasecmp(formats[i].name, name))
-			return &formats[i];
-		if (formats[i].name)
-			vec_push(ctx->arena, &names, formats[i].name);
-	}
-	vec_sort(&names, text_compare);
-	diag_error(ctx, NOWHERE, "unknown format \"%s\"; --to takes %s", name,
-		   text_join(ctx->arena, &names, ", "));
-	return NULL;
 }

@@ -2,14 +2,10 @@
 #ifndef PMUTREE_READ_FORMATS_H
 #define PMUTREE_READ_FORMATS_H
 
-#include "alias/entries.h"
-#include "alias/owned.h"
-#include "alias/tree.h"
-#include "db/source.h"
-#include "fdt/partition.h"
+#include "model/row.h"
 #include "read/reader.h"
 
-/* The one table of file formats: how each is recognised, read and written. */
+/* The table of file formats: how each is recognised and read. */
 
 /* What a format's probe and reader are given. Formats are tried in this order. */
 enum shape {
@@ -19,24 +15,8 @@ enum shape {
 	SHAPE_TEXT,
 };
 
-/* A list on its way to a file, or to a folder of @entries. */
-struct conversion {
-	const struct rules *rules;
-	struct encodings aliases;
-	/*
-	 * For a format that can hold them: the metrics, and the entries that came from Linux's
-	 * JSON.
-	 */
-	struct metrics metrics;
-	struct listings listings;
-	/* The writer adds what it wrote, and what the format could not hold. */
-	struct tally tally;
-	struct bytes content;
-	struct entries entries;
-};
-
 struct file_format {
-	/* As --to takes it. NULL for a format that is not written. */
+	/* NULL for a format that the program does not write. */
 	const char *name;
 	enum shape shape;
 	bool (*probe)(const struct input *input);
@@ -50,11 +30,8 @@ struct file_format {
 	const char *mark;
 	/* The reader keeps all of such a file, so writing it again loses only its layout. */
 	bool read_whole;
-	/* A format has at most one writer. */
-	void (*write_list)(struct ctx *ctx, struct conversion *conversion);
-	int (*write_catalog)(struct ctx *ctx, struct dt_node *catalog, struct bytes *content);
-	int (*write_catalogs)(struct ctx *ctx, const struct chip_catalogs *catalogs,
-			      struct bytes *content);
+	/* For read_device_tree(). */
+	enum tree_form tree_form;
 };
 
 /* Reads the file and finds its format. Call input_close() on failure too. */
@@ -72,24 +49,11 @@ enum naming {
 
 /* Adds the rows of a file that names its own CPUs. *@naming says whether its format does. */
 int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum naming *naming);
-const struct file_format *formats_by_name(struct ctx *ctx, const char *name);
 
 /* The rows of the table. Each has a file of its own. */
 
 bool is_linux_json(const struct input *input);
 int read_linux_json(struct reader *reader, const struct input *input);
-void write_linux_json(struct ctx *ctx, struct conversion *conversion);
-/* The same as a kernel's folder. */
-struct topics {
-	/* The kernel's list that says where each entry goes, and its events, encoded. */
-	const struct list *frame;
-	const struct tree *tree;
-	/* It is one of the sources, not an installed list. */
-	bool is_source;
-};
-
-struct named_files write_linux_topics(struct ctx *ctx, struct conversion *conversion,
-				      const struct topics *topics);
 
 bool is_intel_json(const struct input *input);
 int read_intel_json(struct reader *reader, const struct input *input);
@@ -104,8 +68,21 @@ bool is_arm_telemetry_of_no_core(const struct input *input);
 int read_arm_telemetry(struct reader *reader, const struct input *input);
 int arm_telemetry_rows(struct ctx *ctx, const struct input *input, struct rows *rows);
 int read_legacy(struct reader *reader, const struct input *input);
-void write_legacy(struct ctx *ctx, struct conversion *conversion);
 bool is_pmus_json(const struct input *input);
 int read_pmus_json(struct reader *reader, const struct input *input);
+
+bool is_imc_json(const struct input *input);
+int read_imc_json(struct reader *reader, const struct input *input);
+/* Adds a catalog to the list. Its events appear when imc_join() has made one catalog of all. */
+int imc_accept(struct reader *reader, struct dt_node *root);
+
+bool is_dt_dir(const struct input *input);
+bool is_dtb(const struct input *input);
+bool is_dtbo(const struct input *input);
+bool is_dts(const struct input *input);
+bool is_dtso(const struct input *input);
+bool is_partition(const struct input *input);
+int partition_rows(struct ctx *ctx, const struct input *input, struct rows *rows);
+int read_device_tree(struct reader *reader, const struct input *input);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What every IMC catalog passes through, whichever format it came in. */
-#include "fdt/formats.h"
 #include "model/imc.h"
+#include "read/formats.h"
 
 /* Names go into DTS unquoted, and into paths. */
 static int check_names(struct ctx *ctx, const struct dt_node *node)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmutree's own IMC catalog, as fdt/catalog.md defines it. */
-#include "fdt/formats.h"
 #include "model/imc.h"
+#include "read/formats.h"
 #include "util/text.h"
 
 #define VERSION_KEY "pmutree-imc"

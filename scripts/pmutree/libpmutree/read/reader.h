@@ -25,6 +25,21 @@ struct input {
 	const char *text;
 	struct json json;
 	struct arena scratch;
+	const struct file_format *format;
+};
+
+enum tree_form {
+	TREE_FOLDER,
+	TREE_BLOB,
+	TREE_SOURCE,
+	TREE_PARTITION,
+	NR_TREE_FORMS
+};
+
+struct reader;
+
+struct device_tree_readers {
+	int (*read[NR_TREE_FORMS])(struct reader *reader, const struct input *input);
 };
 
 /*
@@ -56,6 +71,8 @@ struct reader {
 	const char *last_unit, *last_unit_pmu;
 	/* Which of a partition's catalogs to read. */
 	uint32_t pvr;
+	/* NULL if the caller cannot read device trees. */
+	const struct device_tree_readers *device_trees;
 };
 
 struct keys json_entry_keys(const struct json *json, const cJSON *object);

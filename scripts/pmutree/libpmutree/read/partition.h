@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_FDT_PARTITION_H
-#define PMUTREE_FDT_PARTITION_H
+#ifndef PMUTREE_READ_PARTITION_H
+#define PMUTREE_READ_PARTITION_H
 
-#include "util/base.h"
+#include "util/diag.h"
 
 /* The firmware partition IMA_CATALOG: a header, then one xz-compressed blob for each PVR. */
 
@@ -25,14 +25,13 @@ struct partition_header {
 	struct partition_entry entries[(PARTITION_BLOCK - 8) / sizeof(struct partition_entry)];
 };
 
-struct chip_catalog {
-	uint32_t pvr;
-	struct dt_node *root;
-};
-
-struct chip_catalogs {
-	struct chip_catalog *v;
+struct partition_entries {
+	struct partition_entry *v;
 	size_t n, cap;
 };
+
+/* The table of an image, in the host's byte order. Each entry lies within the image. */
+int partition_entries(struct ctx *ctx, const char *path, struct bytes image,
+		      struct partition_entries *entries);
 
 #endif
