@@ -26,18 +26,18 @@ pmutree-db := correct corrections-json describe imc-check imc-join load mapfile 
 pmutree-encode := decode filters pmus stand-in terms
 pmutree-metric := correct counters expr-parse expr-value groups plan reference \
 		results rules sampling table updating walk
-pmutree-os := child jobs outdir self survey workdir
+pmutree-os := child jobs outdir report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers
 pmutree-alias := create entries fake fake-plan fit kernel layout manifest mirror \
 		namespace owned owned-shape perf perf-parse perf-refuse replace report selection \
 		shadow stage
 pmutree-query := search status usage
-pmutree-export := formats legacy linux-json linux-keys linux-topics page-assemble \
-		page-data
+pmutree-export := catalog formats legacy linux-json linux-keys linux-topics \
+		page-assemble page-data
 pmutree-review := baseline check-events check-metrics check-rows check-tree diff \
 		diff-cpus diff-imc diff-keys
-pmutree-update := fetch
+pmutree-update := fetch store
 pmutree-stat := events samples session
 pmutree-ui := picture print stat
 pmutree-cmd := args check convert convert-page convert-partition convert-topics \

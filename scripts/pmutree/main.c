@@ -7,6 +7,7 @@
 
 #include "cmd/cmd.h"
 #include "os/child.h"
+#include "os/report.h"
 #include "ui/print.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -104,6 +105,8 @@ int main(int argc, char **argv)
 	mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
 	mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
 	diag_init(&diag, checks, NR_CHECKS);
+	diag.print = diag_print;
+	arena_on_exhaustion(exit_out_of_memory);
 	json_init();
 	print_init();
 	status = dispatch(&ctx, argc, argv);

@@ -3,13 +3,11 @@
 #define PMUTREE_ALIAS_MANIFEST_H
 
 #include "alias/entries.h"
+#include "pmu/sysfs.h"
 #include "util/diag.h"
 
 /* The files in which pmutree notes what it wrote, so that it can later remove just that. */
 
-/* Says that a directory is a tree of pmutree's, and for which model. */
-#define MARKER_FILE ".pmutree"
-#define MARKER_START "pmutree-tree: "
 /* What "install" added to a fake sysfs. */
 #define MANIFEST_FILE ".pmutree-manifest"
 /* What "generate" or "convert" wrote as a directory. */

@@ -2,6 +2,7 @@
 #include "review/check.h"
 #include "cmd/cmd.h"
 #include "os/jobs.h"
+#include "os/report.h"
 #include "ui/print.h"
 #include "util/file.h"
 #include "util/text.h"

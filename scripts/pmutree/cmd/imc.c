@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/imc.h"
 
-#include "db/imc-join.h"
+#include "export/catalog.h"
 #include "fdt/base.h"
 #include "model/imc-edit.h"
 #include "util/text.h"

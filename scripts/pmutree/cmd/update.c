@@ -8,6 +8,7 @@
 #include "os/workdir.h"
 #include "review/diff.h"
 #include "update/fetch.h"
+#include "update/store.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/imc.h"
+#include "db/imc-check.h"
 #include "read/partition.h"
 #include "util/text.h"
 

@@ -2,8 +2,8 @@
 #ifndef PMUTREE_DB_IMC_JOIN_H
 #define PMUTREE_DB_IMC_JOIN_H
 
-#include "alias/tree.h"
 #include "model/imc.h"
+#include "pmu/machine.h"
 
 /*
  * Makes one IMC catalog, list->catalog, of those among the sources and of the events that other
@@ -11,8 +11,5 @@
  * @kinds has a PMU named for each type of unit, with its format.
  */
 int imc_join(struct ctx *ctx, const struct pmus *kinds, struct list *list);
-
-/* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
-void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree);
 
 #endif

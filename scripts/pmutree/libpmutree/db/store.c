@@ -1,22 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "db/store.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <lzma.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "os/outdir.h"
-#include "os/survey.h"
 #include "util/file.h"
 #include "util/json-fields.h"
-#include "util/json-writer.h"
-#include "util/memfile.h"
 #include "util/text.h"
-
-#define VERSION_KEY "pmutree-update"
-#define VERSION_FILE "." VERSION_KEY
 
 static int read_text(const struct json *json, const cJSON *object, const char *key,
 		     const char **text)
@@ -61,7 +48,7 @@ int upstreams_read(struct ctx *ctx, const char *data, struct upstreams *upstream
 /* As the XDG specification says, a relative path counts as none. */
 static const char *user_dir(struct arena *arena, const char *variable, const char *below_home)
 {
-	const char *base = getenv(variable), *home = getenv("HOME");
+	const char *base = secure_getenv(variable), *home = secure_getenv("HOME");
 
 	if (base && *base == '/')
 		return path_join(arena, base, "pmutree");
@@ -84,8 +71,8 @@ int version_read(struct ctx *ctx, const char *dir, struct version *version)
 	uint64_t pinned = 0;
 	struct json json;
 	const bool failed =
-		json_load(&json, ctx, path_join(ctx->arena, dir, VERSION_FILE)) ||
-		json_version(&json, cJSON_GetObjectItem(json.root, VERSION_KEY), 1) ||
+		json_load(&json, ctx, path_join(ctx->arena, dir, UPDATE_FILE)) ||
+		json_version(&json, cJSON_GetObjectItem(json.root, UPDATE_KEY), 1) ||
 		read_text(&json, json.root, "from", &version->from) ||
 		read_text(&json, json.root, "commit", &version->commit) ||
 		read_text(&json, json.root, "date", &version->date) ||
@@ -98,38 +85,6 @@ int version_read(struct ctx *ctx, const char *dir, struct version *version)
 	return failed ? -1 : 0;
 }
 
-static uint64_t with_file(uint64_t sum, const char *dir, const char *name)
-{
-	struct arena scratch = {};
-	struct bytes content;
-
-	sum = lzma_crc64((const uint8_t *)name, strlen(name) + 1, sum);
-	if (!file_read(MUTED(&scratch), path_join(&scratch, dir, name), LIMIT_FILE_BYTES, &content))
-		sum = lzma_crc64((const uint8_t *)content.data, content.size, sum);
-	arena_free(&scratch);
-	return sum;
-}
-
-/* Of the names and contents of all files but the record. NULL if they cannot be listed. */
-static const char *checksum_of(struct ctx *ctx, const char *dir)
-{
-	const char *real = path_real(ctx->arena, dir);
-	struct survey survey;
-	uint64_t sum = 0;
-
-	if (!real || survey_take(ctx, real, NULL, &survey))
-		return NULL;
-	vec_each(node, &survey.nodes)
-		if (S_ISREG(node->mode) && strcmp(node->path, VERSION_FILE) != 0)
-			sum = with_file(sum, real, node->path);
-	return arena_printf(ctx->arena, "%016" PRIx64, sum);
-}
-
-bool version_is_whole(struct arena *arena, const char *dir, const struct version *version)
-{
-	return version->checksum && text_same(version->checksum, checksum_of(MUTED(arena), dir));
-}
-
 bool version_is_outdated(struct arena *arena, const char *data, const struct version *version)
 {
 	const char *installed;
@@ -137,104 +92,4 @@ bool version_is_outdated(struct arena *arena, const char *data, const struct ver
 	/* Both dates are written as 2026-01-31. */
 	return !file_read_value(MUTED(arena), data, "linux-date", &installed) && installed &&
 	       strcmp(version->date, installed) < 0;
-}
-
-static int version_write(struct ctx *ctx, const char *dir, const struct version *version)
-{
-	const int fd = open(dir, DIR_FLAGS);
-	struct memfile file;
-	struct json_writer out = json_file(memfile_open(&file), "\t");
-	struct bytes text;
-	int err = 0;
-
-	json_open_object(&out, NULL, JSON_LINES);
-	json_put_number(&out, VERSION_KEY, 1);
-	json_put_text(&out, "from", version->from);
-	json_put_text(&out, "commit", version->commit);
-	json_put_text(&out, "date", version->date);
-	json_put_bool(&out, "pinned", version->pinned);
-	json_put_text(&out, "checksum", checksum_of(ctx, dir));
-	json_close(&out);
-	text = memfile_close(ctx->arena, &file);
-	if (fd < 0 || create_file(fd, VERSION_FILE, text.data, text.size, false))
-		err = diag_errno(ctx, dir, "write");
-	if (fd >= 0)
-		close(fd);
-	return err;
-}
-
-static int sync_store(const char *store)
-{
-	const int fd = open(store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	const int err = fd < 0 || syncfs(fd);
-
-	if (fd >= 0)
-		close(fd);
-	return err;
-}
-
-/* Whether nothing in it was added, changed or mounted after its own record was written. */
-static bool is_untouched(struct ctx *ctx, const char *dir)
-{
-	const char *real = path_real(ctx->arena, dir);
-	struct survey survey;
-	struct stat record, st;
-
-	if (lstat(path_join(ctx->arena, dir, VERSION_FILE), &record) || !real ||
-	    survey_take(ctx, real, NULL, &survey))
-		return false;
-	vec_each(node, &survey.nodes)
-		if (lstat(path_join(ctx->arena, dir, node->path), &st) || node->closed ||
-		    (!S_ISDIR(st.st_mode) && (st.st_ctim.tv_sec != record.st_ctim.tv_sec ?
-						      st.st_ctim.tv_sec > record.st_ctim.tv_sec :
-						      st.st_ctim.tv_nsec > record.st_ctim.tv_nsec)))
-			return false;
-	return true;
-}
-
-/* The last version stays, since a command may still be reading it. */
-static void retire_versions(struct ctx *ctx, const char *store, const char *glob,
-			    const char *current, const char *last, const char *scratch)
-{
-	DIR *dir = opendir(store);
-
-	if (!dir)
-		return;
-	for (const struct dirent *entry; (entry = readdir(dir));) {
-		const char *path = path_join(ctx->arena, store, entry->d_name);
-
-		if (!text_glob(glob, entry->d_name) || path_same(path, current) ||
-		    (last && path_same(path, last)))
-			continue;
-		if (!is_untouched(ctx, path) ||
-		    rename(path, path_join(ctx->arena, scratch, entry->d_name)))
-			diag_note(ctx, IN_FILE(path),
-				  "this old version stays, as it has changed since it was fetched");
-	}
-	closedir(dir);
-}
-
-int store_put(struct ctx *ctx, const char *store, const char *name, const char *fetched,
-	      const struct version *version, const char *scratch)
-{
-	struct arena *arena = ctx->arena;
-	const char *link = path_join(arena, store, name), *last = path_real(arena, link);
-	const char *new_link = path_join(arena, scratch, "link"), *dir;
-	struct stat st;
-	uint32_t number = 0;
-
-	if (!lstat(link, &st) && !S_ISLNK(st.st_mode))
-		return diag_error(ctx, IN_FILE(link), "not replacing what pmutree did not write");
-	do
-		dir = arena_printf(arena, "%s/.%s@%.12s.%" PRIu32, store, name, version->commit,
-				   ++number);
-	while (path_exists(dir));
-	if (version_write(ctx, fetched, version))
-		return -1;
-	/* After a power cut, the link leads to a version that is whole: this one or the last. */
-	if (rename(fetched, dir) || symlink(path_base(dir), new_link) || sync_store(store) ||
-	    rename(new_link, link) || sync_store(store))
-		return diag_errno(ctx, link, "replace");
-	retire_versions(ctx, store, arena_printf(arena, ".%s@*", name), dir, last, scratch);
-	return 0;
 }

@@ -11,6 +11,10 @@
 
 #define SYSTEM_STORE "/var/lib/pmutree"
 
+/* The record in each version. */
+#define UPDATE_KEY "pmutree-update"
+#define UPDATE_FILE "." UPDATE_KEY
+
 struct upstream {
 	const char *name, *url;
 	/* A path that tells this repository from the others. */
@@ -41,15 +45,7 @@ const char *user_store(struct arena *arena);
 const char *user_config(struct arena *arena);
 
 int version_read(struct ctx *ctx, const char *dir, struct version *version);
-/* Whether its files are as they were fetched. Without a checksum that cannot be known. */
-bool version_is_whole(struct arena *arena, const char *dir, const struct version *version);
 /* Whether it is older than the lists of Linux that are installed in @data. */
 bool version_is_outdated(struct arena *arena, const char *data, const struct version *version);
-/*
- * Moves the directory @fetched into the store, puts it in use, and removes the versions before the
- * last. @scratch is a directory beside it that the caller removes.
- */
-int store_put(struct ctx *ctx, const char *store, const char *name, const char *fetched,
-	      const struct version *version, const char *scratch);
 
 #endif

@@ -56,9 +56,6 @@ bool imc_event(struct arena *arena, const struct imc_unit *unit, const struct dt
 /* Adds the aliases that the kernel would publish, and counts those it would lose. */
 int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list);
 
-/* Warns of what the kernel would lose or misread. */
-void imc_check(struct ctx *ctx, struct dt_node *root);
-
 /* The row for the CPUs that firmware would give the catalog of this PVR to. */
 struct row imc_pvr_row(struct arena *arena, const char *path, const char *model, uint64_t pvr);
 

@@ -2,7 +2,6 @@
 /* A machine's CPU id, from what its kernel publishes, spelt as perf spells it. */
 #include <sys/auxv.h>
 
-#include "alias/manifest.h"
 #include "pmu/cpuid.h"
 #include "pmu/sysfs.h"
 #include "util/file.h"

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A sanitizer sees an overrun only when each object is an allocation of its own. */
 #if defined(__SANITIZE_ADDRESS__) || defined(PMUTREE_FUZZ)
@@ -17,10 +16,17 @@ struct arena_block {
 	uint64_t data[];
 };
 
+static void (*last_resort)(void);
+
+void arena_on_exhaustion(void (*handler)(void))
+{
+	last_resort = handler;
+}
+
 _Noreturn void out_of_memory(void)
 {
-	fputs("pmutree: error: out of memory\n", stderr);
-	_exit(2);
+	last_resort();
+	__builtin_trap();
 }
 
 static void *add_block(struct arena *arena, size_t size)

@@ -17,6 +17,8 @@ struct arena {
 	size_t room;
 };
 
+/* The handler must not return. */
+void arena_on_exhaustion(void (*handler)(void));
 _Noreturn void out_of_memory(void);
 /* The part of arena_raw() that is seldom needed. */
 void *arena_refill(struct arena *arena, size_t size, size_t padded);

@@ -42,22 +42,19 @@ const char *severity_name(enum severity severity)
 	return names[severity];
 }
 
-void diag_print(const struct diag *diag, const struct message *message)
+const char *message_line(struct arena *arena, const struct diag *diag,
+			 const struct message *message)
 {
-	struct arena scratch = {};
 	const char *place = message->loc.file ? message->loc.file : "pmutree";
 	const char *line;
 
-	if (diag->quiet && message->severity != SEVERITY_ERROR)
-		return;
 	if (message->loc.line)
-		place = arena_printf(&scratch, "%s:%" PRIu32, place, message->loc.line);
-	line = arena_printf(&scratch, "%s: %s: %s", place, severity_name(message->severity),
+		place = arena_printf(arena, "%s:%" PRIu32, place, message->loc.line);
+	line = arena_printf(arena, "%s: %s: %s", place, severity_name(message->severity),
 			    message->text);
 	if (message->check != CHECK_NONE)
-		line = arena_printf(&scratch, "%s [%s]", line, diag->checks[message->check].name);
-	fprintf(stderr, "%s\n", text_visible(&scratch, line));
-	arena_free(&scratch);
+		line = arena_printf(arena, "%s [%s]", line, diag->checks[message->check].name);
+	return text_visible(arena, line);
 }
 
 void diag_emit(struct diag *diag, const struct message *message)
@@ -70,7 +67,7 @@ void diag_emit(struct diag *diag, const struct message *message)
 		++*(diag->checking && message->check ? &diag->faults : &diag->errors);
 	diag->warnings += message->severity == SEVERITY_WARNING;
 	if (!diag->holding) {
-		diag_print(diag, message);
+		diag->print(diag, message);
 		return;
 	}
 	kept.loc.file = arena_strdup(&diag->arena, message->loc.file);

@@ -44,6 +44,8 @@ struct diag {
 	const struct check *checks;
 	size_t nr_checks;
 	enum severity severity[MAX_CHECKS];
+	/* Is given each message that is not held or dropped. */
+	void (*print)(const struct diag *diag, const struct message *message);
 	/* Only errors are printed. */
 	bool quiet;
 	/* Messages are dropped. */
@@ -72,7 +74,10 @@ void diag_init(struct diag *diag, const struct check *table, size_t count);
 /* One with the same settings, which holds its messages. Free its arena when done. */
 struct diag diag_holder(const struct diag *like);
 void diag_begin_checking(struct diag *diag);
-void diag_print(const struct diag *diag, const struct message *message);
+/* "file:line: error: cause [check]" */
+const char *message_line(struct arena *arena, const struct diag *diag,
+			 const struct message *message);
+
 void diag_emit(struct diag *diag, const struct message *message);
 const char *severity_name(enum severity severity);
 

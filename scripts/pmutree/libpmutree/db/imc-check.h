@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_DB_IMC_CHECK_H
+#define PMUTREE_DB_IMC_CHECK_H
+
+#include "model/imc.h"
+
+/* Warns of what the kernel would lose or misread. */
+void imc_check(struct ctx *ctx, struct dt_node *root);
+
+#endif
