@@ -23,15 +23,15 @@ pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-name
 		linux-json partition pmus-json
 pmutree-db := correct corrections-json describe imc-check imc-join load mapfile \
 		model pmu-tools registry rows self-described shared-pmu source store suggest
-pmutree-encode := decode filters pmus stand-in terms
+pmutree-encode := decode event filters namesakes pmus stand-in terms
 pmutree-metric := correct counters expr-parse expr-value groups plan reference \
 		results rules sampling table updating walk
 pmutree-os := child jobs outdir report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers
-pmutree-alias := create entries fake fake-plan fit kernel layout manifest mirror \
+pmutree-alias := create entries fake fake-plan kernel layout manifest mirror \
 		namespace owned owned-shape perf perf-parse perf-refuse replace report selection \
-		shadow stage
+		shadow stage tree
 pmutree-query := search status usage
 pmutree-export := catalog formats legacy linux-json linux-keys linux-topics \
 		page-assemble page-data

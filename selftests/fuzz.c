@@ -2,11 +2,12 @@
 /* libFuzzer targets, one for each parser. $FUZZ_TARGET names the one to run; see fuzz_test.py. */
 #include <unistd.h>
 
-#include "alias/fit.h"
 #include "alias/manifest.h"
+#include "alias/tree.h"
 #include "alias/write.h"
 #include "db/imc-join.h"
 #include "db/load.h"
+#include "export/formats.h"
 #include "fdt/formats.h"
 #include "metric/plan.h"
 #include "pmu/cpuid.h"
@@ -194,10 +195,13 @@ static void fuzz_formula(struct reader *reader, struct bytes input)
 {
 	struct arena *arena = reader->ctx->arena;
 	struct metric metric = { .name = "m", .pmu = CORE_PMU };
-	struct tree tree = { .machine = &machine };
-	struct metric_table table = { arena,	       &tree,
-				      &rules,	       &(struct corrections){},
-				      CORRECT_NOTHING, &(struct metric_rules){} };
+	struct metric_table table = { arena,
+				      &machine,
+				      &(struct encodings){},
+				      &rules,
+				      &(struct corrections){},
+				      CORRECT_NOTHING,
+				      &(struct metric_rules){} };
 	const char *fault = NULL;
 	const struct expr *expr = expr_parse(arena, input.data, &fault);
 	struct strings events;

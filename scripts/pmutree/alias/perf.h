@@ -2,6 +2,7 @@
 #ifndef PMUTREE_ALIAS_PERF_H
 #define PMUTREE_ALIAS_PERF_H
 
+#include "alias/tree.h"
 #include "metric/metrics.h"
 
 /*

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/fit.h"
+#include "alias/tree.h"
 #include "util/text.h"
 
 static const enum check_id check_of_reason[NR_REASONS] = {

@@ -90,7 +90,8 @@ int pipeline_metrics(struct ctx *ctx, const struct selection *selection, bool ev
 	const struct opened *opened = selection->opened;
 
 	*table = (struct metric_table){ .arena = ctx->arena,
-					.tree = &selection->tree,
+					.machine = selection->tree.machine,
+					.events = &selection->tree.aliases,
 					.rules = &opened->registry.rules,
 					.corrections = &opened->corrections,
 					.correcting = opened->correcting,

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_ALIAS_SELECTION_H
 #define PMUTREE_ALIAS_SELECTION_H
 
-#include "alias/fit.h"
+#include "alias/tree.h"
 #include "db/corrections.h"
 #include "db/load.h"
 #include "metric/metrics.h"

@@ -4,79 +4,9 @@
 
 #include <strings.h>
 
-#include "model/list.h"
-#include "pmu/machine.h"
+#include "encode/encode.h"
 
-/* The PMU instances that share one name and one format, and so get the same aliases. */
-struct pmu_group {
-	/* uncore_cbox for uncore_cbox_0 to uncore_cbox_3. */
-	const char *name;
-	VEC(const struct pmu *) pmus;
-};
-
-static inline bool group_has(const struct pmu_group *group, const struct pmu *wanted)
-{
-	vec_each(pmu, &group->pmus)
-		if (*pmu == wanted)
-			return true;
-	return false;
-}
-
-/* An event, fitted to a group of PMUs. */
-struct encoding {
-	const struct event *event;
-	/* The file's name. */
-	const char *name;
-	/* Has no PMUs when the machine has none for the event, or when there is no machine. */
-	const struct pmu_group *group;
-	/* In the order written, and as the file's line. */
-	struct terms terms;
-	const char *text;
-	/* Valid when @encoded. */
-	uint64_t config[NR_CONFIG_WORDS];
-	bool encoded;
-	/* Why it is not written, if it is not. @why may add detail. */
-	enum reason left_out;
-	const char *why;
-	/* What its PMU was chosen on, where that is not the driver. Or NULL. */
-	const char *basis;
-};
-
-/* In the list's letter case, unless --plain-names has changed more than that. */
-static inline const char *alias_source_name(const struct encoding *alias)
-{
-	return strcasecmp(alias->name, alias->event->name) != 0 ? alias->name : alias->event->name;
-}
-
-/* The PMUs that get the alias. With no machine they are those of the sysfs that it came from. */
-static inline size_t encoding_instances(const struct encoding *alias)
-{
-	return alias->group->pmus.n || !alias->event->instances ? alias->group->pmus.n :
-								  alias->event->instances->n;
-}
-
-static inline const char *encoding_instance(const struct encoding *alias, size_t index)
-{
-	return alias->group->pmus.n ? alias->group->pmus.v[index]->name :
-				      alias->event->instances->v[index];
-}
-
-/* It is written, or the kernel has one of its name. */
-static inline bool encoding_is_usable(const struct encoding *alias)
-{
-	return !alias->left_out || alias->left_out == REASON_KERNEL_HAS;
-}
-
-/* Why the alias is not written, or NULL. */
-static inline const char *encoding_left_out(const struct encoding *alias)
-{
-	return alias->left_out && alias->why ? alias->why : reason_phrase(alias->left_out);
-}
-
-struct encodings {
-	struct encoding **v;
-	size_t n, cap;
-};
+/* The aliases of a machine. An alias is an encoding that has the name of a file. */
 
 struct tree {
 	const struct machine *machine;
@@ -88,5 +18,48 @@ struct tree {
 	uint32_t words;
 	struct tally tally;
 };
+
+/* In the list's letter case, unless --plain-names has changed more than that. */
+static inline const char *alias_source_name(const struct encoding *alias)
+{
+	return strcasecmp(alias->name, alias->event->name) != 0 ? alias->name : alias->event->name;
+}
+
+struct tree_options {
+	/* Globs for "name" or "pmu/name". None selects every event. */
+	struct strings only;
+	bool plain_names;
+	bool period;
+	/* With this, events are corrected or left out for what that CPU's driver would do. */
+	const char *cpuid;
+	/* Whole config words in place of terms, for readers that misread fields. */
+	bool whole_words;
+	/*
+	 * Leave an event out when nothing says what PMUs there are, rather than keep it unencoded.
+	 */
+	bool needs_pmu;
+	/*
+	 * perf reads every alias of every PMU, in quadratic time. With this, a PMU of several
+	 * instances gets only what @only or @with matches, or @named has in lower case.
+	 */
+	bool spare_instances;
+	struct strings with;
+	struct map named;
+};
+
+/*
+ * Encodes each event, and gives it the name of a file in each of its PMUs. What is left out is
+ * marked in the tree, not reported: aliases_report() does that, for the commands that want it.
+ */
+void tree_build(struct arena *arena, const struct rules *rules, const struct list *list,
+		const struct machine *machine, const struct tree_options *options,
+		struct tree *tree);
+/* A warning for each alias that does not fit and each missing PMU; a note for each known fault. */
+void aliases_report(struct ctx *ctx, const struct encodings *aliases);
+/* For an event that the user is about to count. */
+void alias_report_caveat(struct ctx *ctx, const struct encoding *alias);
+
+bool alias_is_selected(struct arena *arena, const struct strings *globs,
+		       const struct encoding *alias);
 
 #endif

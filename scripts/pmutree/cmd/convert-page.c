@@ -22,7 +22,7 @@ static int add_selection(struct ctx *ctx, struct job *job, const struct selectio
 	page_add_model(&job->page,
 		       model->name ? model->name :
 				     path_base(selection->registry->sources.v[0].path),
-		       model->arch, &table);
+		       model->arch, &table, selection->tree.tally.selected);
 	vec_each(file, &selection->loaded.list.files)
 		vec_push(lasting, &job->sources.files,
 			 (struct list_file){ arena_strdup(lasting, file->path), file->format });

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "encode/decode.h"
 #include "cmd/cmd.h"
 #include "review/check.h"
 #include "ui/print.h"

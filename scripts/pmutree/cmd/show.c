@@ -127,7 +127,7 @@ static void suggest(struct ctx *ctx, const struct metric_table *table, const cha
 		slash ? arena_copy(ctx->arena, slash + 1, strcspn(slash + 1, "/")) : wanted;
 	struct strings names = {};
 
-	vec_each(alias, &table->tree->aliases)
+	vec_each(alias, table->events)
 		vec_push(ctx->arena, &names, (*alias)->name);
 	vec_each(formula, &table->formulas)
 		vec_push(ctx->arena, &names, (*formula)->name);

@@ -78,7 +78,7 @@ static struct formulas of_running_cores(const struct metric_table *table, struct
 	struct formulas running = {};
 
 	vec_each(formula, &formulas)
-		if (!pmu_is_off(pmus_find(&table->tree->machine->pmus, (*formula)->metric->pmu)))
+		if (!pmu_is_off(pmus_find(&table->machine->pmus, (*formula)->metric->pmu)))
 			vec_push(table->arena, &running, *formula);
 	return running.n ? running : formulas;
 }

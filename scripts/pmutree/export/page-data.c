@@ -178,13 +178,13 @@ static void put_metric(struct sheet *sheet, struct formula *formula)
 }
 
 void page_add_model(struct page *page, const char *name, const char *arch,
-		    struct metric_table *table)
+		    struct metric_table *table, size_t selected)
 {
 	struct sheet sheet = { page, table, table->arena };
 	struct formulas formulas = {};
 	struct encodings aliases = {};
 
-	vec_each(alias, &table->tree->aliases) {
+	vec_each(alias, table->events) {
 		if ((*alias)->left_out == REASON_REPEATED ||
 		    ((*alias)->event->optional && !encoding_is_usable(*alias)))
 			continue;
@@ -212,7 +212,7 @@ void page_add_model(struct page *page, const char *name, const char *arch,
 		put_metric(&sheet, *formula);
 	json_close(&page->out);
 	json_close(&page->out);
-	page->tally.selected += table->tree->tally.selected;
+	page->tally.selected += selected;
 }
 
 void page_begin(struct arena *arena, struct page *page)

@@ -21,7 +21,7 @@ struct page {
 void page_begin(struct arena *arena, struct page *page);
 /* The page copies what it keeps, so the model may then be freed. */
 void page_add_model(struct page *page, const char *name, const char *arch,
-		    struct metric_table *table);
+		    struct metric_table *table, size_t selected);
 struct bytes page_end(struct page *page);
 
 /* The step of page_end() that puts the data, the style and the scripts in the HTML. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/search.h"
 
-#include "alias/fit.h"
+#include "alias/tree.h"
 #include "util/text.h"
 
 bool search_may_be_words(const struct strings *operands)

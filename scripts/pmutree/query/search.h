@@ -3,6 +3,7 @@
 #ifndef PMUTREE_QUERY_SEARCH_H
 #define PMUTREE_QUERY_SEARCH_H
 
+#include "alias/tree.h"
 #include "metric/metrics.h"
 
 struct search_terms {

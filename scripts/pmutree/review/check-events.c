@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What only the driver or a correction can tell of an event. */
-#include "alias/fit.h"
+#include "alias/tree.h"
 #include "review/check.h"
 
 #include "model/checks.h"
@@ -82,7 +82,7 @@ void check_events(struct ctx *ctx, const struct metric_table *table, const struc
 		if (listing->kind == LISTING_COUNTERS)
 			*map_slot(ctx->arena, &counts, listing->pmu) =
 				(void *)keys_text(&listing->keys, "CountersNumGeneric");
-	vec_each(alias, &table->tree->aliases) {
+	vec_each(alias, table->events) {
 		const struct event *event = (*alias)->event;
 
 		check_counter(ctx, &counts, event);

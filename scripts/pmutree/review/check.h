@@ -6,7 +6,7 @@
 #include "db/source.h"
 #include "metric/metrics.h"
 
-/* Questions about encoded events. The commands print the answers. */
+/* Finds the faults of lists. */
 
 /*
  * The checks that need a whole tree, or a whole mapfile. The others run while reading and encoding.
@@ -32,18 +32,5 @@ struct findings {
 
 /* Emits those of @new that @old does not have, wherever they stand in their files. */
 void baseline_subtract(struct ctx *ctx, struct findings old, struct findings new);
-
-/*
- * Several registers may share config1. This is the format without those that the events with this
- * config's code do not use.
- */
-struct format decode_format(struct arena *arena, const struct encodings *candidates,
-			    const struct format *format, const uint64_t *config);
-/* The terms that give these config words. @stray gets the bits that lie in no field. */
-struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
-			  uint64_t *stray);
-/* The aliases with exactly these words, or else the few nearest. Returns whether they are exact. */
-bool decode_events(struct arena *arena, const struct encodings *candidates,
-		   const struct format *format, const uint64_t *config, struct encodings *found);
 
 #endif

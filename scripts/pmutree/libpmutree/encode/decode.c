@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "review/check.h"
+#include "encode/decode.h"
 #include "util/text.h"
 
 #define NEAREST 3

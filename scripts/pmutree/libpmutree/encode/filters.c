@@ -3,7 +3,7 @@
  * Intel's uncore drivers pass a filter on only for the events that they know to use it. For any
  * other event they clear it without an error, and the count is then not the one that was asked for.
  */
-#include "alias/fit.h"
+#include "encode/encode.h"
 #include "pmu/cpuid.h"
 #include "util/text.h"
 

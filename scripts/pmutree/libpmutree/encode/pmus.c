@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which of a machine's PMUs an event belongs to. */
-#include "alias/fit.h"
+#include "encode/encode.h"
 #include "util/pattern.h"
 #include "util/text.h"
 

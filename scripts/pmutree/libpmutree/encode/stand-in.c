@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Moves an event to a general counter on a machine that lacks its fixed one, as guests often do. */
-#include "alias/fit.h"
+#include "encode/encode.h"
+#include "util/text.h"
 
 /* Every x86 core driver has this alias and no list does, so it marks a kernel's own PMU. */
 #define KERNELS_ALIAS "cpu-cycles"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Proves that an event's terms exist on its PMU and fit their bits, and puts them in order. */
-#include "alias/fit.h"
+#include "encode/encode.h"
 #include "util/text.h"
 
 static const struct field *find_field(const struct rules *rules, const struct format *format,

@@ -46,7 +46,7 @@ static const struct counters *counters_of(struct plan *plan, const struct pmu *p
 		counters->general = BIT(count) - 1;
 		return counters;
 	}
-	vec_each(encoding, &table->tree->aliases) {
+	vec_each(encoding, table->events) {
 		uint64_t mask;
 
 		if (!(*encoding)->encoded || !group_has((*encoding)->group, pmu))

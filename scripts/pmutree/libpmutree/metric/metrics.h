@@ -2,8 +2,8 @@
 #ifndef PMUTREE_METRIC_METRICS_H
 #define PMUTREE_METRIC_METRICS_H
 
-#include "alias/tree.h"
 #include "db/corrections.h"
+#include "encode/encode.h"
 #include "metric/expr.h"
 #include "metric/rules.h"
 #include "pmu/rules.h"
@@ -53,7 +53,9 @@ struct formulas {
 
 struct metric_table {
 	struct arena *arena;
-	const struct tree *tree;
+	const struct machine *machine;
+	/* The model's events on that machine. */
+	const struct encodings *events;
 	const struct rules *rules;
 	const struct corrections *corrections;
 	enum correcting correcting;

@@ -44,7 +44,7 @@ static const char *why_unsupported(const struct walk *walk, const struct formula
 		return walk_unsupported(walk);
 	if (isnan(formula->scale))
 		return "its ScaleUnit does not start with a number";
-	if (walk->unknown && walk->table->tree->machine->origin == MACHINE_SYSFS &&
+	if (walk->unknown && walk->table->machine->origin == MACHINE_SYSFS &&
 	    !isnan(walk->topology.system_wide))
 		return arena_printf(arena, "the machine does not give #%s", walk->unknown);
 	vec_each(reference, &walk->references) {
@@ -133,7 +133,7 @@ static struct strings pmus_of(struct metric_table *table, const struct formula *
 
 	vec_each(reference, &walk->references)
 		any_core |= (*reference)->any_core;
-	vec_each(pmu, &table->tree->machine->pmus)
+	vec_each(pmu, &table->machine->pmus)
 		if (pmu->core && any_core && !strcmp(formula->metric->pmu, CORE_PMU))
 			vec_push(table->arena, &cores, pmu->name);
 	return cores.n > 1 ? cores : (struct strings){ (const char **)&formula->metric->pmu, 1, 1 };

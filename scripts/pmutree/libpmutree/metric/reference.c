@@ -4,7 +4,7 @@
  * NAME@TERMS@MODIFIERS or PMU@NAME,TERMS@MODIFIERS. Its event is looked for in the lists, among the
  * kernel's aliases, and among the names that every perf knows. Terms are parsed and encoded anew.
  */
-#include "alias/fit.h"
+#include "encode/encode.h"
 #include "metric/metrics.h"
 #include "util/text.h"
 
@@ -77,7 +77,7 @@ static struct pmu_groups groups_named(const struct search *search, const char *p
 
 	if (known)
 		return *known;
-	groups = encode_find_pmus(search->arena, table->rules, table->tree->machine,
+	groups = encode_find_pmus(search->arena, table->rules, table->machine,
 				  &(struct event){ .pmu = pmu }, false, &(struct encoding){});
 	groups = groups.v[0].pmus.n ? groups : (struct pmu_groups){};
 	if (!table->settled)
@@ -93,7 +93,7 @@ static const struct pmu_group *home_core(const struct search *search)
 
 	if (groups.n && groups.v[0].pmus.v[0]->core)
 		return groups.v;
-	vec_each(pmu, &search->table->tree->machine->pmus)
+	vec_each(pmu, &search->table->machine->pmus)
 		if (pmu->core && !pmu_is_off(pmu))
 			return groups_named(search, pmu->name).v;
 	return NULL;
@@ -193,7 +193,7 @@ static bool encode(struct search *search, struct event event, const struct pmu_g
 	if (own->unusable)
 		return refuse(search, false, fault_text(search->arena, own->fault));
 	if (own_encoding->left_out)
-		return refuse(search, table->tree->machine->origin == MACHINE_DESCRIBED,
+		return refuse(search, table->machine->origin == MACHINE_DESCRIBED,
 			      own_encoding->why);
 	if (parameter)
 		return refuse(
@@ -282,7 +282,7 @@ static bool find_in_perf(struct search *search, const struct pmu_group *core)
 		return false;
 	if (!core)
 		return refuse(search, false, "the machine has no core PMU");
-	vec_each(pmu, &table->tree->machine->pmus)
+	vec_each(pmu, &table->machine->pmus)
 		cores += pmu->core;
 	return leave_to_perf(
 		search, cores > 1 ? core :
@@ -297,7 +297,7 @@ static bool find_anywhere(struct search *search)
 	bool found = find_in_lists(search, NULL) || (core && find_in_driver(search, core)) ||
 		     find_in_perf(search, core);
 
-	vec_each(pmu, &search->table->tree->machine->pmus) {
+	vec_each(pmu, &search->table->machine->pmus) {
 		const struct pmu_group *group;
 
 		if (found || pmu->core ||
@@ -312,7 +312,7 @@ static bool find_anywhere(struct search *search)
 static bool find_on_pmu(struct search *search)
 {
 	const struct metric_table *table = search->table;
-	const enum machine_origin origin = table->tree->machine->origin;
+	const enum machine_origin origin = table->machine->origin;
 	const struct pmu_group *group = group_of(search, search->pmu);
 	const bool is_drivers =
 		metric_rule(table->metric_rules, RULES_DRIVER_PMUS, search->pmu, NULL);
@@ -355,7 +355,7 @@ static void use_mean_latency(struct search *search)
 /* Only the newest perf has the term "cpu". Lists use it on the TSC, which is alike on all CPUs. */
 static void share_out(struct search *search)
 {
-	const struct pmu *pmu = pmus_find(&search->table->tree->machine->pmus, search->cpus);
+	const struct pmu *pmu = pmus_find(&search->table->machine->pmus, search->cpus);
 
 	if (pmu && pmu->cpus && text_same(search->pmu, "msr") && text_same(search->event, "tsc"))
 		search->found->share =
@@ -377,7 +377,7 @@ static void find(struct search *search, const char *name)
 	/* Intel's files and older lists name it without its PMU. */
 	if (!split_name(search, strcasecmp(name, "tsc") != 0 ? name : "msr@tsc@"))
 		refuse(search, true, "it is not an event's name, or a PMU with terms");
-	else if (pmu_is_off(pmus_find(&search->table->tree->machine->pmus, search->home)))
+	else if (pmu_is_off(pmus_find(&search->table->machine->pmus, search->home)))
 		refuse(search, false,
 		       arena_printf(search->arena, "all the CPUs of %s are switched off",
 				    search->home));

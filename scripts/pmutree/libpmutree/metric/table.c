@@ -12,11 +12,11 @@ static bool is_for_machine(const struct metric_table *table, const struct metric
 {
 	const char *compat = metric_text(metric, "Compat");
 
-	if (!compat || table->tree->machine->origin == MACHINE_UNKNOWN)
+	if (!compat || table->machine->origin == MACHINE_UNKNOWN)
 		return true;
 	if (pattern_fault(table->arena, compat))
 		return false;
-	vec_each(pmu, &table->tree->machine->pmus)
+	vec_each(pmu, &table->machine->pmus)
 		if (pmu->identifier && pattern_matches(compat, pmu->identifier))
 			return true;
 	return false;
@@ -181,7 +181,7 @@ void metric_table_fill(struct metric_table *table, const struct list *list, bool
 	struct formulas all = {};
 	struct map names = {};
 
-	vec_each(encoding, &table->tree->aliases) {
+	vec_each(encoding, table->events) {
 		const char *name = text_lower(arena, (*encoding)->event->name);
 		struct encodings *named =
 			map_need(arena, &table->encodings, name, struct encodings);

@@ -113,7 +113,7 @@ static double value_of_literal(struct walk *walk, const char *name)
 static double is_cpu(struct walk *walk, const char *pattern)
 {
 	struct arena *arena = walk->table->arena;
-	const struct pmu *pmu = pmus_find(&walk->table->tree->machine->pmus, walk->pmu);
+	const struct pmu *pmu = pmus_find(&walk->table->machine->pmus, walk->pmu);
 	const char *id = pmu && pmu->cpuid ? pmu->cpuid : walk->table->cpuid;
 
 	if (strchr(pattern, '?') || strlen(pattern) > LIMIT_PATTERN)

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_ENCODE_ENCODE_H
+#define PMUTREE_ENCODE_ENCODE_H
+
+#include "encode/encoding.h"
+#include "pmu/rules.h"
+
+/* From an event of a list to the config words that the PMUs of one machine take. */
+
+struct encoder {
+	/* For what it keeps from one event to the next. */
+	struct arena *arena;
+	const struct rules *rules;
+	const struct machine *machine;
+	/* With this, events are corrected or left out for what that CPU's driver would do. */
+	const char *cpuid;
+	/* The terms are to include the list's period. */
+	bool period;
+	/* Leave an event out when nothing says what PMUs there are, rather than keep it unencoded.
+	 */
+	bool needs_pmu;
+	/* From a PMU's name and a Compat to the PMUs that take such events. */
+	struct map destinations;
+};
+
+/* Adds an encoding for each group of PMUs that has the event. One that does not fit says why. */
+void encode_event(struct encoder *encoder, struct arena *arena, const struct event *event,
+		  struct encodings *encodings);
+
+/* Sorts them by name, and leaves out those that lose their name on some PMU to another. */
+void encodings_settle(struct arena *arena, struct encodings *encodings);
+
+/* The steps of encode_event(). */
+
+/* The PMUs that take the event. With none, one empty group, and @encoding says why. */
+struct pmu_groups encode_find_pmus(struct arena *arena, const struct rules *rules,
+				   const struct machine *machine, const struct event *event,
+				   bool needs_pmu, struct encoding *encoding);
+/* Fills in terms, text and config, or marks the encoding as left out. */
+void encode_terms(struct arena *arena, const struct rules *rules, bool period,
+		  struct encoding *encoding);
+/* The bits of config1 that an encoded encoding sets or asks for, and that the driver would drop. */
+uint64_t encode_dropped_bits(const struct rules *rules, const char *cpuid,
+			     const struct encoding *encoding);
+/* Leaves the encoding out if a rule says that there are any. @cpuid may be NULL. */
+void encode_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
+		    struct encoding *encoding);
+/* The event with the encoding that this machine needs for it, or NULL if it needs no other. */
+const struct event *encode_stand_in(struct arena *arena, const struct rules *rules,
+				    const struct encoding *encoding);
+/* Respells an encoded encoding in whole words. Returns how many of them a reader must know. */
+uint32_t encode_whole_words(struct arena *arena, struct encoding *encoding);
+
+#endif
