@@ -17,7 +17,7 @@ objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(lay
 pmutree-util := arena diag file json json-fields json-writer map memfile pattern \
 		text
 pmutree-model := checks dt imc imc-edit keys list metric tally term
-pmutree-pmu := cpuid format host machine rules rules-json sysfs topology
+pmutree-pmu := cpuid cpus format host machine rules rules-json sysfs topology
 pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-names \
 		formats imc-accept imc-json intel-json intel-metrics json-entry json-keys legacy \
 		linux-json partition pmus-json

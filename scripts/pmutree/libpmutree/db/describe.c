@@ -2,6 +2,7 @@
 /* Builds a machine for a model from PMU descriptions. */
 #include "db/load.h"
 #include "model/imc.h"
+#include "pmu/cpus.h"
 #include "read/reader.h"
 #include "util/text.h"
 
@@ -132,22 +133,13 @@ static int add_imc_pmus(struct ctx *ctx, const struct registry *registry, struct
 	return 0;
 }
 
-static uint64_t last_cpu(const char *list)
-{
-	size_t start = list ? strlen(list) : 0;
-
-	while (start && strchr(DIGITS, list[start - 1]))
-		start--;
-	return list ? strtoull(list + start, NULL, 10) : 0;
-}
-
 static void add_cpus(struct arena *arena, const struct model *model, struct machine *machine)
 {
 	static const char *const lists[] = { "online", "possible", "present" };
 	uint64_t last = 0;
 
 	vec_each(pmu, &machine->pmus) {
-		const uint64_t own = last_cpu(pmu->cpus ? pmu->cpus : pmu->cpumask);
+		const uint64_t own = cpus_highest(pmu->cpus ? pmu->cpus : pmu->cpumask);
 
 		last = own > last ? own : last;
 	}

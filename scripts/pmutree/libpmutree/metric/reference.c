@@ -6,6 +6,7 @@
  */
 #include "encode/encode.h"
 #include "metric/metrics.h"
+#include "pmu/cpus.h"
 #include "util/text.h"
 
 /* Those of perf's that choose whose work is counted. */
@@ -359,7 +360,7 @@ static void share_out(struct search *search)
 
 	if (pmu && pmu->cpus && text_same(search->pmu, "msr") && text_same(search->event, "tsc"))
 		search->found->share =
-			(double)cpus_in_list(pmu->cpus) / search->table->topology.cpus_online;
+			(double)cpus_count(pmu->cpus) / search->table->topology.cpus_online;
 	else
 		refuse(search, false,
 		       "its term \"cpu\" is known only for the TSC of one kind of core");

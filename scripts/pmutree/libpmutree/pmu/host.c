@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "pmu/cpuid.h"
+#include "pmu/cpus.h"
 #include "pmu/sysfs.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -115,14 +116,13 @@ static void add_midr(struct arena *arena, const char *id, struct strings *ids)
 
 int sysfs_midrs(struct ctx *ctx, const char *root, const char *cpus, struct strings *ids)
 {
-	*ids = (struct strings){};
-	for (const char *at = cpus; *at && strchr(DIGITS, *at); at += *at != '\0') {
-		char *end;
-		const uint64_t first = strtoull(at, &end, 10);
-		const uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
+	struct cpu_range range;
 
+	*ids = (struct strings){};
+	while (cpus_next(&cpus, &range)) {
 		/* An offline CPU has no registers to show, and neither has any but Arm's. */
-		for (uint64_t cpu = first, absent = 0; cpu <= last && absent < 8; cpu++) {
+		for (uint64_t cpu = range.first, absent = 0; cpu <= range.last && absent < 8;
+		     cpu++) {
 			const char *id;
 
 			if (file_read_value(ctx, root,
@@ -136,7 +136,6 @@ int sysfs_midrs(struct ctx *ctx, const char *root, const char *cpus, struct stri
 			if (id)
 				add_midr(ctx->arena, id, ids);
 		}
-		at = end;
 	}
 	return 0;
 }

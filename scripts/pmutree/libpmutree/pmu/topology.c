@@ -4,26 +4,12 @@
 #include <math.h>
 #include <time.h>
 
+#include "pmu/cpus.h"
 #include "pmu/sysfs.h"
 #include "util/file.h"
 #include "util/text.h"
 
 #define TSC_SAMPLE_NS 10000000
-
-uint64_t cpus_in_list(const char *list)
-{
-	uint64_t count = 0;
-
-	for (const char *at = list; at && *at && strchr(DIGITS, *at); at += *at != '\0') {
-		char *end;
-		const uint64_t first = strtoull(at, &end, 10);
-		const uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
-
-		count += last >= first ? last - first + 1 : 0;
-		at = end;
-	}
-	return count;
-}
 
 static double number_of(const char *text)
 {
@@ -55,8 +41,8 @@ static double different_lists(struct arena *arena, const struct machine *machine
 static void count_cpus(struct arena *arena, const struct machine *machine,
 		       struct topology *topology)
 {
-	const uint64_t online = cpus_in_list(attribute_of(&machine->cpu_files, "online"));
-	const uint64_t present = cpus_in_list(attribute_of(&machine->cpu_files, "present"));
+	const uint64_t online = cpus_count(attribute_of(&machine->cpu_files, "online"));
+	const uint64_t present = cpus_count(attribute_of(&machine->cpu_files, "present"));
 
 	topology->cpus_online = online ? (double)online : NAN;
 	topology->cpus = present ? (double)present : topology->cpus_online;

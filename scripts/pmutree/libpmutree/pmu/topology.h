@@ -25,7 +25,5 @@ int topology_read(struct ctx *ctx, const char *sysfs, const struct machine *mach
 struct topology topology_of_package(const struct topology *topology);
 /* False for a literal that perf does not have. */
 bool topology_literal(const struct topology *topology, const char *name, double *value);
-/* How many a list such as "0-3,8" has. */
-uint64_t cpus_in_list(const char *list);
 
 #endif
