@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -11,8 +10,6 @@
 #include "ui/print.h"
 #include "util/json.h"
 #include "util/text.h"
-
-#define KEPT_MEMORY (32 << 20)
 
 static const struct command *const commands[] = {
 	&cmd_generate, &cmd_overlay, &cmd_install, &cmd_uninstall, &cmd_run,
@@ -101,9 +98,6 @@ int main(int argc, char **argv)
 	if (signal(SIGXFSZ, carry_on) == SIG_IGN)
 		signal(SIGXFSZ, SIG_IGN);
 	child_init();
-	/* Memory is taken and freed by the megabyte for each file; the kernel need not see that. */
-	mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
-	mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
 	diag_init(&diag, checks, NR_CHECKS);
 	diag.print = diag_print;
 	arena_on_exhaustion(exit_out_of_memory);

@@ -139,18 +139,19 @@ static void try_rows(struct comparison *comparison, const struct source *source)
 	struct arena *arena = comparison->arena;
 
 	vec_each(row, &source->rows) {
-		struct strings ids = {};
-		bool exact = false;
+		struct strings variants;
 
 		if (!chooses_list(row))
 			continue;
-		if (row->kind != ROW_IMC)
-			ids = pattern_starts(arena, row->pattern, &exact);
-		for (size_t i = 0; exact && i < ids.n && !text_same(row->arch, "x86"); i++)
-			try_id(comparison, row, ids.v[i]);
-		try_id(comparison, row, pattern_sample(arena, row->pattern, false));
-		if (row->kind != ROW_IMC)
-			try_id(comparison, row, pattern_sample(arena, row->pattern, true));
+		if (row->kind == ROW_IMC) {
+			try_id(comparison, row, pattern_sample(arena, row->pattern, false));
+			continue;
+		}
+		variants = pattern_variants(arena, row->pattern);
+		vec_each(variant, &variants) {
+			try_id(comparison, row, pattern_sample(arena, *variant, false));
+			try_id(comparison, row, pattern_sample(arena, *variant, true));
+		}
 	}
 }
 

@@ -78,8 +78,6 @@ static int read_row(struct loader *loader, const struct row *row, const char *co
 		.in_collection = row->model,
 		.optional = optional,
 		.is_installed = loader->is_installed,
-		.skips_unwanted =
-			row->model && row->kind != ROW_IMC && loader->loaded->list.wanted.n,
 		.pvr = row->pvr,
 		.device_trees = loader->registry->device_trees,
 		.one_kind_of_core = row->type || pmus_find(&loader->loaded->machine.pmus, CORE_PMU),

@@ -36,10 +36,10 @@ void source_index(struct arena *arena, struct source *source)
 
 	source->by_id = source->by_name = (struct map){};
 	vec_each(row, &source->rows) {
-		const struct strings keys =
-			row->pattern ? cpuid_pattern_keys(arena, row->arch, row->pattern) :
-				       (struct strings){};
+		struct strings keys = {};
 
+		if (row->pattern)
+			keys = cpuid_pattern_keys(arena, row->arch, row->pattern);
 		source->kinds |= BIT(row->kind);
 		vec_each(key, &keys)
 			file_under(arena, &source->by_id, *key, row);

@@ -98,11 +98,14 @@ struct strings cpuid_pattern_keys(struct arena *arena, const char *arch, const c
 {
 	struct strings keys = {};
 	uint64_t midr;
-	bool exact;
 
-	if (!arch || !text_starts(arch, "arm") || !hex_id(pattern, &midr))
-		return pattern_starts(arena, pattern, &exact);
-	vec_push(arena, &keys, midr_key(arena, midr));
+	if (arch && text_starts(arch, "arm") && hex_id(pattern, &midr)) {
+		vec_push(arena, &keys, midr_key(arena, midr));
+		return keys;
+	}
+	keys = pattern_variants(arena, pattern);
+	vec_each(key, &keys)
+		*key = text_lower(arena, arena_copy(arena, *key, pattern_plain_length(*key)));
 	return keys;
 }
 

@@ -24,24 +24,7 @@ struct unreads {
 	size_t n, cap;
 };
 
-/* Readers respell some names, but never the part after the last dot. */
-static bool may_be_wanted(const struct reader *reader, const char *path)
-{
-	struct arena scratch = {};
-	struct bytes content;
-	bool found;
-
-	if (!reader->list->wanted.n || !reader->skips_unwanted || !text_ends(path, ".json"))
-		return true;
-	found = file_read(MUTED(&scratch), path, LIMIT_FILE_BYTES, &content);
-	vec_each(name, &reader->list->wanted)
-		found = found || strcasestr(content.data,
-					    strrchr(*name, '.') ? strrchr(*name, '.') + 1 : *name);
-	arena_free(&scratch);
-	return found;
-}
-
-static int read_whole_file(struct reader *reader, const char *path, struct unreads *unreads)
+static int read_file(struct reader *reader, const char *path, struct unreads *unreads)
 {
 	struct arena *arena = reader->ctx->arena;
 	struct input input;
@@ -62,11 +45,6 @@ static int read_whole_file(struct reader *reader, const char *path, struct unrea
 	}
 	input_close(&input);
 	return err;
-}
-
-static int read_file(struct reader *reader, const char *path, struct unreads *unreads)
-{
-	return may_be_wanted(reader, path) ? read_whole_file(reader, path, unreads) : 0;
 }
 
 static int report_unread(struct ctx *ctx, const struct unreads *unreads, bool beside_lists)
@@ -215,8 +193,7 @@ static int read_dir(struct reader *reader, const char *path, enum folder_kind ki
 			err |= read_dir(reader, entry->path, FOLDER_PMU);
 	}
 	err |= read_pmu_dirs(reader, &pmus);
-	return err | report_unread(ctx, &unreads,
-				   reader->list->files.n > files_before || reader->skips_unwanted);
+	return err | report_unread(ctx, &unreads, reader->list->files.n > files_before);
 }
 
 static int read_lone_file(const struct reader *reader, const char *path)

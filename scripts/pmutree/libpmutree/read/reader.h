@@ -65,8 +65,7 @@ struct reader {
 	bool optional;
 	/* The list is an upstream's that came with pmutree, so its user cannot correct it. */
 	bool is_installed;
-	/* See the list's @wanted. */
-	bool skips_unwanted;
+
 	/* The last Unit that was met, and its PMU. Lists keep a unit's events together. */
 	const char *last_unit, *last_unit_pmu;
 	/* Which of a partition's catalogs to read. */

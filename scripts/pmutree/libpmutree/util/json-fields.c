@@ -7,27 +7,17 @@
 
 int json_key_find(const struct json_key *keys, size_t count, const char *name)
 {
-	/*
-	 * Where a name of this shape was last found. Lists repeat a few keys half a million times.
-	 */
-	static _Thread_local uint8_t last_found[256];
-	size_t length = strlen(name);
-	uint8_t *guess = &last_found[(uint8_t)(length * 31 + (size_t)name[0] * 7 +
-					       (size_t)name[length / 2])];
+	size_t length;
 
-	if (*guess < count && keys[*guess].length == length &&
-	    !memcmp(keys[*guess].name, name, length))
-		return *guess;
-	for (; isspace((uint8_t)*name); length--)
+	while (isspace((uint8_t)*name))
 		name++;
+	length = strlen(name);
 	while (length && isspace((uint8_t)name[length - 1]))
 		length--;
-	for (size_t i = 0; i < count; i++) {
-		if (keys[i].length == length && !strncasecmp(keys[i].name, name, length)) {
-			*guess = (uint8_t)i;
+	for (size_t i = 0; i < count; i++)
+		if (keys[i].length == length && !((*keys[i].name ^ *name) & ~0x20) &&
+		    !strncasecmp(keys[i].name, name, length))
 			return (int)i;
-		}
-	}
 	return -1;
 }
 

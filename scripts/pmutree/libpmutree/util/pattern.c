@@ -1,38 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/pattern.h"
 
+#include <errno.h>
 #include <regex.h>
 
 #include "util/text.h"
 
 #define PATTERN_FLAGS (REG_EXTENDED | REG_ICASE)
 #define PATTERN_SPECIALS "\\^$.[]()|*+?{}"
-#define MOST_STARTS 64
+#define REPEATS "*?{+"
 
-/* The choices of "(3C|45)" or "[ABC]" at the start of the text. Returns its length, or 0. */
-static size_t plain_choices(struct arena *arena, const char *text, struct strings *choices)
-{
-	const bool group = *text == '(';
-	const size_t inside =
-		group || *text == '[' ? strspn(text + 1, group ? ALNUM "|" : ALNUM) : 0;
-
-	if (!inside || text[1 + inside] != (group ? ')' : ']'))
-		return 0;
-	for (size_t at = 1, length; at <= inside + group; at += length + group) {
-		length = group ? strcspn(text + at, "|)") : 1;
-		vec_push(arena, choices, arena_copy(arena, text + at, length));
-	}
-	return inside + 2;
-}
-
+/* Whether a '|' may stand outside all parentheses. */
 static bool has_outer_choice(const char *pattern)
 {
+	bool in_bracket = false;
 	int depth = 0;
 
-	/* In a bracket or after a backslash a parenthesis is none, so the depth is not known. */
-	if (strchr(pattern, '\\') || text_glob("*[[]*[()]*]*", pattern))
-		return strchr(pattern, '|');
 	for (const char *c = pattern; *c; c++) {
+		in_bracket |= *c == '[';
+		/* After a backslash or a bracket, a parenthesis may be a plain character. */
+		if (*c == '\\' || (in_bracket && *c == '('))
+			return strchr(c, '|');
 		depth += (*c == '(') - (*c == ')');
 		if (*c == '|' && depth <= 0)
 			return true;
@@ -40,42 +28,71 @@ static bool has_outer_choice(const char *pattern)
 	return false;
 }
 
-static const char *joined(struct arena *arena, const char *start, const char *end)
+static bool is_repeated(const char *after)
 {
-	char *text = arena_raw(arena, strlen(start) + strlen(end) + 1);
-
-	memcpy(stpcpy(text, start), end, strlen(end) + 1);
-	return text;
+	return *after && strchr(REPEATS, *after);
 }
 
-struct strings pattern_starts(struct arena *arena, const char *pattern, bool *exact)
+/* The length of "(3C|45)" or "[ABC]" at the start of the text, or 0. */
+static size_t choices_length(const char *text)
 {
-	const char *rest = text_lower(arena, pattern + (*pattern == '^'));
-	struct strings starts = {};
+	const bool group = *text == '(';
+	size_t inside;
 
-	vec_push(arena, &starts, "");
-	while (*rest && !has_outer_choice(pattern)) {
-		size_t length = strcspn(rest, PATTERN_SPECIALS);
-		struct strings choices = {}, longer = {};
+	if (!group && *text != '[')
+		return 0;
+	inside = strspn(text + 1, group ? ALNUM "|" : ALNUM);
+	if (!inside || text[1 + inside] != (group ? ')' : ']') || is_repeated(text + inside + 2))
+		return 0;
+	return inside + 2;
+}
 
-		/* A repeat applies to the last character alone. */
-		if (length > 1 && rest[length] && strchr("*?{+", rest[length]))
-			length--;
-		if (length)
-			vec_push(arena, &choices, arena_copy(arena, rest, length));
-		else
-			length = plain_choices(arena, rest, &choices);
-		if (!length || (rest[length] && strchr("*?{+", rest[length])) ||
-		    starts.n * choices.n > MOST_STARTS)
-			break;
-		vec_each(start, &starts)
-			vec_each(choice, &choices)
-				vec_push(arena, &longer, joined(arena, *start, *choice));
-		starts = longer;
-		rest += length;
+/* Steps through those choices. *@choice starts as NULL. */
+static bool next_choice(const char *choices, const char **choice, size_t *length)
+{
+	const bool group = *choices == '(';
+	const char *after = *choice ? *choice + *length : choices;
+
+	*choice = after + (group || !*choice);
+	if (*after == ')' || **choice == ']')
+		return false;
+	*length = group ? strcspn(*choice, "|)") : 1;
+	return true;
+}
+
+size_t pattern_plain_length(const char *pattern)
+{
+	const size_t length = strcspn(pattern, PATTERN_SPECIALS);
+
+	if (strchr(pattern, '|') && has_outer_choice(pattern))
+		return 0;
+	return length - (length && is_repeated(pattern + length));
+}
+
+static bool is_plain(const char *pattern)
+{
+	while (*(pattern += strcspn(pattern, PATTERN_SPECIALS))) {
+		if (!choices_length(pattern))
+			return false;
+		pattern += choices_length(pattern);
 	}
-	*exact = !*rest;
-	return starts;
+	return true;
+}
+
+struct strings pattern_variants(struct arena *arena, const char *pattern)
+{
+	const char *choices = pattern + pattern_plain_length(pattern), *choice = NULL;
+	const char *rest = choices + choices_length(choices);
+	struct strings variants = {};
+	size_t length;
+
+	while (rest != choices && next_choice(choices, &choice, &length))
+		vec_push(arena, &variants,
+			 arena_printf(arena, "%.*s%.*s%s", (int)(choices - pattern), pattern,
+				      (int)length, choice, rest));
+	if (!variants.n)
+		vec_push(arena, &variants, pattern);
+	return variants;
 }
 
 /* regcomp() copies what is repeated, so nested repeats multiply its time and memory. */
@@ -103,24 +120,36 @@ static bool repeats_too_much(const char *pattern)
 	return copies > LIMIT_PATTERN_REPEATS;
 }
 
+static int compile(regex_t *regex, const char *pattern)
+{
+	int code;
+
+	errno = 0;
+	code = regcomp(regex, pattern, PATTERN_FLAGS);
+	/* glibc has no one code for this, and may even go on without what it could not allocate. */
+	if (errno != ENOMEM)
+		return code;
+	if (!code)
+		regfree(regex);
+	out_of_memory();
+}
+
 const char *pattern_fault(struct arena *arena, const char *pattern)
 {
 	char cause[100];
 	regex_t regex;
-	bool exact;
 	int code;
 
 	if (strlen(pattern) > LIMIT_PATTERN)
 		return arena_printf(arena, "is longer than the limit of %d bytes", LIMIT_PATTERN);
-	pattern_starts(arena, pattern, &exact);
-	if (exact)
+	if (is_plain(pattern))
 		return NULL;
 	if (repeats_too_much(pattern))
 		return arena_printf(arena, "repeats more than the limit of %d times",
 				    LIMIT_PATTERN_REPEATS);
 	if (text_glob("*\\\\[1-9]*", pattern))
 		return "has a back-reference";
-	code = regcomp(&regex, pattern, PATTERN_FLAGS);
+	code = compile(&regex, pattern);
 	if (!code) {
 		regfree(&regex);
 		return NULL;
@@ -135,26 +164,47 @@ static bool regex_matches(const char *pattern, const char *text)
 	regex_t regex;
 	bool matches;
 
-	if (regcomp(&regex, pattern, PATTERN_FLAGS))
+	if (compile(&regex, pattern))
 		return false;
 	matches = !regexec(&regex, text, 1, &match, 0) && !match.rm_so && !text[match.rm_eo];
 	regfree(&regex);
+	if (errno == ENOMEM)
+		out_of_memory();
 	return matches;
 }
 
+/* Most patterns are plain text and choices of it, and compiling one costs as much as 50 events. */
 bool pattern_matches(const char *pattern, const char *text)
 {
-	struct arena scratch = {};
-	bool exact, found = false;
-	struct strings starts;
+	const char *at = pattern, *rest = text;
 
-	if (!pattern[strcspn(pattern, PATTERN_SPECIALS)])
-		return !strcasecmp(pattern, text);
-	starts = pattern_starts(&scratch, pattern, &exact);
-	vec_each(start, &starts)
-		found |= !strncasecmp(*start, text, strlen(*start) + exact);
-	arena_free(&scratch);
-	return found && (exact || regex_matches(pattern, text));
+	for (;;) {
+		const size_t plain = pattern_plain_length(at);
+		const char *choice = NULL;
+		size_t length, taken = 0, matching = 0;
+
+		if (strncasecmp(at, rest, plain) != 0)
+			return false;
+		at += plain;
+		rest += plain;
+		if (!*at)
+			return !*rest;
+		if (!choices_length(at) || (!plain && has_outer_choice(at)))
+			break;
+		while (next_choice(at, &choice, &length)) {
+			if (!strncasecmp(choice, rest, length)) {
+				taken = length;
+				matching++;
+			}
+		}
+		if (!matching)
+			return false;
+		if (matching > 1)
+			break;
+		at += choices_length(at);
+		rest += taken;
+	}
+	return regex_matches(pattern, text);
 }
 
 struct sampler {

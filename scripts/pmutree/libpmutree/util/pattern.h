@@ -11,10 +11,9 @@ const char *pattern_fault(struct arena *arena, const char *pattern);
 bool pattern_matches(const char *pattern, const char *text);
 /* A text that matches, made of the pattern's first choices or its @last. NULL if none is found. */
 const char *pattern_sample(struct arena *arena, const char *pattern, bool last);
-/*
- * Texts in lower case, one of which every match starts with. *@exact says that they are all its
- * matches. Compiling a pattern costs more than parsing many events, and these spare most of it.
- */
-struct strings pattern_starts(struct arena *arena, const char *pattern, bool *exact);
+/* How much of the pattern is plain text that every match starts with. */
+size_t pattern_plain_length(const char *pattern);
+/* The pattern with each choice in place of a "(3C|45)" that follows that text, or else itself. */
+struct strings pattern_variants(struct arena *arena, const char *pattern);
 
 #endif
