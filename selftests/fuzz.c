@@ -249,7 +249,6 @@ int LLVMFuzzerInitialize(UNUSED int *argc, UNUSED char ***argv)
 	while (!text_same(targets[target].name, getenv("FUZZ_TARGET")))
 		require(++target < ARRAY_SIZE(targets));
 	diag_init(&diag, checks, NR_CHECKS);
-	json_init();
 	require(!read_rules(&ctx, path_join(&lasting, getenv("FUZZ_PMUS"), "rules.json"), &rules));
 	describe(&ctx, "x86/core-skl.json", &machine.pmus);
 	describe(&ctx, "x86/uncore-snb.json", &machine.pmus);

@@ -104,7 +104,7 @@ def pattern(text):
     "semicolons": ("mapfile.csv", "#\na;v1;b;core\n", ":2:", "not semicolons"),
     "nesting": ("a.json", "[" * 40 + "]" * 40, ":1:", "limit of 32"),
     "endless nesting": ("a.json", "[" * 100000, ":1:", "limit of 32"),
-    "many values": ("a.json", lambda: "[" + "0," * 12000000 + "0]", ":1:", "limit of 160 MiB"),
+    "many values": ("a.json", lambda: "[" + "0," * 12000000 + "0]", ":1:", "limit of 3000000"),
     "many events": ("a.json", lambda: json.dumps([{"EventName": f"E{i}", "UMask": "1"}
                                                   for i in range(250001)]),
                     ":1:", "limit of 250000"),

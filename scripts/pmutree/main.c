@@ -8,7 +8,6 @@
 #include "os/child.h"
 #include "os/report.h"
 #include "ui/print.h"
-#include "util/json.h"
 #include "util/text.h"
 
 static const struct command *const commands[] = {
@@ -101,7 +100,6 @@ int main(int argc, char **argv)
 	diag_init(&diag, checks, NR_CHECKS);
 	diag.print = diag_print;
 	arena_on_exhaustion(exit_out_of_memory);
-	json_init();
 	print_init();
 	status = dispatch(&ctx, argc, argv);
 	if (fflush(stdout) || ferror(stdout)) {

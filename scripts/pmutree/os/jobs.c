@@ -15,7 +15,7 @@ struct piece {
 	bool done;
 };
 
-struct pool {
+struct crew {
 	const struct jobs *jobs;
 	struct ctx *ctx;
 	struct piece *pieces;
@@ -27,51 +27,51 @@ struct pool {
 	int err;
 };
 
-static void flush(struct pool *pool)
+static void flush(struct crew *crew)
 {
-	struct arena *arena = pool->ctx->arena;
-	const struct jobs *jobs = pool->jobs;
+	struct arena *arena = crew->ctx->arena;
+	const struct jobs *jobs = crew->jobs;
 
-	if (pool->progress)
+	if (crew->progress)
 		fputs(ERASE_LINE, stderr);
-	for (; pool->flushed < jobs->count && pool->pieces[pool->flushed].done; pool->flushed++) {
-		struct diag *diag = &pool->pieces[pool->flushed].diag;
+	for (; crew->flushed < jobs->count && crew->pieces[crew->flushed].done; crew->flushed++) {
+		struct diag *diag = &crew->pieces[crew->flushed].diag;
 
 		vec_each(message, &diag->held)
-			if (map_add(arena, &pool->said,
+			if (map_add(arena, &crew->said,
 				    arena_printf(arena, "%s:%" PRIu32 ":%s",
 						 message->loc.file ? message->loc.file : "",
 						 message->loc.line, message->text)))
-				diag_emit(pool->ctx->diag, message);
+				diag_emit(crew->ctx->diag, message);
 		arena_free(&diag->arena);
 	}
-	if (pool->progress && pool->flushed < jobs->count)
-		fprintf(stderr, "[%zu/%zu] %.60s", pool->flushed + 1, jobs->count,
-			text_visible(arena, jobs->name(pool->flushed, jobs->data)));
+	if (crew->progress && crew->flushed < jobs->count)
+		fprintf(stderr, "[%zu/%zu] %.60s", crew->flushed + 1, jobs->count,
+			text_visible(arena, jobs->name(crew->flushed, jobs->data)));
 }
 
 static void *work(void *data)
 {
-	struct pool *pool = data;
+	struct crew *crew = data;
 
-	pthread_mutex_lock(&pool->lock);
-	while (pool->started < pool->jobs->count) {
-		const size_t index = pool->started++;
-		struct piece *piece = &pool->pieces[index];
+	pthread_mutex_lock(&crew->lock);
+	while (crew->started < crew->jobs->count) {
+		const size_t index = crew->started++;
+		struct piece *piece = &crew->pieces[index];
 		struct arena arena = {};
 		int err;
 
-		piece->diag = diag_holder(pool->ctx->diag);
-		pthread_mutex_unlock(&pool->lock);
-		err = pool->jobs->run(&(struct ctx){ &arena, &piece->diag }, index,
-				      pool->jobs->data);
+		piece->diag = diag_holder(crew->ctx->diag);
+		pthread_mutex_unlock(&crew->lock);
+		err = crew->jobs->run(&(struct ctx){ &arena, &piece->diag }, index,
+				      crew->jobs->data);
 		arena_free(&arena);
-		pthread_mutex_lock(&pool->lock);
-		pool->err |= err;
+		pthread_mutex_lock(&crew->lock);
+		crew->err |= err;
 		piece->done = true;
-		flush(pool);
+		flush(crew);
 	}
-	pthread_mutex_unlock(&pool->lock);
+	pthread_mutex_unlock(&crew->lock);
 	return NULL;
 }
 
@@ -85,22 +85,22 @@ static size_t usable_cpus(void)
 int jobs_run(struct ctx *ctx, const struct jobs *jobs)
 {
 	const size_t wanted = jobs->threads ? jobs->threads : usable_cpus();
-	struct pool pool = { .jobs = jobs,
+	struct crew crew = { .jobs = jobs,
 			     .ctx = ctx,
-			     .pieces = arena_zeroed(ctx->arena, jobs->count * sizeof(*pool.pieces)),
+			     .pieces = arena_zeroed(ctx->arena, jobs->count * sizeof(*crew.pieces)),
 			     .progress = jobs->name && jobs->count > 1 && isatty(STDERR_FILENO) &&
 					 !text_same(getenv("TERM"), "dumb") };
 	pthread_t *helpers = arena_zeroed(ctx->arena, jobs->count * sizeof(*helpers));
 	size_t started = 0;
 
-	pthread_mutex_init(&pool.lock, NULL);
+	pthread_mutex_init(&crew.lock, NULL);
 	/* This thread works too, so a helper that cannot start only costs time. */
 	while (started + 1 < wanted && started + 1 < jobs->count &&
-	       !pthread_create(&helpers[started], NULL, work, &pool))
+	       !pthread_create(&helpers[started], NULL, work, &crew))
 		started++;
-	work(&pool);
+	work(&crew);
 	while (started)
 		pthread_join(helpers[--started], NULL);
-	pthread_mutex_destroy(&pool.lock);
-	return pool.err;
+	pthread_mutex_destroy(&crew.lock);
+	return crew.err;
 }

@@ -13,10 +13,39 @@
 
 struct arena_block {
 	struct arena_block *older;
+	/* Its neighbour in a pool, and the pointer that leads to it there. NULL outside any. */
+	struct arena_block *pool_next, **pool_link;
+	void (*release)(void *held);
 	uint64_t data[];
 };
 
 static void (*last_resort)(void);
+/* The pool of the library call that this thread is in, or NULL. */
+static _Thread_local struct pool *current_pool;
+
+static void free_block(struct arena_block *block)
+{
+	if (block->pool_link)
+		*block->pool_link = block->pool_next;
+	if (block->pool_next)
+		block->pool_next->pool_link = block->pool_link;
+	if (block->release)
+		block->release(block->data);
+	free(block);
+}
+
+void pool_enter(struct pool *pool)
+{
+	current_pool = pool;
+}
+
+void pool_free(struct pool *pool)
+{
+	for (struct arena_block *block = pool->blocks, *next; block; block = next) {
+		next = block->pool_next;
+		free_block(block);
+	}
+}
 
 void arena_on_exhaustion(void (*handler)(void))
 {
@@ -25,6 +54,11 @@ void arena_on_exhaustion(void (*handler)(void))
 
 _Noreturn void out_of_memory(void)
 {
+	if (current_pool) {
+		/* Before the jump, as what a block holds may point into the stack. */
+		pool_free(current_pool);
+		longjmp(current_pool->escape, 1);
+	}
 	last_resort();
 	__builtin_trap();
 }
@@ -35,9 +69,24 @@ static void *add_block(struct arena *arena, size_t size)
 
 	if (!block)
 		out_of_memory();
-	block->older = arena->blocks;
+	*block = (struct arena_block){ .older = arena->blocks };
 	arena->blocks = block;
+	if (current_pool) {
+		block->pool_link = &current_pool->blocks;
+		block->pool_next = current_pool->blocks;
+		if (block->pool_next)
+			block->pool_next->pool_link = &block->pool_next;
+		current_pool->blocks = block;
+	}
 	return block->data;
+}
+
+void *arena_holder(struct arena *arena, size_t size, void (*release)(void *held))
+{
+	void *held = memset(add_block(arena, size), 0, size);
+
+	arena->blocks->release = release;
+	return held;
 }
 
 void *arena_refill(struct arena *arena, size_t size, size_t padded)
@@ -108,7 +157,7 @@ void arena_free(struct arena *arena)
 		struct arena_block *block = arena->blocks;
 
 		arena->blocks = block->older;
-		free(block);
+		free_block(block);
 	}
 	*arena = (struct arena){};
 }

@@ -2,6 +2,7 @@
 #ifndef PMUTREE_UTIL_ARENA_H
 #define PMUTREE_UTIL_ARENA_H
 
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -9,7 +10,7 @@
 
 /*
  * Memory that is freed in one call. A zeroed arena is empty. Allocation never returns NULL:
- * running out of memory is the one failure that ends the program outside main().
+ * it calls out_of_memory(), which does not return.
  */
 struct arena {
 	struct arena_block *blocks;
@@ -17,7 +18,20 @@ struct arena {
 	size_t room;
 };
 
-/* The handler must not return. */
+/*
+ * All the arenas of one handle of the library, those on the stack included. When memory runs out in
+ * a thread that has entered a pool, they are all freed and the thread jumps to @escape.
+ */
+struct pool {
+	struct arena_block *blocks;
+	jmp_buf escape;
+};
+
+/* NULL leaves it. */
+void pool_enter(struct pool *pool);
+void pool_free(struct pool *pool);
+
+/* Outside a pool, this handler is called instead. It must not return. */
 void arena_on_exhaustion(void (*handler)(void));
 _Noreturn void out_of_memory(void);
 /* The part of arena_raw() that is seldom needed. */
@@ -40,6 +54,11 @@ void *arena_copy(struct arena *arena, const void *data, size_t size);
 char *arena_strdup(struct arena *arena, const char *text);
 PRINTF(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
 PRINTF(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_list args);
+/*
+ * Zeroed room for what is not the arena's own memory, such as an open file. @release is given it
+ * when the arena is freed. Take the room first, so that nothing leaks if memory runs out.
+ */
+void *arena_holder(struct arena *arena, size_t size, void (*release)(void *held));
 void arena_free(struct arena *arena);
 
 #define arena_new(arena, type) ((type *)arena_zeroed(arena, sizeof(type)))

@@ -92,5 +92,7 @@ void diag_report(struct ctx *ctx, enum severity severity, uint32_t check, struct
 
 void diag_report_errno(struct ctx *ctx, const char *path, const char *action)
 {
+	if (errno == ENOMEM)
+		out_of_memory();
 	diag_error(ctx, IN_FILE(path), "cannot %s: %s", action, strerror(errno));
 }

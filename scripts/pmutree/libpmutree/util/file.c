@@ -118,10 +118,17 @@ int file_read_fd(struct ctx *ctx, const char *path, int fd, size_t expected, siz
 	return 0;
 }
 
+static void close_file(void *held)
+{
+	if (*(int *)held >= 0)
+		close(*(int *)held);
+}
+
 int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content)
 {
+	struct arena scratch = {};
 	struct stat st;
-	int fd, err;
+	int *fd, err;
 
 	if (stat(path, &st))
 		return diag_errno(ctx, path, "read");
@@ -129,12 +136,14 @@ int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *con
 		return diag_error(ctx, IN_FILE(path), "not a regular file");
 	if ((uint64_t)st.st_size > limit)
 		return too_large(ctx, path, limit);
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (fd < 0)
-		return diag_errno(ctx, path, "read");
-	err = file_read_fd(ctx, path, fd, st.st_size == 4096 ? 0 : (size_t)st.st_size, limit,
-			   content);
-	close(fd);
+	fd = arena_holder(&scratch, sizeof(*fd), close_file);
+	*fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (*fd < 0)
+		err = diag_errno(ctx, path, "read");
+	else
+		err = file_read_fd(ctx, path, *fd, st.st_size == 4096 ? 0 : (size_t)st.st_size,
+				   limit, content);
+	arena_free(&scratch);
 	return err;
 }
 
@@ -197,15 +206,10 @@ static int by_name(const void *a, const void *b)
 	return strcmp(((const struct dir_entry *)a)->name, ((const struct dir_entry *)b)->name);
 }
 
-int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
+static int read_entries(struct ctx *ctx, const char *path, DIR *dir, struct dir_entries *entries)
 {
-	DIR *dir = opendir(path);
 	const struct dirent *found;
-	int err = 0;
 
-	*entries = (struct dir_entries){};
-	if (!dir)
-		return diag_errno(ctx, path, "read");
 	while (errno = 0, (found = readdir(dir)) && entries->n <= LIMIT_DIR_ENTRIES) {
 		struct dir_entry entry = { .is_dir = found->d_type == DT_DIR };
 
@@ -218,11 +222,29 @@ int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
 		vec_push(ctx->arena, entries, entry);
 	}
 	if (errno)
-		err = diag_errno(ctx, path, "read");
-	else if (entries->n > LIMIT_DIR_ENTRIES)
-		err = diag_error(ctx, IN_FILE(path), "more entries than the limit of %d",
-				 LIMIT_DIR_ENTRIES);
-	closedir(dir);
+		return diag_errno(ctx, path, "read");
+	if (entries->n > LIMIT_DIR_ENTRIES)
+		return diag_error(ctx, IN_FILE(path), "more entries than the limit of %d",
+				  LIMIT_DIR_ENTRIES);
+	return 0;
+}
+
+static void close_dir(void *held)
+{
+	if (*(DIR **)held)
+		closedir(*(DIR **)held);
+}
+
+int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
+{
+	struct arena scratch = {};
+	DIR **dir = arena_holder(&scratch, sizeof(DIR *), close_dir);
+	int err;
+
+	*entries = (struct dir_entries){};
+	*dir = opendir(path);
+	err = *dir ? read_entries(ctx, path, *dir, entries) : diag_errno(ctx, path, "read");
+	arena_free(&scratch);
 	vec_sort(entries, by_name);
 	return err;
 }

@@ -6,6 +6,7 @@
 #include "util/json.h"
 
 #include <ctype.h>
+#include <errno.h>
 
 #include "util/file.h"
 #include "util/json-writer.h"
@@ -15,29 +16,6 @@
 
 /* Objects up to this size are searched for a repeated key without a map. */
 #define FEW_KEYS 48
-
-/* cJSON's hooks take no argument of ours. */
-static _Thread_local struct arena *json_arena;
-static _Thread_local size_t json_budget;
-
-static void *allocate(size_t size)
-{
-	if (size > json_budget) {
-		json_budget = 0;
-		return NULL;
-	}
-	json_budget -= size;
-	return arena_raw(json_arena, size);
-}
-
-static void keep(UNUSED void *object)
-{
-}
-
-void json_init(void)
-{
-	cJSON_InitHooks(&(cJSON_Hooks){ .malloc_fn = allocate, .free_fn = keep });
-}
 
 struct cursor {
 	struct json *json;
@@ -77,16 +55,26 @@ static int skip_string(struct cursor *cursor)
 	return 0;
 }
 
+/* cJSON frees the copy with its tree. */
+static char *copy_for_tree(const char *text, size_t length)
+{
+	char *copy = cJSON_malloc(length + 1);
+
+	if (!copy)
+		out_of_memory();
+	*(char *)mempcpy(copy, text, length) = '\0';
+	return copy;
+}
+
 static void spell_literal(struct cursor *cursor, cJSON *item)
 {
 	const size_t length = strspn(cursor->at, ALNUM "+-.");
-	struct arena *scratch = &cursor->json->scratch;
 	const bool was_bool = cJSON_IsBool(item);
 
 	if (cJSON_IsNumber(item))
-		item->valuestring = arena_copy(scratch, cursor->at, length);
+		item->valuestring = copy_for_tree(cursor->at, length);
 	else if (was_bool)
-		item->valuestring = arena_strdup(scratch, cJSON_IsTrue(item) ? "1" : "0");
+		item->valuestring = copy_for_tree(cJSON_IsTrue(item) ? "1" : "0", 1);
 	if (item->valuestring) {
 		item->type = cJSON_String;
 		item->valuedouble = was_bool ? JSON_WAS_BOOL : JSON_WAS_NUMBER;
@@ -192,10 +180,6 @@ static int explain(struct json *json, const char *text, const char *stop)
 	struct landmark mark = scan_to(text, stop);
 	const char *cause;
 
-	if (!json_budget)
-		return diag_error(json->ctx, loc_of(json, text, stop),
-				  "the values need more memory than the limit of %d MiB",
-				  LIMIT_JSON_MEMORY >> 20);
 	/* Where it wants a key, cJSON stops one character after the fault. */
 	if (!mark.in_string && stop > text && mark.last == stop - 1) {
 		const struct landmark before = scan_to(text, stop - 1);
@@ -230,24 +214,52 @@ static int explain(struct json *json, const char *text, const char *stop)
 	return diag_error(json->ctx, loc_of(json, text, stop), "malformed JSON: %s", cause);
 }
 
+/* Where the text has one value too many, or NULL. Each value takes about 100 bytes of memory. */
+static const char *excess_value(const char *text)
+{
+	bool in_string = false;
+	size_t values = 0;
+
+	if (strnlen(text, LIMIT_JSON_VALUES) < LIMIT_JSON_VALUES)
+		return NULL;
+	for (const char *c = text; *(c += strcspn(c, in_string ? "\"\\" : "\",[{")); c++) {
+		if (*c == '"')
+			in_string = !in_string;
+		else if (*c == '\\')
+			c += c[1] != '\0';
+		else if (++values > LIMIT_JSON_VALUES)
+			return c;
+	}
+	return NULL;
+}
+
+static void delete_tree(void *held)
+{
+	cJSON_Delete(*(cJSON **)held);
+}
+
 int json_parse(struct json *json, struct ctx *ctx, const char *path, const char *text)
 {
 	struct cursor cursor = { json, text, 1 };
-	const char *stop = text;
-	cJSON *root;
+	const char *stop = text, *excess = excess_value(text);
+	cJSON **root;
 
 	*json = (struct json){ .ctx = ctx, .path = path };
 	/* cJSON would skip a second mark, and the pass after it would not. */
 	if (text_starts(text, "\xef\xbb\xbf"))
 		return diag_error(ctx, here(&cursor), "malformed JSON: a second byte-order mark");
-	json_arena = &json->scratch;
-	json_budget = LIMIT_JSON_MEMORY;
-	root = cJSON_ParseWithOpts(text, &stop, true);
-	json_arena = NULL;
-	if (!root)
+	if (excess)
+		return diag_error(ctx, loc_of(json, text, excess),
+				  "more values than the limit of %d", LIMIT_JSON_VALUES);
+	root = arena_holder(&json->scratch, sizeof(*root), delete_tree);
+	errno = 0;
+	*root = cJSON_ParseWithOpts(text, &stop, true);
+	if (!*root && errno == ENOMEM)
+		out_of_memory();
+	if (!*root)
 		return explain(json, text, stop);
-	json->root = root;
-	return locate(&cursor, root, 0);
+	json->root = *root;
+	return locate(&cursor, *root, 0);
 }
 
 int json_load(struct json *json, struct ctx *ctx, const char *path)

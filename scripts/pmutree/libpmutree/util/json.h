@@ -6,7 +6,7 @@
 
 #include "util/diag.h"
 
-/* A parsed file. Its values live in @scratch; what a reader keeps, it copies. */
+/* A parsed file. Its values go with @scratch; what a reader keeps, it copies. */
 struct json {
 	struct ctx *ctx;
 	const char *path;
@@ -15,9 +15,6 @@ struct json {
 	/* The check that a bad number is reported under, if any. */
 	uint32_t number_check;
 };
-
-/* Makes cJSON allocate from arenas. Call it once, before any thread starts. */
-void json_init(void);
 
 /*
  * Every value learns its line. Numbers become strings, spelt as in the file so that none loses

@@ -1,8 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/memfile.h"
 
+static void release(void *held)
+{
+	struct memfile *file = *(struct memfile **)held;
+
+	if (file->out)
+		fclose(file->out);
+	free(file->bytes.data);
+}
+
 FILE *memfile_open(struct memfile *file)
 {
+	struct memfile **held;
+
+	*file = (struct memfile){};
+	held = arena_holder(&file->scratch, sizeof(*held), release);
+	*held = file;
 	file->out = open_memstream(&file->bytes.data, &file->bytes.size);
 	if (!file->out)
 		out_of_memory();
@@ -13,10 +27,10 @@ struct bytes memfile_close(struct arena *arena, struct memfile *file)
 {
 	struct bytes copy;
 
-	if (ferror(file->out) || fclose(file->out) || !file->bytes.data)
+	if (ferror(file->out) || fflush(file->out))
 		out_of_memory();
 	copy = (struct bytes){ arena_copy(arena, file->bytes.data, file->bytes.size),
 			       file->bytes.size };
-	free(file->bytes.data);
+	arena_free(&file->scratch);
 	return copy;
 }

@@ -10,6 +10,7 @@
 struct memfile {
 	FILE *out;
 	struct bytes bytes;
+	struct arena scratch;
 };
 
 FILE *memfile_open(struct memfile *file);
