@@ -10,6 +10,19 @@
 
 #include "util/text.h"
 
+static _Thread_local const struct file_watcher *current_watcher;
+
+void file_watch(const struct file_watcher *watcher)
+{
+	current_watcher = watcher;
+}
+
+void file_notice(const char *path, enum file_use use)
+{
+	if (current_watcher)
+		current_watcher->notice(current_watcher->data, path, use);
+}
+
 char *path_join(struct arena *arena, const char *dir, const char *name)
 {
 	char *path = arena_raw(arena, strlen(dir) + strlen(name) + 2);
@@ -79,6 +92,7 @@ bool path_holds_cwd(struct arena *arena, const char *real)
 
 bool path_exists(const char *path)
 {
+	file_notice(path, FILE_PROBED);
 	return !access(path, F_OK);
 }
 
@@ -86,6 +100,7 @@ bool path_is_dir(const char *path)
 {
 	struct stat st;
 
+	file_notice(path, FILE_PROBED);
 	return !stat(path, &st) && S_ISDIR(st.st_mode);
 }
 
@@ -130,6 +145,7 @@ int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *con
 	struct stat st;
 	int *fd, err;
 
+	file_notice(path, FILE_READ);
 	if (stat(path, &st))
 		return diag_errno(ctx, path, "read");
 	if (!S_ISREG(st.st_mode))
@@ -242,6 +258,7 @@ int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
 	int err;
 
 	*entries = (struct dir_entries){};
+	file_notice(path, FILE_LISTED);
 	*dir = opendir(path);
 	err = *dir ? read_entries(ctx, path, *dir, entries) : diag_errno(ctx, path, "read");
 	arena_free(&scratch);

@@ -60,4 +60,22 @@ int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries);
 /* The same for a directory of links, which may have been flattened. */
 int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries);
 
+/* What a caller learnt of a path. */
+enum file_use {
+	/* Whether it exists, and is a directory. */
+	FILE_PROBED,
+	FILE_LISTED,
+	FILE_READ,
+};
+
+struct file_watcher {
+	void (*notice)(void *data, const char *path, enum file_use use);
+	void *data;
+};
+
+/* Tells the watcher of each path that this thread is about to use, until it is given NULL. */
+void file_watch(const struct file_watcher *watcher);
+/* For a file whose content was read earlier, and matters now. */
+void file_notice(const char *path, enum file_use use);
+
 #endif

@@ -16,18 +16,23 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 }
 
 /* Eight bytes at a time, as most keys are long names. */
-static uint64_t hash_of(const char *key)
+uint64_t hash_bytes(const void *data, size_t size)
 {
-	size_t left = strlen(key);
-	uint64_t hash = left, word = 0;
+	const uint8_t *at = data;
+	uint64_t hash = size, word = 0;
 
-	for (; left >= sizeof(word); left -= sizeof(word), key += sizeof(word)) {
-		memcpy(&word, key, sizeof(word));
+	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
 		hash = mix(hash, word);
 	}
-	for (word = 0; left; left--)
-		word = word << 8 | (uint8_t)key[left - 1];
+	for (word = 0; size; size--)
+		word = word << 8 | at[size - 1];
 	return mix(mix(hash, word), 0);
+}
+
+uint64_t hash_text(const char *text)
+{
+	return hash_bytes(text, strlen(text));
 }
 
 static struct map_entry *find(const struct map *map, const char *key, uint64_t hash)
@@ -53,12 +58,12 @@ static void grow(struct arena *arena, struct map *map)
 
 void *map_get(const struct map *map, const char *key)
 {
-	return map->n ? find(map, key, hash_of(key))->value : NULL;
+	return map->n ? find(map, key, hash_text(key))->value : NULL;
 }
 
 void **map_slot(struct arena *arena, struct map *map, const char *key)
 {
-	const uint64_t hash = hash_of(key);
+	const uint64_t hash = hash_text(key);
 	struct map_entry *entry;
 
 	if (map->n * 4 >= map->cap * 3)

@@ -21,4 +21,8 @@ const char *map_key_of(struct arena *arena, const void *thing);
 /* For a map used as a set: true when the key is new. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
 
+/* For tables, and to notice damage. It is no defence against an attacker. */
+uint64_t hash_bytes(const void *data, size_t size);
+uint64_t hash_text(const char *text);
+
 #endif
