@@ -14,19 +14,21 @@ program-layers := os fdt alias query export review update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
-pmutree-util := arena diag file json json-fields json-writer map memfile pattern \
-		text
+pmutree-util := arena codec diag file json json-fields json-writer map memfile \
+		pattern text
 pmutree-model := checks dt imc imc-edit keys list metric tally term
-pmutree-pmu := cpuid cpus format host machine rules rules-json sysfs topology
+pmutree-pmu := cpuid cpus format host machine metric-rules rules rules-json sysfs \
+		topology
 pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-names \
 		formats imc-accept imc-json intel-json intel-metrics json-entry json-keys legacy \
 		linux-json partition pmus-json
-pmutree-db := correct corrections-json describe imc-check imc-join load mapfile \
-		model pmu-tools registry rows self-described shared-pmu source store suggest
-pmutree-encode := decode event filters namesakes pmus stand-in terms
+pmutree-db := choose correct corrections-code corrections-json db describe \
+		imc-check imc-join index index-write load mapfile model packed pmu-tools registry \
+		rows self-described shared-pmu source stamp steps store suggest
+pmutree-encode := decode event filters lookup namesakes pmus stand-in terms
 pmutree-metric := correct counters expr-parse expr-value groups plan reference \
-		results rules sampling table updating walk
-pmutree-os := child jobs outdir report self survey workdir
+		results sampling table updating walk
+pmutree-os := child jobs json-memory outdir report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers
 pmutree-alias := create entries fake fake-plan kernel layout manifest mirror \
@@ -37,12 +39,13 @@ pmutree-export := catalog formats legacy linux-json linux-keys linux-topics \
 		page-assemble page-data
 pmutree-review := baseline check-events check-metrics check-rows check-tree diff \
 		diff-cpus diff-imc diff-keys
-pmutree-update := fetch store
+pmutree-update := fetch index store
 pmutree-stat := events samples session
 pmutree-ui := picture print stat
 pmutree-cmd := args check convert convert-page convert-partition convert-topics \
-		decode diff generate imc install launch list list-all list-metrics list-models \
-		output overlay run select show show-metric show-unit stat status update
+		decode diff generate imc index install launch list list-all list-metrics \
+		list-models output overlay run select show show-metric show-unit stat status \
+		update
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := $(call objects-of,scripts/pmutree,$(program-layers)) scripts/pmutree/main.o \
@@ -50,6 +53,9 @@ $(pmutree)-objs := $(call objects-of,scripts/pmutree,$(program-layers)) scripts/
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		    -I$(src)/scripts/pmutree -I$(src)/$(library) -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"
+# An index is of use only to the code that wrote it, and this sum tells one code from another.
+source-sum := $(firstword $(shell cat $(sort $(wildcard $(src)/$(library)/*/*.[ch])) | cksum))
+HOSTCFLAGS_$(library)/db/index.o := -DPMUTREE_SOURCE_SUM=\"$(source-sum)\"
 HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -pthread
 
 # The assembler includes the page's own files, and no compiler reports that.

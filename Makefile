@@ -37,7 +37,16 @@ include $(src)/scripts/Makefile.lab
 include $(src)/scripts/Makefile.tiers
 include $(src)/scripts/Makefile.test
 
-all: $(built)
+# So that the build tree starts as quickly as an installed copy.
+index := $(obj)/scripts/share/pmutree/.pmutree-index
+
+quiet_cmd_index = INDEX   $@
+      cmd_index = $(program) index --quiet --installed
+
+$(index): $(built) $(wildcard $(linux-link)-date) $(if $(linking-linux),$(linux-link)-date)
+	$(call cmd,index)
+
+all: $(built) $(index)
 	@:
 
 # Without the overlays, which need the program to run here: for cross builds.
@@ -56,7 +65,7 @@ demo: all
 quiet_cmd_clean = CLEAN   $(abspath $(obj))
       cmd_clean = rm -rf $(foreach file,$(built) $(host-objs), \
 				$(file) $(addprefix $(dir $(file)).$(notdir $(file)),.cmd .d)) \
-			 $(addprefix $(obj)/,$(data-links)) \
+			 $(addprefix $(obj)/,$(data-links)) $(index) \
 			 $(addprefix $(work)/,bench deb demo selftests) \
 			 $(addprefix $(obj)/module/,*.o .*.o .*.cmd *.ko *.mod *.mod.c *.order *.symvers)
 

@@ -91,6 +91,8 @@ install_data() {
 	done
 	chmod -R u=rwX,go=rX "$staged"
 	sync_data "$staged" "$share" "$keep"
+	say INDEX "$share"
+	"$root/bin/pmutree" index --quiet --installed
 }
 
 case $action in
@@ -114,6 +116,7 @@ uninstall)
 	done
 	say RM "$share"
 	if [ -d "$share" ]; then
+		rm -f "$share/.pmutree-index"
 		sync_data "$staged" "$share" ''
 		rmdir --ignore-fail-on-non-empty "$share"
 	fi

@@ -199,8 +199,7 @@ static void fuzz_formula(struct reader *reader, struct bytes input)
 				      &machine,
 				      &(struct encodings){},
 				      &rules,
-				      &(struct corrections){},
-				      CORRECT_NOTHING,
+				      &(struct corrector){ CORRECT_NOTHING },
 				      &(struct metric_rules){} };
 	const char *fault = NULL;
 	const struct expr *expr = expr_parse(arena, input.data, &fault);

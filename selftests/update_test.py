@@ -96,7 +96,8 @@ def a_version_is_on_the_disk_before_it_is_in_use():
     publish(1)
     run("strace", "-o", "calls", "-e", "trace=syncfs,/rename", PMUTREE, "update", "--from", "upstream",
         env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
-    calls = [line for line in Path("calls").read_text().splitlines() if line.startswith(("sync", "rename"))]
+    calls = [line for line in Path("calls").read_text().splitlines()
+             if line.startswith(("sync", "rename")) and ".pmutree-index" not in line]
     same(["sync" if call.startswith("sync") else "link" if '/link"' in call else "move" for call in calls],
          ["move", "sync", "link", "sync"])
 

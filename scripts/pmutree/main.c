@@ -6,6 +6,7 @@
 
 #include "cmd/cmd.h"
 #include "os/child.h"
+#include "os/json-memory.h"
 #include "os/report.h"
 #include "ui/print.h"
 #include "util/text.h"
@@ -13,7 +14,7 @@
 static const struct command *const commands[] = {
 	&cmd_generate, &cmd_overlay, &cmd_install, &cmd_uninstall, &cmd_run,
 	&cmd_list,     &cmd_show,    &cmd_decode,  &cmd_check,	   &cmd_diff,
-	&cmd_convert,  &cmd_status,  &cmd_update,  &cmd_stat,
+	&cmd_convert,  &cmd_status,  &cmd_update,  &cmd_stat,	   &cmd_index,
 };
 
 static void help(FILE *out)
@@ -100,6 +101,7 @@ int main(int argc, char **argv)
 	diag_init(&diag, checks, NR_CHECKS);
 	diag.print = diag_print;
 	arena_on_exhaustion(exit_out_of_memory);
+	json_use_arenas();
 	print_init();
 	status = dispatch(&ctx, argc, argv);
 	if (fflush(stdout) || ferror(stdout)) {

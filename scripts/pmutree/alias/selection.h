@@ -3,14 +3,14 @@
 #define PMUTREE_ALIAS_SELECTION_H
 
 #include "alias/tree.h"
-#include "db/corrections.h"
-#include "db/load.h"
+#include "db/db.h"
+#include "encode/lookup.h"
 #include "metric/metrics.h"
 #include "pmu/sysfs.h"
 
 /*
  * The way that every command goes: open the sources, read the machine, choose the model, read its
- * lists, correct them and fit them. It knows no command line.
+ * lists, correct them and encode them. It knows no command line.
  */
 
 /* A zeroed request is for this machine's CPU, with the default sources. */
@@ -32,43 +32,36 @@ struct request {
 	/* If set, it may change the machine once that is read. */
 	void (*adjust)(struct arena *arena, const void *data, struct machine *machine);
 	const void *adjust_data;
-	/* With any of these names, in lower case, other events and their PMUs need not be read. */
+	/* With any of these names, in lower case, the tree has just their events. That is quicker.
+	 */
 	struct strings wanted;
 	struct tree_options options;
-};
-
-/* The sources, open. It does not change, so threads can share it. */
-struct opened {
-	struct registry registry;
-	struct corrections corrections;
-	enum correcting correcting;
-	bool with_metrics, keeps_listings;
-	/* Read only @with_metrics. */
-	struct metric_rules metric_rules;
+	/* See struct indexes. */
+	size_t *misses;
 };
 
 struct selection {
-	const struct opened *opened;
+	const struct db *db;
 	const struct registry *registry;
 	struct loaded loaded;
 	/* The sysfs that the machine was read from, or NULL. */
 	const char *sysfs;
 	struct tree tree;
+	/* For a request with wanted names, this finds the other events. Else NULL. */
+	struct lookup *lookup;
 };
 
-int pipeline_run(struct ctx *ctx, const struct request *request, struct selection *selection);
-/* A copy that reads these sources in place of its own. */
-struct opened pipeline_part(const struct opened *opened, struct sources sources);
+int request_run(struct ctx *ctx, const struct request *request, struct selection *selection);
 /* The metrics of a selection that was made with them. See metric_table_fill() for @every. */
-int pipeline_metrics(struct ctx *ctx, const struct selection *selection, bool every,
-		     struct metric_table *table);
+int selection_metrics(struct ctx *ctx, const struct selection *selection, bool every,
+		      struct metric_table *table);
 
 /*
  * For a command that takes many models. When opening fails the registry has the sound rows, and
  * when a model does its tree has the events that could be read.
  */
-int pipeline_open(struct ctx *ctx, const struct request *request, struct opened *opened);
-int pipeline_model(struct ctx *ctx, const struct opened *opened, const struct model *model,
-		   const struct tree_options *options, struct selection *selection);
+int request_open(struct ctx *ctx, const struct request *request, struct db *db);
+int selection_of_model(struct ctx *ctx, const struct db *db, const struct model *model,
+		       const struct tree_options *options, struct selection *selection);
 
 #endif

@@ -2,6 +2,7 @@
 #include <getopt.h>
 
 #include "cmd/cmd.h"
+#include "db/store.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -62,7 +63,9 @@ static const struct {
 	[OPT_INTERVAL] = { "interval", "MS", "print the values every MS milliseconds", 'I' },
 	[OPT_PER_SOCKET] = { "per-socket", NULL, "count the whole machine, and print each socket" },
 	[OPT_DRY_RUN] = { "dry-run", NULL, "print what would be done, and do nothing" },
-	[OPT_SYSTEM] = { "system", NULL, "store the lists for every user" },
+	[OPT_SYSTEM] = { "system", NULL, "for every user, in " SYSTEM_STORE },
+	[OPT_INSTALLED] = { "installed", NULL,
+			    "for the lists that came with pmutree, beside them" },
 	[OPT_FROM] = { "from", "URL", "fetch from this mirror or local clone" },
 	[OPT_REV] = { "rev", "REV", "fetch this tag, branch or commit, and stay there" },
 	[OPT_JSON] = { "json", NULL, "print JSON" },

@@ -9,7 +9,7 @@
 
 /* One model of one path, or the path's mapfiles. One path does not override another. */
 struct piece {
-	const struct opened *opened;
+	const struct db *db;
 	struct model model;
 	/* For a piece that is encoded for a sysfs, which chooses its own model. Else NULL. */
 	const struct request *request;
@@ -70,8 +70,8 @@ static const char *sysfs_around(struct arena *arena, const char *path)
 static int add_pieces(struct ctx *ctx, const struct args *args, const char *const *path,
 		      struct pieces *pieces)
 {
-	struct opened *opened = arena_new(ctx->arena, struct opened);
-	const struct registry *registry = &opened->registry;
+	struct db *db = arena_new(ctx->arena, struct db);
+	const struct registry *registry = &db->registry;
 	struct request request = select_request(args);
 	struct loaded loaded = {};
 	struct models models;
@@ -81,12 +81,12 @@ static int add_pieces(struct ctx *ctx, const struct args *args, const char *cons
 	request.with_metrics = true;
 	request.sysfs = request.sysfs ? request.sysfs : sysfs_around(ctx->arena, *path);
 	/* The sound rows of a faulty mapfile are still worth checking. */
-	if (pipeline_open(ctx, &request, opened) && !registry->sources.n)
+	if (request_open(ctx, &request, db) && !registry->sources.n)
 		return -1;
 	if (request.sysfs) {
 		vec_push(ctx->arena, pieces,
 			 (struct piece){
-				 .opened = opened,
+				 .db = db,
 				 .request = arena_copy(ctx->arena, &request, sizeof(request)) });
 		return 0;
 	}
@@ -94,22 +94,21 @@ static int add_pieces(struct ctx *ctx, const struct args *args, const char *cons
 		if (load_choose(ctx, registry, arg(args, OPT_MODEL), arg(args, OPT_CPUID), NULL,
 				&loaded))
 			return -1;
-		vec_push(ctx->arena, pieces,
-			 (struct piece){ .opened = opened, .model = loaded.model });
+		vec_push(ctx->arena, pieces, (struct piece){ .db = db, .model = loaded.model });
 		return 0;
 	}
 	vec_push(ctx->arena, pieces,
-		 (struct piece){ .opened = opened, .model.name = *path, .mapfiles = true });
+		 (struct piece){ .db = db, .model.name = *path, .mapfiles = true });
 	models = models_all(ctx->arena, registry);
 	vec_each(model, &models)
-		vec_push(ctx->arena, pieces, (struct piece){ .opened = opened, .model = *model });
+		vec_push(ctx->arena, pieces, (struct piece){ .db = db, .model = *model });
 	return 0;
 }
 
 static int check_piece(struct ctx *ctx, size_t index, void *data)
 {
 	struct piece *piece = &((struct pieces *)data)->v[index];
-	const struct source *source = piece->opened->registry.sources.v;
+	const struct source *source = piece->db->registry.sources.v;
 	struct selection selection;
 	const struct machine *machine = &selection.loaded.machine;
 	/* One file of a model's folder. */
@@ -118,16 +117,16 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 	struct metric_table table;
 
 	if (piece->mapfiles) {
-		check_rows(ctx, &piece->opened->corrections, source);
+		check_rows(ctx, &piece->db->corrections, source);
 		return 0;
 	}
 	/* What could be read is still worth checking. Failures are in the counts. */
 	if (piece->request)
-		pipeline_run(ctx, piece->request, &selection);
+		request_run(ctx, piece->request, &selection);
 	else
-		pipeline_model(ctx, piece->opened, &piece->model, &(struct tree_options){},
-			       &selection);
-	if (!selection.tree.machine || pipeline_metrics(ctx, &selection, true, &table))
+		selection_of_model(ctx, piece->db, &piece->model, &(struct tree_options){},
+				   &selection);
+	if (!selection.tree.machine || selection_metrics(ctx, &selection, true, &table))
 		return -1;
 	aliases_report(ctx, &selection.tree.aliases);
 	check_tree(ctx, &selection.tree);
@@ -150,7 +149,7 @@ static const char *piece_name(size_t index, void *data)
 {
 	const struct piece *piece = &((const struct pieces *)data)->v[index];
 
-	return piece->model.name ? piece->model.name : piece->opened->registry.sources.v[0].path;
+	return piece->model.name ? piece->model.name : piece->db->registry.sources.v[0].path;
 }
 
 static void print_findings(const struct diag *diag)

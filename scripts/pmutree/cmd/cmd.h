@@ -49,6 +49,7 @@ enum option_id {
 	OPT_PER_SOCKET,
 	OPT_DRY_RUN,
 	OPT_SYSTEM,
+	OPT_INSTALLED,
 	OPT_FROM,
 	OPT_REV,
 	OPT_JSON,
@@ -90,7 +91,7 @@ struct command {
 
 extern const struct command cmd_generate, cmd_overlay, cmd_install, cmd_uninstall, cmd_run,
 	cmd_list, cmd_show, cmd_decode, cmd_check, cmd_diff, cmd_convert, cmd_status, cmd_update,
-	cmd_stat;
+	cmd_stat, cmd_index;
 
 /* @argv starts at the command's name. */
 int args_parse(struct ctx *ctx, const struct command *command, int argc, char **argv,
@@ -115,7 +116,7 @@ const char *args_sysfs(const struct args *args);
 struct request select_request(const struct args *args);
 /* For --all: opens the sources, and finds every model of theirs. */
 int select_models(struct ctx *ctx, const struct args *args, const struct request *request,
-		  struct opened *opened, struct models *models);
+		  struct db *db, struct models *models);
 /* Runs that request. */
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection);
 /* Fails when some event has no PMU because nothing names the model. */

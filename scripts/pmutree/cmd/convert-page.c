@@ -17,7 +17,7 @@ static int add_selection(struct ctx *ctx, struct job *job, const struct selectio
 	struct arena *lasting = job->page.arena;
 	struct metric_table table;
 
-	if (pipeline_metrics(ctx, selection, false, &table))
+	if (selection_metrics(ctx, selection, false, &table))
 		return -1;
 	page_add_model(&job->page,
 		       model->name ? model->name :
@@ -33,23 +33,22 @@ static int add_models(struct ctx *ctx, const struct args *args, struct job *job)
 {
 	struct request request = select_request(args);
 	struct selection selection;
-	struct opened opened;
+	struct db db;
 	struct models models;
 	int err = 0;
 
 	request.with_metrics = true;
 	request.correcting = arg(args, OPT_AS_LISTED) ? CORRECT_MARKS_ONLY : CORRECT_ALL;
 	if (!arg(args, OPT_ALL))
-		return pipeline_run(ctx, &request, &selection) ?
-			       -1 :
-			       add_selection(ctx, job, &selection);
-	if (select_models(ctx, args, &request, &opened, &models))
+		return request_run(ctx, &request, &selection) ? -1 :
+								add_selection(ctx, job, &selection);
+	if (select_models(ctx, args, &request, &db, &models))
 		return -1;
 	for (size_t i = 0; !err && i < models.n; i++) {
 		struct arena arena = {};
 		struct ctx own = { &arena, ctx->diag };
 
-		err = pipeline_model(&own, &opened, &models.v[i], &request.options, &selection) ?
+		err = selection_of_model(&own, &db, &models.v[i], &request.options, &selection) ?
 			      -1 :
 			      add_selection(&own, job, &selection);
 		arena_free(&arena);

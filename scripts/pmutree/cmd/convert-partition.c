@@ -92,25 +92,25 @@ static int drop_replaced(struct ctx *ctx, const struct request *request,
 	const uint32_t last =
 		list->catalogs.n > 1 ? list->catalogs.v[list->catalogs.n - 1].priority : 0;
 	struct sources kept = { sources->v, last ? last - 1 : 0 };
-	struct opened *part;
+	struct db *part;
 
 	kept = without_partitions(ctx->arena, &kept);
 	if (!last || kept.n == last - 1)
 		return 0;
 	for (size_t i = last - 1; i < sources->n; i++)
 		vec_push(ctx->arena, &kept, sources->v[i]);
-	part = arena_new(ctx->arena, struct opened);
-	*part = pipeline_part(selection->opened, kept);
-	return pipeline_model(ctx, part, &model, &request->options, selection);
+	part = arena_new(ctx->arena, struct db);
+	*part = db_part(selection->db, kept);
+	return selection_of_model(ctx, part, &model, &request->options, selection);
 }
 
-static int add_model(struct ctx *ctx, const struct args *args, const struct opened *opened,
+static int add_model(struct ctx *ctx, const struct args *args, const struct db *db,
 		     const struct model *model, struct partition *partition)
 {
 	const struct request request = select_request(args);
 	struct selection selection;
 
-	if (pipeline_model(ctx, opened, model, &request.options, &selection) ||
+	if (selection_of_model(ctx, db, model, &request.options, &selection) ||
 	    drop_replaced(ctx, &request, &selection))
 		return -1;
 	return selection.loaded.list.catalog ? add_to_partition(ctx, args, &selection, partition) :
@@ -130,19 +130,19 @@ static bool is_in_partition(const struct sources *sources, const struct model *m
 static int add_every_model(struct ctx *ctx, const struct args *args, struct partition *partition)
 {
 	const struct request request = select_request(args);
-	struct opened *opened = arena_new(ctx->arena, struct opened);
+	struct db *db = arena_new(ctx->arena, struct db);
 	struct models models;
 	uint64_t pvr;
 
-	if (pipeline_open(ctx, &request, opened) || models_present(ctx, &opened->registry, &models))
+	if (request_open(ctx, &request, db) || models_present(ctx, &db->registry, &models))
 		return -1;
 	vec_each(model, &models) {
 		/* A PVR has one name in a partition and another in the source that replaces it. */
 		if (!text_same(model->arch, "powerpc") ||
-		    (is_in_partition(&opened->registry.sources, model) &&
+		    (is_in_partition(&db->registry.sources, model) &&
 		     text_to_number(model->cpuid, &pvr) && has_pvr(partition, (uint32_t)pvr)))
 			continue;
-		if (add_model(ctx, args, opened, model, partition))
+		if (add_model(ctx, args, db, model, partition))
 			return -1;
 	}
 	return partition->catalogs.n ? 0 :
@@ -150,14 +150,14 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 }
 
 /* The catalogs of a partition that later sources do not touch. */
-static int add_others(struct ctx *ctx, const struct args *args, const struct opened *opened,
+static int add_others(struct ctx *ctx, const struct args *args, const struct db *db,
 		      struct source *source, struct partition *partition)
 {
-	struct opened *part = arena_new(ctx->arena, struct opened);
+	struct db *part = arena_new(ctx->arena, struct db);
 	struct args any = *args;
 
 	any.options[OPT_CPUID].n = 0;
-	*part = pipeline_part(opened, (struct sources){ source, 1, 1 });
+	*part = db_part(db, (struct sources){ source, 1, 1 });
 	vec_each(row, &source->rows) {
 		const struct model model = model_of_row(ctx->arena, source, row);
 
@@ -177,22 +177,21 @@ static int by_pvr(const void *left, const void *right)
 static int add_one_model(struct ctx *ctx, const struct args *args, struct partition *partition)
 {
 	const struct request request = select_request(args);
-	const struct opened *opened;
+	const struct db *db;
 	struct selection selection;
 
-	if (pipeline_run(ctx, &request, &selection))
+	if (request_run(ctx, &request, &selection))
 		return -1;
-	opened = selection.opened;
+	db = selection.db;
 	if (drop_replaced(ctx, &request, &selection) ||
 	    add_to_partition(ctx, args, &selection, partition))
 		return -1;
-	vec_each(source, &opened->registry.sources) {
-		const bool is_last =
-			source == opened->registry.sources.v + opened->registry.sources.n - 1;
+	vec_each(source, &db->registry.sources) {
+		const bool is_last = source == db->registry.sources.v + db->registry.sources.n - 1;
 
 		if (!source_is_partition(source) || is_last)
 			partition->tally.trimmed += source->rows.n > 1;
-		else if (add_others(ctx, args, opened, source, partition))
+		else if (add_others(ctx, args, db, source, partition))
 			return -1;
 	}
 	vec_sort(&partition->catalogs, by_pvr);

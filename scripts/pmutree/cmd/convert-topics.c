@@ -27,7 +27,7 @@ static struct source *kernel_source(struct arena *arena, const struct selection 
 static void load_frame(struct ctx *ctx, const struct selection *selection, struct source *source,
 		       struct selection *frame)
 {
-	struct opened *part = arena_new(ctx->arena, struct opened);
+	struct db *part = arena_new(ctx->arena, struct db);
 	struct sources sources = {};
 
 	if (source)
@@ -35,10 +35,10 @@ static void load_frame(struct ctx *ctx, const struct selection *selection, struc
 	vec_each(installed, &selection->registry->installed)
 		if (!source && text_same(installed->origin, "linux"))
 			vec_push(ctx->arena, &sources, *installed);
-	*part = pipeline_part(selection->opened, sources);
+	*part = db_part(selection->db, sources);
 	part->correcting = CORRECT_MARKS_ONLY;
-	pipeline_model(MUTED(ctx->arena), part, &selection->loaded.model, &(struct tree_options){},
-		       frame);
+	selection_of_model(MUTED(ctx->arena), part, &selection->loaded.model,
+			   &(struct tree_options){}, frame);
 }
 
 enum status convert_by_topic(struct ctx *ctx, const struct args *args,

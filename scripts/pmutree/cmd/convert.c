@@ -83,7 +83,7 @@ static int add_metrics(struct ctx *ctx, const struct args *args, const struct se
 	struct metric_table table;
 	struct map current = {};
 
-	if (pipeline_metrics(ctx, selection, true, &table))
+	if (selection_metrics(ctx, selection, true, &table))
 		return -1;
 	vec_each(formula, &table.formulas)
 		map_add(ctx->arena, &current, map_key_of(ctx->arena, (*formula)->metric));
@@ -106,7 +106,7 @@ static int add_metrics(struct ctx *ctx, const struct args *args, const struct se
 /* A mapfile is no part of a model's folder. */
 static void note_rows(struct ctx *ctx, const struct selection *selection)
 {
-	vec_each(id, &selection->opened->corrections.ids) {
+	vec_each(id, &selection->db->corrections.ids) {
 		vec_each(source, &selection->registry->sources) {
 			const struct row *row = correction_row(ctx->arena, id, source);
 
@@ -127,7 +127,7 @@ static enum status to_list(struct ctx *ctx, const struct args *args,
 	struct output output;
 
 	request.with_metrics = request.keeps_listings = is_json;
-	if (pipeline_run(ctx, &request, &selection))
+	if (request_run(ctx, &request, &selection))
 		return STATUS_TROUBLE;
 	if (is_json && only_imc(&selection) && !arg(args, OPT_BY_TOPIC))
 		return write_catalog(ctx, args, output_format_named(ctx, "imc-json"), &selection);

@@ -29,7 +29,7 @@ static const struct {
 
 struct comparison {
 	/* With both sources, to find models in; and with one each, to read from. */
-	struct opened both, sides[NR_SIDES];
+	struct db both, sides[NR_SIDES];
 	/* For JSON, each kind is gathered over all models before any is printed. */
 	bool json;
 	struct memfile files[NR_KINDS];
@@ -156,7 +156,7 @@ static int find_differences(struct ctx *ctx, const struct selection *sides, bool
 	if (!have_one_format(old, new))
 		return 0;
 	for (enum side side = OLD; side < NR_SIDES; side++)
-		if (pipeline_metrics(ctx, &sides[side], true, &tables[side]))
+		if (selection_metrics(ctx, &sides[side], true, &tables[side]))
 			return -1;
 	diff_metrics(&tables[OLD], &tables[NEW], all_keys, found);
 	if (all_keys)
@@ -174,8 +174,8 @@ static int compare(struct ctx *outer, struct comparison *comparison, const struc
 	int err = 0;
 
 	for (enum side side = OLD; !err && side < NR_SIDES; side++)
-		err = pipeline_model(&ctx, &comparison->sides[side], &models[side],
-				     &(struct tree_options){}, &sides[side]);
+		err = selection_of_model(&ctx, &comparison->sides[side], &models[side],
+					 &(struct tree_options){}, &sides[side]);
 	if (!err)
 		err = find_differences(&ctx, sides, comparison->all_keys, &differences);
 	report(&arena, comparison, models[NEW].name, &differences);
@@ -254,17 +254,17 @@ static enum status diff(struct ctx *ctx, const struct args *args)
 	bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID);
 	int err;
 
-	if (pipeline_open(ctx,
-			  &(struct request){ .sources = args->operands,
-					     .correcting = CORRECT_NOTHING,
-					     .with_metrics = true },
-			  &comparison.both))
+	if (request_open(ctx,
+			 &(struct request){ .sources = args->operands,
+					    .correcting = CORRECT_NOTHING,
+					    .with_metrics = true },
+			 &comparison.both))
 		return STATUS_TROUBLE;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		struct source *source = &comparison.both.registry.sources.v[side];
 
 		comparison.sides[side] =
-			pipeline_part(&comparison.both, (struct sources){ source, 1, 1 });
+			db_part(&comparison.both, (struct sources){ source, 1, 1 });
 		one |= source->lone;
 	}
 	/* A partition with one catalog is still a collection of them. */

@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 struct everything {
-	struct opened opened;
+	struct db db;
 	struct tree_options options;
 	struct models models;
 	struct stage stage;
@@ -47,7 +47,7 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 	struct outdir dir;
 	int err;
 
-	if (pipeline_model(ctx, &all->opened, model, &all->options, &selection))
+	if (selection_of_model(ctx, &all->db, model, &all->options, &selection))
 		return -1;
 	aliases_report(ctx, &selection.tree.aliases);
 	all->tallies[index] = selection.tree.tally;
@@ -75,7 +75,7 @@ static enum status generate_all(struct ctx *ctx, const struct args *args, size_t
 
 	/* One model without a description does not stop the rest. */
 	all.options.needs_pmu = true;
-	if (select_models(ctx, args, &request, &all.opened, &all.models) ||
+	if (select_models(ctx, args, &request, &all.db, &all.models) ||
 	    stage_begin(ctx, &all.stage, output))
 		return STATUS_TROUBLE;
 	jobs.count = all.models.n;
@@ -106,7 +106,7 @@ static enum status generate(struct ctx *ctx, const struct args *args)
 	if (arg(args, OPT_ALL))
 		return generate_all(ctx, args, threads);
 	request.depth = SYSFS_TO_COPY;
-	if (pipeline_run(ctx, &request, &selection) || select_require_machine(ctx, tree))
+	if (request_run(ctx, &request, &selection) || select_require_machine(ctx, tree))
 		return STATUS_TROUBLE;
 	aliases_report(ctx, &tree->aliases);
 	output = output_of(&selection, &tree->tally);

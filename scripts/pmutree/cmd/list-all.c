@@ -37,7 +37,7 @@ struct haul {
 
 struct search {
 	struct request request;
-	struct opened opened;
+	struct db db;
 	struct models models;
 	struct search_terms terms[NR_WAYS];
 	size_t ways;
@@ -60,9 +60,9 @@ static int search_model(struct ctx *ctx, size_t index, void *data)
 	struct metric_table table = {};
 	struct selection selection;
 
-	if (pipeline_model(ctx, &search->opened, &search->models.v[index], &search->request.options,
-			   &selection) ||
-	    (search->request.with_metrics && pipeline_metrics(ctx, &selection, false, &table)))
+	if (selection_of_model(ctx, &search->db, &search->models.v[index], &search->request.options,
+			       &selection) ||
+	    (search->request.with_metrics && selection_metrics(ctx, &selection, false, &table)))
 		return -1;
 	for (enum way way = 0; way < search->ways; way++) {
 		const struct encodings events =
@@ -200,7 +200,7 @@ enum status list_all(struct ctx *ctx, const struct args *args)
 	search.terms[BY_NAME] = list_terms(arena, args);
 	search.terms[BY_WORDS] = search_by_words(arena, &search.terms[BY_NAME]);
 	search.ways = args->operands.n && search_may_be_words(&args->operands) ? NR_WAYS : 1;
-	if (select_models(ctx, args, &search.request, &search.opened, &search.models))
+	if (select_models(ctx, args, &search.request, &search.db, &search.models))
 		return STATUS_TROUBLE;
 	search.hauls = arena_zeroed(arena, search.models.n * sizeof(*search.hauls));
 	err = jobs_run(ctx,

@@ -102,8 +102,8 @@ enum status list_metrics(struct ctx *ctx, const struct args *args)
 	struct formulas found;
 
 	request.with_metrics = true;
-	if (pipeline_run(ctx, &request, &selection) ||
-	    pipeline_metrics(ctx, &selection, false, &table))
+	if (request_run(ctx, &request, &selection) ||
+	    selection_metrics(ctx, &selection, false, &table))
 		return STATUS_TROUBLE;
 	vec_each(operand, &args->operands)
 		if (search_may_be_words(&args->operands) && !metrics_chosen(&table, *operand).n)

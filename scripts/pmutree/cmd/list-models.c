@@ -41,17 +41,17 @@ enum status list_models(struct ctx *ctx, const struct args *args)
 {
 	struct arena *arena = ctx->arena;
 	const struct request request = select_request(args);
-	struct opened opened;
+	struct db db;
 	struct json_writer out = json_results();
 	struct models models;
 	size_t shown = 0;
 
-	if (pipeline_open(ctx, &request, &opened) || models_present(ctx, &opened.registry, &models))
+	if (request_open(ctx, &request, &db) || models_present(ctx, &db.registry, &models))
 		return STATUS_TROUBLE;
 	if (arg(args, OPT_JSON))
 		json_open_array(&out, NULL, JSON_INLINE);
 	vec_each(model, &models) {
-		const struct strings patterns = patterns_of(arena, &opened.registry, model);
+		const struct strings patterns = patterns_of(arena, &db.registry, model);
 		const char *arch = model->arch ? model->arch : "unknown";
 
 		if (args->operands.n && !text_any_glob(&args->operands, model->name) &&

@@ -125,7 +125,7 @@ static enum status list_events(struct ctx *ctx, const struct args *args)
 	struct metric_table table;
 
 	request.with_metrics = (may_be_words || terms.words.n) && !arg(args, OPT_JSON);
-	if (pipeline_run(ctx, &request, &selection))
+	if (request_run(ctx, &request, &selection))
 		return STATUS_TROUBLE;
 	/* Operands with no wildcard that name no event are words to search for. */
 	if (may_be_words &&
@@ -136,7 +136,7 @@ static enum status list_events(struct ctx *ctx, const struct args *args)
 		if (encoding_is_usable(*alias))
 			vec_push(ctx->arena, &usable, *alias);
 	if (request.with_metrics && terms.words.n && !arg(args, OPT_ONLY)) {
-		if (pipeline_metrics(ctx, &selection, false, &table))
+		if (selection_metrics(ctx, &selection, false, &table))
 			return STATUS_TROUBLE;
 		metrics = metrics_found(&table, &terms);
 	}

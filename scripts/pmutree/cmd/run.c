@@ -101,7 +101,8 @@ static bool select_named(struct ctx *ctx, struct request request, const struct p
 	if (!request.wanted.n || !perf->direct || request.with_metrics ||
 	    request.options.plain_names || request.options.only.n || request.options.with.n)
 		return false;
-	enough = !pipeline_run(&(struct ctx){ ctx->arena, &held }, &request, selection);
+	request.depth = SYSFS_TO_MATCH;
+	enough = !request_run(&(struct ctx){ ctx->arena, &held }, &request, selection);
 	vec_each(alias, &selection->tree.aliases)
 		map_add(ctx->arena, &found, text_lower(ctx->arena, (*alias)->name));
 	vec_each(name, &perf->names)
@@ -121,7 +122,7 @@ static int refuse_wrong(struct ctx *ctx, const struct perf_command *perf,
 		return -1;
 	if (!perf->metrics.n)
 		return 0;
-	if (pipeline_metrics(ctx, selection, false, &table))
+	if (selection_metrics(ctx, selection, false, &table))
 		return -1;
 	return perf_refuse_metrics(ctx, perf, &table);
 }
@@ -155,7 +156,7 @@ static enum status run(struct ctx *ctx, const struct args *args)
 	request.options.spare_instances = true;
 	request.options.named = words_of(ctx->arena, &launch.command);
 	if (!select_named(ctx, request, &perf, &selection) &&
-	    pipeline_run(ctx, &request, &selection))
+	    request_run(ctx, &request, &selection))
 		return STATUS_RUN_FAILED;
 	if (refuse_wrong(ctx, &perf, &selection))
 		return STATUS_RUN_FAILED;

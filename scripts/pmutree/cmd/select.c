@@ -29,7 +29,7 @@ struct request select_request(const struct args *args)
 }
 
 int select_models(struct ctx *ctx, const struct args *args, const struct request *request,
-		  struct opened *opened, struct models *models)
+		  struct db *db, struct models *models)
 {
 	if (arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS))
 		return diag_error(ctx, NOWHERE,
@@ -39,15 +39,14 @@ int select_models(struct ctx *ctx, const struct args *args, const struct request
 	 * all CPUs.
 	 */
 	ctx->diag->severity[CHECK_IMC_OVERLAP] = SEVERITY_OFF;
-	return pipeline_open(ctx, request, opened) ? -1 :
-						     models_present(ctx, &opened->registry, models);
+	return request_open(ctx, request, db) ? -1 : models_present(ctx, &db->registry, models);
 }
 
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection)
 {
 	const struct request request = select_request(args);
 
-	return pipeline_run(ctx, &request, selection);
+	return request_run(ctx, &request, selection);
 }
 
 int select_require_machine(struct ctx *ctx, const struct tree *tree)

@@ -154,8 +154,8 @@ static struct metric_table *table_of_host(struct arena *arena, struct request re
 	struct ctx *ctx = MUTED(arena);
 
 	request.sysfs = REAL_SYSFS;
-	if (pipeline_run(ctx, &request, selection) ||
-	    pipeline_metrics(ctx, selection, false, table))
+	if (request_run(ctx, &request, selection) ||
+	    selection_metrics(ctx, selection, false, table))
 		table = NULL;
 	return table;
 }

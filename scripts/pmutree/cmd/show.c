@@ -181,8 +181,8 @@ static enum status show(struct ctx *ctx, const struct args *args)
 	struct formulas metrics;
 
 	request.with_metrics = true;
-	if (pipeline_run(ctx, &request, &showing.selection) ||
-	    pipeline_metrics(ctx, &showing.selection, false, &showing.table))
+	if (request_run(ctx, &request, &showing.selection) ||
+	    selection_metrics(ctx, &showing.selection, false, &showing.table))
 		return STATUS_TROUBLE;
 	if (showing.json)
 		json_open_array(&out, NULL, JSON_INLINE);

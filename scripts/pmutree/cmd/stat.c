@@ -142,8 +142,8 @@ static int make_plan(struct job *job)
 	request.sysfs = described ? NULL : args_sysfs(args);
 	request.depth = SYSFS_TO_COPY;
 	request.with_metrics = request.without_list = true;
-	if (pipeline_run(job->ctx, &request, &job->selection) ||
-	    pipeline_metrics(job->ctx, &job->selection, false, &job->table) || choose(job, &asked))
+	if (request_run(job->ctx, &request, &job->selection) ||
+	    selection_metrics(job->ctx, &job->selection, false, &job->table) || choose(job, &asked))
 		return -1;
 	topology->system_wide = arg(args, OPT_ALL_CPUS) || arg(args, OPT_PER_SOCKET);
 	plan_make(&job->table, &asked, &job->plan);

@@ -89,7 +89,7 @@ static int examine(struct ctx *ctx, const struct args *args, struct report *repo
 
 	request.sysfs = args_sysfs(args);
 	request.without_list = true;
-	if (pipeline_run(ctx, &request, &selection))
+	if (request_run(ctx, &request, &selection))
 		return -1;
 	report->cpuid = model->cpuid;
 	report->model = model->name && !text_same(model->name, model->cpuid) ? model->name : NULL;

@@ -8,6 +8,7 @@
 #include "os/workdir.h"
 #include "review/diff.h"
 #include "update/fetch.h"
+#include "update/index.h"
 #include "update/store.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -35,7 +36,7 @@ static void say(const struct updater *updater, const char *format, ...)
 }
 
 struct trial {
-	struct opened opened;
+	struct db db;
 	struct models models;
 	size_t *events;
 };
@@ -44,8 +45,8 @@ static int try_model(struct ctx *ctx, size_t index, void *data)
 {
 	struct trial *trial = data;
 	struct selection selection;
-	const int err = pipeline_model(ctx, &trial->opened, &trial->models.v[index],
-				       &(struct tree_options){}, &selection);
+	const int err = selection_of_model(ctx, &trial->db, &trial->models.v[index],
+					   &(struct tree_options){}, &selection);
 
 	trial->events[index] = selection.loaded.list.events.n;
 	return err;
@@ -61,8 +62,8 @@ static size_t count_sound_models(struct ctx *ctx, const char *dir)
 	size_t events = 0;
 
 	errors_only.quiet = true;
-	if (pipeline_open(&quiet, &request, &trial.opened) ||
-	    models_present(&quiet, &trial.opened.registry, &trial.models))
+	if (request_open(&quiet, &request, &trial.db) ||
+	    models_present(&quiet, &trial.db.registry, &trial.models))
 		return 0;
 	trial.events = arena_zeroed(ctx->arena, trial.models.n * sizeof(*trial.events));
 	if (jobs_run(&quiet,
@@ -203,8 +204,8 @@ static void select_own(struct ctx *ctx, const struct args *args, struct own *own
 {
 	const struct request request = { .cpuid = arg(args, OPT_CPUID), .with_metrics = true };
 
-	if (pipeline_run(MUTED(ctx->arena), &request, &own->selection) ||
-	    pipeline_metrics(MUTED(ctx->arena), &own->selection, false, &own->metrics))
+	if (request_run(MUTED(ctx->arena), &request, &own->selection) ||
+	    selection_metrics(MUTED(ctx->arena), &own->selection, false, &own->metrics))
 		*own = (struct own){ .metrics.arena = ctx->arena };
 }
 
@@ -284,6 +285,7 @@ static enum status update(struct ctx *ctx, const struct args *args)
 				   arg(args, OPT_SYSTEM) ? SYSTEM_STORE : user_store(ctx->arena),
 				   program_data(ctx) };
 	struct own before, after;
+	const char *index;
 	struct upstreams chosen = {};
 	int err = 0;
 
@@ -302,9 +304,11 @@ static enum status update(struct ctx *ctx, const struct args *args)
 		err = update_one(&updater, NULL);
 	vec_each(upstream, &chosen)
 		err |= update_one(&updater, upstream);
+	if (err && chosen.n <= 1)
+		return STATUS_TROUBLE;
+	err |= index_compile(ctx, arg(args, OPT_SYSTEM) ? SCOPE_SYSTEM : SCOPE_USER, &index);
 	select_own(ctx, args, &after);
-	if (!err || chosen.n > 1)
-		say_changes(&updater, &before, &after);
+	say_changes(&updater, &before, &after);
 	return err ? STATUS_TROUBLE : STATUS_OK;
 }
 

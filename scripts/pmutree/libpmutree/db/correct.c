@@ -4,21 +4,6 @@
 #include "pmu/cpuid.h"
 #include "util/text.h"
 
-struct candidates {
-	const struct correction **v;
-	size_t n, cap;
-};
-
-/* The corrections for one CPU. */
-struct corrector {
-	struct arena *arena;
-	enum correcting how;
-	/* Those for one event or one family, by the family in lower case. */
-	struct map by_family;
-	/* Those with a wildcard before the first dot. They come after the others. */
-	struct candidates wide;
-};
-
 static const char *family_of(const char *name, char *family)
 {
 	size_t length = 0;
@@ -29,10 +14,10 @@ static const char *family_of(const char *name, char *family)
 	return family;
 }
 
-static void add_candidate(struct corrector *corrector, const struct correction *correction)
+static void add_candidate(struct arena *arena, struct corrector *corrector,
+			  const struct correction *correction)
 {
 	char family[LIMIT_NAME + 1];
-	struct arena *arena = corrector->arena;
 	struct candidates *candidates = &corrector->wide;
 
 	if (strcspn(correction->name, "*?[") >= strcspn(correction->name, "."))
@@ -40,6 +25,8 @@ static void add_candidate(struct corrector *corrector, const struct correction *
 				      arena_strdup(arena, family_of(correction->name, family)),
 				      struct candidates);
 	vec_push(arena, candidates, correction);
+	if (correction->also_named)
+		vec_push(arena, &corrector->renaming, correction);
 }
 
 /* In a correction, "name=?" stands for all of a term's bits. */
@@ -131,11 +118,10 @@ static const struct fault *with_fault(struct arena *arena, const struct fault *e
 	return copy;
 }
 
-static void apply(const struct corrector *corrector, const struct correction *correction,
-		  struct event *event, struct list *list)
+static void apply(struct arena *arena, const struct corrector *corrector,
+		  const struct correction *correction, struct event *event, struct list *list)
 {
 	const bool for_aliases = correction->omits || terms_parameter(&correction->right);
-	struct arena *arena = corrector->arena;
 
 	if (correction->is_caveat) {
 		event->caveat = with_fault(arena, event->caveat, &correction->fault);
@@ -160,42 +146,76 @@ static void apply(const struct corrector *corrector, const struct correction *co
 	change_encoding(arena, correction, event);
 }
 
-static void apply_each(const struct corrector *corrector, const struct candidates *candidates,
-		       struct event *event, struct list *list)
+static void apply_each(struct arena *arena, const struct corrector *corrector,
+		       const struct candidates *candidates, struct event *event, struct list *list)
 {
 	for (size_t i = 0; candidates && i < candidates->n && !event->unusable; i++)
 		if (applies(candidates->v[i], event))
-			apply(corrector, candidates->v[i], event, list);
+			apply(arena, corrector, candidates->v[i], event, list);
 }
 
-static void correct_event(const struct corrector *corrector, struct event *event, struct list *list)
+static void correct_event(struct arena *arena, const struct corrector *corrector,
+			  struct event *event, struct list *list)
 {
 	char family[LIMIT_NAME + 1];
 
-	apply_each(corrector, map_get(&corrector->by_family, family_of(event->name, family)), event,
-		   list);
-	apply_each(corrector, &corrector->wide, event, list);
+	apply_each(arena, corrector, map_get(&corrector->by_family, family_of(event->name, family)),
+		   event, list);
+	apply_each(arena, corrector, &corrector->wide, event, list);
 }
 
-void correct_events(struct arena *arena, const struct corrections *corrections, const char *cpuid,
-		    enum correcting how, struct list *list)
+struct corrector corrector_of(struct arena *arena, const struct corrections *corrections,
+			      const char *cpuid, enum correcting how)
 {
-	struct corrector corrector = { .arena = arena, .how = how };
-	const size_t listed = list->events.n;
-	const char *pattern = NULL;
+	const char *arch = cpuid ? cpuid_arch(cpuid) : NULL, *pattern = NULL;
+	struct corrector corrector = { .how = how };
 	bool matches = false;
 
 	vec_each(group, &corrections->groups) {
+		struct correction_list list;
+
 		/* A CPU's groups stand together. */
 		if (!text_same(group->cpus, pattern))
-			matches = cpuid && cpuid_matches(cpuid_arch(cpuid), group->cpus, cpuid);
+			matches = cpuid && cpuid_matches(arch, group->cpus, cpuid);
 		pattern = group->cpus;
-		for (size_t i = 0; matches && i < group->corrections.n; i++)
-			add_candidate(&corrector, &group->corrections.v[i]);
+		if (!matches)
+			continue;
+		list = group->packed.size ? corrections_unpack(arena, group->packed) :
+					    group->corrections;
+		vec_each(correction, &list)
+			add_candidate(arena, &corrector, correction);
 	}
-	for (size_t i = 0; (corrector.wide.n || corrector.by_family.n) && i < listed; i++)
+	return corrector;
+}
+
+void correct_events(struct arena *arena, const struct corrector *corrector, struct list *list)
+{
+	const size_t listed = list->events.n;
+
+	for (size_t i = 0; (corrector->wide.n || corrector->by_family.n) && i < listed; i++)
 		for (struct event *event = list->events.v[i]; event; event = event->earlier)
-			correct_event(&corrector, event, list);
+			correct_event(arena, corrector, event, list);
+}
+
+struct strings correction_origins(struct arena *arena, const struct corrector *corrector,
+				  const char *name)
+{
+	struct strings origins = {};
+
+	vec_each(item, &corrector->renaming) {
+		const struct correction *correction = *item;
+		const size_t length = strlen(correction->also_named);
+		const char *origin;
+
+		if (strncasecmp(name, correction->also_named, length) != 0)
+			continue;
+		origin = text_lower(arena, arena_printf(arena, "%.*s%s",
+							(int)strcspn(correction->name, "*?["),
+							correction->name, name + length));
+		if (!text_among(&origins, origin))
+			vec_push(arena, &origins, origin);
+	}
+	return origins;
 }
 
 static void correct_formula(struct arena *arena, const struct formula_correction *correction,

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_DB_CORRECTIONS_H
 #define PMUTREE_DB_CORRECTIONS_H
 
-#include "db/source.h"
+#include "db/registry.h"
 #include "model/list.h"
 
 /*
@@ -37,10 +37,17 @@ struct correction {
 	bool is_caveat;
 };
 
+struct correction_list {
+	struct correction *v;
+	size_t n, cap;
+};
+
 struct correction_group {
 	/* A pattern for CPU ids. */
 	const char *cpus;
-	VEC(struct correction) corrections;
+	struct correction_list corrections;
+	/* A group from the index has them here instead, for corrections_unpack(). */
+	struct bytes packed;
 };
 
 /* A mapfile's row for @model with the pattern @wrong gets @right, or a twin with @also. */
@@ -73,7 +80,11 @@ enum correcting {
 	CORRECT_NOTHING,
 };
 
-int corrections_read(struct ctx *ctx, const char *dir, struct corrections *corrections);
+int corrections_read(struct ctx *ctx, const struct registry *registry,
+		     struct corrections *corrections);
+/* Their form in the index. @data is the struct corrections. */
+void corrections_code(struct codec *codec, void *data);
+struct correction_list corrections_unpack(struct arena *arena, struct bytes packed);
 /* The row of the source that the correction is for, or NULL. */
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,
 				 const struct source *source);
@@ -81,9 +92,29 @@ const struct row *correction_row(struct arena *arena, const struct id_correction
 const char *correction_row_advice(struct arena *arena, const struct id_correction *id);
 void correct_rows(struct arena *arena, const struct corrections *corrections,
 		  struct source *source);
+struct candidates {
+	const struct correction **v;
+	size_t n, cap;
+};
+
+/* The corrections for one CPU. */
+struct corrector {
+	enum correcting how;
+	/* Those for one event or one family, by the family in lower case. */
+	struct map by_family;
+	/* Those with a wildcard before the first dot. They come after the others. */
+	struct candidates wide;
+	/* Those of both kinds that give an event another name. */
+	struct candidates renaming;
+};
+
 /* @cpuid may be NULL. */
-void correct_events(struct arena *arena, const struct corrections *corrections, const char *cpuid,
-		    enum correcting how, struct list *list);
+struct corrector corrector_of(struct arena *arena, const struct corrections *corrections,
+			      const char *cpuid, enum correcting how);
+void correct_events(struct arena *arena, const struct corrector *corrector, struct list *list);
+/* The names of the events that a correction may give this name to. */
+struct strings correction_origins(struct arena *arena, const struct corrector *corrector,
+				  const char *name);
 void correct_formulas(struct arena *arena, const struct corrections *corrections,
 		      enum correcting how, struct list *list);
 

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Loads a model. For each source in turn it chooses the rows that the model takes, as steps. The
+ * steps of the default lists are read together, through the index, and the user's own go over them.
+ * Then IMC catalogs are joined into one, and a machine that has no sysfs gets its description.
+ */
 #include "db/load.h"
 
 #include "db/imc-join.h"
@@ -18,8 +23,11 @@ struct loader {
 	struct pmus *descriptions, unused;
 	/* Tables of standard events, by the folders they were read from. */
 	struct map standards;
-	/* See the reader's. */
-	bool is_installed;
+	/* The source whose rows are being chosen and its priority, or NULL and 0. */
+	const struct source *source;
+	uint32_t priority;
+	/* Chosen and not yet read. */
+	struct steps steps;
 };
 
 /* For a list with no mapfile: the nearest folder above it that is named for an architecture. */
@@ -64,42 +72,40 @@ static struct standards *standards_for(struct loader *loader, const struct row *
 	return *slot;
 }
 
-static int read_row(struct loader *loader, const struct row *row, const char *core_pmu,
-		    bool optional)
+static void add_step(struct loader *loader, const struct row *row, const char *core_pmu,
+		     bool optional)
 {
-	struct ctx *ctx = loader->ctx;
-	struct reader reader = {
-		.ctx = ctx,
-		.rules = &loader->registry->rules,
-		.list = &loader->loaded->list,
-		.descriptions = loader->descriptions,
+	const struct rules *rules = &loader->registry->rules;
+	const struct source *source = loader->source;
+	struct arena *arena = loader->ctx->arena;
+	struct step step = {
+		.row = *row,
 		.pmu = core_pmu,
-		.std_events = standards_for(loader, row),
-		.in_collection = row->model,
+		.standards = standards_for(loader, row),
 		.optional = optional,
-		.is_installed = loader->is_installed,
-		.pvr = row->pvr,
-		.device_trees = loader->registry->device_trees,
 		.one_kind_of_core = row->type || pmus_find(&loader->loaded->machine.pmus, CORE_PMU),
+		.is_installed = source && source->origin && source->collection,
+		.collected = source && source->collection,
+		.updating = source && text_same(source->origin, "update"),
+		.priority = loader->priority,
 	};
 
-	if (row->kind == ROW_UNKNOWN) {
-		diag_warning(ctx, row->loc, "%s is not read: its type \"%s\" is unknown",
-			     path_base(row->path), row->type);
-		return 0;
-	}
-	if (row->kind == ROW_HYBRID)
-		reader.pmu = row->role ?
-				     rules_meaning(&reader.rules->roles, row->role) :
-				     rules_meaning(&reader.rules->role_files, path_base(row->path));
-	if (!reader.pmu)
-		return diag_error(ctx, row->loc, "no PMU is known for the Core Role Name \"%s\"",
-				  row->role ? row->role : "");
-	if (row_require(ctx, row))
-		return -1;
+	if (row->kind == ROW_HYBRID && row->role)
+		step.pmu = rules_meaning(&rules->roles, row->role);
+	else if (row->kind == ROW_HYBRID)
+		step.pmu = rules_meaning(&rules->role_files, path_base(row->path));
 	if (row->kind == ROW_IMC && row->pattern)
-		loader->loaded->imc_cpuid = pattern_sample(ctx->arena, row->pattern, false);
-	return read_path(&reader, row->path);
+		loader->loaded->imc_cpuid = pattern_sample(arena, row->pattern, false);
+	vec_push(arena, &loader->steps, step);
+}
+
+static int read_steps(struct loader *loader)
+{
+	const struct steps steps = loader->steps;
+
+	loader->steps = (struct steps){};
+	return steps_read(loader->ctx, loader->registry, &steps, &loader->loaded->list,
+			  loader->descriptions);
 }
 
 static struct rows list_rows(struct arena *arena, const struct source *source,
@@ -128,19 +134,6 @@ static bool has_path(const struct rows *rows, const char *path)
 	return false;
 }
 
-/* On big.LITTLE each core PMU has its own MIDR, and so its own model. */
-static bool has_mixed_cores(const struct machine *machine)
-{
-	const char *first = NULL;
-
-	vec_each(pmu, &machine->pmus) {
-		if (pmu->cpuid && first && strcmp(first, pmu->cpuid) != 0)
-			return true;
-		first = first ? first : pmu->cpuid;
-	}
-	return false;
-}
-
 static struct rows rows_of_pmu(struct arena *arena, const struct source *source,
 			       const struct pmu *pmu)
 {
@@ -152,32 +145,31 @@ static struct rows rows_of_pmu(struct arena *arena, const struct source *source,
 }
 
 /* A list goes to the core PMUs whose MIDR it is for, and to all of them if it is for none. */
-static int read_core_row(struct loader *loader, const struct source *source, const struct row *row)
+static void add_list_row(struct loader *loader, const struct row *row)
 {
 	const struct machine *machine = &loader->loaded->machine;
-	size_t takers = 0;
-	int err = 0;
+	const size_t before = loader->steps.n;
 
-	if (row->kind == ROW_CORE && has_mixed_cores(machine)) {
+	if (row->kind == ROW_CORE && machine_has_mixed_cores(machine)) {
 		vec_each(pmu, &machine->pmus) {
-			const struct rows own = rows_of_pmu(loader->ctx->arena, source, pmu);
+			const struct rows own =
+				rows_of_pmu(loader->ctx->arena, loader->source, pmu);
 
-			if (has_path(&own, row->path)) {
-				err |= read_row(loader, row, pmu->name, false);
-				takers++;
-			}
+			if (has_path(&own, row->path))
+				add_step(loader, row, pmu->name, false);
 		}
 	}
-	return takers ? err : read_row(loader, row, CORE_PMU, false);
+	if (loader->steps.n == before)
+		add_step(loader, row, CORE_PMU, false);
 }
 
 /* Intel has files of metrics, which a checkout may lack. Linux has some metrics for every CPU. */
-static int read_more_metrics(struct loader *loader, const struct source *source)
+static void add_metric_rows(struct loader *loader)
 {
+	const struct source *source = loader->source;
 	struct arena *arena = loader->ctx->arena;
 	const struct row *first = source->rows.v;
 	struct rows rows = {};
-	int err = 0;
 
 	model_rows(arena, source, &loader->loaded->model, ROW_METRICS, &rows);
 	if (first && first->root && !source->lone)
@@ -190,9 +182,8 @@ static int read_more_metrics(struct loader *loader, const struct source *source)
 		if (row->role && !pmus_find(&loader->loaded->machine.pmus, CORE_PMU))
 			row->kind = ROW_HYBRID;
 		if (path_exists(row->path))
-			err |= read_row(loader, row, CORE_PMU, true);
+			add_step(loader, row, CORE_PMU, true);
 	}
-	return err;
 }
 
 static bool is_models_chip(struct loader *loader, const char *cpuid)
@@ -231,15 +222,13 @@ static const char *catalog_cpuid(struct loader *loader, const struct source *sou
 	return best;
 }
 
-static int read_source(struct loader *loader, const struct source *source)
+static struct rows source_rows(struct loader *loader)
 {
+	const struct source *source = loader->source;
 	struct arena *arena = loader->ctx->arena;
 	const struct loaded *loaded = loader->loaded;
 	struct rows rows = list_rows(arena, source, &loaded->model);
-	int err = 0;
 
-	if (source->lone && !source->rows.n)
-		return read_row(loader, &(struct row){ .path = source->path }, CORE_PMU, false);
 	if (source->lone && !rows.n) {
 		const struct model own = model_of_row(arena, source, source->rows.v);
 
@@ -256,14 +245,34 @@ static int read_source(struct loader *loader, const struct source *source)
 		if (own.n && !has_path(&rows, own.v[0].path))
 			vec_push(arena, &rows, own.v[0]);
 	}
+	return rows;
+}
+
+static struct rows add_list_rows(struct loader *loader, const struct source *source)
+{
+	struct rows rows = {};
+
+	loader->source = source;
+	loader->priority++;
+	if (source->lone && !source->rows.n)
+		add_step(loader, &(struct row){ .path = source->path }, CORE_PMU, false);
+	else
+		rows = source_rows(loader);
 	vec_each(row, &rows)
-		err |= read_core_row(loader, source, row);
-	if (!has_identifier(&loaded->machine))
-		return err;
-	vec_each(row, &source->rows)
-		if (row->kind == ROW_SYS && !has_path(&rows, row->path))
-			err |= read_row(loader, row, CORE_PMU, true);
-	return err;
+		add_list_row(loader, row);
+	return rows;
+}
+
+/* These depend on the machine, which a description among the source's @lists may have changed. */
+static void add_other_rows(struct loader *loader, const struct rows *lists)
+{
+	const bool identified = has_identifier(&loader->loaded->machine);
+
+	vec_each(row, &loader->source->rows)
+		if (identified && row->kind == ROW_SYS && !has_path(lists, row->path))
+			add_step(loader, row, CORE_PMU, true);
+	if (loader->loaded->with_metrics)
+		add_metric_rows(loader);
 }
 
 /* Events for IMC PMUs join the model's catalog, which is the installed one if no source has it. */
@@ -278,8 +287,12 @@ static int read_installed_catalog(struct loader *loader)
 	vec_each(source, &loader->registry->installed)
 		if (wanted && !rows.n)
 			model_rows(loader->ctx->arena, source, &loaded->model, ROW_IMC, &rows);
-	loaded->list.priority = 0;
-	return rows.n ? read_row(loader, rows.v, CORE_PMU, false) : 0;
+	if (!rows.n)
+		return 0;
+	loader->source = NULL;
+	loader->priority = 0;
+	add_step(loader, rows.v, CORE_PMU, false);
+	return read_steps(loader);
 }
 
 static int join_imc(struct loader *loader)
@@ -291,79 +304,136 @@ static int join_imc(struct loader *loader)
 		return -1;
 	if (!list->catalogs.n)
 		return 0;
-	return describe_imc_kinds(loader->ctx, loader->registry, &kinds) ?
-		       -1 :
-		       imc_join(loader->ctx, &kinds, list);
+	if (describe_imc_kinds(loader->ctx, loader->registry, &kinds))
+		return -1;
+	/* Its events count as those of the last source. */
+	list->priority = loader->priority;
+	list->collected = loader->source && loader->source->collection;
+	return imc_join(loader->ctx, &kinds, list);
+}
+
+/* The default lists come first, and an index may have them. */
+static void add_indexed_sources(struct loader *loader)
+{
+	vec_each(source, &loader->registry->sources) {
+		struct rows lists;
+
+		if (!source->origin || source->added)
+			break;
+		lists = add_list_rows(loader, source);
+		add_other_rows(loader, &lists);
+	}
+}
+
+/* Leaves the steps for IMC catalogs, which the index does not keep. */
+static int read_indexed_steps(struct loader *loader)
+{
+	struct loaded *loaded = loader->loaded;
+	struct ctx *ctx = loader->ctx;
+	struct packed_list *packed = arena_new(ctx->arena, struct packed_list);
+	struct steps catalogs = {};
+	int err;
+
+	vec_each(step, &loader->steps)
+		vec_push(ctx->arena, step->row.kind == ROW_IMC ? &catalogs : &loaded->steps, *step);
+	loader->steps = catalogs;
+	err = steps_get(ctx, loader->registry, &loaded->steps, packed, loader->descriptions);
+	loaded->list = packed->list;
+	loaded->pending = packed->index ? packed : NULL;
+	return err;
+}
+
+/* Whether no later step of the load needs the list's events. */
+static bool may_stay_pending(const struct loader *loader)
+{
+	const struct loaded *loaded = loader->loaded;
+	bool has_core = false;
+
+	if (!loaded->on_demand || loaded->pending->has_imc || loader->steps.n ||
+	    loader->priority < loader->registry->sources.n)
+		return false;
+	vec_each(pmu, &loaded->machine.pmus) {
+		if (pmu->other_cpuids.n)
+			return false;
+		has_core |= pmu->core;
+	}
+	return has_core || loaded->machine.origin == MACHINE_SYSFS;
+}
+
+int load_rest(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
+{
+	const struct packed_list *packed = loaded->pending;
+	struct diag said = diag_holder(ctx->diag);
+	struct list *list = &loaded->list;
+	int err;
+
+	loaded->pending = NULL;
+	if (packed_events(ctx->arena, packed, &list->events) &&
+	    packed_metrics(ctx->arena, packed, &list->metrics)) {
+		list_file_by_name(ctx->arena, list);
+		return 0;
+	}
+	/* The index is damaged. It has already given the lists' warnings. */
+	*list = (struct list){};
+	err = steps_read(&(struct ctx){ ctx->arena, &said }, registry, &loaded->steps, list,
+			 &(struct pmus){});
+	vec_each(message, &said.held)
+		if (message->severity == SEVERITY_ERROR)
+			diag_emit(ctx->diag, message);
+	arena_free(&said.arena);
+	return err;
+}
+
+static int read_indexed_sources(struct loader *loader)
+{
+	struct loaded *loaded = loader->loaded;
+	struct ctx *ctx = loader->ctx;
+	int err = 0;
+
+	add_indexed_sources(loader);
+	if (loader->steps.n && !loaded->list.keeps_listings)
+		err = read_indexed_steps(loader);
+	if (!loaded->pending)
+		return err;
+	if (may_stay_pending(loader) &&
+	    (!loaded->with_metrics ||
+	     packed_metrics(ctx->arena, loaded->pending, &loaded->list.metrics)))
+		return 0;
+	return load_rest(ctx, loader->registry, loaded);
+}
+
+void load_into_index(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
+{
+	struct loader loader = { .ctx = ctx, .registry = registry, .loaded = loaded };
+
+	loader.descriptions = &loader.unused;
+	if (loaded->machine.origin != MACHINE_SYSFS && describe_model(ctx, registry, loaded))
+		return;
+	add_indexed_sources(&loader);
+	read_indexed_steps(&loader);
 }
 
 int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
 	struct loader loader = { .ctx = ctx, .registry = registry, .loaded = loaded };
 	const bool described = loaded->machine.origin != MACHINE_SYSFS;
-	int err = 0;
+	int err;
 
 	loader.descriptions = described ? &loaded->machine.pmus : &loader.unused;
 	if (described && describe_model(ctx, registry, loaded))
 		return -1;
-	vec_each(source, &registry->sources) {
-		loaded->list.priority++;
-		loaded->list.collected = source->collection;
-		loaded->list.updating = text_same(source->origin, "update");
-		loader.is_installed = source->origin && source->collection;
-		err |= read_source(&loader, source);
-		if (loaded->with_metrics)
-			err |= read_more_metrics(&loader, source);
+	err = read_indexed_sources(&loader);
+	err |= read_steps(&loader);
+	while (loader.priority < registry->sources.n) {
+		const struct rows lists =
+			add_list_rows(&loader, &registry->sources.v[loader.priority]);
+
+		err |= read_steps(&loader);
+		add_other_rows(&loader, &lists);
+		err |= read_steps(&loader);
 	}
 	err |= join_imc(&loader);
-	return described && describe_finish(ctx, registry, loaded) ? -1 : err;
-}
-
-/* The first core PMU with a list names the model. The others are read with it. */
-static int choose_by_cores(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
-{
-	const struct pmu *first = NULL;
-	struct strings unknown = {};
-
-	vec_each(pmu, &loaded->machine.pmus) {
-		if (!pmu->cpuid)
-			continue;
-		if (model_has_lists(ctx->arena, registry, &(struct model){ .cpuid = pmu->cpuid }))
-			first = first ? first : pmu;
-		else
-			vec_push(ctx->arena, &unknown, pmu->cpuid);
-	}
-	if (!first)
-		return model_by_cpuid(ctx, registry, text_join(ctx->arena, &unknown, " or "),
-				      &loaded->model);
-	vec_each(id, &unknown)
-		diag_warning(ctx, NOWHERE, "no list for CPU %s, so its PMU gets no aliases", *id);
-	loaded->each_core = true;
-	return model_by_cpuid(ctx, registry, first->cpuid, &loaded->model);
-}
-
-int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
-		const char *cpuid, const char *sysfs, struct loaded *loaded)
-{
-	bool has_collection = false;
-
-	if (name)
-		return model_by_name(ctx, registry, name, &loaded->model);
-	if (cpuid)
-		return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
-	vec_each(source, &registry->sources)
-		has_collection |= !source->lone;
-	if (sysfs && !has_collection)
-		return 0;
-	if (model_of_sources(ctx, registry, &loaded->model))
+	if (described && describe_finish(ctx, registry, loaded))
 		return -1;
-	if (loaded->model.name || !has_collection)
-		return 0;
-	if (has_mixed_cores(&loaded->machine))
-		return choose_by_cores(ctx, registry, loaded);
-	if (sysfs && sysfs_cpuid(ctx, sysfs, &cpuid))
-		return -1;
-	loaded->is_host = !cpuid;
-	if (loaded->is_host && host_cpuid(ctx, &cpuid))
-		return -1;
-	return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
+	return err;
 }

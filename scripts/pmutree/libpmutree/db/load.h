@@ -2,7 +2,8 @@
 #ifndef PMUTREE_DB_LOAD_H
 #define PMUTREE_DB_LOAD_H
 
-#include "db/registry.h"
+#include "db/corrections.h"
+#include "db/steps.h"
 #include "model/list.h"
 #include "pmu/machine.h"
 
@@ -25,6 +26,17 @@ struct loaded {
 	struct list list;
 	/* Filled before loading when it comes from a sysfs, else from descriptions by the load. */
 	struct machine machine;
+	/*
+	 * Set before loading: the caller needs few events. Where the index has the list, it is then
+	 * left
+	 * @pending, and its events are not in @list. @steps are those that the index stands for.
+	 */
+	bool on_demand;
+	const struct packed_list *pending;
+	struct steps steps;
+	/* For db.c: the model's corrections, and from a name in lower case to its struct events. */
+	struct corrector corrector;
+	struct map namesakes;
 };
 
 /* Settles loaded->model from what the user gave, which may be nothing. All three may be NULL. */
@@ -32,6 +44,12 @@ int load_choose(struct ctx *ctx, const struct registry *registry, const char *na
 		const char *cpuid, const char *sysfs, struct loaded *loaded);
 /* Reads the model's lists, and only those. */
 int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
+/* Gives the registry's writer the list that load_model() would look for. @loaded stays empty. */
+void load_into_index(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
+
+/* Brings in the events of a list that is pending. */
+int load_rest(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
+
 /* Then marks the events that hold on only some of the cores of one PMU. */
 int load_shared_pmus(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 

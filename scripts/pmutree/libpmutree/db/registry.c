@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "db/registry.h"
 
+#include "db/packed.h"
 #include "db/store.h"
 #include "read/reader.h"
 #include "util/text.h"
@@ -16,11 +17,27 @@ static const struct {
 			{ "fdt", "bundled" },
 			{ "linux", "linux" } };
 
-static int add_source(struct ctx *ctx, const char *path, const char *origin,
-		      struct sources *sources)
+static int open_source(struct ctx *ctx, void *data)
 {
-	struct source source;
-	const int err = source_open(ctx, path, &source);
+	struct source *source = data;
+
+	return source_open(ctx, source->path, source);
+}
+
+static int open_descriptions(struct ctx *ctx, void *data)
+{
+	struct source *source = data;
+
+	source->rows = (struct rows){};
+	return source_add_architectures(ctx, source->path, &source->rows);
+}
+
+static int add_source(struct ctx *ctx, const struct indexes *indexes, const char *path,
+		      const char *origin, struct sources *sources)
+{
+	struct source source = { .path = path };
+	const int err = index_get(
+		ctx, indexes, &(struct cached){ path, open_source, &source, code_source, &source });
 
 	source.origin = origin;
 	/* A repository with one CPU in it is still not for the others. */
@@ -32,14 +49,39 @@ static int add_source(struct ctx *ctx, const char *path, const char *origin,
 	return err;
 }
 
+/* The user's own sources are in no index. */
+static int add_own(struct ctx *ctx, const char *path, const char *origin, struct sources *sources)
+{
+	return add_source(ctx, &(struct indexes){}, path, origin, sources);
+}
+
+const char *scope_dir(struct arena *arena, const char *data, enum scope scope)
+{
+	if (scope == SCOPE_INSTALLED)
+		return data;
+	return scope == SCOPE_SYSTEM ? SYSTEM_STORE : user_store(arena);
+}
+
+static void open_indexes(struct arena *arena, const struct places *places, struct indexes *indexes)
+{
+	*indexes = (struct indexes){ .writer = places->writer, .misses = places->misses };
+	for (enum scope scope = places->writer ? places->scope : NR_SCOPES; scope--;) {
+		const char *dir = scope_dir(arena, places->data, scope);
+
+		if (dir)
+			indexes_add(arena, indexes, path_join(arena, dir, INDEX_FILE));
+	}
+}
+
 static int open_installed(struct ctx *ctx, struct registry *registry)
 {
 	struct arena *arena = ctx->arena;
-	const char *pmus;
+	struct source *pmus = &registry->descriptions;
 
-	pmus = path_join(arena, registry->data, "events/pmus");
-	if (read_rules(ctx, path_join(arena, pmus, "rules.json"), &registry->rules) ||
-	    source_add_architectures(ctx, pmus, &registry->descriptions.rows))
+	pmus->path = path_join(arena, registry->data, "events/pmus");
+	if (read_rules(ctx, path_join(arena, registry->data, RULES_FILE), &registry->rules) ||
+	    index_get(ctx, &registry->indexes,
+		      &(struct cached){ pmus->path, open_descriptions, pmus, code_source, pmus }))
 		return -1;
 	source_index(arena, &registry->descriptions);
 	for (size_t i = 0; i < ARRAY_SIZE(installed_lists); i++) {
@@ -49,7 +91,8 @@ static int open_installed(struct ctx *ctx, struct registry *registry)
 
 		if (needs && !path_exists(path_join(arena, registry->data, needs)))
 			continue;
-		if (path && add_source(ctx, path, installed_lists[i].origin, &registry->installed))
+		if (path && add_source(ctx, &registry->indexes, path, installed_lists[i].origin,
+				       &registry->installed))
 			return -1;
 	}
 	return 0;
@@ -78,7 +121,7 @@ static int add_store(struct ctx *ctx, const char *store, const struct registry *
 		const char *path =
 			path_real(ctx->arena, path_join(ctx->arena, store, upstream->name));
 
-		if (path && add_source(ctx, path, "update",
+		if (path && add_source(ctx, &registry->indexes, path, "update",
 				       is_outdated(ctx, registry, path) ? outdated : current))
 			return -1;
 	}
@@ -87,7 +130,7 @@ static int add_store(struct ctx *ctx, const char *store, const struct registry *
 
 static int add_over(struct ctx *ctx, const char *path, const char *origin, struct sources *sources)
 {
-	if (add_source(ctx, path, origin, sources))
+	if (add_own(ctx, path, origin, sources))
 		return -1;
 	sources->v[sources->n - 1].added = true;
 	return 0;
@@ -101,7 +144,7 @@ static int add_config(struct ctx *ctx, const char *dir, struct sources *sources)
 }
 
 /* An update that is older than Linux's installed lists goes beneath them, and so only adds. */
-static int add_defaults(struct ctx *ctx, struct registry *registry)
+static int add_lists(struct ctx *ctx, struct registry *registry, enum scope widest)
 {
 	struct sources *sources = &registry->sources, current = {};
 
@@ -109,17 +152,24 @@ static int add_defaults(struct ctx *ctx, struct registry *registry)
 	vec_each(source, &registry->installed)
 		if (!text_same(source->origin, "linux"))
 			vec_push(ctx->arena, sources, *source);
-	if (add_store(ctx, SYSTEM_STORE, registry, sources, &current) ||
-	    add_store(ctx, user_store(ctx->arena), registry, sources, &current))
-		return -1;
+	for (enum scope scope = SCOPE_SYSTEM; scope <= widest; scope++)
+		if (add_store(ctx, scope_dir(ctx->arena, registry->data, scope), registry, sources,
+			      &current))
+			return -1;
 	vec_each(source, &registry->installed)
 		if (text_same(source->origin, "linux"))
 			vec_push(ctx->arena, sources, *source);
 	vec_each(source, &current)
 		vec_push(ctx->arena, sources, *source);
-	if (add_config(ctx, "/etc/pmutree", sources))
+	return 0;
+}
+
+static int add_defaults(struct ctx *ctx, struct registry *registry)
+{
+	if (add_lists(ctx, registry, SCOPE_USER) ||
+	    add_config(ctx, "/etc/pmutree", &registry->sources))
 		return -1;
-	return add_config(ctx, user_config(ctx->arena), sources);
+	return add_config(ctx, user_config(ctx->arena), &registry->sources);
 }
 
 int registry_open(struct ctx *ctx, const struct places *places, struct registry *registry)
@@ -128,13 +178,16 @@ int registry_open(struct ctx *ctx, const struct places *places, struct registry 
 				  places->sources.n ? NULL : secure_getenv("PMUTREE_EVENTS"));
 
 	*registry = (struct registry){ .data = places->data, .device_trees = places->device_trees };
+	open_indexes(ctx->arena, places, &registry->indexes);
 	if (open_installed(ctx, registry))
 		return -1;
+	if (places->writer)
+		return add_lists(ctx, registry, places->scope);
 	vec_each(path, &places->sources)
-		if (add_source(ctx, *path, NULL, &registry->sources))
+		if (add_own(ctx, *path, NULL, &registry->sources))
 			return -1;
 	for (const char *path; (path = strsep(&rest, ":"));)
-		if (*path && add_source(ctx, path, NULL, &registry->sources))
+		if (*path && add_own(ctx, path, NULL, &registry->sources))
 			return -1;
 	if (!registry->sources.n && add_defaults(ctx, registry))
 		return -1;

@@ -2,15 +2,17 @@
 #ifndef PMUTREE_DB_REGISTRY_H
 #define PMUTREE_DB_REGISTRY_H
 
+#include "db/index.h"
 #include "db/source.h"
 #include "pmu/rules.h"
 #include "read/reader.h"
 
-/* The index of all that a command may read. Once open it does not change. */
+/* What lists there are, and for which CPUs. Once open it does not change. */
 struct registry {
 	/* These two are those of its struct places. */
 	const char *data;
 	const struct device_tree_readers *device_trees;
+	struct indexes indexes;
 	struct rules rules;
 	/* The lists in use, each overriding those before it. */
 	struct sources sources;
@@ -23,6 +25,19 @@ struct registry {
 	bool lenient;
 };
 
+#define RULES_FILE "events/pmus/rules.json"
+
+/* Each has an index, which covers its lists together with those of the scopes before it. */
+enum scope {
+	SCOPE_INSTALLED,
+	SCOPE_SYSTEM,
+	SCOPE_USER,
+	NR_SCOPES
+};
+
+/* The directory of a scope's index and updates. NULL for a user who has no home. */
+const char *scope_dir(struct arena *arena, const char *data, enum scope scope);
+
 /* Where lists are to be found. */
 struct places {
 	/* share/pmutree. */
@@ -32,6 +47,11 @@ struct places {
 	struct strings sources, added;
 	/* See struct reader. */
 	const struct device_tree_readers *device_trees;
+	/* To compile the index of @scope. The sources are then the lists that it covers. */
+	struct index_writer *writer;
+	enum scope scope;
+	/* See struct indexes. */
+	size_t *misses;
 };
 int registry_open(struct ctx *ctx, const struct places *places, struct registry *registry);
 

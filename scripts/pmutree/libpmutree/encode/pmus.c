@@ -18,7 +18,7 @@ static void add_to_group(struct arena *arena, struct pmu_groups *groups, const c
 			return;
 		}
 	}
-	vec_push(arena, groups, (struct pmu_group){ .name = name });
+	vec_push(arena, groups, (struct pmu_group){ .name = arena_strdup(arena, name) });
 	vec_push(arena, &groups->v[groups->n - 1].pmus, pmu);
 }
 
@@ -136,6 +136,6 @@ struct pmu_groups encode_find_pmus(struct arena *arena, const struct rules *rule
 	if (needs_pmu || machine->origin != MACHINE_UNKNOWN ||
 	    (machine->pmus.n && pmu_name_is_imc(event->pmu)))
 		explain(arena, machine, event, encoding);
-	vec_push(arena, &groups, (struct pmu_group){ .name = event->pmu });
+	vec_push(arena, &groups, (struct pmu_group){ .name = arena_strdup(arena, event->pmu) });
 	return groups;
 }

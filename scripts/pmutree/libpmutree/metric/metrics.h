@@ -3,9 +3,9 @@
 #define PMUTREE_METRIC_METRICS_H
 
 #include "db/corrections.h"
-#include "encode/encode.h"
+#include "encode/lookup.h"
 #include "metric/expr.h"
-#include "metric/rules.h"
+#include "pmu/metric-rules.h"
 #include "pmu/rules.h"
 #include "pmu/topology.h"
 
@@ -54,15 +54,15 @@ struct formulas {
 struct metric_table {
 	struct arena *arena;
 	const struct machine *machine;
-	/* The model's events on that machine. */
+	/* The model's events on that machine. If they are only some, @lookup finds the rest. */
 	const struct encodings *events;
 	const struct rules *rules;
-	const struct corrections *corrections;
-	enum correcting correcting;
+	const struct corrector *corrector;
 	const struct metric_rules *metric_rules;
 	/* May be NULL. */
 	const char *cpuid;
 	struct topology topology;
+	struct lookup *lookup;
 	/* Those that apply to the machine, by name. */
 	struct formulas formulas;
 	/*
@@ -76,10 +76,13 @@ struct metric_table {
 	bool settled;
 };
 
-/* Fills in a table whose fields up to @topology are set. With @every, Compat leaves none out. */
+/* Fills in a table whose fields up to @lookup are set. With @every, Compat leaves none out. */
 void metric_table_fill(struct metric_table *table, const struct list *list, bool every);
 /* A step of that, for formulas in the order of their sources. */
 void metrics_merge_updates(struct metric_table *table, const struct formulas *all);
+/* The encodings of the events that have this name, in any letter case. */
+struct encodings metric_events_named(const struct metric_table *table, const char *name);
+
 /* Those of that name, one for each PMU that has it. */
 struct formulas metrics_named(const struct metric_table *table, const char *name);
 /* Those of that name, or else of that group. */

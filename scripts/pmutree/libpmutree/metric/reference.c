@@ -52,8 +52,7 @@ static bool split_name(struct search *search, const char *whole)
 		text_split(search->arena, has_body ? strsep(&rest, "@") : NULL, ",");
 
 	search->found->modifiers = rest ? rest : "";
-	if (!has_body || map_get(&search->table->encodings, text_lower(search->arena, head)) ||
-	    strchr(head, '.'))
+	if (!has_body || metric_events_named(search->table, head).n || strchr(head, '.'))
 		search->event = head;
 	else
 		search->pmu = text_lower(search->arena, head);
@@ -132,13 +131,12 @@ static const struct pmu_group *group_of(const struct search *search, const char 
 static const struct encoding *listed(const struct search *search, const char *name,
 				     const struct pmu_group *group)
 {
-	const struct encodings *encodings =
-		map_get(&search->table->encodings, text_lower(search->arena, name));
+	const struct encodings encodings = metric_events_named(search->table, name);
 	const struct pmu_group *wanted = group ? group : home_core(search);
 	const struct encoding *other = NULL;
 
-	for (size_t i = 0; encodings && i < encodings->n; i++) {
-		const struct encoding *encoding = encodings->v[i];
+	for (size_t i = 0; i < encodings.n; i++) {
+		const struct encoding *encoding = encodings.v[i];
 		const bool homeless = !encoding->group->pmus.n;
 
 		if (encoding->left_out == REASON_REPEATED)
@@ -172,7 +170,7 @@ static struct event *with_own_terms(const struct search *search, const struct ev
 		own->fault = own->caveat = NULL;
 	}
 	if (corrects_again)
-		correct_events(search->arena, table->corrections, table->cpuid, table->correcting,
+		correct_events(search->arena, table->corrector,
 			       &(struct list){ .events = { &own, 1, 1 } });
 	return own;
 }
@@ -186,7 +184,7 @@ static bool encode(struct search *search, struct event event, const struct pmu_g
 
 	*own_encoding = (struct encoding){ .event = own, .name = event.name, .group = group };
 	encode_terms(search->arena, table->rules, false, own_encoding);
-	if (table->correcting == CORRECT_ALL)
+	if (table->corrector->how == CORRECT_ALL)
 		encode_filters(search->arena, table->rules, table->cpuid, own_encoding);
 	search->found->own_encoding = own_encoding;
 	search->found->group = group;
@@ -330,8 +328,7 @@ static bool find_on_pmu(struct search *search)
 				     group ? group : group_of_none(search->arena, search->pmu));
 	if (group)
 		return is_drivers && refuse(search, false, "the kernel does not offer it here");
-	if (search->event && !is_drivers &&
-	    !map_get(&table->encodings, text_lower(search->arena, search->event)) &&
+	if (search->event && !is_drivers && !metric_events_named(table, search->event).n &&
 	    !pmu_name_is_core(search->pmu))
 		return false;
 	return refuse(search, false,

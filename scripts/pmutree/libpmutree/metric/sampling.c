@@ -11,14 +11,13 @@
 static const struct encoding *usable_event(const struct metric_table *table,
 					   const struct formula *formula, const char *name)
 {
-	const struct encodings *encodings =
-		map_get(&table->encodings, text_lower(table->arena, name));
+	const struct encodings encodings = metric_events_named(table, name);
 
-	for (size_t i = 0; encodings && i < encodings->n; i++)
-		if (encoding_is_usable(encodings->v[i]) &&
-		    (!strcmp(encodings->v[i]->event->pmu, formula->metric->pmu) ||
+	for (size_t i = 0; i < encodings.n; i++)
+		if (encoding_is_usable(encodings.v[i]) &&
+		    (!strcmp(encodings.v[i]->event->pmu, formula->metric->pmu) ||
 		     !strcmp(formula->metric->pmu, CORE_PMU)))
-			return encodings->v[i];
+			return encodings.v[i];
 	return NULL;
 }
 
@@ -86,7 +85,7 @@ const char *formula_description(const struct metric_table *table, const struct f
 	struct arena *arena = table->arena;
 	struct strings names = {};
 
-	if (!start || table->correcting != CORRECT_ALL)
+	if (!start || table->corrector->how != CORRECT_ALL)
 		return text;
 	names_in(arena, start + strlen(SAMPLE_WITH), &rest);
 	vec_each(event, &events)

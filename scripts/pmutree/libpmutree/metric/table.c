@@ -206,6 +206,19 @@ void metric_table_fill(struct metric_table *table, const struct list *list, bool
 	vec_sort(&table->formulas, by_name);
 }
 
+struct encodings metric_events_named(const struct metric_table *table, const char *name)
+{
+	const char *lower = text_lower(table->arena, name);
+	const struct encodings *known = map_get(&table->encodings, lower);
+	struct encodings found = {};
+
+	if (known)
+		return *known;
+	if (table->lookup && lookup_name(table->lookup, table->arena, lower, &found))
+		return (struct encodings){};
+	return found;
+}
+
 struct formulas metrics_named(const struct metric_table *table, const char *name)
 {
 	struct formulas found = {};
@@ -286,7 +299,9 @@ struct formula *metric_referred(const struct metric_table *table, const struct f
 		if (closeness(user, other) > (best ? closeness(user, best) : 0))
 			best = other;
 	/* In a vendor's formulas a name is an event where there is one. */
-	return best && user->metric->given.n && map_get(&table->encodings, lower) ? NULL : best;
+	if (best && user->metric->given.n && metric_events_named(table, name).n)
+		return NULL;
+	return best;
 }
 
 const struct expr *parsed_expr(struct arena *arena, struct parsed *parsed)

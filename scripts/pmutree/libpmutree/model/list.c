@@ -207,6 +207,12 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event)
 	return 0;
 }
 
+void list_file_by_name(struct arena *arena, struct list *list)
+{
+	vec_each(event, &list->events)
+		*map_slot(arena, &list->by_name, key_of(arena, *event)) = *event;
+}
+
 struct event *list_find(struct arena *arena, const struct list *list, const struct event *event)
 {
 	return map_get(&list->by_name, key_of(arena, event));

@@ -129,10 +129,6 @@ struct list {
 	struct dt_node *catalog;
 	/* What the lists hold that is no event. */
 	struct tally tally;
-	/*
-	 * If there are any, a collection's file that cannot have one of these names is passed over.
-	 */
-	struct strings wanted;
 	uint32_t priority;
 	/* The source being read is a collection. */
 	bool collected;
@@ -144,6 +140,9 @@ struct list {
 
 /* Copies the event in. Fails for a name, scale or unit that cannot be a file's name or content. */
 int list_add(struct ctx *ctx, struct list *list, const struct event *event);
+/* For a list whose events were put in by other means. */
+void list_file_by_name(struct arena *arena, struct list *list);
+
 /* The event of that PMU, name and Compat, or NULL. */
 struct event *list_find(struct arena *arena, const struct list *list, const struct event *event);
 /* Fails, as list_add() does, for a text that no file can hold. */

@@ -87,3 +87,15 @@ const char *pmu_family(struct arena *arena, const char *instance)
 			return arena_copy(arena, instance, length);
 	return instance;
 }
+
+bool machine_has_mixed_cores(const struct machine *machine)
+{
+	const char *first = NULL;
+
+	vec_each(pmu, &machine->pmus) {
+		if (pmu->cpuid && first && strcmp(first, pmu->cpuid) != 0)
+			return true;
+		first = first ? first : pmu->cpuid;
+	}
+	return false;
+}

@@ -94,4 +94,7 @@ const char *pmu_family(struct arena *arena, const char *instance);
 /* Whether @instance is @name, or @name with an instance number. "a,b" stands for aN_bN. */
 bool pmu_name_matches(const char *name, const char *instance);
 
+/* On big.LITTLE each core PMU has its own MIDR, and so its own model. */
+bool machine_has_mixed_cores(const struct machine *machine);
+
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "metric/rules.h"
+#include "pmu/metric-rules.h"
 
 #include "util/file.h"
 #include "util/json-fields.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_METRIC_RULES_H
-#define PMUTREE_METRIC_RULES_H
+#ifndef PMUTREE_PMU_METRIC_RULES_H
+#define PMUTREE_PMU_METRIC_RULES_H
 
 #include "util/diag.h"
 

@@ -208,25 +208,30 @@ const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *nam
 	return path_unflatten(arena, arena_printf(arena, "%s/%s/%s", root, PMU_DEVICES, name));
 }
 
-int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
-		   struct machine *machine)
+int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu)
 {
-	const struct format *previous = NULL;
-	struct map seen = {};
+	struct format *format;
+	const char *dir;
 
-	vec_each(pmu, &machine->pmus) {
-		struct format *format;
-		const char *dir;
-
-		if (!map_get(wanted, pmu->name))
-			continue;
-		format = arena_new(ctx->arena, struct format);
-		dir = sysfs_pmu_dir(ctx->arena, root, pmu->name);
-		if (read_format(ctx, dir, format) ||
-		    read_events(ctx, dir, SYSFS_TO_ENCODE, &seen, pmu))
-			return -1;
-		pmu->format = previous =
-			previous && format_same(previous, format) ? previous : format;
-	}
+	if (map_get(&reader->done, pmu->name))
+		return 0;
+	format = arena_new(ctx->arena, struct format);
+	dir = sysfs_pmu_dir(ctx->arena, reader->root, pmu->name);
+	if (read_format(ctx, dir, format) ||
+	    read_events(ctx, dir, SYSFS_TO_ENCODE, &reader->event_dirs, pmu))
+		return -1;
+	if (!reader->last_format || !format_same(reader->last_format, format))
+		reader->last_format = format;
+	pmu->format = reader->last_format;
+	map_add(ctx->arena, &reader->done, pmu->name);
 	return 0;
+}
+
+int sysfs_identify(struct ctx *ctx, const char *root, struct pmu *pmu)
+{
+	const char *dir = sysfs_pmu_dir(ctx->arena, root, pmu->name);
+
+	if (file_read_value(ctx, dir, "cpumask", &pmu->cpumask))
+		return -1;
+	return read_type(ctx, dir, pmu);
 }

@@ -25,9 +25,19 @@ enum sysfs_depth {
 
 int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine);
 
-/* Reads the rest of what encoding needs, for the PMUs whose names @wanted has. */
-int sysfs_complete(struct ctx *ctx, const char *root, const struct map *wanted,
-		   struct machine *machine);
+/* For a machine that was read SYSFS_TO_MATCH. Start with just the @root. */
+struct sysfs_reader {
+	const char *root;
+	/* The PMUs that it has read, and what they may share with the next. */
+	struct map done, event_dirs;
+	const struct format *last_format;
+};
+
+/* Reads the rest of what encoding needs of the PMU, unless it has already. */
+int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu);
+
+/* Reads what opening an event needs: the PMU's type and its cpumask. */
+int sysfs_identify(struct ctx *ctx, const char *root, struct pmu *pmu);
 
 /* The id of the CPU that a sysfs describes, or NULL when it does not say. */
 int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id);

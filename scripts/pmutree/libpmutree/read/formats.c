@@ -43,7 +43,7 @@ static bool is_spreadsheet(const struct input *input)
 	       strstr(input->text, "\tEventName\t");
 }
 
-static const struct file_format formats[] = {
+const struct file_format file_formats[] = {
 	{ NULL, SHAPE_FOLDER, is_dt_dir, read_device_tree, .tree_form = TREE_FOLDER },
 	{ "imc-partition", SHAPE_BYTES, is_partition, read_device_tree, .tree_form = TREE_PARTITION,
 	  .rows = partition_rows, .mark = PARTITION_MAGIC },
@@ -79,11 +79,13 @@ static const struct file_format formats[] = {
 	{ "legacy", SHAPE_TEXT, is_anything, read_legacy, .read_whole = true },
 };
 
+const size_t nr_file_formats = ARRAY_SIZE(file_formats);
+
 static const struct file_format *probe(enum shape shape, const struct input *input)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (formats[i].shape == shape && formats[i].probe(input))
-			return &formats[i];
+	for (size_t i = 0; i < nr_file_formats; i++)
+		if (file_formats[i].shape == shape && file_formats[i].probe(input))
+			return &file_formats[i];
 	return NULL;
 }
 
@@ -137,10 +139,11 @@ const struct file_format *formats_of_folder(const char *path)
 
 static bool has_mark(const struct input *input)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (formats[i].mark && (formats[i].shape == SHAPE_BYTES ?
-						text_starts(input->content.data, formats[i].mark) :
-						!!strstr(input->content.data, formats[i].mark)))
+	for (size_t i = 0; i < nr_file_formats; i++)
+		if (file_formats[i].mark &&
+		    (file_formats[i].shape == SHAPE_BYTES ?
+			     text_starts(input->content.data, file_formats[i].mark) :
+			     !!strstr(input->content.data, file_formats[i].mark)))
 			return true;
 	return false;
 }

@@ -34,6 +34,9 @@ struct file_format {
 	enum tree_form tree_form;
 };
 
+extern const struct file_format file_formats[];
+extern const size_t nr_file_formats;
+
 /* Reads the file and finds its format. Call input_close() on failure too. */
 const struct file_format *input_open(struct ctx *ctx, const char *path, struct input *input);
 void input_close(struct input *input);

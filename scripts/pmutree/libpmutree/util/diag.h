@@ -40,6 +40,11 @@ struct message {
 	const char *text;
 };
 
+struct messages {
+	struct message *v;
+	size_t n, cap;
+};
+
 struct diag {
 	const struct check *checks;
 	size_t nr_checks;
@@ -52,7 +57,7 @@ struct diag {
 	bool mute;
 	/* Messages are kept, in @arena, and not printed. */
 	bool holding;
-	VEC(struct message) held;
+	struct messages held;
 	struct arena arena;
 	/* Under "pmutree check" a check's error is a result, and is counted in @faults instead. */
 	bool checking;

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: LGPL-2.1-only
+/* Which model to load, from what the user gave or else from the machine. */
+#include "db/load.h"
+#include "pmu/sysfs.h"
+#include "util/text.h"
+
+/* The first core PMU with a list names the model. The others are read with it. */
+static int choose_by_cores(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
+{
+	const struct pmu *first = NULL;
+	struct strings unknown = {};
+
+	vec_each(pmu, &loaded->machine.pmus) {
+		if (!pmu->cpuid)
+			continue;
+		if (model_has_lists(ctx->arena, registry, &(struct model){ .cpuid = pmu->cpuid }))
+			first = first ? first : pmu;
+		else
+			vec_push(ctx->arena, &unknown, pmu->cpuid);
+	}
+	if (!first)
+		return model_by_cpuid(ctx, registry, text_join(ctx->arena, &unknown, " or "),
+				      &loaded->model);
+	vec_each(id, &unknown)
+		diag_warning(ctx, NOWHERE, "no list for CPU %s, so its PMU gets no aliases", *id);
+	loaded->each_core = true;
+	return model_by_cpuid(ctx, registry, first->cpuid, &loaded->model);
+}
+
+int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
+		const char *cpuid, const char *sysfs, struct loaded *loaded)
+{
+	bool has_collection = false;
+
+	if (name)
+		return model_by_name(ctx, registry, name, &loaded->model);
+	if (cpuid)
+		return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
+	vec_each(source, &registry->sources)
+		has_collection |= !source->lone;
+	if (sysfs && !has_collection)
+		return 0;
+	if (model_of_sources(ctx, registry, &loaded->model))
+		return -1;
+	if (loaded->model.name || !has_collection)
+		return 0;
+	if (machine_has_mixed_cores(&loaded->machine))
+		return choose_by_cores(ctx, registry, loaded);
+	if (sysfs && sysfs_cpuid(ctx, sysfs, &cpuid))
+		return -1;
+	loaded->is_host = !cpuid;
+	if (loaded->is_host && host_cpuid(ctx, &cpuid))
+		return -1;
+	return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: LGPL-2.1-only
+/* Corrections, as the index keeps them. Most groups are for other CPUs, and stay packed. */
+#include "db/corrections.h"
+#include "db/packed.h"
+
+static void code_kind(struct codec *codec, const struct fault_kind **place)
+{
+	struct fault_kind *kind = code_object(codec, *place);
+
+	code_text(codec, &kind->name);
+	code_text(codec, &kind->why);
+	*place = kind;
+}
+
+static void code_fault(struct codec *codec, struct fault *fault)
+{
+	code_kind(codec, &fault->kind);
+	code_optional(codec, &fault->advice);
+}
+
+static void code_correction(struct codec *codec, struct correction *correction)
+{
+	code_fault(codec, &correction->fault);
+	code_text(codec, &correction->name);
+	code_optional(codec, &correction->pmu);
+	code_term_list(codec, &correction->wrong);
+	code_term_list(codec, &correction->has);
+	code_term_list(codec, &correction->lacks);
+	code_optional(codec, &correction->key);
+	code_number(codec, correction->key_value, UINT64_MAX);
+	code_term_list(codec, &correction->right);
+	code_term_list(codec, &correction->keep);
+	code_term_list(codec, &correction->shift);
+	vec_each(term, &correction->shift)
+		codec->failed |= term->value > 63;
+	code_optional(codec, &correction->right_pmu);
+	code_optional(codec, &correction->also_named);
+	code_flag(codec, correction->omits);
+	code_flag(codec, correction->is_caveat);
+}
+
+struct correction_list corrections_unpack(struct arena *arena, struct bytes packed)
+{
+	struct codec codec = codec_reader(arena, packed);
+	struct correction_list list = {};
+
+	code_vec(&codec, &list, code_correction);
+	return codec.failed ? (struct correction_list){} : list;
+}
+
+static void code_group(struct codec *codec, struct correction_group *group)
+{
+	struct bytes packed = {};
+
+	if (!codec->reading) {
+		struct codec inner = codec_writer(codec->arena);
+
+		code_vec(&inner, &group->corrections, code_correction);
+		packed = codec_end(&inner);
+	}
+	code_text(codec, &group->cpus);
+	code_bytes(codec, codec->reading ? &group->packed : &packed);
+}
+
+static void code_id(struct codec *codec, struct id_correction *id)
+{
+	code_text(codec, &id->model);
+	code_text(codec, &id->wrong);
+	code_optional(codec, &id->right);
+	code_optional(codec, &id->also);
+	codec->failed |= !id->right && !id->also;
+	code_kind(codec, &id->kind);
+}
+
+static void code_formula(struct codec *codec, struct formula_correction *formula)
+{
+	code_fault(codec, &formula->fault);
+	code_text(codec, &formula->wrong);
+	code_text(codec, &formula->right);
+}
+
+void corrections_code(struct codec *codec, void *data)
+{
+	struct corrections *corrections = data;
+
+	code_vec(codec, &corrections->groups, code_group);
+	code_vec(codec, &corrections->ids, code_id);
+	code_vec(codec, &corrections->formulas, code_formula);
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: LGPL-2.1-only
+#include "db/db.h"
+
+#include "db/packed.h"
+#include "util/text.h"
+
+int db_open(struct ctx *ctx, const struct db_options *options, struct db *db)
+{
+	struct registry *registry = &db->registry;
+
+	*db = (struct db){ .correcting = options->correcting,
+			   .with_metrics = options->with_metrics,
+			   .keeps_listings = options->keeps_listings };
+	if (registry_open(ctx, &options->places, registry))
+		return -1;
+	if (db->with_metrics && metric_rules_read(ctx, registry->data, &db->metric_rules))
+		return -1;
+	if (db->correcting != CORRECT_NOTHING && corrections_read(ctx, registry, &db->corrections))
+		return -1;
+	for (size_t i = 0; db->correcting == CORRECT_ALL && i < registry->sources.n; i++)
+		correct_rows(ctx->arena, &db->corrections, &registry->sources.v[i]);
+	return 0;
+}
+
+struct db db_part(const struct db *db, struct sources sources)
+{
+	struct db part = *db;
+
+	part.registry.sources = sources;
+	return part;
+}
+
+static void correct(struct arena *arena, const struct db *db, struct loaded *loaded)
+{
+	correct_events(arena, &loaded->corrector, &loaded->list);
+	correct_formulas(arena, &db->corrections, db->correcting, &loaded->list);
+}
+
+int db_load(struct ctx *ctx, const struct db *db, struct loaded *loaded)
+{
+	const char *cpuid = loaded->model.cpuid;
+	int err;
+
+	loaded->with_metrics = db->with_metrics;
+	loaded->list.keeps_listings = db->keeps_listings;
+	err = load_model(ctx, &db->registry, loaded);
+	if (!err)
+		err = load_shared_pmus(ctx, &db->registry, loaded);
+	rules_name_discovered(&db->registry.rules, cpuid, &loaded->machine);
+	loaded->corrector = corrector_of(ctx->arena, &db->corrections, cpuid, db->correcting);
+	correct(ctx->arena, db, loaded);
+	return err;
+}
+
+int db_complete(struct ctx *ctx, const struct db *db, struct loaded *loaded)
+{
+	if (!loaded->pending)
+		return 0;
+	if (load_rest(ctx, &db->registry, loaded))
+		return -1;
+	correct(ctx->arena, db, loaded);
+	return 0;
+}
+
+/* Returns false if the index is damaged. */
+static bool unpack_named(struct arena *arena, const struct loaded *loaded, const char *name,
+			 struct events *found)
+{
+	const struct strings origins = correction_origins(arena, &loaded->corrector, name);
+	struct list part = {};
+
+	if (!packed_events_named(arena, loaded->pending, name, &part.events))
+		return false;
+	vec_each(origin, &origins)
+		if (!packed_events_named(arena, loaded->pending, *origin, &part.events))
+			return false;
+	if (origins.n)
+		list_file_by_name(arena, &part);
+	correct_events(arena, &loaded->corrector, &part);
+	vec_each(event, &part.events)
+		if (!strcasecmp((*event)->name, name))
+			vec_push(arena, found, *event);
+	return true;
+}
+
+static void sort_by_name(struct arena *arena, struct loaded *loaded)
+{
+	vec_each(event, &loaded->list.events) {
+		struct events *namesakes =
+			map_need(arena, &loaded->namesakes, text_lower(arena, (*event)->name),
+				 struct events);
+
+		vec_push(arena, namesakes, *event);
+	}
+}
+
+int db_events_named(struct ctx *ctx, struct arena *arena, const struct db *db,
+		    struct loaded *loaded, const char *name, struct events *found)
+{
+	const struct events *namesakes;
+
+	if (loaded->pending && unpack_named(arena, loaded, name, found))
+		return 0;
+	if (db_complete(ctx, db, loaded))
+		return -1;
+	if (!loaded->namesakes.n)
+		sort_by_name(ctx->arena, loaded);
+	namesakes = map_get(&loaded->namesakes, text_lower(arena, name));
+	for (size_t i = 0; namesakes && i < namesakes->n; i++)
+		vec_push(arena, found, namesakes->v[i]);
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_DB_INDEX_WRITE_H
+#define PMUTREE_DB_INDEX_WRITE_H
+
+#include "db/index.h"
+#include "db/stamp.h"
+
+/* Compiles an index in memory. A zeroed writer with an arena is empty. */
+
+struct table {
+	struct table_item *v;
+	size_t n, cap;
+};
+
+struct index_writer {
+	struct arena *arena;
+	/* The records so far, and their size. */
+	VEC(struct bytes) records;
+	size_t size;
+	/* From a checksum to its record, so that equal records are kept once. */
+	struct map known;
+	struct map keys;
+	struct table entries;
+};
+
+/* What an entry has before its result. */
+struct entry_head {
+	const char *key;
+	struct stamps stamps;
+	struct messages messages;
+};
+
+void code_entry_head(struct codec *codec, struct entry_head *head);
+
+/* Makes the result, and adds an entry for it unless it has an error or no form in an index. */
+int index_make_entry(struct ctx *ctx, struct index_writer *writer, const struct cached *cached);
+/* These give the record's place. */
+uint32_t index_add_record(struct index_writer *writer, struct bytes bytes);
+uint32_t index_add_table(struct index_writer *writer, struct table *table);
+struct bytes index_finish(struct index_writer *writer);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_DB_PACKED_H
+#define PMUTREE_DB_PACKED_H
+
+#include "db/index.h"
+#include "model/list.h"
+
+/* Lists, as the index keeps them. Each event is a record, so that one can be read by itself. */
+
+struct packed_list {
+	/* Set when it was read from an index. @list then lacks its events and its metrics. */
+	const struct index *index;
+	struct bytes events;
+	uint32_t metrics;
+	/* Some event is for an IMC PMU, and so must be joined to a catalog. */
+	bool has_imc;
+	struct list list;
+};
+
+/* For a struct cached. @data is the struct packed_list, or the struct source. */
+void code_packed_list(struct codec *codec, void *data);
+void code_source(struct codec *codec, void *data);
+void code_term_list(struct codec *codec, struct terms *terms);
+
+/* These give false if the index is damaged. */
+bool packed_events_named(struct arena *arena, const struct packed_list *packed, const char *name,
+			 struct events *found);
+bool packed_events(struct arena *arena, const struct packed_list *packed, struct events *all);
+bool packed_metrics(struct arena *arena, const struct packed_list *packed, struct metrics *all);
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_UPDATE_INDEX_H
+#define PMUTREE_UPDATE_INDEX_H
+
+#include "db/registry.h"
+
+/* Compiles the index of a scope, and puts it in the place of the last. *@path gets its path. */
+int index_compile(struct ctx *ctx, enum scope scope, const char **path);
+
+#endif
