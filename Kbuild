@@ -25,7 +25,8 @@ pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-name
 pmutree-db := choose correct corrections-code corrections-json db describe \
 		imc-check imc-join index index-write load mapfile model packed pmu-tools registry \
 		rows self-described shared-pmu source stamp steps store suggest
-pmutree-encode := decode event filters lookup namesakes pmus stand-in terms
+pmutree-encode := decode event filters generic instance lookup namesakes pmus \
+		resolve stand-in syntax terms
 pmutree-metric := correct counters expr-parse expr-value groups plan reference \
 		results sampling table updating walk
 pmutree-os := child jobs json-memory outdir report self survey workdir

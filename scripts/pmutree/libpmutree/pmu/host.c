@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A machine's CPU id, from what its kernel publishes, spelt as perf spells it. */
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include "pmu/cpuid.h"
 #include "pmu/cpus.h"
 #include "pmu/sysfs.h"
 #include "util/file.h"
 #include "util/text.h"
+
+#define CPUINFO "/proc/cpuinfo"
+#define CPUINFO_BYTES 1024
 
 /* The value of the first line "key : value", or NULL. */
 static char *value_of(struct arena *arena, const char *text, const char *key)
@@ -149,11 +155,27 @@ static int first_midr(struct ctx *ctx, const char *root, const char **id)
 	return err;
 }
 
+/* The first CPU's part is enough. All of it takes milliseconds on a large machine. */
+static const char *start_of_cpuinfo(struct ctx *ctx)
+{
+	char *text = arena_zeroed(ctx->arena, CPUINFO_BYTES + 1);
+	const int fd = open(CPUINFO, O_RDONLY | O_CLOEXEC);
+	const bool failed = fd < 0 || read(fd, text, CPUINFO_BYTES) < 0;
+	const int cause = errno;
+
+	if (fd >= 0)
+		close(fd);
+	errno = cause;
+	if (failed)
+		diag_errno(ctx, CPUINFO, "read");
+	return failed ? NULL : text;
+}
+
 int host_cpuid(struct ctx *ctx, const char **id)
 {
 	static const char *(*const parsers[])(struct arena *, const char *) = { x86_id, powerpc_id,
 										riscv_id };
-	const char *cpuinfo = file_read_text(ctx, "/proc/cpuinfo", LIMIT_FILE_BYTES);
+	const char *cpuinfo = start_of_cpuinfo(ctx);
 
 	*id = NULL;
 	if (!cpuinfo)

@@ -26,6 +26,18 @@ void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu)
 	vec_push(arena, pmus, *pmu);
 }
 
+static int by_number(const void *left, const void *right)
+{
+	return strverscmp(((const struct pmu *)left)->name, ((const struct pmu *)right)->name);
+}
+
+void pmus_sort(struct arena *arena, struct pmus *pmus)
+{
+	vec_sort(pmus, by_number);
+	for (size_t i = 0; i < pmus->n; i++)
+		*map_need(arena, &pmus->places, pmus->v[i].name, size_t) = i;
+}
+
 void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute file)
 {
 	char *alias = text_lower(arena, file.name);

@@ -97,4 +97,7 @@ bool pmu_name_matches(const char *name, const char *instance);
 /* On big.LITTLE each core PMU has its own MIDR, and so its own model. */
 bool machine_has_mixed_cores(const struct machine *machine);
 
+/* Puts uncore_cha_2 before uncore_cha_10. */
+void pmus_sort(struct arena *arena, struct pmus *pmus);
+
 #endif

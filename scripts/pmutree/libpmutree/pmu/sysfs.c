@@ -208,6 +208,14 @@ const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *nam
 	return path_unflatten(arena, arena_printf(arena, "%s/%s/%s", root, PMU_DEVICES, name));
 }
 
+int sysfs_read_aliases(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu)
+{
+	if (!map_add(ctx->arena, &reader->have_aliases, pmu->name))
+		return 0;
+	return read_events(ctx, sysfs_pmu_dir(ctx->arena, reader->root, pmu->name), SYSFS_TO_ENCODE,
+			   &reader->event_dirs, pmu);
+}
+
 int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu)
 {
 	struct format *format;
@@ -217,21 +225,14 @@ int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu
 		return 0;
 	format = arena_new(ctx->arena, struct format);
 	dir = sysfs_pmu_dir(ctx->arena, reader->root, pmu->name);
-	if (read_format(ctx, dir, format) ||
-	    read_events(ctx, dir, SYSFS_TO_ENCODE, &reader->event_dirs, pmu))
+	if (read_format(ctx, dir, format) || sysfs_read_aliases(ctx, reader, pmu))
+		return -1;
+	if (reader->to_open &&
+	    (read_type(ctx, dir, pmu) || file_read_value(ctx, dir, "cpumask", &pmu->cpumask)))
 		return -1;
 	if (!reader->last_format || !format_same(reader->last_format, format))
 		reader->last_format = format;
 	pmu->format = reader->last_format;
 	map_add(ctx->arena, &reader->done, pmu->name);
 	return 0;
-}
-
-int sysfs_identify(struct ctx *ctx, const char *root, struct pmu *pmu)
-{
-	const char *dir = sysfs_pmu_dir(ctx->arena, root, pmu->name);
-
-	if (file_read_value(ctx, dir, "cpumask", &pmu->cpumask))
-		return -1;
-	return read_type(ctx, dir, pmu);
 }

@@ -25,19 +25,21 @@ enum sysfs_depth {
 
 int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine);
 
-/* For a machine that was read SYSFS_TO_MATCH. Start with just the @root. */
+/* For a machine that was read SYSFS_TO_MATCH. Set the first two fields. */
 struct sysfs_reader {
 	const char *root;
+	/* Also read what opening an event needs: each PMU's type and cpumask. */
+	bool to_open;
 	/* The PMUs that it has read, and what they may share with the next. */
-	struct map done, event_dirs;
+	struct map done, have_aliases, event_dirs;
 	const struct format *last_format;
 };
 
+/* Reads the names of the PMU's own aliases, unless it has already. */
+int sysfs_read_aliases(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu);
+
 /* Reads the rest of what encoding needs of the PMU, unless it has already. */
 int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu);
-
-/* Reads what opening an event needs: the PMU's type and its cpumask. */
-int sysfs_identify(struct ctx *ctx, const char *root, struct pmu *pmu);
 
 /* The id of the CPU that a sysfs describes, or NULL when it does not say. */
 int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id);

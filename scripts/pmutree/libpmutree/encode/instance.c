@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: LGPL-2.1-only
+/* The type and the config words of an event on one PMU, with the user's own terms. */
+#include <errno.h>
+#include <linux/perf_event.h>
+
+#include "encode/resolve.h"
+#include "util/text.h"
+
+static const char *alias_file(const struct pmu *pmu, const char *name)
+{
+	vec_each(file, &pmu->kernel_events)
+		if (!strcmp(file->name, name))
+			return name;
+	vec_each(file, &pmu->kernel_events)
+		if (!strcasecmp(file->name, name))
+			return file->name;
+	return name;
+}
+
+static int read_attribute(struct ctx *ctx, const struct pmu *pmu, const char *dir, const char *name,
+			  const char *suffix, const char **text)
+{
+	const char *file = arena_printf(ctx->arena, "%s.%s", name, suffix);
+
+	*text = NULL;
+	vec_each(known, &pmu->kernel_events)
+		if (!strcmp(known->name, file))
+			return file_read_value(ctx, dir, file, text);
+	return 0;
+}
+
+int resolver_kernel_event(struct ctx *ctx, const struct resolver *resolver, const struct pmu *pmu,
+			  const char *name, struct event *event)
+{
+	const char *dir = path_join(
+		ctx->arena, sysfs_pmu_dir(ctx->arena, resolver->lookup.sysfs->root, pmu->name),
+		"events");
+	const char *text, *per_pkg, *snapshot;
+
+	name = alias_file(pmu, name);
+	*event = (struct event){ .pmu = pmu->name,
+				 .name = name,
+				 .loc = { path_join(ctx->arena, dir, name), 1 } };
+	text = file_read_alias(ctx, event->loc.file);
+	if (!text || terms_parse(ctx, event->loc, "", text, &event->terms) ||
+	    read_attribute(ctx, pmu, dir, name, "scale", &event->scale) ||
+	    read_attribute(ctx, pmu, dir, name, "unit", &event->unit) ||
+	    read_attribute(ctx, pmu, dir, name, "per-pkg", &per_pkg) ||
+	    read_attribute(ctx, pmu, dir, name, "snapshot", &snapshot) || event_check(ctx, event))
+		return -EIO;
+	event->per_pkg = per_pkg;
+	event->snapshot = snapshot;
+	event->period = terms_value(&event->terms, "period");
+	terms_remove(&event->terms, "period");
+	return 0;
+}
+
+/* As in perf, the bits of a term are added to those that are already there. */
+static int add_terms(struct ctx *ctx, const struct pmu *pmu, const struct terms *terms,
+		     uint64_t *config)
+{
+	static const struct format no_format;
+
+	vec_each(term, terms) {
+		const struct field *field = format_find(pmu ? pmu->format : &no_format, term->name);
+
+		if (!field)
+			return refuse(ctx, EINVAL, "%s has no term %s",
+				      pmu ? pmu->name : "a generic event", term->name);
+		if (!field_holds(field, term->value))
+			return refuse(ctx, EINVAL,
+				      "%s=%#" PRIx64 " is too wide for its %" PRIu32 " bit%s",
+				      term->name, term->value, field_width(field),
+				      text_plural(field_width(field)));
+		config[field->word] |= field_spread(field, term->value);
+	}
+	return 0;
+}
+
+static int require_parameters(struct ctx *ctx, const struct terms *own, const struct terms *given)
+{
+	vec_each(term, own)
+		if (term->parameter && !terms_find(given, term->name))
+			return refuse(ctx, EINVAL, "it needs a value for %s, as in NAME/%s=0x1/",
+				      term->name, term->name);
+	return 0;
+}
+
+/* A generic event says in the upper half of its config which kind of core is to count it. */
+static void encode_generic(const struct resolver *resolver, const struct instance *instance,
+			   struct opening *opening)
+{
+	opening->type = instance->generic.type;
+	opening->config[0] = instance->generic.config;
+	if (!instance->pmu || resolver_cores(resolver) < 2)
+		return;
+	if (instance->generic.type == PERF_TYPE_RAW)
+		opening->type = instance->pmu->type;
+	else
+		opening->config[0] |= (uint64_t)instance->pmu->type << PERF_PMU_TYPE_SHIFT;
+}
+
+static int encode_alias(struct ctx *ctx, const struct resolver *resolver,
+			const struct resolved *resolved, const struct pmu *pmu,
+			struct opening *opening)
+{
+	struct event *event = arena_new(ctx->arena, struct event);
+	int err = resolver_kernel_event(ctx, resolver, pmu, resolved->name, event);
+
+	opening->event = event;
+	if (!err)
+		err = add_terms(ctx, pmu, &event->terms, opening->config);
+	return err ? err : require_parameters(ctx, &event->terms, &resolved->syntax.terms);
+}
+
+int instance_encode(struct ctx *ctx, struct resolver *resolver, const struct resolved *resolved,
+		    const struct instance *instance, struct opening *opening)
+{
+	const struct terms *given = &resolved->syntax.terms;
+	const struct pmu *pmu = instance->pmu;
+	int err = pmu ? resolver_prepare(resolver, pmu) : 0;
+
+	if (err)
+		return err;
+	*opening = (struct opening){ pmu ? pmu->type : 0, { instance->generic.config } };
+	if (instance->origin == FROM_GENERIC) {
+		encode_generic(resolver, instance, opening);
+		/* Its config is no register, so the PMU's fields mean nothing in it. */
+		pmu = instance->generic.type == PERF_TYPE_RAW ? pmu : NULL;
+	} else if (instance->origin == FROM_KERNEL) {
+		err = encode_alias(ctx, resolver, resolved, pmu, opening);
+	} else if (instance->origin == FROM_LIST) {
+		opening->event = instance->listed->event;
+		memcpy(opening->config, instance->listed->config, sizeof(opening->config));
+		err = require_parameters(ctx, &instance->listed->terms, given);
+	}
+	return err ? err : add_terms(ctx, pmu, given, opening->config);
+}

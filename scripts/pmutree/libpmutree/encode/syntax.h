@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_ENCODE_SYNTAX_H
+#define PMUTREE_ENCODE_SYNTAX_H
+
+#include "model/term.h"
+
+/* One event as "perf stat -e" takes it: NAME[:MODIFIERS], NAME/ITEM,.../[MODIFIERS] and the rest.
+ */
+
+struct modifiers {
+	bool user, kernel, hypervisor, guest, host, non_idle, pinned, exclusive;
+	uint8_t precise;
+};
+
+enum syntax_kind {
+	/* @name is an event. With slashes it may be a PMU instead. */
+	SYNTAX_NAME,
+	SYNTAX_SLASHES,
+	/* @name:@inner. */
+	SYNTAX_TRACEPOINT,
+	/* mem:ADDRESS[/LENGTH][:ACCESS]. */
+	SYNTAX_BREAKPOINT,
+};
+
+struct syntax {
+	enum syntax_kind kind;
+	const char *name, *inner;
+	/* Between the slashes: those with a value, and those without, which may be events. */
+	struct terms terms;
+	struct strings words;
+	uint64_t period;
+	struct modifiers modifiers;
+	uint64_t address, length;
+	uint32_t access;
+};
+
+int syntax_parse(struct ctx *ctx, const char *text, struct syntax *syntax);
+/* The config of "r1a8" or "r0x1a8". */
+bool syntax_raw_config(const char *word, uint64_t *config);
+
+#endif
