@@ -9,7 +9,7 @@ pmutree := scripts/pmutree/pmutree
 library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
-library-layers := util model pmu read db encode metric
+library-layers := util model pmu read db encode metric api
 program-layers := os fdt alias query export review update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
@@ -29,6 +29,7 @@ pmutree-encode := decode event filters generic instance lookup namesakes pmus \
 		resolve stand-in syntax terms
 pmutree-metric := correct counters expr-parse expr-value groups plan reference \
 		results sampling table updating walk
+pmutree-api := attr event handle search
 pmutree-os := child jobs json-memory outdir report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers
@@ -50,7 +51,7 @@ pmutree-cmd := args check convert convert-page convert-partition convert-topics 
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := $(call objects-of,scripts/pmutree,$(program-layers)) scripts/pmutree/main.o \
-		   $(call objects-of,$(library),$(library-layers))
+		   $(call objects-of,$(library),$(filter-out api,$(library-layers)))
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		    -I$(src)/scripts/pmutree -I$(src)/$(library) -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"

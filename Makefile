@@ -29,6 +29,7 @@ else
 all:
 
 include $(src)/scripts/Makefile.build
+include $(src)/scripts/Makefile.library
 include $(src)/scripts/Makefile.linux
 include $(src)/scripts/Makefile.install
 include $(src)/scripts/Makefile.module
@@ -46,7 +47,7 @@ quiet_cmd_index = INDEX   $@
 $(index): $(built) $(wildcard $(linux-link)-date) $(if $(linking-linux),$(linux-link)-date)
 	$(call cmd,index)
 
-all: $(built) $(index)
+all: $(built) $(libraries) $(index)
 	@:
 
 # Without the overlays, which need the program to run here: for cross builds.
@@ -63,9 +64,9 @@ demo: all
 	$(Q)$(src)/scripts/demo.sh $(work)/demo
 
 quiet_cmd_clean = CLEAN   $(abspath $(obj))
-      cmd_clean = rm -rf $(foreach file,$(built) $(host-objs), \
+      cmd_clean = rm -rf $(foreach file,$(built) $(host-objs) $(libraries) $(api-objs), \
 				$(file) $(addprefix $(dir $(file)).$(notdir $(file)),.cmd .d)) \
-			 $(addprefix $(obj)/,$(data-links)) $(index) \
+			 $(addprefix $(obj)/,$(data-links)) $(index) $(library-dir)/libpmutree.so \
 			 $(addprefix $(work)/,bench deb demo selftests) \
 			 $(addprefix $(obj)/module/,*.o .*.o .*.cmd *.ko *.mod *.mod.c *.order *.symvers)
 
@@ -78,7 +79,7 @@ distclean: clean
 help:
 	@printf '%s\n' \
 	'Building:' \
-	'  all               - The program and the overlays (default)' \
+	'  all               - The program, the library and the overlays (default)' \
 	'  pmutree           - The program alone, for a cross build' \
 	'  deps              - Install the Debian packages that the other goals on the' \
 	'                      command line need, and add the event lists of Linux' \
@@ -91,14 +92,14 @@ help:
 	'  distclean         - Remove what was unpacked and downloaded too' \
 	'  corrections       - Derive events/corrections/derived.json from PERFMON=DIR' \
 	'  dist              - A source tarball, in build/' \
-	'  deb               - The pmutree and pmutree-dkms packages, in build/deb/' \
+	'  deb               - The Debian packages, in build/deb/' \
 	'' \
 	'Testing:' \
 	'  kselftest         - Run the quick tests, or the whole programs that TESTS= names' \
 	'  kselftest-all     - Run every test, guests included; EXCEPT= leaves some out' \
 	'  kselftest-install - Install the tests in INSTALL_PATH, for run_kselftest.sh' \
 	'  lab               - A shell on an emulated MODEL, with the real PMU drivers' \
-	'  bench             - Measure speed and memory against their targets' \
+	'  bench             - Measure speed and memory, beside libpfm4, perf and jevents.py' \
 	'  lint              - Run the formatter, the linters and the type checkers' \
 	'' \
 	'Variables:' \
@@ -108,6 +109,7 @@ help:
 	'  LINUX=DIR         - A kernel tree, in place of the newest that Debian serves' \
 	'  KDIR=DIR          - Kernel headers (default: those of the running kernel)' \
 	'  DESTDIR, prefix   - Where to install (default prefix: /usr/local)' \
+	'  libdir            - Where the library goes (default: $$(prefix)/lib)' \
 	'  MODEL= or CPUID=  - Also install the aliases of that CPU in $$(DESTDIR)/sys' \
 	'  SHAPE, COMMAND    - For lab: a variant of the model, and what to run there' \
 	'  EVENTS=PATH...    - The sources for MODEL or CPUID' \

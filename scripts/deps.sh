@@ -54,7 +54,7 @@ for goal; do
 		packages+=("$goal")
 		;;
 	bench)
-		packages+=(linux-perf python3 time chromium)
+		packages+=(linux-perf python3 time chromium libpfm4-dev)
 		;;
 	deb)
 		packages+=(build-essential debhelper dh-dkms)

@@ -11,12 +11,16 @@ root=${install_root?} destdir=${install_destdir?}
 pmutree=$obj/scripts/pmutree/pmutree
 linux=$obj/scripts/share/pmutree/linux
 share=$root/share/pmutree
+library=scripts/pmutree/libpmutree libdir=${install_libdir?}
 
-# Below the prefix, and where each comes from. "@prefix@" in them is filled in.
+# Each file, and where it comes from. In these, "@prefix@" and its like are filled in.
 declare -A filled_in=(
-	[lib/systemd/system/pmutree.service]=module/pmutree.service
-	[share/bash-completion/completions/pmutree]=scripts/completion.bash
-	[share/man/man1/pmutree.1]=docs/pmutree.1
+	[$root/include/pmutree.h]=$library/pmutree.h
+	[$root/lib/systemd/system/pmutree.service]=module/pmutree.service
+	[$root/share/bash-completion/completions/pmutree]=scripts/completion.bash
+	[$root/share/man/man1/pmutree.1]=docs/pmutree.1
+	[$root/share/man/man3/libpmutree.3]=docs/libpmutree.3
+	[$destdir$libdir/pkgconfig/libpmutree.pc]=$library/libpmutree.pc.in
 )
 
 say() {
@@ -100,19 +104,24 @@ install)
 	say INSTALL "$root/bin/pmutree"
 	install -D -m 755 "$pmutree" "$root/bin/pmutree"
 	for file in "${!filled_in[@]}"; do
-		say INSTALL "$root/$file"
+		say INSTALL "$file"
 		text=$(<"$src/${filled_in[$file]}")
-		install -D -m 644 /dev/null "$root/$file"
-		printf '%s\n' "${text//@prefix@/"${root#"$destdir"}"}" >"$root/$file"
+		text=${text//@prefix@/"${root#"$destdir"}"}
+		text=${text//@libdir@/"$libdir"}
+		install -D -m 644 /dev/null "$file"
+		printf '%s\n' "${text//@version@/"${install_version?}"}" >"$file"
 	done
+	say INSTALL "$destdir$libdir/libpmutree.so"
+	install -m 644 -t "$destdir$libdir" "$obj/$library"/libpmutree.{so.0,a}
+	ln -sfn libpmutree.so.0 "$destdir$libdir/libpmutree.so"
 	install_data
 	install_aliases
 	;;
 uninstall)
 	uninstall_aliases
-	for file in bin/pmutree "${!filled_in[@]}"; do
-		say RM "$root/$file"
-		rm -f "$root/$file"
+	for file in "$root/bin/pmutree" "${!filled_in[@]}" "$destdir$libdir"/libpmutree.{so.0,so,a}; do
+		say RM "$file"
+		rm -f "$file"
 	done
 	say RM "$share"
 	if [ -d "$share" ]; then

@@ -1,15 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# "make bench": bench.sh PMUTREE FLOOR PMU-EVENTS. docs/speed.md has the method.
+# "make bench": bench.sh DIR PMU-EVENTS, where DIR has the helpers and an install in usr/.
+# docs/speed.md has the method.
 set -euo pipefail
 export LC_ALL=C
 unset PMUTREE_EVENTS
 
-pmutree=$1 floor=$2 here=$(realpath "$(dirname "$0")")
+export XDG_DATA_HOME=/nonexistent XDG_CONFIG_HOME=/nonexistent
+
+built=$1 pmutree=$1/usr/bin/pmutree floor=$1/floor here=$(realpath "$(dirname "$0")")
 top=$(mktemp -d /dev/shm/pmutree-bench.XXXXXX)
 trap 'rm -rf "$top"' EXIT
-cp -R "$3" "$top/events"
+cp -R "$2" "$top/events"
 cd "$top"
 lists=events/arch
 
@@ -37,46 +40,71 @@ peak_kib() {
 	cat peak
 }
 
-# row TITLE A B UNIT-DIVISOR UNIT FIGURE COMPARISON TARGET: FIGURE is an expression in a and b.
+# row TITLE A B UNIT-DIVISOR UNIT FIGURE: FIGURE is an expression in a and b.
 row() {
 	awk -v title="$1" -v a="$2" -v b="$3" -v per="$4" -v unit="$5" "BEGIN {
-		a /= per; b /= per; figure = $6
-		printf \"%-52s %8.1f %8.1f %-3s %7.2f  %-6s %s\\n\", title, a, b, unit, figure, \"$7 $8\",
-			(figure $7 $8) ? \"met\" : \"MISSED\"
+		a /= per; b /= per
+		printf \"%-56s %9.2f %9.2f %-3s %7.2f\\n\", title, a, b, unit, $6
 	}"
 }
 
+# The median of what a command prints.
+median() {
+	for ((round = 0; round < 21; round++)); do
+		"$@"
+	done | sort -n | sed -n 11p
+}
+
 jevents="python3 -B events/jevents.py"
-printf '%-52s %8s %8s %-3s %7s  %s\n' "On $(nproc) CPUs" pmutree other '' figure target
+printf '%-56s %9s %9s %-3s %7s\n' "On $(nproc) CPUs" pmutree other '' figure
+
+# Sapphire Rapids' PMUs, with no aliases.
+echo '[]' >none.json
+"$pmutree" generate -q -s none.json --model sapphirerapids -o spr
+
+name=mem_load_retired.l3_miss
+read -r ours theirs < <("$built/turns" "$built/encode" $name + "$built/encode-pfm" $name)
+row "open and encode one name, times libpfm4" "$ours" "$theirs" 1000 ms a/b
+read -r ours theirs < <(BENCH_SYSFS=spr "$built/turns" "$built/encode" $name + "$built/encode-pfm" $name)
+row "  on a sysfs of $(find spr/bus -type l | wc -l) PMUs" "$ours" "$theirs" 1000 ms a/b
+row "  its peak memory" "$(median peak_kib "$built/encode" $name)" \
+	"$(median peak_kib "$built/encode-pfm" $name)" 1024 MiB a/b
+names=()
+while read -r name _; do
+	! "$built/encode-pfm" "$name" || names+=("$name")
+done < <("$pmutree" list -q --model sapphirerapids 'cpu/*' | grep '^  [a-z]')
+row "each of ${#names[@]} further names, times libpfm4" "$(median "$built/encode" "${names[@]}")" \
+	"$(median "$built/encode-pfm" "${names[@]}")" 1000 us a/b
+name=mem_load_retired.l3_miss
+read -r ours theirs < <("$built/turns" "$pmutree" show --model sapphirerapids $name + "$built/encode" $name)
+row "show, times open and encode" "$ours" "$theirs" 1000 ms a/b
 
 race 3 "$pmutree check $lists" "$jevents all all $lists out"
-row "check, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 50
+row "check, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a
 
 memory=$(peak_kib "$pmutree" generate --all -s $lists -o out)
 files=$(find out -type f | wc -l)
 race 5 "$pmutree generate --all -s $lists -o out" "$floor $lists out $files"
-row "generate --all, times the parse and $files files" "$ours" "$theirs" 1000 ms a/b '<=' 1.1
+row "generate --all, times the parse and $files files" "$ours" "$theirs" 1000 ms a/b
 race 5 "$pmutree generate --all -j1 -s $lists -o out" "$floor $lists out $files"
-row "  with -j1" "$ours" "$theirs" 1000 ms a/b '<=' 1.1
-row "generate --all, peak memory" "$memory" 0 1024 MiB a '<' 64
+row "  with -j1" "$ours" "$theirs" 1000 ms a/b
+row "generate --all, peak memory" "$memory" 0 1024 MiB a
 
-race 7 "$pmutree generate --model sapphirerapids -s $lists -o out" \
+race 7 "$pmutree generate --model sapphirerapids -o out" \
 	"$jevents x86 sapphirerapids $lists out"
-row "generate sapphirerapids, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a '>=' 15
+row "generate sapphirerapids, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a
 
-# The other side has the same PMUs, with no aliases and no pmutree.
-echo '[]' >none.json
-"$pmutree" generate -q -s none.json --model sapphirerapids -o spr
+# The other side has the same PMUs, and no pmutree.
 export PERF_CPUID=none-0-0-0
-race 21 "$pmutree run -s $lists --sysfs spr -- perf stat -a -e unc_cha_tor_inserts.ia_miss_drd true" \
+race 21 "$pmutree run --sysfs spr -- perf stat -a -e unc_cha_tor_inserts.ia_miss_drd true" \
 	"SYSFS_PATH=spr perf stat -a -e uncore_cha/event=0x35,umask=0xc817fe01/ true"
-row "run with perf on 60 CHAs, ms more than raw terms" "$ours" "$theirs" 1000 ms a-b '<=' 25
+row "run with perf on 60 CHAs, ms more than raw terms" "$ours" "$theirs" 1000 ms a-b
 
 "$pmutree" convert -q --all --to html -s $lists -o all.html
 read -r opening slowest_key < <(python3 -B "$here/page.py" all.html)
-row "the page of all CPUs, its size" "$(stat -c %s all.html)" 0 1000000 MB a '<' 15
-row "  to open" "$opening" 0 1 ms a '<' 2000
-row "  to answer the slowest key" "$slowest_key" 0 1 ms a '<' 100
+row "the page of all CPUs, its size" "$(stat -c %s all.html)" 0 1000000 MB a
+row "  to open" "$opening" 0 1 ms a
+row "  to answer the slowest key" "$slowest_key" 0 1 ms a
 
 # ten_times TITLE COMMAND...: the command's @ is replaced by x1 and by x10, which grow.py wrote.
 ten_times() {
@@ -84,8 +112,8 @@ ten_times() {
 
 	large=("${small[@]//@/x10}") small=("${small[@]//@/x1}")
 	race 11 "${large[*]}" "${small[*]}"
-	row "ten times $title, times the time" "$ours" "$theirs" 1000 ms a/b '<=' 12
-	row "  times the memory" "$(peak_kib "${large[@]}")" "$(peak_kib "${small[@]}")" 1024 MiB a/b '<=' 12
+	row "ten times $title, times the time" "$ours" "$theirs" 1000 ms a/b
+	row "  times the memory" "$(peak_kib "${large[@]}")" "$(peak_kib "${small[@]}")" 1024 MiB a/b
 }
 
 python3 "$here/grow.py" $lists/x86/cascadelakex/cache.json

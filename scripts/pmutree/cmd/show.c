@@ -173,6 +173,31 @@ static struct formulas metrics_meant(const struct showing *showing, const char *
 	return found;
 }
 
+/* Where the word is the name of an event and of nothing else, only that event need be loaded. */
+static bool select_event(struct ctx *ctx, struct request request, const char *word,
+			 struct showing *showing)
+{
+	const char *name = text_lower(ctx->arena, word);
+	struct diag held = diag_holder(ctx->diag);
+	struct ctx *holding =
+		arena_copy(ctx->arena, &(struct ctx){ ctx->arena, &held }, sizeof(*ctx));
+	bool enough;
+
+	if (!text_is_name(name) || request.options.only.n || request.options.plain_names)
+		return false;
+	request.wanted = (struct strings){ &name, 1, 1 };
+	enough = !request_run(holding, &request, &showing->selection) &&
+		 showing->selection.tree.aliases.n &&
+		 !selection_metrics(holding, &showing->selection, false, &showing->table) &&
+		 !metrics_named(&showing->table, name).n;
+	for (size_t i = 0; enough && i < held.held.n; i++)
+		diag_emit(ctx->diag, &held.held.v[i]);
+	arena_free(&held.arena);
+	/* The selection goes on using it. */
+	*holding = *ctx;
+	return enough;
+}
+
 static enum status show(struct ctx *ctx, const struct args *args)
 {
 	struct json_writer out = json_results();
@@ -181,8 +206,10 @@ static enum status show(struct ctx *ctx, const struct args *args)
 	struct formulas metrics;
 
 	request.with_metrics = true;
-	if (request_run(ctx, &request, &showing.selection) ||
-	    selection_metrics(ctx, &showing.selection, false, &showing.table))
+	if ((arg(args, OPT_METRICS) ||
+	     !select_event(ctx, request, args->operands.v[0], &showing)) &&
+	    (request_run(ctx, &request, &showing.selection) ||
+	     selection_metrics(ctx, &showing.selection, false, &showing.table)))
 		return STATUS_TROUBLE;
 	if (showing.json)
 		json_open_array(&out, NULL, JSON_INLINE);

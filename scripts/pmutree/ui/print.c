@@ -186,3 +186,8 @@ void correction_json(struct arena *arena, struct json_writer *out, const struct 
 	json_put_text(out, "listed", listed);
 	json_close(out);
 }
+
+struct json_writer json_results(void)
+{
+	return (struct json_writer){ .out = stdout, .indent = "\t", .colon = ":\t" };
+}

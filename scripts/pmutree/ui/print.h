@@ -39,6 +39,9 @@ void print_marks(struct arena *arena, const struct event *event);
 /* @stray has the bits of @value that lie in no field. */
 void print_word(struct arena *arena, const struct format *format, const struct terms *terms,
 		uint32_t word, uint64_t value, uint64_t stray);
+/* For --json, on standard output. */
+struct json_writer json_results(void);
+
 /* "file:line", or the file alone where it has no lines. */
 const char *place_text(struct arena *arena, struct loc loc);
 /* "umask 0x1 -> 0x2, cmask none -> 0x1" */

@@ -162,6 +162,16 @@ void arena_free(struct arena *arena)
 	*arena = (struct arena){};
 }
 
+void arena_empty(struct arena *arena)
+{
+	if (!arena->next || arena->blocks->older) {
+		arena_free(arena);
+		return;
+	}
+	arena->next = (char *)arena->blocks->data;
+	arena->room = BLOCK_BYTES;
+}
+
 void *vec_grow(struct arena *arena, const void *items, size_t used, size_t *cap, size_t size)
 {
 	void *grown;

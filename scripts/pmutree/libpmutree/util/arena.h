@@ -60,6 +60,8 @@ PRINTF(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_lis
  */
 void *arena_holder(struct arena *arena, size_t size, void (*release)(void *held));
 void arena_free(struct arena *arena);
+/* The same, but it may keep some memory to use again. */
+void arena_empty(struct arena *arena);
 
 #define arena_new(arena, type) ((type *)arena_zeroed(arena, sizeof(type)))
 

@@ -5,11 +5,6 @@
 
 #include "util/text.h"
 
-struct json_writer json_results(void)
-{
-	return (struct json_writer){ .out = stdout, .indent = "\t", .colon = ":\t" };
-}
-
 struct json_writer json_file(FILE *out, const char *indent)
 {
 	return (struct json_writer){ .out = out, .indent = indent, .colon = ": " };

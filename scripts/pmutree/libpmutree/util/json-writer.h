@@ -34,8 +34,6 @@ struct json_writer {
 	} open[2 * LIMIT_NESTING + 8];
 };
 
-/* For --json, on standard output. */
-struct json_writer json_results(void);
 struct json_writer json_file(FILE *out, const char *indent);
 
 void json_open_object(struct json_writer *writer, const char *key, enum json_layout layout);

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_API_HANDLE_H
+#define PMUTREE_API_HANDLE_H
+
+#include <locale.h>
+
+#include "encode/resolve.h"
+#include "pmutree.h"
+
+/* A caller's struct that claims to be larger has a size that was never set. */
+#define LARGEST_STRUCT 4096
+
+/* All that a handle has read. It is read again after a failure that may have left it half made. */
+struct state {
+	struct arena arena;
+	struct ctx ctx;
+	struct db db;
+	struct loaded loaded;
+	struct sysfs_reader sysfs;
+	struct resolver resolver;
+	bool is_loaded;
+	/* For one call: its results, and the warnings that it owes to the log. */
+	struct arena scratch, last_scratch;
+	struct strings warnings;
+};
+
+struct pmutree {
+	/* The options, copied into an arena of their own pool. */
+	struct pool settings;
+	struct arena settings_arena;
+	struct pmutree_options options;
+	struct places places;
+	locale_t locale;
+	/* Every other arena is in this pool. */
+	struct pool work;
+	struct diag diag;
+	struct state state;
+	/* For the call in progress: what to put before its error, and whether it has had one. */
+	const char *subject;
+	bool has_error;
+};
+
+/*
+ * Runs the body of a public call, in the C locale and with the handle loaded. The @ctx that the
+ * body gets has an arena that lasts until the next call. @subject may be NULL.
+ */
+int handle_call(struct pmutree *db, const char *subject,
+		int (*body)(struct ctx *ctx, struct resolver *resolver, void *data), void *data);
+
+/* For a failure outside such a body. Gives -@code. */
+int handle_refuse(int code, const char *cause);
+
+/* Where share/pmutree is. The shared and the static library each have their own way to tell. */
+const char *installed_data(struct ctx *ctx);
+
+#endif
