@@ -24,7 +24,7 @@ pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-name
 		linux-json partition pmus-json
 pmutree-db := choose correct corrections-code corrections-json db describe \
 		imc-check imc-join index index-write load mapfile model packed pmu-tools registry \
-		rows self-described shared-pmu source stamp steps store suggest
+		rows rules-code self-described shared-pmu source stamp steps store suggest
 pmutree-encode := decode event filters generic instance lookup namesakes pmus \
 		resolve stand-in syntax terms
 pmutree-metric := correct counters expr-parse expr-value groups plan reference \

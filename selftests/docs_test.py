@@ -18,7 +18,8 @@ def shell(script, uses_data=False):
     if uses_data:
         os.symlink(data("perfmon"), "perfmon")
     return run("bash", "-c", "exec 2>&1\n" + script,
-               env={"PATH": f"{Path(PMUTREE).parent}:{os.environ['PATH']}"}).stdout
+               env={"PATH": f"{Path(PMUTREE).parent}:{os.environ['PATH']}",
+                    "XDG_DATA_HOME": os.path.abspath("data")}).stdout
 
 
 PAGES = ["README", *(f"docs/{name}" for name in (

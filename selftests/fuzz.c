@@ -126,7 +126,7 @@ static void fuzz_mapfile(struct reader *reader, struct bytes input)
 	struct source source = {};
 
 	mapfile_parse(reader->ctx, "/absent/mapfile.csv", input.data, &source.rows);
-	source_index(reader->ctx->arena, &source);
+	source_finish(reader->ctx->arena, &source);
 	vec_each(row, &source.rows) {
 		require(!strstr(row->path, "/../") && !strstr(row->model, "/../") &&
 			*row->model != '.');

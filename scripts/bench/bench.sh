@@ -62,6 +62,8 @@ printf '%-56s %9s %9s %-3s %7s\n' "On $(nproc) CPUs" pmutree other '' figure
 echo '[]' >none.json
 "$pmutree" generate -q -s none.json --model sapphirerapids -o spr
 
+# For both sides, so that their loaders search alike.
+export LD_LIBRARY_PATH=$built/usr/lib
 name=mem_load_retired.l3_miss
 read -r ours theirs < <("$built/turns" "$built/encode" $name + "$built/encode-pfm" $name)
 row "open and encode one name, times libpfm4" "$ours" "$theirs" 1000 ms a/b
@@ -78,6 +80,7 @@ row "each of ${#names[@]} further names, times libpfm4" "$(median "$built/encode
 name=mem_load_retired.l3_miss
 read -r ours theirs < <("$built/turns" "$pmutree" show --model sapphirerapids $name + "$built/encode" $name)
 row "show, times open and encode" "$ours" "$theirs" 1000 ms a/b
+unset LD_LIBRARY_PATH
 
 race 3 "$pmutree check $lists" "$jevents all all $lists out"
 row "check, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a

@@ -8,10 +8,14 @@
 #include "util/file.h"
 #include "util/text.h"
 
+/* The kernel caches a larger write in one piece, and maps all of that into whoever touches it. */
+#define LARGEST_WRITE (64 << 10)
+
 int write_all(int fd, const void *data, size_t size)
 {
 	for (size_t done = 0; done < size;) {
-		const ssize_t wrote = write(fd, (const char *)data + done, size - done);
+		const size_t piece = size - done < LARGEST_WRITE ? size - done : LARGEST_WRITE;
+		const ssize_t wrote = write(fd, (const char *)data + done, piece);
 
 		if (wrote < 0)
 			return -1;

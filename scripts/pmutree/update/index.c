@@ -75,6 +75,9 @@ static int fill(struct ctx *ctx, const struct db_options *options)
 
 	if (db_open(ctx, options, &db))
 		return -1;
+	vec_each(source, &db.registry.sources)
+		source_make_tables(ctx->arena, source);
+	source_make_tables(ctx->arena, &db.registry.descriptions);
 	models = models_all(ctx->arena, &db.registry);
 	vec_each(model, &models)
 		load_on_machines(ctx->arena, &db.registry, model);

@@ -275,6 +275,6 @@ void correct_rows(struct arena *arena, const struct corrections *corrections, st
 			source->rows.v[row - source->rows.v].pattern = id->right;
 		else
 			vec_push(arena, &source->rows, twin);
-		source_index(arena, source);
+		source_finish(arena, source);
 	}
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "db/index-write.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "model/checks.h"
 #include "util/text.h"
@@ -89,11 +89,19 @@ static void notice(void *data, const char *path, enum file_use use)
 /* The stamp of a directory that was listed shows what is in it, but not where a link leads. */
 static bool is_implied(const struct watch *watch, const struct stamp *stamp)
 {
-	const struct stamp *dir = map_get(&watch->by_path, path_dir(watch->arena, stamp->path));
-	char target;
+	const char *path = stamp->path, *dir = path_dir(watch->arena, path);
+	const struct stamp *listed;
+	struct stat st;
 
-	return dir && dir->use == FILE_LISTED && stamp->use == FILE_PROBED &&
-	       readlink(stamp->path, &target, 1) < 0;
+	/* What lies below an absent directory is absent too. */
+	while (lstat(dir, &st) && strlen(dir) > 1) {
+		path = dir;
+		dir = path_dir(watch->arena, path);
+	}
+	listed = map_get(&watch->by_path, dir);
+	if (stamp->use != FILE_PROBED || !listed || listed->use != FILE_LISTED)
+		return false;
+	return lstat(path, &st) || !S_ISLNK(st.st_mode);
 }
 
 static void add_entry(struct index_writer *writer, const struct watch *watch,

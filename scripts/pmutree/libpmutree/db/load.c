@@ -266,10 +266,12 @@ static struct rows add_list_rows(struct loader *loader, const struct source *sou
 /* These depend on the machine, which a description among the source's @lists may have changed. */
 static void add_other_rows(struct loader *loader, const struct rows *lists)
 {
-	const bool identified = has_identifier(&loader->loaded->machine);
+	struct rows sys = {};
 
-	vec_each(row, &loader->source->rows)
-		if (identified && row->kind == ROW_SYS && !has_path(lists, row->path))
+	if (has_identifier(&loader->loaded->machine))
+		sys = source_sys_rows(loader->ctx->arena, loader->source);
+	vec_each(row, &sys)
+		if (!has_path(lists, row->path))
 			add_step(loader, row, CORE_PMU, true);
 	if (loader->loaded->with_metrics)
 		add_metric_rows(loader);

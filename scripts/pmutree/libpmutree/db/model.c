@@ -91,7 +91,7 @@ void model_rows(struct arena *arena, const struct source *source, const struct m
 	    !text_glob("*-*-*-*", id))
 		first = source_match(arena, source, kind, model->arch,
 				     arena_printf(arena, "%s-0", id));
-	for (const struct row *row = first; row; row = row->next)
+	for (const struct row *row = first; row; row = source_next_alike(source, row))
 		if (row == first || kind != ROW_IMC || strcmp(row->path, first->path) != 0)
 			vec_push(arena, rows, *row);
 }
@@ -363,7 +363,7 @@ static int tie_to_model(struct ctx *ctx, const struct registry *registry, struct
 			       .model = model.name,
 			       .arch = model.arch,
 			       .loc = IN_FILE(source->path) });
-	source_index(ctx->arena, source);
+	source_finish(ctx->arena, source);
 	return 0;
 }
 
@@ -386,9 +386,12 @@ int models_present(struct ctx *ctx, struct registry *registry, struct models *mo
 	struct strings absent = {};
 	struct models all;
 
-	vec_each(source, &registry->sources)
+	vec_each(source, &registry->sources) {
 		if (source->lone && !source->added && tie_to_model(ctx, registry, source))
 			return -1;
+		source_make_tables(ctx->arena, source);
+	}
+	source_make_tables(ctx->arena, &registry->descriptions);
 	all = models_all(ctx->arena, registry);
 	*models = (struct models){};
 	vec_each(model, &all) {

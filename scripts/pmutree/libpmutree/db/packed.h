@@ -17,9 +17,11 @@ struct packed_list {
 	struct list list;
 };
 
-/* For a struct cached. @data is the struct packed_list, or the struct source. */
+/* For a struct cached. @data is the struct packed_list, the struct source or the struct rules. */
 void code_packed_list(struct codec *codec, void *data);
 void code_source(struct codec *codec, void *data);
+void code_rules(struct codec *codec, void *data);
+
 void code_term_list(struct codec *codec, struct terms *terms);
 
 /* These give false if the index is damaged. */

@@ -52,7 +52,7 @@ int cache_replace_rows(struct ctx *ctx, const char *dir, struct rows *rows)
 	vec_each(row, rows)
 		if (path_exists(row->path))
 			return 0;
-	source_index(ctx->arena, &mapfile);
+	source_finish(ctx->arena, &mapfile);
 	vec_each(row, &cached) {
 		const char *id = pattern_sample(ctx->arena, row->pattern, false);
 		const struct row *listed =

@@ -24,6 +24,13 @@ static int open_source(struct ctx *ctx, void *data)
 	return source_open(ctx, source->path, source);
 }
 
+static int open_rules(struct ctx *ctx, void *data)
+{
+	struct registry *registry = data;
+
+	return read_rules(ctx, path_join(ctx->arena, registry->data, RULES_FILE), &registry->rules);
+}
+
 static int open_descriptions(struct ctx *ctx, void *data)
 {
 	struct source *source = data;
@@ -43,7 +50,9 @@ static int add_source(struct ctx *ctx, const struct indexes *indexes, const char
 	/* A repository with one CPU in it is still not for the others. */
 	source.lone &= !text_same(origin, "update");
 	source.collection = !source.lone;
-	source_index(ctx->arena, &source);
+	/* A mapfile of the user's may be of any size. */
+	source.has_tables = !origin;
+	source_finish(ctx->arena, &source);
 	if (!err || source.rows.n)
 		vec_push(ctx->arena, sources, source);
 	return err;
@@ -79,15 +88,19 @@ static int open_installed(struct ctx *ctx, struct registry *registry)
 	struct source *pmus = &registry->descriptions;
 
 	pmus->path = path_join(arena, registry->data, "events/pmus");
-	if (read_rules(ctx, path_join(arena, registry->data, RULES_FILE), &registry->rules) ||
+	if (index_get(ctx, &registry->indexes,
+		      &(struct cached){ path_join(arena, registry->data, RULES_FILE), open_rules,
+					registry, code_rules, &registry->rules }) ||
 	    index_get(ctx, &registry->indexes,
 		      &(struct cached){ pmus->path, open_descriptions, pmus, code_source, pmus }))
 		return -1;
-	source_index(arena, &registry->descriptions);
+	source_finish(arena, &registry->descriptions);
 	for (size_t i = 0; i < ARRAY_SIZE(installed_lists); i++) {
-		const char *needs = installed_lists[i].needs,
-			   *path = path_real(arena, path_join(arena, registry->data,
-							      installed_lists[i].path));
+		const struct strings parts = text_split(arena, installed_lists[i].path, "/");
+		const char *needs = installed_lists[i].needs, *path = registry->data;
+
+		for (size_t part = 0; path && part < parts.n; part++)
+			path = path_real_in(arena, path, parts.v[part]);
 
 		if (needs && !path_exists(path_join(arena, registry->data, needs)))
 			continue;
@@ -113,13 +126,13 @@ static int add_store(struct ctx *ctx, const char *store, const struct registry *
 {
 	struct upstreams upstreams;
 
-	if (!store || !path_exists(store))
+	store = store && path_exists(store) ? path_real(ctx->arena, store) : NULL;
+	if (!store)
 		return 0;
 	if (upstreams_read(ctx, registry->data, &upstreams))
 		return -1;
 	vec_each(upstream, &upstreams) {
-		const char *path =
-			path_real(ctx->arena, path_join(ctx->arena, store, upstream->name));
+		const char *path = path_real_in(ctx->arena, store, upstream->name);
 
 		if (path && add_source(ctx, &registry->indexes, path, "update",
 				       is_outdated(ctx, registry, path) ? outdated : current))

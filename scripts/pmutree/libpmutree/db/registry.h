@@ -40,7 +40,7 @@ const char *scope_dir(struct arena *arena, const char *data, enum scope scope);
 
 /* Where lists are to be found. */
 struct places {
-	/* share/pmutree. */
+	/* share/pmutree, as an absolute path. */
 	const char *data;
 	/* With none, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over
 	 * them. */

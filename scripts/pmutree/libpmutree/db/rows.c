@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds rows by CPU id or by name, at a cost that does not grow with the mapfile. */
+/* Finds rows by CPU id or by name. */
 #include "db/source.h"
 #include "pmu/cpuid.h"
 #include "util/file.h"
@@ -13,41 +13,31 @@ static void file_under(struct arena *arena, struct map *map, const char *key, co
 		vec_push(arena, refs, row);
 }
 
-/* Of the core rows that match, perf reads only the first. */
-static void link_to_alike(struct arena *arena, struct map *latest, struct row *row)
+void source_finish(struct arena *arena, struct source *source)
 {
-	void **previous;
-
-	row->next = NULL;
-	if (row->kind == ROW_CORE || !row->root)
-		return;
-	previous =
-		map_slot(arena, latest,
-			 text_lower(arena, arena_printf(arena, "%u %s\n%s", row->kind, row->root,
-							row->pattern ? row->pattern : row->model)));
-	if (*previous)
-		((struct row *)*previous)->next = row;
-	*previous = row;
+	vec_each(row, &source->rows)
+		source->kinds |= BIT(row->kind);
+	if (source->has_tables)
+		source_make_tables(arena, source);
 }
 
-void source_index(struct arena *arena, struct source *source)
+void source_make_tables(struct arena *arena, struct source *source)
 {
-	struct map latest = {};
 
 	source->by_id = source->by_name = (struct map){};
+	source->has_tables = true;
 	vec_each(row, &source->rows) {
 		struct strings keys = {};
 
 		if (row->pattern)
 			keys = cpuid_pattern_keys(arena, row->arch, row->pattern);
-		source->kinds |= BIT(row->kind);
+
 		vec_each(key, &keys)
 			file_under(arena, &source->by_id, *key, row);
 		file_under(arena, &source->by_name, text_lower(arena, path_base(row->model)), row);
 		if (row->kind == ROW_IMC)
 			file_under(arena, &source->by_name,
 				   text_lower(arena, path_stem(arena, row->path)), row);
-		link_to_alike(arena, &latest, row);
 	}
 }
 
@@ -76,23 +66,60 @@ bool row_is_for_arch(const struct row *row, const char *arch)
 	return !arch || !row->arch || !strcmp(arch, row->arch);
 }
 
+static bool row_matches(const struct row *row, enum row_kind kind, const char *arch, const char *id)
+{
+	return row->kind == kind && row->pattern && row_is_for_arch(row, arch) &&
+	       cpuid_matches(row->arch, row->pattern, id);
+}
+
 const struct row *source_match(struct arena *arena, const struct source *source, enum row_kind kind,
 			       const char *arch, const char *id)
 {
-	const struct row_refs near =
-		source->kinds & BIT(kind) ? source_near_id(arena, source, id) : (struct row_refs){};
 	const struct row *first = NULL;
+	struct row_refs near;
 
+	if (!(source->kinds & BIT(kind)))
+		return NULL;
+	if (!source->has_tables) {
+		vec_each(row, &source->rows)
+			if (row_matches(row, kind, arch, id))
+				return row;
+		return NULL;
+	}
+	near = source_near_id(arena, source, id);
 	vec_each(row, &near)
-		if ((*row)->kind == kind && (!first || *row < first) &&
-		    row_is_for_arch(*row, arch) && cpuid_matches((*row)->arch, (*row)->pattern, id))
+		if ((!first || *row < first) && row_matches(*row, kind, arch, id))
 			first = *row;
 	return first;
 }
 
+/* Of the core rows that match, perf reads only the first. */
+const struct row *source_next_alike(const struct source *source, const struct row *row)
+{
+	const char *name = row->pattern ? row->pattern : row->model;
+
+	if (row->kind == ROW_CORE || !row->root)
+		return NULL;
+	for (const struct row *next = row + 1; next < source->rows.v + source->rows.n; next++)
+		if (next->kind == row->kind && text_same(next->root, row->root) &&
+		    !strcasecmp(next->pattern ? next->pattern : next->model, name))
+			return next;
+	return NULL;
+}
+
 struct row_refs source_near_name(struct arena *arena, const struct source *source, const char *name)
 {
-	const struct row_refs *refs = map_get(&source->by_name, text_lower(arena, path_base(name)));
+	const char *base = path_base(name);
+	struct row_refs found = {};
 
-	return refs ? *refs : (struct row_refs){};
+	if (source->has_tables) {
+		const struct row_refs *refs = map_get(&source->by_name, text_lower(arena, base));
+
+		return refs ? *refs : found;
+	}
+	vec_each(row, &source->rows)
+		if (!strcasecmp(path_base(row->model), base) ||
+		    (row->kind == ROW_IMC && !strcasecmp(path_stem(arena, row->path), base)))
+			vec_push(arena, &found, row);
+	return found;
 }

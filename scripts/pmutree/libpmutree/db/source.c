@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "db/source.h"
 
+#include <sys/stat.h>
+
 #include "util/file.h"
 #include "util/text.h"
 
@@ -14,6 +16,19 @@ static const char *const architecture_dirs[] = {
 	"pmu-events/arch",
 	"arch",
 };
+
+/*
+ * Few models have one, and checking that the others still have none would take a tenth of each
+ * start. So an index does not depend on that, and source_sys_rows() looks again when it matters.
+ */
+static bool has_sys_folder(const char *path, bool in_model)
+{
+	struct stat st;
+
+	if (in_model && stat(path, &st))
+		return false;
+	return path_is_dir(path);
+}
 
 static int add_sys_rows(struct ctx *ctx, const struct row *like, const struct map *models,
 			const char *dir, uint32_t depth, struct rows *rows)
@@ -30,7 +45,7 @@ static int add_sys_rows(struct ctx *ctx, const struct row *like, const struct ma
 		row.path = path_join(ctx->arena, entry->path, "sys");
 		row.model = entry->path + strlen(like->root) + !text_ends(like->root, "/");
 		row.loc = IN_FILE(row.path);
-		if (path_is_dir(row.path))
+		if (has_sys_folder(row.path, map_get(models, entry->path)))
 			vec_push(ctx->arena, rows, row);
 		/* Only a vendor's folder has models inside, and it has no row of its own. */
 		if (!depth && !map_get(models, entry->path) &&
@@ -148,4 +163,32 @@ int source_open(struct ctx *ctx, const char *path, struct source *source)
 		return -1;
 	source->lone = one_model(&source->rows);
 	return 0;
+}
+
+static int by_path(const void *left, const void *right)
+{
+	return strcmp(((const struct row *)left)->path, ((const struct row *)right)->path);
+}
+
+struct rows source_sys_rows(struct arena *arena, const struct source *source)
+{
+	struct rows found = {};
+	struct map seen = {};
+
+	vec_each(row, &source->rows)
+		if (row->kind == ROW_SYS && map_add(arena, &seen, row->path))
+			vec_push(arena, &found, *row);
+	vec_each(row, &source->rows) {
+		struct row sys = { ROW_SYS, .model = row->model, .arch = row->arch,
+				   .root = row->root };
+
+		if (!source->origin || !row->pattern || !row->root)
+			continue;
+		sys.path = path_join(arena, row->path, "sys");
+		sys.loc = IN_FILE(sys.path);
+		if (map_add(arena, &seen, sys.path) && path_is_dir(sys.path))
+			vec_push(arena, &found, sys);
+	}
+	vec_sort(&found, by_path);
+	return found;
 }

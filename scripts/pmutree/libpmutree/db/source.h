@@ -22,6 +22,7 @@ struct source {
 	struct rows rows;
 	/* To the rows that may match a CPU id or a name, in their order. */
 	struct map by_id, by_name;
+	bool has_tables;
 	/* A bit for each kind of row that it has. */
 	uint64_t kinds;
 };
@@ -46,9 +47,16 @@ int source_open(struct ctx *ctx, const char *path, struct source *source);
 /* The rows of every <architecture>/mapfile.csv in the directory. */
 int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows);
 
-/* Call it once the rows are complete. The searches below need it. */
-void source_index(struct arena *arena, struct source *source);
-/* The rows whose pattern may match the id, in no order. */
+/* Its lists for the PMUs of systems on chip, by path. */
+struct rows source_sys_rows(struct arena *arena, const struct source *source);
+
+/* Call it once the rows are complete, and again when they change. The searches below need it. */
+void source_finish(struct arena *arena, struct source *source);
+/* Makes the searches take a time that does not grow with the mapfile. It pays only for many. */
+void source_make_tables(struct arena *arena, struct source *source);
+/* The next row of its mapfile and kind that a CPU takes with this one, or NULL. */
+const struct row *source_next_alike(const struct source *source, const struct row *row);
+/* The rows whose pattern may match the id, in no order. The source must have tables. */
 struct row_refs source_near_id(struct arena *arena, const struct source *source, const char *id);
 /* The first row of that kind that matches. @arch may be NULL. */
 const struct row *source_match(struct arena *arena, const struct source *source, enum row_kind kind,

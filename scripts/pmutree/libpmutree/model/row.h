@@ -42,8 +42,6 @@ struct row {
 	/* For a catalog in a firmware partition. */
 	uint32_t pvr;
 	struct loc loc;
-	/* The next row of its mapfile and kind that a CPU takes with it. Set by source_index(). */
-	const struct row *next;
 };
 
 struct rows {

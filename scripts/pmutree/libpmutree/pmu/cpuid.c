@@ -63,30 +63,40 @@ const char *cpuid_first_revision(struct arena *arena, const char *id)
 
 static bool x86_matches(const char *pattern, const char *id)
 {
+	const char *stepping = strrchr(id, '-');
 	char model[LIMIT_PATTERN];
+	size_t dashes = 0;
 
 	if (pattern_matches(pattern, id))
 		return true;
-	if (!text_glob("*-*-*-*", id))
+	for (const char *c = id; *c; c++)
+		dashes += *c == '-';
+	if (dashes < 3 || stepping - id >= LIMIT_PATTERN)
 		return false;
-	snprintf(model, sizeof(model), "%.*s", (int)(strrchr(id, '-') - id), id);
+	*(char *)mempcpy(model, id, (size_t)(stepping - id)) = '\0';
 	return pattern_matches(pattern, model);
 }
 
 bool cpuid_matches(const char *arch, const char *pattern, const char *id)
 {
-	const char *id_arch = cpuid_arch(id);
+	const char *id_arch;
 	uint64_t wanted, midr;
+	bool matches;
 
 	/* 32-bit Arm has the same MIDR. */
 	if (text_same(arch, "arm"))
 		arch = "arm64";
-	if (arch && id_arch && strcmp(arch, id_arch) != 0 && strcmp(arch, "loongarch") != 0)
-		return false;
 	if (text_same(arch, "arm64") && hex_id(pattern, &wanted))
-		return hex_id(id, &midr) && !((midr ^ wanted) & ~MIDR_VERSION) &&
-		       (midr & MIDR_VERSION) >= (wanted & MIDR_VERSION);
-	return text_same(arch, "x86") ? x86_matches(pattern, id) : pattern_matches(pattern, id);
+		matches = hex_id(id, &midr) && !((midr ^ wanted) & ~MIDR_VERSION) &&
+			  (midr & MIDR_VERSION) >= (wanted & MIDR_VERSION);
+	else if (text_same(arch, "x86"))
+		matches = x86_matches(pattern, id);
+	else
+		matches = pattern_matches(pattern, id);
+	if (!matches || !arch || !strcmp(arch, "loongarch"))
+		return matches;
+	id_arch = cpuid_arch(id);
+	return !id_arch || !strcmp(arch, id_arch);
 }
 
 static const char *midr_key(struct arena *arena, uint64_t midr)

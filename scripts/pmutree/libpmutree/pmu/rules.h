@@ -80,6 +80,7 @@ struct meanings {
 	size_t n, cap;
 };
 
+/* A new table or field also needs a line in db/rules-code.c. */
 struct rules {
 	VEC(struct unit_rule) units;
 	/* From the Core Role Name of Intel's mapfile to the PMU. */

@@ -178,6 +178,22 @@ static int copy_cpus(struct ctx *ctx, const char *root, struct attributes *copie
 	return 0;
 }
 
+/*
+ * A server has hundreds of instances of a few PMUs. One driver gives all its instances the same
+ * files, so after one that has no "cpus" and no "identifier" the others need no look.
+ */
+static bool is_like_the_last(const struct machine *machine, const char *name)
+{
+	const struct pmu *last = machine->pmus.n ? &machine->pmus.v[machine->pmus.n - 1] : NULL;
+	size_t stem;
+
+	if (!last || last->core || last->identifier || !strrchr(name, '_'))
+		return false;
+	stem = (size_t)(strrchr(name, '_') - name) + 1;
+	return !strncmp(last->name, name, stem) && text_only(last->name + stem, DIGITS) &&
+	       text_only(name + stem, DIGITS);
+}
+
 int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine)
 {
 	const char *devices = path_join(ctx->arena, root, PMU_DEVICES);
@@ -187,12 +203,22 @@ int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct
 	*machine = (struct machine){ .origin = MACHINE_SYSFS };
 	if (!path_is_dir(devices))
 		return diag_error(ctx, IN_FILE(root), "not a sysfs: it has no %s", PMU_DEVICES);
-	if (dir_list_links(ctx, devices, &entries))
+	if (dir_list_names(ctx, devices, &entries))
 		return -1;
 	if (entries.n > LIMIT_PMUS)
 		return diag_error(ctx, IN_FILE(devices), "more PMUs than the limit of %d",
 				  LIMIT_PMUS);
+	machine->pmus.v = arena_raw(ctx->arena, entries.n * sizeof(struct pmu));
+	machine->pmus.cap = entries.n;
 	vec_each(entry, &entries) {
+		if (depth == SYSFS_TO_MATCH && is_like_the_last(machine, entry->name)) {
+			pmus_put(ctx->arena, &machine->pmus,
+				 &(struct pmu){
+					 entry->name,
+					 .format = machine->pmus.v[machine->pmus.n - 1].format });
+			continue;
+		}
+		dir_entry_follow(ctx->arena, entry);
 		if (!entry->is_dir)
 			diag_warning(
 				ctx, IN_FILE(entry->path),

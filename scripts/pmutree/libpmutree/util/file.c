@@ -70,6 +70,16 @@ char *path_real(struct arena *arena, const char *path)
 	return arena_strdup(arena, realpath(path, real));
 }
 
+const char *path_real_in(struct arena *arena, const char *real_dir, const char *name)
+{
+	const char *path = path_join(arena, real_dir, name);
+	struct stat st;
+
+	if (lstat(path, &st))
+		return NULL;
+	return S_ISLNK(st.st_mode) ? path_real(arena, path) : path;
+}
+
 bool path_within(const char *path, const char *dir)
 {
 	return text_starts(path, dir) &&
@@ -233,8 +243,7 @@ static int read_entries(struct ctx *ctx, const char *path, DIR *dir, struct dir_
 			continue;
 		entry.path = path_join(ctx->arena, path, found->d_name);
 		entry.name = path_base(entry.path);
-		if (found->d_type == DT_LNK || found->d_type == DT_UNKNOWN)
-			entry.is_dir = path_is_dir(entry.path);
+		entry.may_be_link = found->d_type == DT_LNK || found->d_type == DT_UNKNOWN;
 		vec_push(ctx->arena, entries, entry);
 	}
 	if (errno)
@@ -251,7 +260,7 @@ static void close_dir(void *held)
 		closedir(*(DIR **)held);
 }
 
-int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
+int dir_list_names(struct ctx *ctx, const char *path, struct dir_entries *entries)
 {
 	struct arena scratch = {};
 	DIR **dir = arena_holder(&scratch, sizeof(DIR *), close_dir);
@@ -263,6 +272,16 @@ int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
 	err = *dir ? read_entries(ctx, path, *dir, entries) : diag_errno(ctx, path, "read");
 	arena_free(&scratch);
 	vec_sort(entries, by_name);
+	return err;
+}
+
+int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries)
+{
+	const int err = dir_list_names(ctx, path, entries);
+
+	vec_each(entry, entries)
+		if (entry->may_be_link)
+			entry->is_dir = path_is_dir(entry->path);
 	return err;
 }
 
@@ -287,15 +306,21 @@ const char *path_unflatten(struct arena *arena, const char *path)
 	return path_is_dir(joined) ? joined : path;
 }
 
+void dir_entry_follow(struct arena *arena, struct dir_entry *entry)
+{
+	if (entry->is_dir || (entry->may_be_link && path_is_dir(entry->path))) {
+		entry->is_dir = true;
+		return;
+	}
+	entry->path = path_unflatten(arena, entry->path);
+	entry->is_dir = path_is_dir(entry->path);
+}
+
 int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries)
 {
-	const int err = dir_list(ctx, path, entries);
+	const int err = dir_list_names(ctx, path, entries);
 
-	vec_each(entry, entries) {
-		if (!entry->is_dir) {
-			entry->path = path_unflatten(ctx->arena, entry->path);
-			entry->is_dir = path_is_dir(entry->path);
-		}
-	}
+	vec_each(entry, entries)
+		dir_entry_follow(ctx->arena, entry);
 	return err;
 }

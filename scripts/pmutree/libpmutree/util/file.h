@@ -14,6 +14,9 @@ char *path_tidy(struct arena *arena, const char *path);
 char *path_stem(struct arena *arena, const char *path);
 /* Absolute and free of links, or NULL with errno set. */
 char *path_real(struct arena *arena, const char *path);
+/* The same for a name in a directory that is already so. It takes fewer system calls. */
+const char *path_real_in(struct arena *arena, const char *real_dir, const char *name);
+
 /* Whether @path is @dir or lies below it, by their spelling. */
 bool path_within(const char *path, const char *dir);
 /* Whether both exist and are one file. */
@@ -48,6 +51,7 @@ struct dir_entry {
 	const char *path;
 	/* Links are followed. */
 	bool is_dir;
+	bool may_be_link;
 };
 
 struct dir_entries {
@@ -59,6 +63,9 @@ struct dir_entries {
 int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries);
 /* The same for a directory of links, which may have been flattened. */
 int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries);
+/* Its two steps. The first follows no link. */
+int dir_list_names(struct ctx *ctx, const char *path, struct dir_entries *entries);
+void dir_entry_follow(struct arena *arena, struct dir_entry *entry);
 
 /* What a caller learnt of a path. */
 enum file_use {

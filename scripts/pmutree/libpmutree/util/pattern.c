@@ -16,7 +16,9 @@ static bool has_outer_choice(const char *pattern)
 	bool in_bracket = false;
 	int depth = 0;
 
-	for (const char *c = pattern; *c; c++) {
+	if (!strchr(pattern, '|'))
+		return false;
+	for (const char *c = strpbrk(pattern, "\\[(|)"); *c; c++) {
 		in_bracket |= *c == '[';
 		/* After a backslash or a bracket, a parenthesis may be a plain character. */
 		if (*c == '\\' || (in_bracket && *c == '('))
@@ -60,13 +62,16 @@ static bool next_choice(const char *choices, const char **choice, size_t *length
 	return true;
 }
 
+static size_t plain_length(const char *text)
+{
+	const size_t length = strcspn(text, PATTERN_SPECIALS);
+
+	return length - (length && is_repeated(text + length));
+}
+
 size_t pattern_plain_length(const char *pattern)
 {
-	const size_t length = strcspn(pattern, PATTERN_SPECIALS);
-
-	if (strchr(pattern, '|') && has_outer_choice(pattern))
-		return 0;
-	return length - (length && is_repeated(pattern + length));
+	return has_outer_choice(pattern) ? 0 : plain_length(pattern);
 }
 
 static bool is_plain(const char *pattern)
@@ -178,8 +183,10 @@ bool pattern_matches(const char *pattern, const char *text)
 {
 	const char *at = pattern, *rest = text;
 
+	if (has_outer_choice(pattern))
+		return regex_matches(pattern, text);
 	for (;;) {
-		const size_t plain = pattern_plain_length(at);
+		const size_t plain = plain_length(at);
 		const char *choice = NULL;
 		size_t length, taken = 0, matching = 0;
 
@@ -189,7 +196,7 @@ bool pattern_matches(const char *pattern, const char *text)
 		rest += plain;
 		if (!*at)
 			return !*rest;
-		if (!choices_length(at) || (!plain && has_outer_choice(at)))
+		if (!choices_length(at))
 			break;
 		while (next_choice(at, &choice, &length)) {
 			if (!strncasecmp(choice, rest, length)) {
