@@ -4,7 +4,7 @@
 #include "util/text.h"
 
 /* Fewer files than this are not worth a thread. */
-#define SHARE 1000
+#define SHARE 200
 
 int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries)
 {

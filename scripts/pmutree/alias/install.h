@@ -50,8 +50,15 @@ bool namespace_is_allowed(void);
 
 /*
  * The same for perf, which needs no namespace: a temporary directory that stands for /sys, and
- * $SYSFS_PATH set to it. workdir_close() removes it.
+ * $SYSFS_PATH set to it.
  */
-int mirror_make(struct ctx *ctx, const struct tree *tree, const char *sysfs, struct workdir *work);
+struct mirror {
+	struct workdir work;
+	struct outdir root;
+	struct entries entries;
+};
+
+int mirror_make(struct ctx *ctx, const struct tree *tree, const char *sysfs, struct mirror *mirror);
+void mirror_remove(struct ctx *ctx, struct mirror *mirror);
 
 #endif

@@ -46,23 +46,33 @@ static const char *temporary_dir(void)
 	return chosen && *chosen == '/' ? chosen : access("/dev/shm", W_OK) ? "/tmp" : "/dev/shm";
 }
 
-int mirror_make(struct ctx *ctx, const struct tree *tree, const char *sysfs, struct workdir *work)
+/* Removing what is known to be there takes half the system calls of looking for it. */
+void mirror_remove(struct ctx *ctx, struct mirror *mirror)
+{
+	for (size_t i = mirror->entries.n; mirror->root.fd >= 0 && i--;) {
+		const struct entry *entry = &mirror->entries.v[i];
+
+		unlinkat(mirror->root.fd, entry_path(ctx->arena, entry),
+			 entry->kind == ENTRY_DIR ? AT_REMOVEDIR : 0);
+	}
+	outdir_close(&mirror->root);
+	workdir_close(ctx, &mirror->work);
+}
+
+int mirror_make(struct ctx *ctx, const struct tree *tree, const char *sysfs, struct mirror *mirror)
 {
 	struct shadow shadow = { .ctx = ctx, .tree = tree };
-	struct outdir root;
-	int err;
+	struct workdir *work = &mirror->work;
 
 	if (plan(&shadow, sysfs) ||
 	    workdir_open(ctx, temporary_dir(), "sysfs", temporary_dir(), work))
 		return -1;
-	err = outdir_make(ctx, &(struct outdir){ work->fd, work->path }, STAGED, &root) ||
-			      write_entries(ctx, &root, &shadow.entries) ?
-		      -1 :
-		      0;
-	outdir_close(&root);
-	if (err)
-		workdir_close(ctx, work);
-	else
-		setenv("SYSFS_PATH", root.path, true);
-	return err;
+	mirror->entries = shadow.entries;
+	if (outdir_make(ctx, &(struct outdir){ work->fd, work->path }, STAGED, &mirror->root) ||
+	    write_entries(ctx, &mirror->root, &mirror->entries)) {
+		mirror_remove(ctx, mirror);
+		return -1;
+	}
+	setenv("SYSFS_PATH", mirror->root.path, true);
+	return 0;
 }

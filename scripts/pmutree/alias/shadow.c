@@ -32,7 +32,7 @@ int shadow_links(struct shadow *shadow, const char *source, const char *dir, con
 	struct arena *arena = shadow->ctx->arena;
 	struct dir_entries entries;
 
-	if (dir_list(shadow->ctx, source, &entries))
+	if (dir_list_names(shadow->ctx, source, &entries))
 		return -1;
 	vec_each(entry, &entries) {
 		char target[PATH_MAX];

@@ -148,7 +148,7 @@ static enum status run(struct ctx *ctx, const struct args *args)
 	struct request request = select_request(args);
 	struct selection selection;
 	struct tree *tree = &selection.tree;
-	struct workdir mirror;
+	struct mirror mirror;
 	int status;
 
 	request.sysfs = args_sysfs(args);
@@ -175,7 +175,7 @@ static enum status run(struct ctx *ctx, const struct args *args)
 	status = child_supervise(launch_command, &launch);
 	if (status < 0)
 		diag_errno(ctx, launch.command.v[0], "run");
-	workdir_close(ctx, &mirror);
+	mirror_remove(ctx, &mirror);
 	return status < 0 ? STATUS_RUN_FAILED : (enum status)child_mimic(status);
 }
 

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "os/json-memory.h"
 #include "util/map.h"
 #include "util/text.h"
 
@@ -50,28 +51,34 @@ static void flush(struct crew *crew)
 			text_visible(arena, jobs->name(crew->flushed, jobs->data)));
 }
 
-static void *work(void *data)
+static void work(struct crew *crew)
 {
-	struct crew *crew = data;
+	struct arena arena = {};
 
 	pthread_mutex_lock(&crew->lock);
 	while (crew->started < crew->jobs->count) {
 		const size_t index = crew->started++;
 		struct piece *piece = &crew->pieces[index];
-		struct arena arena = {};
 		int err;
 
 		piece->diag = diag_holder(crew->ctx->diag);
 		pthread_mutex_unlock(&crew->lock);
 		err = crew->jobs->run(&(struct ctx){ &arena, &piece->diag }, index,
 				      crew->jobs->data);
-		arena_free(&arena);
+		arena_empty(&arena);
 		pthread_mutex_lock(&crew->lock);
 		crew->err |= err;
 		piece->done = true;
 		flush(crew);
 	}
 	pthread_mutex_unlock(&crew->lock);
+	arena_free(&arena);
+}
+
+static void *help(void *data)
+{
+	work(data);
+	json_free_arena();
 	return NULL;
 }
 
@@ -96,7 +103,7 @@ int jobs_run(struct ctx *ctx, const struct jobs *jobs)
 	pthread_mutex_init(&crew.lock, NULL);
 	/* This thread works too, so a helper that cannot start only costs time. */
 	while (started + 1 < wanted && started + 1 < jobs->count &&
-	       !pthread_create(&helpers[started], NULL, work, &crew))
+	       !pthread_create(&helpers[started], NULL, help, &crew))
 		started++;
 	work(&crew);
 	while (started)

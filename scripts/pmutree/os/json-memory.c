@@ -17,7 +17,12 @@ static void *allocate(size_t size)
 static void release(void *object)
 {
 	if (object && !--in_use)
-		arena_free(&arena);
+		arena_empty(&arena);
+}
+
+void json_free_arena(void)
+{
+	arena_free(&arena);
 }
 
 void json_use_arenas(void)

@@ -8,4 +8,7 @@
  */
 void json_use_arenas(void);
 
+/* For a thread that is about to end. */
+void json_free_arena(void);
+
 #endif

@@ -46,7 +46,7 @@ static int read_format(struct ctx *ctx, const char *dir, struct format *format)
 	if (list_if_present(ctx, dir, "format", &entries))
 		return -1;
 	vec_each(entry, &entries) {
-		char *text = file_read_text(ctx, entry->path, LIMIT_SMALL_FILE_BYTES);
+		char *text = dir_entry_text(ctx, entry);
 		struct field field;
 
 		if (!text)

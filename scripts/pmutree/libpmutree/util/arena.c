@@ -16,6 +16,8 @@ struct arena_block {
 	/* Its neighbour in a pool, and the pointer that leads to it there. NULL outside any. */
 	struct arena_block *pool_next, **pool_link;
 	void (*release)(void *held);
+	/* It has BLOCK_BYTES, for many objects. */
+	bool is_shared;
 	uint64_t data[];
 };
 
@@ -89,13 +91,28 @@ void *arena_holder(struct arena *arena, size_t size, void (*release)(void *held)
 	return held;
 }
 
+static char *add_shared_block(struct arena *arena)
+{
+	struct arena_block *block = arena->spare;
+
+	if (block) {
+		arena->spare = block->older;
+		block->older = arena->blocks;
+		arena->blocks = block;
+	} else {
+		add_block(arena, BLOCK_BYTES);
+		arena->blocks->is_shared = true;
+	}
+	return (char *)arena->blocks->data;
+}
+
 void *arena_refill(struct arena *arena, size_t size, size_t padded)
 {
 	char *block;
 
 	if (padded > BLOCK_BYTES / 4)
 		return add_block(arena, size);
-	block = add_block(arena, BLOCK_BYTES);
+	block = add_shared_block(arena);
 	arena->next = block + padded;
 	arena->room = BLOCK_BYTES - padded;
 	return block;
@@ -151,25 +168,32 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	return text;
 }
 
-void arena_free(struct arena *arena)
+void arena_empty(struct arena *arena)
 {
 	while (arena->blocks) {
 		struct arena_block *block = arena->blocks;
 
 		arena->blocks = block->older;
-		free_block(block);
+		if (block->is_shared) {
+			block->older = arena->spare;
+			arena->spare = block;
+		} else {
+			free_block(block);
+		}
 	}
-	*arena = (struct arena){};
+	arena->next = NULL;
+	arena->room = 0;
 }
 
-void arena_empty(struct arena *arena)
+void arena_free(struct arena *arena)
 {
-	if (!arena->next || arena->blocks->older) {
-		arena_free(arena);
-		return;
+	arena_empty(arena);
+	while (arena->spare) {
+		struct arena_block *block = arena->spare;
+
+		arena->spare = block->older;
+		free_block(block);
 	}
-	arena->next = (char *)arena->blocks->data;
-	arena->room = BLOCK_BYTES;
 }
 
 void *vec_grow(struct arena *arena, const void *items, size_t used, size_t *cap, size_t size)

@@ -13,7 +13,7 @@
  * it calls out_of_memory(), which does not return.
  */
 struct arena {
-	struct arena_block *blocks;
+	struct arena_block *blocks, *spare;
 	char *next;
 	size_t room;
 };
@@ -60,7 +60,7 @@ PRINTF(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_lis
  */
 void *arena_holder(struct arena *arena, size_t size, void (*release)(void *held));
 void arena_free(struct arena *arena);
-/* The same, but it may keep some memory to use again. */
+/* The same, but it keeps its memory to use again, until it is freed. */
 void arena_empty(struct arena *arena);
 
 #define arena_new(arena, type) ((type *)arena_zeroed(arena, sizeof(type)))

@@ -149,11 +149,25 @@ static void close_file(void *held)
 		close(*(int *)held);
 }
 
-int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content)
+static int read_regular(struct ctx *ctx, const char *path, size_t expected, size_t limit,
+			struct bytes *content)
 {
 	struct arena scratch = {};
+	int *fd = arena_holder(&scratch, sizeof(*fd), close_file);
+	int err;
+
+	*fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (*fd < 0)
+		err = diag_errno(ctx, path, "read");
+	else
+		err = file_read_fd(ctx, path, *fd, expected, limit, content);
+	arena_free(&scratch);
+	return err;
+}
+
+int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content)
+{
 	struct stat st;
-	int *fd, err;
 
 	file_notice(path, FILE_READ);
 	if (stat(path, &st))
@@ -162,15 +176,7 @@ int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *con
 		return diag_error(ctx, IN_FILE(path), "not a regular file");
 	if ((uint64_t)st.st_size > limit)
 		return too_large(ctx, path, limit);
-	fd = arena_holder(&scratch, sizeof(*fd), close_file);
-	*fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (*fd < 0)
-		err = diag_errno(ctx, path, "read");
-	else
-		err = file_read_fd(ctx, path, *fd, st.st_size == 4096 ? 0 : (size_t)st.st_size,
-				   limit, content);
-	arena_free(&scratch);
-	return err;
+	return read_regular(ctx, path, st.st_size == 4096 ? 0 : (size_t)st.st_size, limit, content);
 }
 
 char *file_decode(struct ctx *ctx, const char *path, struct bytes content)
@@ -243,6 +249,7 @@ static int read_entries(struct ctx *ctx, const char *path, DIR *dir, struct dir_
 			continue;
 		entry.path = path_join(ctx->arena, path, found->d_name);
 		entry.name = path_base(entry.path);
+		entry.is_file = found->d_type == DT_REG;
 		entry.may_be_link = found->d_type == DT_LNK || found->d_type == DT_UNKNOWN;
 		vec_push(ctx->arena, entries, entry);
 	}
@@ -304,6 +311,18 @@ const char *path_unflatten(struct arena *arena, const char *path)
 		return path;
 	joined = path_join(arena, path_dir(arena, path), text_trim(target));
 	return path_is_dir(joined) ? joined : path;
+}
+
+char *dir_entry_text(struct ctx *ctx, const struct dir_entry *entry)
+{
+	struct bytes content;
+
+	if (!entry->is_file)
+		return file_read_text(ctx, entry->path, LIMIT_SMALL_FILE_BYTES);
+	file_notice(entry->path, FILE_READ);
+	if (read_regular(ctx, entry->path, 0, LIMIT_SMALL_FILE_BYTES, &content))
+		return NULL;
+	return file_decode(ctx, entry->path, content);
 }
 
 void dir_entry_follow(struct arena *arena, struct dir_entry *entry)

@@ -51,7 +51,8 @@ struct dir_entry {
 	const char *path;
 	/* Links are followed. */
 	bool is_dir;
-	bool may_be_link;
+	/* What the directory itself says of it. */
+	bool is_file, may_be_link;
 };
 
 struct dir_entries {
@@ -61,6 +62,9 @@ struct dir_entries {
 
 /* Sorted by name, without the names that start with a dot. */
 int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries);
+/* The text of a small file of a listing. That is quicker than by its path. */
+char *dir_entry_text(struct ctx *ctx, const struct dir_entry *entry);
+
 /* The same for a directory of links, which may have been flattened. */
 int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries);
 /* Its two steps. The first follows no link. */
