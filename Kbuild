@@ -37,17 +37,16 @@ pmutree-alias := create entries fake fake-plan kernel layout manifest mirror \
 		namespace owned owned-shape perf perf-parse perf-refuse replace report selection \
 		shadow stage tree
 pmutree-query := search status usage
-pmutree-export := catalog formats legacy linux-json linux-keys linux-topics \
-		page-assemble page-data
+pmutree-export := by-topic catalog convert formats legacy linux-json linux-keys \
+		linux-topics output page-assemble page-data page-models partition trees
 pmutree-review := baseline check-events check-metrics check-rows check-tree diff \
 		diff-cpus diff-imc diff-keys
 pmutree-update := fetch index store
 pmutree-stat := events samples session
 pmutree-ui := picture print stat
-pmutree-cmd := args check convert convert-page convert-partition convert-topics \
-		decode diff generate imc index install launch list list-all list-metrics \
-		list-models output overlay run select show show-metric show-unit stat status \
-		update
+pmutree-cmd := args check convert decode diff generate index install launch list \
+		list-all list-metrics list-models overlay run select show show-metric show-unit \
+		stat status update
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := $(call objects-of,scripts/pmutree,$(program-layers)) scripts/pmutree/main.o \

@@ -179,3 +179,37 @@ int selection_of_model(struct ctx *ctx, const struct db *db, const struct model 
 		(struct selection){ .db = db, .registry = &db->registry, .loaded.model = *model };
 	return load_all(ctx, options, selection);
 }
+
+int request_models(struct ctx *ctx, const struct request *request, struct db *db,
+		   struct models *models)
+{
+	if (request->model || request->cpuid || request->sysfs)
+		return diag_error(ctx, NOWHERE,
+				  "--all does not go with --model, --cpuid or --sysfs");
+	/* The published POWER9 catalogs have overlaps, which are no news to someone who asks for
+	 * all CPUs. */
+	ctx->diag->severity[CHECK_IMC_OVERLAP] = SEVERITY_OFF;
+	if (request_open(ctx, request, db))
+		return -1;
+	return models_present(ctx, &db->registry, models);
+}
+
+int tree_require_machine(struct ctx *ctx, const struct tree *tree)
+{
+	struct loc loc = NOWHERE;
+	bool homeless = !tree->machine->pmus.n;
+
+	if (tree->machine->origin != MACHINE_UNKNOWN)
+		return 0;
+	vec_each(alias, &tree->aliases) {
+		if (!(*alias)->group->pmus.n && !(*alias)->left_out && !loc.file) {
+			loc = (*alias)->event->loc;
+			homeless = true;
+		}
+	}
+	if (!homeless)
+		return 0;
+	return diag_error(
+		ctx, loc,
+		"there are no PMUs to encode for; name a described model with --model or --cpuid, or a machine with --sysfs");
+}

@@ -64,4 +64,10 @@ int request_open(struct ctx *ctx, const struct request *request, struct db *db);
 int selection_of_model(struct ctx *ctx, const struct db *db, const struct model *model,
 		       const struct tree_options *options, struct selection *selection);
 
+/* Opens the sources, and finds every model of theirs. */
+int request_models(struct ctx *ctx, const struct request *request, struct db *db,
+		   struct models *models);
+/* Fails when some event has no PMU because nothing names the model. */
+int tree_require_machine(struct ctx *ctx, const struct tree *tree);
+
 #endif

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_CMD_CMD_H
 #define PMUTREE_CMD_CMD_H
 
-#include "alias/selection.h"
+#include "export/export.h"
 
 enum status {
 	STATUS_OK,
@@ -114,17 +114,19 @@ int launch_command(void *data);
 const char *args_sysfs(const struct args *args);
 /* What the SELECT options ask for. */
 struct request select_request(const struct args *args);
-/* For --all: opens the sources, and finds every model of theirs. */
-int select_models(struct ctx *ctx, const struct args *args, const struct request *request,
-		  struct db *db, struct models *models);
 /* Runs that request. */
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection);
-/* Fails when some event has no PMU because nothing names the model. */
-int select_require_machine(struct ctx *ctx, const struct tree *tree);
 /* Whether the command must stop before it writes: --strict met a warning, or --only nothing. */
 bool select_has_findings(struct ctx *ctx, const struct args *args, const struct tally *tally);
 /* The closing line: "wrote 5 aliases to DIR; left out ...". */
 void select_summary(struct ctx *ctx, const struct args *args, const char *subject, const char *verb,
 		    const char *place, const struct tally *tally);
+
+/* What the options of generate, convert and overlay ask for. */
+struct export select_export(const struct args *args);
+/* Makes the output with @make, and writes it unless there are findings. */
+enum status select_output(struct ctx *ctx, const struct args *args, const struct export *export,
+			  int (*make)(struct ctx *ctx, const struct export *export,
+				      struct output *output));
 
 #endif

@@ -154,7 +154,7 @@ static enum status decode(struct ctx *ctx, const struct args *args)
 	struct format format;
 
 	if (parse_config(ctx, &args->operands, decoding.config) ||
-	    select_tree(ctx, args, &selection) || select_require_machine(ctx, &selection.tree))
+	    select_tree(ctx, args, &selection) || tree_require_machine(ctx, &selection.tree))
 		return STATUS_TROUBLE;
 	decoding.pmu = find_pmu(ctx, selection.tree.machine, args->operands.v[0]);
 	if (!decoding.pmu)

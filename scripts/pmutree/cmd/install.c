@@ -74,7 +74,7 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 	request.sysfs = manifest.described ? NULL : fake->path;
 	request.adjust = fake_disown;
 	request.adjust_data = fake;
-	if (request_run(ctx, &request, &selection) || select_require_machine(ctx, &selection.tree))
+	if (request_run(ctx, &request, &selection) || tree_require_machine(ctx, &selection.tree))
 		return STATUS_TROUBLE;
 	aliases_report(ctx, &selection.tree.aliases);
 	second_names = perf_add_second_names(ctx->arena, &selection.tree);

@@ -200,7 +200,7 @@ enum status list_all(struct ctx *ctx, const struct args *args)
 	search.terms[BY_NAME] = list_terms(arena, args);
 	search.terms[BY_WORDS] = search_by_words(arena, &search.terms[BY_NAME]);
 	search.ways = args->operands.n && search_may_be_words(&args->operands) ? NR_WAYS : 1;
-	if (select_models(ctx, args, &search.request, &search.db, &search.models))
+	if (request_models(ctx, &search.request, &search.db, &search.models))
 		return STATUS_TROUBLE;
 	search.hauls = arena_zeroed(arena, search.models.n * sizeof(*search.hauls));
 	err = jobs_run(ctx,

@@ -2,44 +2,21 @@
 #include "cmd/cmd.h"
 #include "util/text.h"
 
-static enum correcting correcting_of(const struct args *args)
-{
-	if (arg(args, OPT_CORRECTED))
-		return CORRECT_FOR_UPSTREAM;
-	/* A conversion sees lists as they are. */
-	if (arg(args, OPT_TO))
-		return CORRECT_NOTHING;
-	return arg(args, OPT_AS_LISTED) ? CORRECT_MARKS_ONLY : CORRECT_ALL;
-}
-
 struct request select_request(const struct args *args)
 {
-	return (struct request){ .sources = args->options[OPT_SOURCE],
-				 .added = args->options[OPT_ADD],
-				 .correcting = correcting_of(args),
-				 .model = arg(args, OPT_MODEL),
-				 .cpuid = arg(args, OPT_CPUID),
-				 .sysfs = arg(args, OPT_SYSFS),
-				 .options = { .only = args->options[OPT_ONLY],
-					      .with = args->options[OPT_WITH],
-					      .plain_names = arg(args, OPT_PLAIN_NAMES) ||
-							     arg(args, OPT_PORTABLE),
-					      .whole_words = arg(args, OPT_PORTABLE),
-					      .period = arg(args, OPT_PERIOD) } };
-}
-
-int select_models(struct ctx *ctx, const struct args *args, const struct request *request,
-		  struct db *db, struct models *models)
-{
-	if (arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS))
-		return diag_error(ctx, NOWHERE,
-				  "--all does not go with --model, --cpuid or --sysfs");
-	/*
-	 * The published POWER9 catalogs have overlaps, which are no news to someone who asks for
-	 * all CPUs.
-	 */
-	ctx->diag->severity[CHECK_IMC_OVERLAP] = SEVERITY_OFF;
-	return request_open(ctx, request, db) ? -1 : models_present(ctx, &db->registry, models);
+	return (struct request){
+		.sources = args->options[OPT_SOURCE],
+		.added = args->options[OPT_ADD],
+		.correcting = arg(args, OPT_AS_LISTED) ? CORRECT_MARKS_ONLY : CORRECT_ALL,
+		.model = arg(args, OPT_MODEL),
+		.cpuid = arg(args, OPT_CPUID),
+		.sysfs = arg(args, OPT_SYSFS),
+		.options = { .only = args->options[OPT_ONLY],
+			     .with = args->options[OPT_WITH],
+			     .plain_names = arg(args, OPT_PLAIN_NAMES) || arg(args, OPT_PORTABLE),
+			     .whole_words = arg(args, OPT_PORTABLE),
+			     .period = arg(args, OPT_PERIOD) }
+	};
 }
 
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection)
@@ -47,26 +24,6 @@ int select_tree(struct ctx *ctx, const struct args *args, struct selection *sele
 	const struct request request = select_request(args);
 
 	return request_run(ctx, &request, selection);
-}
-
-int select_require_machine(struct ctx *ctx, const struct tree *tree)
-{
-	struct loc loc = NOWHERE;
-	bool homeless = !tree->machine->pmus.n;
-
-	if (tree->machine->origin != MACHINE_UNKNOWN)
-		return 0;
-	vec_each(alias, &tree->aliases) {
-		if (!(*alias)->group->pmus.n && !(*alias)->left_out && !loc.file) {
-			loc = (*alias)->event->loc;
-			homeless = true;
-		}
-	}
-	if (!homeless)
-		return 0;
-	return diag_error(
-		ctx, loc,
-		"there are no PMUs to encode for; name a described model with --model or --cpuid, or a machine with --sysfs");
 }
 
 bool select_has_findings(struct ctx *ctx, const struct args *args, const struct tally *tally)
@@ -107,4 +64,35 @@ void select_summary(struct ctx *ctx, const struct args *args, const char *subjec
 const char *args_sysfs(const struct args *args)
 {
 	return arg(args, OPT_SYSFS) ? arg(args, OPT_SYSFS) : REAL_SYSFS;
+}
+
+struct export select_export(const struct args *args)
+{
+	return (struct export){ .request = select_request(args),
+				.path = arg(args, OPT_OUTPUT),
+				.all = arg(args, OPT_ALL),
+				.by_topic = arg(args, OPT_BY_TOPIC),
+				.base = arg(args, OPT_BASE),
+				.chips = args->options[OPT_CHIP],
+				.threads = 1 };
+}
+
+enum status select_output(struct ctx *ctx, const struct args *args, const struct export *export,
+			  int (*make)(struct ctx *ctx, const struct export *export,
+				      struct output *output))
+{
+	struct output output;
+	const char *path;
+
+	if (make(ctx, export, &output))
+		return STATUS_TROUBLE;
+	if (select_has_findings(ctx, args, &output.tally))
+		return STATUS_FINDINGS;
+	if (output_write(ctx, export, &output, &path))
+		return STATUS_TROUBLE;
+	select_summary(
+		ctx, args, output.subject, "wrote",
+		arena_printf(ctx->arena, "to %s%s", path, output.remark ? output.remark : ""),
+		&output.tally);
+	return STATUS_OK;
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/catalog.h"
-
+/* An IMC catalog as an overlay, or in any of its own formats. */
+#include "export/export.h"
+#include "fdt/base.h"
 #include "model/imc-edit.h"
-#include "util/file.h"
 #include "util/text.h"
 
-void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree)
+/* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
+static void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree)
 {
 	const struct imc_units units = imc_units(arena, root);
 	struct imc_editor editor = imc_edit(arena, root);
@@ -38,4 +39,142 @@ void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tre
 		if (!unit->node->events && unit->type != IMC_CORE)
 			dt_remove_child(root, unit->node);
 	}
+}
+
+static bool is_cut_down(const struct export *export)
+{
+	return export->request.options.only.n || export->request.options.plain_names ||
+	       export->request.sysfs;
+}
+
+struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
+			     struct selection *selection)
+{
+	struct dt_node *catalog = selection->loaded.list.catalog;
+	const char *model = selection->loaded.model.name;
+	struct encodings aliases = {};
+
+	if (!catalog) {
+		diag_error(ctx, NOWHERE, "the sources have no IMC catalog%s%s",
+			   model ? " for " : "; name a POWER CPU with --model or --cpuid",
+			   model ? model : "");
+		return NULL;
+	}
+	vec_each(alias, &selection->tree.aliases)
+		if (event_is_imc((*alias)->event))
+			vec_push(ctx->arena, &aliases, *alias);
+	aliases_report(ctx, &aliases);
+	if (is_cut_down(export))
+		imc_follow_tree(ctx->arena, catalog, &selection->tree);
+	return catalog;
+}
+
+struct output imc_output(const struct export *export, const struct selection *selection)
+{
+	const struct tree *tree = &selection->tree;
+	struct tally tally = { .left_out[REASON_IMC_LOST] = tree->tally.left_out[REASON_IMC_LOST] };
+
+	vec_each(alias, &tree->aliases) {
+		if (!event_is_imc((*alias)->event))
+			continue;
+		tally.selected++;
+		if (encoding_is_usable(*alias))
+			tally.written++;
+		else
+			tally.left_out[(*alias)->left_out]++;
+	}
+	tally.trimmed = is_cut_down(export);
+	return output_of(selection, &tally);
+}
+
+static int parse_chips(struct ctx *ctx, const struct strings *texts, struct imc_chips *chips)
+{
+	vec_each(text, texts) {
+		char *address = arena_strdup(ctx->arena, *text);
+		const char *id = text_trim(strsep(&address, ":"));
+		uint64_t number, base;
+
+		if (!address || !text_to_number(id, &number) || number > UINT32_MAX ||
+		    !text_to_number(text_trim(address), &base))
+			return diag_error(
+				ctx, NOWHERE,
+				"--chip needs ID:ADDRESS, such as 0:0x201ffd800000, not \"%s\"",
+				*text);
+		vec_each(chip, chips)
+			if (chip->id == number)
+				return diag_error(ctx, NOWHERE, "--chip names chip %s twice", id);
+		vec_push(ctx->arena, chips, (struct imc_chip){ (uint32_t)number, base });
+	}
+	return 0;
+}
+
+/* Reads the base, if there is one, and gives the nest units the chips that were named, or else its.
+ */
+static int apply_chips(struct ctx *ctx, const struct export *export, struct dt_node *catalog,
+		       struct bytes *base)
+{
+	struct imc_chips given = {}, of_base = {};
+
+	if (parse_chips(ctx, &export->chips, &given) ||
+	    (export->base && read_base(ctx, export->base, base, &of_base)))
+		return -1;
+	imc_set_chips(ctx->arena, catalog, given.n ? &given : &of_base);
+	return 0;
+}
+
+/* For output that reaches the kernel without passing through firmware. */
+static void warn_of_missing_chips(struct ctx *ctx, struct dt_node *catalog)
+{
+	const struct imc_units units = imc_units(ctx->arena, catalog);
+	const struct dt_node *first = NULL;
+	size_t count = 0;
+
+	vec_each(unit, &units) {
+		if (unit->type != IMC_NEST ||
+		    (dt_property(unit->node, "chip-id") && dt_property(unit->node, "base-addr")))
+			continue;
+		first = first ? first : unit->node;
+		count++;
+	}
+	if (first)
+		diag_warning(
+			ctx, first->loc,
+			"%zu nest unit%s, from %s on, without chip-id and base-addr, which the kernel needs to register them; give --chip, or a --base that has them",
+			count, text_plural(count), first->name);
+}
+
+int export_catalog(struct ctx *ctx, const struct export *export, const struct output_format *format,
+		   struct selection *selection, struct output *output)
+{
+	struct dt_node *catalog = imc_selected(ctx, export, selection);
+	struct bytes base;
+
+	*output = imc_output(export, selection);
+	output->format = format;
+	if (!catalog || apply_chips(ctx, export, catalog, &base) ||
+	    format->write_catalog(ctx, catalog, &output->content))
+		return -1;
+	if (format->write_catalog == write_dtso || format->write_catalog == write_overlay)
+		warn_of_missing_chips(ctx, catalog);
+	return 0;
+}
+
+int export_overlay(struct ctx *ctx, const struct export *export, struct output *output)
+{
+	struct selection selection;
+	struct bytes base = {};
+	struct dt_node *catalog;
+
+	if (request_run(ctx, &export->request, &selection))
+		return -1;
+	if (!export->base || text_ends_nocase(export->path, ".dtbo"))
+		return export_catalog(ctx, export, output_format_named(ctx, "dtbo"), &selection,
+				      output);
+	catalog = imc_selected(ctx, export, &selection);
+	if (!catalog || apply_chips(ctx, export, catalog, &base))
+		return -1;
+	warn_of_missing_chips(ctx, catalog);
+	*output = imc_output(export, &selection);
+	output->remark = ", with the rest of the base";
+	return write_merged(ctx, catalog, base, &output->content);
 }

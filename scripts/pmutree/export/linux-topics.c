@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A list as a kernel's folder. The frame is the kernel's list for the model: each entry goes where
- * the frame has it, spelt as there, so that only what differs in meaning differs in text.
+ * Writes a list as a folder of the kernel's tree, with a file for each topic, so that a patch made
+ * from it is small.
+ *
+ * The "frame" is the folder that the kernel already has for the model. First each of the frame's
+ * entries is written to its own file, in its own place and spelling, changed only where our list
+ * means something else. Then the entries that the frame lacks are put beside their relatives.
  */
 #include "export/linux-keys.h"
 #include "read/event-json.h"

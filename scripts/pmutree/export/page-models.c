@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --to html, for one model or for all. */
-#include "cmd/convert.h"
-#include "cmd/output.h"
+#include "export/export.h"
 #include "export/page.h"
-#include "util/file.h"
 
 struct job {
 	struct page page;
@@ -29,45 +27,44 @@ static int add_selection(struct ctx *ctx, struct job *job, const struct selectio
 	return 0;
 }
 
-static int add_models(struct ctx *ctx, const struct args *args, struct job *job)
+static int add_models(struct ctx *ctx, const struct export *export, struct job *job)
 {
-	struct request request = select_request(args);
+	struct request request = export->request;
 	struct selection selection;
 	struct db db;
 	struct models models;
 	int err = 0;
 
 	request.with_metrics = true;
-	request.correcting = arg(args, OPT_AS_LISTED) ? CORRECT_MARKS_ONLY : CORRECT_ALL;
-	if (!arg(args, OPT_ALL))
-		return request_run(ctx, &request, &selection) ? -1 :
-								add_selection(ctx, job, &selection);
-	if (select_models(ctx, args, &request, &db, &models))
+	if (!export->all) {
+		if (request_run(ctx, &request, &selection))
+			return -1;
+		return add_selection(ctx, job, &selection);
+	}
+	if (request_models(ctx, &request, &db, &models))
 		return -1;
 	for (size_t i = 0; !err && i < models.n; i++) {
 		struct arena arena = {};
 		struct ctx own = { &arena, ctx->diag };
 
-		err = selection_of_model(&own, &db, &models.v[i], &request.options, &selection) ?
-			      -1 :
-			      add_selection(&own, job, &selection);
+		err = selection_of_model(&own, &db, &models.v[i], &request.options, &selection);
+		if (!err)
+			err = add_selection(&own, job, &selection);
 		arena_free(&arena);
 	}
 	return err;
 }
 
-enum status convert_to_page(struct ctx *ctx, const struct args *args,
-			    const struct output_format *format)
+int export_page(struct ctx *ctx, const struct export *export, struct output *output)
 {
 	struct job job = {};
-	struct bytes content;
 	int err;
 
 	page_begin(ctx->arena, &job.page);
-	err = add_models(ctx, args, &job);
-	content = page_end(&job.page);
-	return err ? STATUS_TROUBLE :
-		     output_file(ctx, args,
-				 &(struct output){ .tally = job.page.tally, .list = &job.sources },
-				 format, content);
+	err = add_models(ctx, export, &job);
+	*output = (struct output){ .format = export->format,
+				   .tally = job.page.tally,
+				   .list = job.sources };
+	output->content = page_end(&job.page);
+	return err;
 }

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The firmware partition, which has a catalog for each PVR. */
-#include "cmd/convert.h"
-#include "fdt/formats.h"
+#include "export/export.h"
 #include "model/imc.h"
-
-#include "cmd/imc.h"
 #include "os/self.h"
 #include "pmu/cpuid.h"
-#include "read/partition.h"
-#include "util/file.h"
 #include "util/text.h"
 
 struct partition {
@@ -37,20 +32,20 @@ static bool is_met_again(const struct partition *partition, const struct selecti
 	return false;
 }
 
-static int add_to_partition(struct ctx *ctx, const struct args *args, struct selection *selection,
-			    struct partition *partition)
+static int add_to_partition(struct ctx *ctx, const struct export *export,
+			    struct selection *selection, struct partition *partition)
 {
 	const struct loaded *loaded = &selection->loaded;
-	const char *id = loaded->imc_cpuid && !arg(args, OPT_CPUID) ? loaded->imc_cpuid :
-								      loaded->model.cpuid;
-	struct dt_node *catalog = imc_selected(ctx, args, selection);
-	const struct output output = imc_output(args, selection);
+	const char *id = loaded->imc_cpuid && !export->request.cpuid ? loaded->imc_cpuid :
+								       loaded->model.cpuid;
+	struct dt_node *catalog = imc_selected(ctx, export, selection);
+	const struct output output = imc_output(export, selection);
 	uint64_t pvr;
 
 	if (!catalog)
 		return -1;
 	/* A model's name alone does not say which revision of the chip a catalog is for. */
-	if ((!loaded->imc_cpuid && !arg(args, OPT_CPUID)) ||
+	if ((!loaded->imc_cpuid && !export->request.cpuid) ||
 	    !text_same(cpuid_arch(id), "powerpc") || !text_to_number(id, &pvr))
 		return diag_error(
 			ctx, catalog->loc,
@@ -104,17 +99,18 @@ static int drop_replaced(struct ctx *ctx, const struct request *request,
 	return selection_of_model(ctx, part, &model, &request->options, selection);
 }
 
-static int add_model(struct ctx *ctx, const struct args *args, const struct db *db,
+static int add_model(struct ctx *ctx, const struct export *export, const struct db *db,
 		     const struct model *model, struct partition *partition)
 {
-	const struct request request = select_request(args);
+	const struct request request = export->request;
 	struct selection selection;
 
 	if (selection_of_model(ctx, db, model, &request.options, &selection) ||
 	    drop_replaced(ctx, &request, &selection))
 		return -1;
-	return selection.loaded.list.catalog ? add_to_partition(ctx, args, &selection, partition) :
-					       0;
+	return selection.loaded.list.catalog ?
+		       add_to_partition(ctx, export, &selection, partition) :
+		       0;
 }
 
 static bool is_in_partition(const struct sources *sources, const struct model *model)
@@ -127,9 +123,10 @@ static bool is_in_partition(const struct sources *sources, const struct model *m
 	return false;
 }
 
-static int add_every_model(struct ctx *ctx, const struct args *args, struct partition *partition)
+static int add_every_model(struct ctx *ctx, const struct export *export,
+			   struct partition *partition)
 {
-	const struct request request = select_request(args);
+	const struct request request = export->request;
 	struct db *db = arena_new(ctx->arena, struct db);
 	struct models models;
 	uint64_t pvr;
@@ -142,7 +139,7 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 		    (is_in_partition(&db->registry.sources, model) &&
 		     text_to_number(model->cpuid, &pvr) && has_pvr(partition, (uint32_t)pvr)))
 			continue;
-		if (add_model(ctx, args, db, model, partition))
+		if (add_model(ctx, export, db, model, partition))
 			return -1;
 	}
 	return partition->catalogs.n ? 0 :
@@ -150,13 +147,13 @@ static int add_every_model(struct ctx *ctx, const struct args *args, struct part
 }
 
 /* The catalogs of a partition that later sources do not touch. */
-static int add_others(struct ctx *ctx, const struct args *args, const struct db *db,
+static int add_others(struct ctx *ctx, const struct export *export, const struct db *db,
 		      struct source *source, struct partition *partition)
 {
 	struct db *part = arena_new(ctx->arena, struct db);
-	struct args any = *args;
+	struct export any = *export;
 
-	any.options[OPT_CPUID].n = 0;
+	any.request.cpuid = NULL;
 	*part = db_part(db, (struct sources){ source, 1, 1 });
 	vec_each(row, &source->rows) {
 		const struct model model = model_of_row(ctx->arena, source, row);
@@ -174,9 +171,9 @@ static int by_pvr(const void *left, const void *right)
 	return a->pvr < b->pvr ? -1 : a->pvr > b->pvr;
 }
 
-static int add_one_model(struct ctx *ctx, const struct args *args, struct partition *partition)
+static int add_one_model(struct ctx *ctx, const struct export *export, struct partition *partition)
 {
-	const struct request request = select_request(args);
+	const struct request request = export->request;
 	const struct db *db;
 	struct selection selection;
 
@@ -184,14 +181,14 @@ static int add_one_model(struct ctx *ctx, const struct args *args, struct partit
 		return -1;
 	db = selection.db;
 	if (drop_replaced(ctx, &request, &selection) ||
-	    add_to_partition(ctx, args, &selection, partition))
+	    add_to_partition(ctx, export, &selection, partition))
 		return -1;
 	vec_each(source, &db->registry.sources) {
 		const bool is_last = source == db->registry.sources.v + db->registry.sources.n - 1;
 
 		if (!source_is_partition(source) || is_last)
 			partition->tally.trimmed += source->rows.n > 1;
-		else if (add_others(ctx, args, db, source, partition))
+		else if (add_others(ctx, export, db, source, partition))
 			return -1;
 	}
 	vec_sort(&partition->catalogs, by_pvr);
@@ -219,29 +216,23 @@ static void note_bundled(struct ctx *ctx, const struct chip_catalogs *catalogs)
 	}
 }
 
-enum status convert_to_partition(struct ctx *ctx, const struct args *args,
-				 const struct output_format *format)
+int export_partition(struct ctx *ctx, const struct export *export, struct output *output)
 {
-	const bool one = arg(args, OPT_MODEL) || arg(args, OPT_CPUID) || arg(args, OPT_SYSFS);
+	const struct request *request = &export->request;
+	const bool one = request->model || request->cpuid || request->sysfs;
 	struct partition partition = {};
-	struct bytes image;
+	size_t count;
 
-	if (arg(args, OPT_CHIP) || arg(args, OPT_BASE)) {
-		diag_error(
-			ctx, NOWHERE,
-			"firmware adds the chips to a partition's catalogs; leave out --chip and --base");
-		return STATUS_TROUBLE;
-	}
-	if ((one ? add_one_model : add_every_model)(ctx, args, &partition) ||
-	    format->write_catalogs(ctx, &partition.catalogs, &image))
-		return STATUS_TROUBLE;
+	if ((one ? add_one_model : add_every_model)(ctx, export, &partition))
+		return -1;
+	count = partition.catalogs.n;
+	*output = (struct output){ .format = export->format,
+				   .subject = arena_printf(ctx->arena, "%zu catalog%s", count,
+							   text_plural(count)),
+				   .tally = partition.tally,
+				   .list = partition.sources };
+	if (export->format->write_catalogs(ctx, &partition.catalogs, &output->content))
+		return -1;
 	note_bundled(ctx, &partition.catalogs);
-	return output_file(
-		ctx, args,
-		&(struct output){ .subject = arena_printf(ctx->arena, "%zu catalog%s",
-							  partition.catalogs.n,
-							  text_plural(partition.catalogs.n)),
-				  .tally = partition.tally,
-				  .list = &partition.sources },
-		format, image);
+	return 0;
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --by-topic: finds the kernel's list that says where each entry goes. */
-#include "cmd/convert.h"
-#include "cmd/output.h"
-#include "util/file.h"
+#include "export/export.h"
 #include "util/text.h"
 
 /* The source that is a kernel's folder, if any: of those that have files by topic, the largest. */
@@ -41,15 +39,14 @@ static void load_frame(struct ctx *ctx, const struct selection *selection, struc
 			   &(struct tree_options){}, frame);
 }
 
-enum status convert_by_topic(struct ctx *ctx, const struct args *args,
-			     const struct selection *selection, struct conversion *conversion)
+void export_by_topic(struct ctx *ctx, const struct selection *selection,
+		     struct conversion *conversion, struct output *output)
 {
 	struct source *source = kernel_source(ctx->arena, selection);
 	const struct sources *sources = &selection->registry->sources;
 	struct encodings others = {}, framed = {};
 	struct named_files files;
 	struct selection frame;
-	struct output output;
 
 	load_frame(ctx, selection, source, &frame);
 	if (!frame.loaded.list.listings.n)
@@ -80,6 +77,7 @@ enum status convert_by_topic(struct ctx *ctx, const struct args *args,
 		vec_push(ctx->arena, &conversion->aliases, *alias);
 	files = write_linux_topics(ctx, conversion,
 				   &(struct topics){ &frame.loaded.list, &frame.tree, source });
-	output = output_of(selection, &conversion->tally);
-	return output_files(ctx, args, &output, &files);
+	*output = output_of(selection, &conversion->tally);
+	output->kind = OUTPUT_FILES;
+	output->files = files;
 }

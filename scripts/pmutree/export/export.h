@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_EXPORT_EXPORT_H
+#define PMUTREE_EXPORT_EXPORT_H
+
+#include "alias/selection.h"
+#include "export/formats.h"
+
+/* What "generate", "convert" and "overlay" do: make an output in memory, and then write it. */
+
+/* The one file of a model's folder in Linux's layout. */
+#define FOLDER_LIST "events.json"
+
+struct export
+{
+	struct request request;
+	/* NULL for a tree or an overlay. */
+	const struct output_format *format;
+	const char *path;
+	bool all, by_topic;
+	/* For IMC catalogs: a machine's device tree or NULL, and chips as ID:ADDRESS. */
+	const char *base;
+	struct strings chips;
+	size_t threads;
+};
+
+struct output {
+	enum {
+		OUTPUT_FILE,
+		/* Files among the user's own, and a directory that is all ours. */
+		OUTPUT_FILES,
+		OUTPUT_DIR,
+	} kind;
+	struct bytes content;
+	struct named_files files;
+	struct entries entries;
+	/* For a file. NULL for a whole device tree. */
+	const struct output_format *format;
+	/* For the closing line. These may be NULL. */
+	const char *subject, *remark;
+	struct tally tally;
+	/* It names the files that the output was made from. */
+	struct list list;
+};
+
+int export_tree(struct ctx *ctx, const struct export *export, struct output *output);
+int export_overlay(struct ctx *ctx, const struct export *export, struct output *output);
+int export_conversion(struct ctx *ctx, const struct export *export, struct output *output);
+/* *@path gets the file or directory that was written. */
+int output_write(struct ctx *ctx, const struct export *export, struct output *output,
+		 const char **path);
+
+/* The parts of those. */
+
+struct output output_of(const struct selection *selection, const struct tally *tally);
+/* A conversion keeps the events that have no PMU or do not fit it; they are the list's to fix. */
+struct encodings convertible(struct ctx *ctx, const struct encodings *aliases, struct tally *tally);
+/* @conversion has all but its aliases. */
+void export_by_topic(struct ctx *ctx, const struct selection *selection,
+		     struct conversion *conversion, struct output *output);
+int export_page(struct ctx *ctx, const struct export *export, struct output *output);
+int export_partition(struct ctx *ctx, const struct export *export, struct output *output);
+int export_catalog(struct ctx *ctx, const struct export *export, const struct output_format *format,
+		   struct selection *selection, struct output *output);
+/* The selection's one catalog, cut down as the options ask, or NULL when it has none. */
+struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
+			     struct selection *selection);
+/* Counts just the IMC aliases. */
+struct output imc_output(const struct export *export, const struct selection *selection);
+
+#endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "export/trees.h"
+
+#include "alias/write.h"
+#include "os/jobs.h"
+
+struct everything {
+	struct db db;
+	struct tree_options options;
+	struct models models;
+	const struct outdir *out;
+	struct tally *tallies;
+};
+
+static const char *model_name(size_t index, void *data)
+{
+	return ((const struct everything *)data)->models.v[index].name;
+}
+
+static const char *model_dir(struct arena *arena, const struct model *model)
+{
+	return path_join(arena, model->arch ? model->arch : "unknown", model->name);
+}
+
+/* The record at the top has the models' directories, and each of those has its own. */
+static int mark_top(struct ctx *ctx, const struct everything *all)
+{
+	struct entries entries = {};
+	struct map seen = {};
+
+	entries_add(ctx->arena, &entries, ENTRY_FILE, "", MARKER_FILE,
+		    tree_marker(ctx->arena, NULL, NULL));
+	vec_each(model, &all->models)
+		entries_need_dir(ctx->arena, &entries, &seen, model_dir(ctx->arena, model));
+	entries_add_record(ctx->arena, &entries);
+	return write_entries(ctx, all->out, &entries);
+}
+
+static int generate_model(struct ctx *ctx, size_t index, void *data)
+{
+	struct everything *all = data;
+	const struct model *model = &all->models.v[index];
+	struct selection selection;
+	struct entries entries;
+	struct outdir dir;
+	int err;
+
+	if (selection_of_model(ctx, &all->db, model, &all->options, &selection))
+		return -1;
+	aliases_report(ctx, &selection.tree.aliases);
+	all->tallies[index] = selection.tree.tally;
+	if (outdir_make(ctx, all->out, model_dir(ctx->arena, model), &dir))
+		return -1;
+	entries = tree_entries(ctx->arena, &selection.tree, model->name, model->cpuid);
+	entries_add_record(ctx->arena, &entries);
+	err = write_entries(ctx, &dir, &entries);
+	outdir_close(&dir);
+	return err;
+}
+
+int export_trees(struct ctx *ctx, const struct export *export, struct trees *trees)
+{
+	struct everything all = { .options = export->request.options, .out = &trees->stage.out };
+
+	*trees = (struct trees){ .stage.sources = export->request.sources };
+	/* One model without a description does not stop the rest. */
+	all.options.needs_pmu = true;
+	if (request_models(ctx, &export->request, &all.db, &all.models) ||
+	    stage_begin(ctx, &trees->stage, export->path))
+		return -1;
+	trees->models = all.models.n;
+	all.tallies = arena_zeroed(ctx->arena, trees->models * sizeof(*all.tallies));
+	if (mark_top(ctx, &all) ||
+	    jobs_run(ctx, &(struct jobs){ trees->models, export->threads, generate_model,
+					  model_name, &all }))
+		return stage_end(ctx, &trees->stage, -1);
+	for (size_t i = 0; i < trees->models; i++)
+		tally_add(&trees->tally, &all.tallies[i]);
+	return 0;
+}
+
+int export_tree(struct ctx *ctx, const struct export *export, struct output *output)
+{
+	struct request request = export->request;
+	struct selection selection;
+	const struct model *model = &selection.loaded.model;
+	const struct tree *tree = &selection.tree;
+
+	request.depth = SYSFS_TO_COPY;
+	if (request_run(ctx, &request, &selection) || tree_require_machine(ctx, tree))
+		return -1;
+	aliases_report(ctx, &tree->aliases);
+	*output = output_of(&selection, &tree->tally);
+	output->kind = OUTPUT_DIR;
+	output->entries = tree_entries(ctx->arena, tree, model->name, model->cpuid);
+	return 0;
+}
