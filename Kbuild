@@ -39,9 +39,9 @@ pmutree-alias := create entries fake fake-plan kernel layout manifest mirror \
 pmutree-query := search status usage
 pmutree-export := by-topic catalog convert formats legacy linux-json linux-keys \
 		linux-topics output page-assemble page-data page-models partition trees
-pmutree-review := baseline check-events check-metrics check-rows check-tree diff \
-		diff-cpus diff-imc diff-keys
-pmutree-update := fetch index store
+pmutree-review := baseline check-events check-metrics check-paths check-rows \
+		check-tree compare diff diff-cpus diff-imc diff-keys
+pmutree-update := fetch index store update
 pmutree-stat := events samples session
 pmutree-ui := picture print stat
 pmutree-cmd := args check convert decode diff generate index install launch list \

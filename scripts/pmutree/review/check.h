@@ -2,11 +2,17 @@
 #ifndef PMUTREE_REVIEW_CHECK_H
 #define PMUTREE_REVIEW_CHECK_H
 
-#include "alias/tree.h"
+#include "alias/selection.h"
 #include "db/source.h"
 #include "metric/metrics.h"
 
 /* Finds the faults of lists. */
+
+/* These give the number of events. @asked may name a model or a sysfs. */
+size_t check_paths(struct ctx *ctx, const struct request *asked, const struct strings *paths,
+		   size_t threads);
+size_t check_against_baseline(struct ctx *ctx, const struct request *asked, const char *baseline,
+			      const char *path, size_t threads);
 
 /*
  * The checks that need a whole tree, or a whole mapfile. The others run while reading and encoding.

@@ -43,6 +43,21 @@ struct differences {
 	size_t n, cap;
 };
 
+struct diff_request {
+	/* The old source and the new. */
+	struct strings paths;
+	/* At most one of these. */
+	const char *model, *cpuid;
+	bool all_keys;
+	/* Is given the differences of each model in turn, and with no @model those of the mapfiles.
+	 */
+	void (*report)(void *data, struct arena *arena, const char *model, bool one_of_many,
+		       const struct differences *differences);
+	void *data;
+};
+
+int diff_sources(struct ctx *ctx, const struct diff_request *asked);
+
 /*
  * Each of these adds to @found. The spelling of equal config words or formulas does not count, and
  * nor, without @all_keys, does what makes no difference to a value, such as a description.

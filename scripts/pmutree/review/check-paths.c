@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Splits the paths into pieces, one for each model, and runs every check on each piece. */
+#include "os/jobs.h"
+#include "review/check.h"
+#include "util/text.h"
+
+/* One model of one path, or the path's mapfiles. One path does not override another. */
+struct piece {
+	const struct db *db;
+	struct model model;
+	/* For a piece that is encoded for a sysfs, which chooses its own model. Else NULL. */
+	const struct request *request;
+	bool mapfiles;
+	size_t events;
+};
+
+struct pieces {
+	struct piece *v;
+	size_t n, cap;
+};
+
+/* The sysfs that the path is, or is a PMU or a PMU's events of. Else NULL. */
+static const char *sysfs_around(struct arena *arena, const char *path)
+{
+	const char *dir = path_real(arena, path);
+
+	if (path_is_dir(path_join(arena, path, PMU_DEVICES)))
+		return path;
+	if (dir && !strcmp(path_base(dir), "events"))
+		dir = path_dir(arena, dir);
+	if (!dir || !path_exists(path_join(arena, dir, "type")))
+		return NULL;
+	while (strcmp(dir, "/") != 0 && !path_is_dir(path_join(arena, dir, PMU_DEVICES)))
+		dir = path_dir(arena, dir);
+	return strcmp(dir, "/") != 0 ? dir : NULL;
+}
+
+static int add_pieces(struct ctx *ctx, const struct request *asked, const char *const *path,
+		      struct pieces *pieces)
+{
+	struct db *db = arena_new(ctx->arena, struct db);
+	const struct registry *registry = &db->registry;
+	struct request request = *asked;
+	struct loaded loaded = {};
+	struct models models;
+
+	request.sources = (struct strings){ (const char **)path, 1, 1 };
+	request.correcting = CORRECT_MARKS_ONLY;
+	request.with_metrics = true;
+	request.sysfs = request.sysfs ? request.sysfs : sysfs_around(ctx->arena, *path);
+	/* The sound rows of a faulty mapfile are still worth checking. */
+	if (request_open(ctx, &request, db) && !registry->sources.n)
+		return -1;
+	if (request.sysfs) {
+		vec_push(ctx->arena, pieces,
+			 (struct piece){
+				 .db = db,
+				 .request = arena_copy(ctx->arena, &request, sizeof(request)) });
+		return 0;
+	}
+	if (registry->sources.v[0].lone || asked->model || asked->cpuid) {
+		if (load_choose(ctx, registry, asked->model, asked->cpuid, NULL, &loaded))
+			return -1;
+		vec_push(ctx->arena, pieces, (struct piece){ .db = db, .model = loaded.model });
+		return 0;
+	}
+	vec_push(ctx->arena, pieces,
+		 (struct piece){ .db = db, .model.name = *path, .mapfiles = true });
+	models = models_all(ctx->arena, registry);
+	vec_each(model, &models)
+		vec_push(ctx->arena, pieces, (struct piece){ .db = db, .model = *model });
+	return 0;
+}
+
+static int check_piece(struct ctx *ctx, size_t index, void *data)
+{
+	struct piece *piece = &((struct pieces *)data)->v[index];
+	const struct source *source = piece->db->registry.sources.v;
+	struct selection selection;
+	const struct machine *machine = &selection.loaded.machine;
+	/* One file of a model's folder. */
+	const bool is_part = source->lone && source->rows.n && source->rows.v[0].type &&
+			     !path_is_dir(source->path);
+	struct metric_table table;
+
+	if (piece->mapfiles) {
+		check_rows(ctx, &piece->db->corrections, source);
+		return 0;
+	}
+	/* What could be read is still worth checking. Failures are in the counts. */
+	if (piece->request)
+		request_run(ctx, piece->request, &selection);
+	else
+		selection_of_model(ctx, piece->db, &piece->model, &(struct tree_options){},
+				   &selection);
+	if (!selection.tree.machine || selection_metrics(ctx, &selection, true, &table))
+		return -1;
+	aliases_report(ctx, &selection.tree.aliases);
+	check_tree(ctx, &selection.tree);
+	check_events(ctx, &table, &selection.loaded.list);
+	check_metrics(ctx, &table, !is_part);
+	if (is_part && table.formulas.n)
+		diag_note(ctx, IN_FILE(source->path),
+			  "the names in formulas are checked only in a whole folder");
+	piece->events = selection.loaded.list.events.n;
+	if (!machine->pmus.n && machine->origin == MACHINE_UNKNOWN && piece->events)
+		diag_note(ctx, IN_FILE(source->path),
+			  "terms are not checked against a PMU, as %s%s",
+			  piece->model.name ? "there is no description of " :
+					      "nothing names the model; give --model",
+			  piece->model.name ? piece->model.name : "");
+	return 0;
+}
+
+static const char *piece_name(size_t index, void *data)
+{
+	const struct piece *piece = &((const struct pieces *)data)->v[index];
+
+	return piece->model.name ? piece->model.name : piece->db->registry.sources.v[0].path;
+}
+
+size_t check_paths(struct ctx *ctx, const struct request *asked, const struct strings *paths,
+		   size_t threads)
+{
+	struct pieces pieces = {};
+	size_t events = 0;
+
+	vec_each(path, paths)
+		add_pieces(ctx, asked, path, &pieces);
+	jobs_run(ctx, &(struct jobs){ pieces.n, threads, check_piece, piece_name, &pieces });
+	vec_each(piece, &pieces)
+		events += piece->events;
+	return events;
+}
+
+size_t check_against_baseline(struct ctx *ctx, const struct request *asked, const char *baseline,
+			      const char *path, size_t threads)
+{
+	struct diag old = diag_holder(ctx->diag), new = diag_holder(ctx->diag);
+	size_t events;
+
+	if (!path_exists(baseline)) {
+		diag_report_errno(ctx, baseline, "read");
+		return 0;
+	}
+	old.itemizing = new.itemizing = true;
+	check_paths(&(struct ctx){ ctx->arena, &old }, asked, &(struct strings){ &baseline, 1, 1 },
+		    threads);
+	events = check_paths(&(struct ctx){ ctx->arena, &new }, asked,
+			     &(struct strings){ &path, 1, 1 }, threads);
+	baseline_subtract(ctx, (struct findings){ &old, baseline },
+			  (struct findings){ &new, path });
+	arena_free(&old.arena);
+	arena_free(&new.arena);
+	return events;
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Pairs the models of two sources, and finds the differences of each pair. */
+#include "review/diff.h"
+#include "util/text.h"
+
+enum side {
+	OLD,
+	NEW,
+	NR_SIDES
+};
+
+struct comparison {
+	const struct diff_request *asked;
+	/* With both sources, to find models in; and with one each, to read from. */
+	struct db both, sides[NR_SIDES];
+	bool many_models;
+};
+
+static void report(struct arena *arena, const struct comparison *comparison, const char *model,
+		   const struct differences *differences)
+{
+	comparison->asked->report(comparison->asked->data, arena, model, comparison->many_models,
+				  differences);
+}
+
+/*
+ * Vendors spell and name metrics in their own ways, and some formats hold none. So metrics are
+ * compared between lists of one format, and for a model that one side lacks.
+ */
+static bool have_one_format(const struct list *old, const struct list *new)
+{
+	vec_each(a, &old->files)
+		vec_each(b, &new->files)
+			if (a->format == b->format)
+				return true;
+	return !old->files.n || !new->files.n;
+}
+
+static int find_differences(struct ctx *ctx, const struct selection *sides, bool all_keys,
+			    struct differences *found)
+{
+	const struct list *old = &sides[OLD].loaded.list, *new = &sides[NEW].loaded.list;
+	struct metric_table tables[NR_SIDES];
+
+	if (old->catalog && new->catalog)
+		diff_catalogs(ctx->arena, old->catalog, new->catalog, all_keys, found);
+	diff_events(ctx->arena, &sides[OLD].tree, &sides[NEW].tree, all_keys, found);
+	if (!have_one_format(old, new))
+		return 0;
+	for (enum side side = OLD; side < NR_SIDES; side++)
+		if (selection_metrics(ctx, &sides[side], true, &tables[side]))
+			return -1;
+	diff_metrics(&tables[OLD], &tables[NEW], all_keys, found);
+	if (all_keys)
+		diff_counters(ctx->arena, old, new, found);
+	return 0;
+}
+
+/* The lists are freed after each model. */
+static int compare(struct ctx *outer, struct comparison *comparison, const struct model *models)
+{
+	struct arena arena = {};
+	struct ctx ctx = { &arena, outer->diag };
+	struct differences differences = {};
+	struct selection sides[NR_SIDES];
+	int err = 0;
+
+	for (enum side side = OLD; !err && side < NR_SIDES; side++)
+		err = selection_of_model(&ctx, &comparison->sides[side], &models[side],
+					 &(struct tree_options){}, &sides[side]);
+	if (!err)
+		err = find_differences(&ctx, sides, comparison->asked->all_keys, &differences);
+	report(&arena, comparison, models[NEW].name, &differences);
+	arena_free(&arena);
+	return err;
+}
+
+static void compare_cpus(struct arena *arena, struct comparison *comparison, const char *model)
+{
+	const struct source *sources = comparison->both.registry.sources.v;
+	struct differences differences = {};
+
+	diff_cpus(arena, &sources[OLD], &sources[NEW], model, &differences);
+	report(arena, comparison, NULL, &differences);
+}
+
+/* Two collections: each model of the old one, and those that only the new one has. */
+static int compare_all(struct ctx *ctx, struct comparison *comparison)
+{
+	comparison->many_models = true;
+	compare_cpus(ctx->arena, comparison, NULL);
+	for (enum side side = OLD; side < NR_SIDES; side++) {
+		const struct registry *other = &comparison->sides[!side].registry;
+		struct models models;
+
+		if (models_present(ctx, &comparison->sides[side].registry, &models))
+			return -1;
+		vec_each(model, &models) {
+			/*
+			 * A partial checkout has been warned of, and says nothing about what it
+			 * lacks.
+			 */
+			if (model_has_lists(ctx->arena, other, model) &&
+			    (side == NEW || !model_is_present(ctx->arena, other, model)))
+				continue;
+			if (compare(ctx, comparison, (const struct model[]){ *model, *model }))
+				return -1;
+		}
+	}
+	return 0;
+}
+
+/* A lone source is the model that it names, or else the one that the other side names. */
+static int compare_one(struct ctx *ctx, struct comparison *comparison)
+{
+	struct model models[NR_SIDES] = {};
+
+	if (comparison->asked->model) {
+		if (model_by_name(ctx, &comparison->both.registry, comparison->asked->model,
+				  &models[OLD]))
+			return -1;
+	} else if (comparison->asked->cpuid) {
+		if (model_by_cpuid(ctx, &comparison->both.registry, comparison->asked->cpuid,
+				   &models[OLD]))
+			return -1;
+	} else if (model_of_sources(ctx, &comparison->sides[OLD].registry, &models[OLD]) ||
+		   model_of_sources(ctx, &comparison->sides[NEW].registry, &models[NEW])) {
+		return -1;
+	}
+	for (enum side side = OLD; side < NR_SIDES; side++) {
+		if (!models[side].name)
+			models[side] = models[!side];
+		if (!model_has_lists(ctx->arena, &comparison->sides[side].registry, &models[side]))
+			return diag_error(ctx, IN_FILE(comparison->asked->paths.v[side]),
+					  "no list for %s; name a model of both sides with --model",
+					  models[side].name ? models[side].name : "the other side");
+	}
+	compare_cpus(ctx->arena, comparison,
+		     comparison->asked->model || comparison->asked->cpuid ? models[OLD].name :
+									    NULL);
+	return compare(ctx, comparison, models);
+}
+
+int diff_sources(struct ctx *ctx, const struct diff_request *asked)
+{
+	const struct request request = { .sources = asked->paths,
+					 .correcting = CORRECT_NOTHING,
+					 .with_metrics = true };
+	struct comparison comparison = { asked };
+	struct source *sources;
+	bool is_lone;
+
+	if (request_open(ctx, &request, &comparison.both))
+		return -1;
+	sources = comparison.both.registry.sources.v;
+	for (enum side side = OLD; side < NR_SIDES; side++)
+		comparison.sides[side] =
+			db_part(&comparison.both, (struct sources){ &sources[side], 1, 1 });
+	/* A partition with one catalog is still a collection of them. */
+	is_lone = (sources[OLD].lone || sources[NEW].lone) &&
+		  !(source_is_partition(&sources[OLD]) && source_is_partition(&sources[NEW]));
+	if (asked->model || asked->cpuid || is_lone)
+		return compare_one(ctx, &comparison);
+	return compare_all(ctx, &comparison);
+}
