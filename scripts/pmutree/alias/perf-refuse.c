@@ -46,7 +46,7 @@ static const struct reference *wrong_event(struct metric_table *table, struct fo
 static bool any_is_wrong(struct metric_table *table)
 {
 	vec_each(formula, &table->formulas)
-		if (wrong_event(table, *formula))
+		if ((*formula)->metric->listed || wrong_event(table, *formula))
 			return true;
 	return false;
 }

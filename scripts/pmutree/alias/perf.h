@@ -2,7 +2,7 @@
 #ifndef PMUTREE_ALIAS_PERF_H
 #define PMUTREE_ALIAS_PERF_H
 
-#include "alias/tree.h"
+#include "alias/selection.h"
 #include "metric/metrics.h"
 
 /*
@@ -38,6 +38,11 @@ struct perf_command {
 };
 
 struct perf_command perf_parse(struct arena *arena, const struct strings *command);
+/* Runs the request for a command, which need not be perf. Fails if it would count something wrong.
+ */
+int perf_select(struct ctx *ctx, struct request request, const struct strings *command,
+		const struct perf_command *perf, struct selection *selection);
+
 /* For any perf that is started later: adds a second name to each alias that perf would shadow. */
 size_t perf_add_second_names(struct arena *arena, struct tree *tree);
 /*

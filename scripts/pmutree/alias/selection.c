@@ -172,6 +172,26 @@ int request_run(struct ctx *ctx, const struct request *request, struct selection
 	return select_by_metrics(ctx, request, selection);
 }
 
+bool request_try(struct ctx *ctx, const struct request *request, struct selection *selection,
+		 bool (*is_enough)(struct ctx *ctx, const struct selection *selection, void *data),
+		 void *data)
+{
+	struct diag held = diag_holder(ctx->diag);
+	struct ctx holding = { ctx->arena, &held };
+	bool enough;
+
+	/* These change what an event is named, or which events there are. */
+	if (request->options.plain_names || request->options.only.n || request->options.with.n)
+		return false;
+	enough = !request_run(&holding, request, selection) && is_enough(&holding, selection, data);
+	for (size_t i = 0; enough && i < held.held.n; i++)
+		diag_emit(ctx->diag, &held.held.v[i]);
+	arena_free(&held.arena);
+	if (enough)
+		selection->lookup->ctx = ctx;
+	return enough;
+}
+
 int selection_of_model(struct ctx *ctx, const struct db *db, const struct model *model,
 		       const struct tree_options *options, struct selection *selection)
 {

@@ -52,6 +52,14 @@ struct selection {
 };
 
 int request_run(struct ctx *ctx, const struct request *request, struct selection *selection);
+/*
+ * Runs a request that has wanted names. Returns whether that worked and @is_enough agrees, and only
+ * then gives its messages. Otherwise the caller runs the whole request.
+ */
+bool request_try(struct ctx *ctx, const struct request *request, struct selection *selection,
+		 bool (*is_enough)(struct ctx *ctx, const struct selection *selection, void *data),
+		 void *data);
+
 /* The metrics of a selection that was made with them. See metric_table_fill() for @every. */
 int selection_metrics(struct ctx *ctx, const struct selection *selection, bool every,
 		      struct metric_table *table);

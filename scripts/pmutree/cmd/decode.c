@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "encode/decode.h"
 #include "cmd/cmd.h"
-#include "review/check.h"
+#include "query/decoding.h"
 #include "ui/print.h"
 #include "util/text.h"
-
-struct decoding {
-	const struct pmu *pmu;
-	struct encodings candidates;
-	uint64_t config[NR_CONFIG_WORDS], stray[NR_CONFIG_WORDS];
-	struct terms terms;
-	struct encodings found;
-	bool exact;
-};
 
 static int parse_config(struct ctx *ctx, const struct strings *operands, uint64_t *config)
 {
@@ -30,45 +20,6 @@ static int parse_config(struct ctx *ctx, const struct strings *operands, uint64_
 					  text_number_fault(text));
 	}
 	return 0;
-}
-
-static const struct pmu *find_pmu(struct ctx *ctx, const struct machine *machine,
-				  const char *wanted)
-{
-	const char *name = text_lower(ctx->arena, wanted);
-	const char *const spellings[] = { wanted, name,
-					  arena_printf(ctx->arena, "uncore_%s", name) };
-	const struct pmu *core = NULL;
-	struct strings names = {};
-	size_t cores = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
-		vec_each(pmu, &machine->pmus)
-			if (pmu_name_matches(spellings[i], pmu->name))
-				return pmu;
-	vec_each(pmu, &machine->pmus) {
-		vec_push(ctx->arena, &names, pmu->name);
-		core = pmu->core ? pmu : core;
-		cores += pmu->core;
-	}
-	if (cores == 1 && !strcmp(name, CORE_PMU))
-		return core;
-	names = text_nearest(ctx->arena, wanted, &names, 4);
-	diag_error(ctx, NOWHERE, "no PMU is named \"%s\"; the nearest: %s", wanted,
-		   names.n ? text_join(ctx->arena, &names, ", ") : "none");
-	return NULL;
-}
-
-static struct encodings candidates(struct arena *arena, const struct tree *tree,
-				   const struct pmu *pmu)
-{
-	struct encodings found = {};
-
-	vec_each(alias, &tree->aliases)
-		vec_each(instance, &(*alias)->group->pmus)
-			if (*instance == pmu && (*alias)->encoded)
-				vec_push(arena, &found, *alias);
-	return found;
 }
 
 /* From the event's terms to those of the config, both as decoded. */
@@ -151,20 +102,12 @@ static enum status decode(struct ctx *ctx, const struct args *args)
 {
 	struct decoding decoding = {};
 	struct selection selection;
-	struct format format;
 
 	if (parse_config(ctx, &args->operands, decoding.config) ||
 	    select_tree(ctx, args, &selection) || tree_require_machine(ctx, &selection.tree))
 		return STATUS_TROUBLE;
-	decoding.pmu = find_pmu(ctx, selection.tree.machine, args->operands.v[0]);
-	if (!decoding.pmu)
+	if (decoding_find(ctx, &selection.tree, args->operands.v[0], &decoding))
 		return STATUS_TROUBLE;
-	decoding.candidates = candidates(ctx->arena, &selection.tree, decoding.pmu);
-	format = decode_format(ctx->arena, &decoding.candidates, decoding.pmu->format,
-			       decoding.config);
-	decoding.terms = decode_terms(ctx->arena, &format, decoding.config, decoding.stray);
-	decoding.exact = decode_events(ctx->arena, &decoding.candidates, decoding.pmu->format,
-				       decoding.config, &decoding.found);
 	if (arg(args, OPT_JSON))
 		decoding_json(ctx->arena, &decoding);
 	else

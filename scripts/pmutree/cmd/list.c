@@ -70,7 +70,7 @@ static void print_aliases_json(struct arena *arena, const struct encodings *alia
 }
 
 /* Without a model the events are this CPU's, which suggests that this machine can count them. */
-static void note_unreference(struct ctx *ctx, const struct selection *selection,
+static void note_uncountable(struct ctx *ctx, const struct selection *selection,
 			     const struct encodings *listed)
 {
 	struct list shown = {};
@@ -152,7 +152,7 @@ static enum status list_events(struct ctx *ctx, const struct args *args)
 		print_metrics(ctx->arena, "Metrics, for 'pmutree stat -M'", &metrics, true);
 	}
 	if (selection.loaded.is_host && !arg(args, OPT_SYSFS))
-		note_unreference(ctx, &selection, &usable);
+		note_uncountable(ctx, &selection, &usable);
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
 	if (!matching.n && !metrics.n)

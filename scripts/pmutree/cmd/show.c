@@ -173,29 +173,29 @@ static struct formulas metrics_meant(const struct showing *showing, const char *
 	return found;
 }
 
-/* Where the word is the name of an event and of nothing else, only that event need be loaded. */
-static bool select_event(struct ctx *ctx, struct request request, const char *word,
-			 struct showing *showing)
+static bool is_just_an_event(struct ctx *ctx, const struct selection *selection, void *data)
 {
-	const char *name = text_lower(ctx->arena, word);
-	struct diag held = diag_holder(ctx->diag);
-	struct ctx *holding =
-		arena_copy(ctx->arena, &(struct ctx){ ctx->arena, &held }, sizeof(*ctx));
-	bool enough;
+	struct metric_table *table = data;
 
-	if (!text_is_name(name) || request.options.only.n || request.options.plain_names)
-		return false;
-	request.wanted = (struct strings){ &name, 1, 1 };
-	enough = !request_run(holding, &request, &showing->selection) &&
-		 showing->selection.tree.aliases.n &&
-		 !selection_metrics(holding, &showing->selection, false, &showing->table) &&
-		 !metrics_named(&showing->table, name).n;
-	for (size_t i = 0; enough && i < held.held.n; i++)
-		diag_emit(ctx->diag, &held.held.v[i]);
-	arena_free(&held.arena);
-	/* The selection goes on using it. */
-	*holding = *ctx;
-	return enough;
+	return selection->tree.aliases.n && !selection_metrics(ctx, selection, false, table) &&
+	       !metrics_named(table, selection->tree.aliases.v[0]->name).n;
+}
+
+/* Where the word is the name of an event and of nothing else, only that event need be loaded. */
+static int load(struct showing *showing, const struct request *request, const char *word,
+		bool metrics_only)
+{
+	struct ctx *ctx = showing->ctx;
+	const char *name = text_lower(ctx->arena, word);
+	struct request by_name = *request;
+
+	by_name.wanted = (struct strings){ &name, 1, 1 };
+	if (!metrics_only && text_is_name(name) &&
+	    request_try(ctx, &by_name, &showing->selection, is_just_an_event, &showing->table))
+		return 0;
+	if (request_run(ctx, request, &showing->selection))
+		return -1;
+	return selection_metrics(ctx, &showing->selection, false, &showing->table);
 }
 
 static enum status show(struct ctx *ctx, const struct args *args)
@@ -206,10 +206,7 @@ static enum status show(struct ctx *ctx, const struct args *args)
 	struct formulas metrics;
 
 	request.with_metrics = true;
-	if ((arg(args, OPT_METRICS) ||
-	     !select_event(ctx, request, args->operands.v[0], &showing)) &&
-	    (request_run(ctx, &request, &showing.selection) ||
-	     selection_metrics(ctx, &showing.selection, false, &showing.table)))
+	if (load(&showing, &request, args->operands.v[0], arg(args, OPT_METRICS)))
 		return STATUS_TROUBLE;
 	if (showing.json)
 		json_open_array(&out, NULL, JSON_INLINE);

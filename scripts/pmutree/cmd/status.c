@@ -1,110 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/status.h"
 
-#include "alias/install.h"
 #include "cmd/cmd.h"
-#include "db/store.h"
 #include "ui/print.h"
-#include "util/file.h"
 #include "util/text.h"
 
 #define WIDTH 80
 #define LABEL "%-9s"
 #define LABEL_WIDTH 9
-
-struct source_status {
-	const char *origin, *path, *version;
-};
-
-struct report {
-	const char *cpuid, *model;
-	VEC(struct source_status) sources;
-	struct pmu_statuses pmus;
-	/* The machine's PMUs that no list has events for. */
-	struct strings others;
-	struct problems problems;
-};
-
-static const char *version_of(struct ctx *ctx, const struct registry *registry,
-			      const struct source *source)
-{
-	struct version version;
-	const char *text;
-
-	if (text_same(source->origin, "bundled"))
-		return PMUTREE_VERSION;
-	if (text_same(source->origin, "linux"))
-		return file_read_value(ctx, registry->data, "linux-version", &text) ? NULL : text;
-	if (!text_same(source->origin, "update") || version_read(ctx, source->path, &version))
-		return NULL;
-	return arena_printf(ctx->arena, "%.12s of %s%s", version.commit, version.date,
-			    version.pinned ? ", pinned" : "");
-}
-
-static void add_sources(struct ctx *ctx, const struct registry *registry, struct report *report)
-{
-	vec_each(source, &registry->sources) {
-		struct source_status status = { source->origin ? source->origin : "given",
-						source->path, version_of(ctx, registry, source) };
-
-		/* A version's directory is named for its link. */
-		if (text_same(source->origin, "update") && strchr(path_base(source->path), '@'))
-			status.path =
-				path_join(ctx->arena, path_dir(ctx->arena, source->path),
-					  arena_copy(ctx->arena, path_base(source->path) + 1,
-						     strcspn(path_base(source->path) + 1, "@")));
-		/* The bundled lists are in several folders. */
-		if (text_same(source->origin, "bundled")) {
-			status.path = registry->data;
-			report->sources.n = 0;
-		}
-		vec_push(ctx->arena, &report->sources, status);
-	}
-}
-
-static void add_others(struct arena *arena, const struct selection *selection,
-		       struct report *report)
-{
-	struct map taken = {}, seen = {};
-
-	vec_each(alias, &selection->tree.aliases)
-		vec_each(pmu, &(*alias)->group->pmus)
-			map_add(arena, &taken, (*pmu)->name);
-	vec_each(pmu, &selection->loaded.machine.pmus) {
-		const char *family = text_starts(pmu->name, DISCOVERED_PREFIX) ?
-					     DISCOVERED_PREFIX "*" :
-					     pmu_family(arena, pmu->name);
-
-		if (!map_get(&taken, pmu->name) && map_add(arena, &seen, family))
-			vec_push(arena, &report->others, family);
-	}
-}
-
-/* A CPU with no list is something to report, not a failure. */
-static int examine(struct ctx *ctx, const struct args *args, struct report *report)
-{
-	struct request request = select_request(args);
-	struct selection selection;
-	const struct model *model = &selection.loaded.model;
-
-	request.sysfs = args_sysfs(args);
-	request.without_list = true;
-	if (request_run(ctx, &request, &selection))
-		return -1;
-	report->cpuid = model->cpuid;
-	report->model = model->name && !text_same(model->name, model->cpuid) ? model->name : NULL;
-	add_sources(ctx, selection.registry, report);
-	report->pmus = status_of_pmus(ctx->arena, &selection.tree);
-	add_others(ctx->arena, &selection, report);
-	if (!report->model && (report->cpuid || !report->pmus.n))
-		vec_push(ctx->arena, &report->problems,
-			 (struct problem){ "no-list", "no list for this CPU",
-					   "the lists are older than the CPU", "pmutree update" });
-	diagnose_pmus(ctx, &selection, request.sysfs, &report->problems);
-	if (is_real_sysfs(request.sysfs))
-		diagnose_rights(ctx, &report->problems);
-	return 0;
-}
 
 /* Fills lines with the items, below a label. */
 static void print_items(struct arena *arena, const char *label, const struct strings *items,
@@ -219,9 +122,11 @@ static void print_json(const struct report *report)
 
 static enum status status(struct ctx *ctx, const struct args *args)
 {
+	struct request request = select_request(args);
 	struct report report = {};
 
-	if (examine(ctx, args, &report))
+	request.sysfs = args_sysfs(args);
+	if (status_examine(ctx, request, &report))
 		return STATUS_TROUBLE;
 	if (arg(args, OPT_JSON))
 		print_json(&report);

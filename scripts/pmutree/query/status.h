@@ -29,6 +29,25 @@ struct problems {
 	size_t n, cap;
 };
 
+struct source_status {
+	const char *origin, *path, *version;
+};
+
+struct report {
+	const char *cpuid, *model;
+	VEC(struct source_status) sources;
+	struct pmu_statuses pmus;
+	/* The machine's PMUs that no list has events for. */
+	struct strings others;
+	struct problems problems;
+	/* How many things had to be read from files, for want of an index. */
+	size_t unindexed;
+};
+
+int status_examine(struct ctx *ctx, struct request request, struct report *report);
+
+/* Its steps. */
+
 struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree);
 /* Of the hardware and its drivers, in @sysfs. */
 void diagnose_pmus(struct ctx *ctx, const struct selection *selection, const char *sysfs,

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "query/everywhere.h"
+
+#include "os/jobs.h"
+#include "util/text.h"
+
+/* Operands are words unless each is a name on some model, so each model is searched both ways. */
+enum way {
+	BY_NAME,
+	BY_WORDS,
+	NR_WAYS
+};
+
+struct haul {
+	/* The model's own arena goes when it has been searched. */
+	struct arena arena;
+	struct hits hits[NR_WAYS];
+};
+
+struct search {
+	struct request request;
+	struct db db;
+	struct models models;
+	struct search_terms terms[NR_WAYS];
+	size_t ways;
+	bool events;
+	struct haul *hauls;
+};
+
+static struct hit copy_of(struct arena *arena, struct hit hit)
+{
+	hit.name = arena_strdup(arena, hit.name);
+	hit.pmu = arena_strdup(arena, hit.pmu);
+	hit.text = arena_strdup(arena, hit.text);
+	return hit;
+}
+
+static void add_hit(struct haul *haul, enum way way, struct hit hit)
+{
+	hit = copy_of(&haul->arena, hit);
+	vec_push(&haul->arena, &haul->hits[way], hit);
+}
+
+static int search_model(struct ctx *ctx, size_t index, void *data)
+{
+	const struct search *search = data;
+	struct haul *haul = &search->hauls[index];
+	struct metric_table table = {};
+	struct selection selection;
+
+	if (selection_of_model(ctx, &search->db, &search->models.v[index], &search->request.options,
+			       &selection) ||
+	    (search->request.with_metrics && selection_metrics(ctx, &selection, false, &table)))
+		return -1;
+	for (enum way way = 0; way < search->ways; way++) {
+		const struct encodings events =
+			events_found(ctx->arena, &selection.tree, &search->terms[way]);
+		const struct formulas metrics = metrics_found(&table, &search->terms[way]);
+
+		vec_each(alias, &events)
+			if (search->events && encoding_is_usable(*alias))
+				add_hit(haul, way,
+					(struct hit){ false, (*alias)->name, (*alias)->group->name,
+						      (*alias)->text });
+		vec_each(formula, &metrics)
+			add_hit(haul, way,
+				(struct hit){ true, (*formula)->name, (*formula)->metric->pmu,
+					      (*formula)->value.key ? (*formula)->value.key->text :
+								      "" });
+	}
+	return 0;
+}
+
+static const char *model_name(size_t index, void *data)
+{
+	return ((const struct search *)data)->models.v[index].name;
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct hit *a = left, *b = right;
+	int order = a->is_metric - b->is_metric;
+
+	if (!order)
+		order = strcmp(a->name, b->name);
+	if (!order)
+		order = strcmp(a->pmu, b->pmu);
+	return order ? order : strcmp(a->text, b->text);
+}
+
+static struct hits merged(struct arena *arena, const struct search *search, enum way way)
+{
+	VEC(struct hit *) found = {};
+	struct hits rows = {};
+	struct map places = {};
+
+	for (size_t i = 0; i < search->models.n; i++) {
+		const char *model = search->models.v[i].name;
+
+		vec_each(hit, &search->hauls[i].hits[way]) {
+			void **slot = map_slot(arena, &places,
+					       arena_printf(arena, "%d %s/%s/%s", hit->is_metric,
+							    hit->name, hit->pmu, hit->text));
+			struct hit *row = *slot;
+
+			if (!row) {
+				*slot = row = arena_new(arena, struct hit);
+				*row = copy_of(arena, *hit);
+				vec_push(arena, &found, row);
+			}
+			if (!text_among(&row->models, model))
+				vec_push(arena, &row->models, model);
+		}
+	}
+	vec_each(row, &found)
+		vec_push(arena, &rows, **row);
+	vec_sort(&rows, by_name);
+	return rows;
+}
+
+static bool names_each(const struct hits *rows, const struct strings *operands)
+{
+	size_t named = 0;
+
+	vec_each(operand, operands) {
+		bool found = false;
+
+		vec_each(row, rows)
+			found |= !strcasecmp(row->name, *operand);
+		named += found;
+	}
+	/* One operand may also have named a group of metrics. */
+	return named == operands->n || (operands->n == 1 && rows->n);
+}
+
+int search_everywhere(struct ctx *ctx, const struct request *request,
+		      const struct search_terms *terms, bool events, struct hits *rows)
+{
+	struct search search = { .request = *request, .events = events };
+	struct arena *arena = ctx->arena;
+	int err;
+
+	search.terms[BY_NAME] = *terms;
+	search.terms[BY_WORDS] = search_by_words(arena, terms);
+	search.ways = terms->globs.n && search_may_be_words(&terms->globs) ? NR_WAYS : 1;
+	if (request_models(ctx, request, &search.db, &search.models))
+		return -1;
+	search.hauls = arena_zeroed(arena, search.models.n * sizeof(*search.hauls));
+	err = jobs_run(ctx,
+		       &(struct jobs){ search.models.n, 0, search_model, model_name, &search });
+	*rows = merged(arena, &search, BY_NAME);
+	if (search.ways > BY_WORDS && !names_each(rows, &terms->globs))
+		*rows = merged(arena, &search, BY_WORDS);
+	for (size_t i = 0; i < search.models.n; i++)
+		arena_free(&search.hauls[i].arena);
+	return err;
+}

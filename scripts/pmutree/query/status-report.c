@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Gathers what "status" says. */
+#include "alias/install.h"
+#include "db/store.h"
+#include "query/status.h"
+#include "util/text.h"
+
+static const char *version_of(struct ctx *ctx, const struct registry *registry,
+			      const struct source *source)
+{
+	struct version version;
+	const char *text;
+
+	if (text_same(source->origin, "bundled"))
+		return PMUTREE_VERSION;
+	if (text_same(source->origin, "linux"))
+		return file_read_value(ctx, registry->data, "linux-version", &text) ? NULL : text;
+	if (!text_same(source->origin, "update") || version_read(ctx, source->path, &version))
+		return NULL;
+	return arena_printf(ctx->arena, "%.12s of %s%s", version.commit, version.date,
+			    version.pinned ? ", pinned" : "");
+}
+
+static void add_sources(struct ctx *ctx, const struct registry *registry, struct report *report)
+{
+	vec_each(source, &registry->sources) {
+		struct source_status status = { source->origin ? source->origin : "given",
+						source->path, version_of(ctx, registry, source) };
+
+		/* A version's directory is named for its link. */
+		if (text_same(source->origin, "update") && strchr(path_base(source->path), '@'))
+			status.path =
+				path_join(ctx->arena, path_dir(ctx->arena, source->path),
+					  arena_copy(ctx->arena, path_base(source->path) + 1,
+						     strcspn(path_base(source->path) + 1, "@")));
+		/* The bundled lists are in several folders. */
+		if (text_same(source->origin, "bundled")) {
+			status.path = registry->data;
+			report->sources.n = 0;
+		}
+		vec_push(ctx->arena, &report->sources, status);
+	}
+}
+
+static void add_others(struct arena *arena, const struct selection *selection,
+		       struct report *report)
+{
+	struct map taken = {}, seen = {};
+
+	vec_each(alias, &selection->tree.aliases)
+		vec_each(pmu, &(*alias)->group->pmus)
+			map_add(arena, &taken, (*pmu)->name);
+	vec_each(pmu, &selection->loaded.machine.pmus) {
+		const char *family = text_starts(pmu->name, DISCOVERED_PREFIX) ?
+					     DISCOVERED_PREFIX "*" :
+					     pmu_family(arena, pmu->name);
+
+		if (!map_get(&taken, pmu->name) && map_add(arena, &seen, family))
+			vec_push(arena, &report->others, family);
+	}
+}
+
+/* A CPU with no list is something to report, not a failure. */
+int status_examine(struct ctx *ctx, struct request request, struct report *report)
+{
+	struct selection selection;
+	const struct model *model = &selection.loaded.model;
+
+	request.misses = &report->unindexed;
+	request.without_list = true;
+	if (request_run(ctx, &request, &selection))
+		return -1;
+	report->cpuid = model->cpuid;
+	report->model = model->name && !text_same(model->name, model->cpuid) ? model->name : NULL;
+	add_sources(ctx, selection.registry, report);
+	report->pmus = status_of_pmus(ctx->arena, &selection.tree);
+	add_others(ctx->arena, &selection, report);
+	if (!report->model && (report->cpuid || !report->pmus.n))
+		vec_push(ctx->arena, &report->problems,
+			 (struct problem){ "no-list", "no list for this CPU",
+					   "the lists are older than the CPU", "pmutree update" });
+	diagnose_pmus(ctx, &selection, request.sysfs, &report->problems);
+	if (!is_real_sysfs(request.sysfs))
+		return 0;
+	diagnose_rights(ctx, &report->problems);
+	if (report->unindexed && selection.registry->defaults)
+		vec_push(ctx->arena, &report->problems,
+			 (struct problem){ "no-index", "commands start slowly",
+					   "the index of the lists is missing or out of date",
+					   "pmutree index" });
+	return 0;
+}
