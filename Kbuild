@@ -36,13 +36,13 @@ pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 pmutree-alias := create entries fake fake-plan kernel layout manifest mirror \
 		namespace owned owned-shape perf perf-parse perf-refuse perf-select replace report \
 		selection shadow stage tree
-pmutree-query := decoding everywhere search status status-report usage
+pmutree-query := decoding everywhere imc-layout search status status-report usage
 pmutree-export := by-topic catalog convert formats legacy linux-json linux-keys \
 		linux-topics output page-assemble page-data page-models partition trees
 pmutree-review := baseline check-events check-metrics check-paths check-rows \
 		check-tree compare diff diff-cpus diff-imc diff-keys
 pmutree-update := fetch index store update
-pmutree-stat := events samples session
+pmutree-stat := account events samples session
 pmutree-ui := picture print stat
 pmutree-cmd := args check convert decode diff generate index install launch list \
 		list-all list-metrics list-models overlay run select show show-metric show-unit \

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/list.h"
 
+#include "query/status.h"
 #include "ui/print.h"
-#include "util/file.h"
 #include "util/text.h"
 
 /* A few very long names should not push every other row's terms off the screen. */
@@ -69,33 +69,6 @@ static void print_aliases_json(struct arena *arena, const struct encodings *alia
 	json_close(&out);
 }
 
-/* Without a model the events are this CPU's, which suggests that this machine can count them. */
-static void note_uncountable(struct ctx *ctx, const struct selection *selection,
-			     const struct encodings *listed)
-{
-	struct list shown = {};
-	struct machine machine;
-	struct tree tree;
-	size_t lost = 0;
-
-	vec_each(alias, listed)
-		vec_push(ctx->arena, &shown.events,
-			 arena_copy(ctx->arena, (*alias)->event, sizeof(struct event)));
-	if (!sysfs_read(MUTED(ctx->arena), REAL_SYSFS, SYSFS_TO_ENCODE, &machine)) {
-		rules_name_discovered(&selection->registry->rules, selection->loaded.model.cpuid,
-				      &machine);
-		tree_build(ctx->arena, &selection->registry->rules, &shown, &machine,
-			   &(struct tree_options){}, &tree);
-		vec_each(alias, &tree.aliases)
-			lost += !encoding_is_usable(*alias) &&
-				(*alias)->left_out != REASON_REPEATED;
-	}
-	if (lost)
-		diag_note(ctx, NOWHERE, "this machine cannot count %s; 'pmutree status' says why",
-			  lost >= listed->n ? "any of these" :
-					      arena_printf(ctx->arena, "%zu of these", lost));
-}
-
 struct search_terms list_terms(struct arena *arena, const struct args *args)
 {
 	return (struct search_terms){
@@ -152,7 +125,7 @@ static enum status list_events(struct ctx *ctx, const struct args *args)
 		print_metrics(ctx->arena, "Metrics, for 'pmutree stat -M'", &metrics, true);
 	}
 	if (selection.loaded.is_host && !arg(args, OPT_SYSFS))
-		note_uncountable(ctx, &selection, &usable);
+		status_note_uncountable(ctx, &selection, &usable);
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;
 	if (!matching.n && !metrics.n)

@@ -1,51 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/show.h"
-#include "metric/plan.h"
-#include "pmu/sysfs.h"
+#include "stat/account.h"
 #include "ui/print.h"
 #include "util/text.h"
-
-/* What is worked out about one metric. */
-struct account {
-	struct formula *formula;
-	struct walk walk;
-	/* NULL when it cannot be counted. */
-	const char *perf;
-	/* Why it has no value on the machine that it was encoded to, or on this one. */
-	struct strings reasons;
-};
-
-static const char *perf_command(struct metric_table *table, struct formula *formula)
-{
-	struct arena *arena = table->arena;
-	struct strings events;
-	struct plan plan;
-
-	plan_make_bare(table, formula, &plan);
-	events = plan_events(&plan, false);
-	vec_each(event, &events)
-		*event = text_shell_word(arena, *event);
-	return events.n ? arena_printf(arena, "perf stat%s -e %s -- COMMAND",
-				       plan_uncore_line(&plan) ? " -a" : "",
-				       text_join(arena, &events, " -e ")) :
-			  NULL;
-}
-
-static struct strings reasons_against(struct metric_table *table, struct formula *formula)
-{
-	struct walk walk = walk_of(table, formula);
-	struct strings reasons = {};
-
-	walk_formula(&walk, formula, &formula->value);
-	vec_each(reference, &walk.references)
-		if ((*reference)->unsupported)
-			vec_push(table->arena, &reasons,
-				 arena_printf(table->arena, "%s: %s", (*reference)->name,
-					      (*reference)->unsupported));
-	if (!reasons.n && walk_unsupported(&walk))
-		vec_push(table->arena, &reasons, walk_unsupported(&walk));
-	return reasons;
-}
 
 static const char *spelling_of(struct arena *arena, const struct reference *reference)
 {
@@ -145,40 +102,17 @@ static void account_json(struct metric_table *table, struct json_writer *out,
 	json_close(out);
 }
 
-/* The metrics of this machine's CPU, encoded for the PMUs that it really has. NULL if that fails.
- */
-static struct metric_table *table_of_host(struct arena *arena, struct request request)
-{
-	struct selection *selection = arena_new(arena, struct selection);
-	struct metric_table *table = arena_new(arena, struct metric_table);
-	struct ctx *ctx = MUTED(arena);
-
-	request.sysfs = REAL_SYSFS;
-	if (request_run(ctx, &request, selection) ||
-	    selection_metrics(ctx, selection, false, table))
-		table = NULL;
-	return table;
-}
-
 void show_metrics(struct showing *showing, const struct request *request,
 		  const struct formulas *formulas)
 {
 	struct metric_table *table = &showing->table;
 	struct metric_table *host = showing->selection.loaded.is_host && !request->sysfs ?
-					    table_of_host(table->arena, *request) :
+					    host_metrics(table->arena, *request) :
 					    NULL;
 
 	vec_each(formula, formulas) {
-		const struct formulas there =
-			host ? metrics_named(host, (*formula)->name) : (struct formulas){};
-		struct account account = { *formula, walk_of(table, *formula),
-					   perf_command(table, *formula),
-					   reasons_against(table, *formula) };
+		const struct account account = account_of(table, host, *formula);
 
-		walk_formula(&account.walk, *formula, &(*formula)->value);
-		vec_each(twin, &there)
-			if (!strcmp((*twin)->metric->pmu, (*formula)->metric->pmu))
-				account.reasons = reasons_against(host, *twin);
 		show_next(showing);
 		if (showing->json)
 			account_json(table, showing->json, &account);

@@ -1,99 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An IMC unit: where its counters lie in memory, and which of them other units also claim. */
+/* Prints an IMC unit, with a map of its memory. */
 #include "cmd/show.h"
-#include "model/imc.h"
+#include "query/imc-layout.h"
 #include "ui/print.h"
 #include "util/text.h"
 
 #define MAP_CELLS 64
 
-struct counter {
-	const struct imc_unit *unit;
-	const char *name;
-	uint64_t offset;
-};
-
-struct counters {
-	struct counter *v;
-	size_t n, cap;
-};
-
-struct layout {
-	struct arena *arena;
-	const struct imc_unit *unit;
-	/* By offset: the unit's own, and those of all the units in its memory. */
-	struct counters own, all;
-};
-
-static int by_offset(const void *left, const void *right)
-{
-	const struct counter *a = left, *b = right;
-
-	return a->offset != b->offset ? (a->offset < b->offset ? -1 : 1) : strcmp(a->name, b->name);
-}
-
-static uint32_t cell_of(const struct imc_unit *unit, const char *property)
-{
-	uint32_t value = 0;
-
-	dt_u32(unit->node, property, &value);
-	return value;
-}
-
-static struct layout layout_of(struct arena *arena, const struct imc_units *units,
-			       const struct imc_unit *unit)
-{
-	struct layout layout = { arena, unit };
-
-	vec_each(other, units) {
-		/*
-		 * Nest units with one offset share their memory. A trace event's number is no
-		 * place.
-		 */
-		if (!other->node->events || other->type == IMC_TRACE ||
-		    (other != unit &&
-		     (other->lost || unit->type != IMC_NEST || other->type != IMC_NEST ||
-		      cell_of(other, "offset") != cell_of(unit, "offset"))))
-			continue;
-		vec_each(node, &other->node->events->children) {
-			struct counter counter = { other };
-			struct event event;
-
-			if (!imc_event(arena, other, *node, &event))
-				continue;
-			counter.name = event.name;
-			counter.offset = terms_value(&event.terms, "event");
-			vec_push(arena, &layout.all, counter);
-			if (other == unit)
-				vec_push(arena, &layout.own, counter);
-		}
-	}
-	vec_sort(&layout.own, by_offset);
-	vec_sort(&layout.all, by_offset);
-	return layout;
-}
-
-/* Units show a counter that they have in common under one name, and that is no overlap. */
-static bool overlap(const struct counter *a, const struct counter *b)
-{
-	return a->offset < b->offset + IMC_COUNTER_BYTES &&
-	       b->offset < a->offset + IMC_COUNTER_BYTES && strcmp(a->name, b->name) != 0;
-}
-
-static struct strings rivals_of(const struct layout *layout, const struct counter *counter)
-{
-	struct strings rivals = {};
-
-	vec_each(other, &layout->all)
-		if (overlap(counter, other))
-			vec_push(layout->arena, &rivals,
-				 arena_printf(layout->arena, "%s/%s", other->unit->pmu,
-					      other->name));
-	return rivals;
-}
-
 /* One row of the map: '#' for a unit's counters, and 'X' for those that overlap. */
-static void print_strip(const struct layout *layout, const struct imc_unit *unit, uint64_t step)
+static void print_strip(const struct imc_layout *layout, const struct imc_unit *unit, uint64_t step)
 {
 	const uint64_t first = layout->own.v[0].offset;
 	const size_t cells = (size_t)((layout->own.v[layout->own.n - 1].offset - first) / step) + 1;
@@ -108,14 +23,14 @@ static void print_strip(const struct layout *layout, const struct imc_unit *unit
 		strip[cell] = '#';
 		vec_each(other, &layout->all)
 			if ((unit == layout->unit || other->unit == layout->unit) &&
-			    overlap(counter, other))
+			    imc_counters_overlap(counter, other))
 				strip[cell] = 'X';
 	}
 	if (strspn(strip, ".") < cells)
 		printf("  |%s|  %s\n", strip, text_visible(layout->arena, unit->pmu));
 }
 
-static void print_map(const struct layout *layout, const struct imc_units *units)
+static void print_map(const struct imc_layout *layout, const struct imc_units *units)
 {
 	const uint64_t first = layout->own.v[0].offset,
 		       last = layout->own.v[layout->own.n - 1].offset;
@@ -131,7 +46,7 @@ static void print_map(const struct layout *layout, const struct imc_units *units
 			print_strip(layout, unit, step);
 	putchar('\n');
 	vec_each(counter, &layout->own) {
-		const struct strings rivals = rivals_of(layout, counter);
+		const struct strings rivals = layout_rivals(layout, counter);
 		struct arena *arena = layout->arena;
 
 		printf("  0x%05" PRIx64 "  %s", counter->offset,
@@ -144,7 +59,7 @@ static void print_map(const struct layout *layout, const struct imc_units *units
 	}
 }
 
-static void print_unit(const struct layout *layout, const struct imc_units *units)
+static void print_unit(const struct imc_layout *layout, const struct imc_units *units)
 {
 	const struct imc_unit *unit = layout->unit;
 	struct arena *arena = layout->arena;
@@ -154,18 +69,18 @@ static void print_unit(const struct layout *layout, const struct imc_units *unit
 	print_item(arena, "type", imc_type_name(unit->type));
 	print_item(
 		arena, "memory",
-		arena_printf(arena, "%#" PRIx32 " bytes%s", cell_of(unit, "size"),
+		arena_printf(arena, "%#" PRIx32 " bytes%s", unit_cell(unit, "size"),
 			     unit->type == IMC_NEST ?
 				     arena_printf(arena,
 						  ", at %#" PRIx32 " from each chip's HOMER base",
-						  cell_of(unit, "offset")) :
+						  unit_cell(unit, "offset")) :
 				     ""));
 	print_prose(arena, "lost", unit->lost);
 	if (layout->own.n)
 		print_map(layout, units);
 }
 
-static void unit_json(struct json_writer *out, const struct layout *layout)
+static void unit_json(struct json_writer *out, const struct imc_layout *layout)
 {
 	const struct imc_unit *unit = layout->unit;
 
@@ -173,11 +88,11 @@ static void unit_json(struct json_writer *out, const struct layout *layout)
 	json_put_text(out, "pmu", unit->pmu);
 	json_put_text(out, "name", dt_base_name(layout->arena, unit->node));
 	json_put_text(out, "type", imc_type_name(unit->type));
-	json_put_hex(out, "offset", cell_of(unit, "offset"));
-	json_put_hex(out, "size", cell_of(unit, "size"));
+	json_put_hex(out, "offset", unit_cell(unit, "offset"));
+	json_put_hex(out, "size", unit_cell(unit, "size"));
 	json_open_array(out, "counters", JSON_INLINE);
 	vec_each(counter, &layout->own) {
-		const struct strings rivals = rivals_of(layout, counter);
+		const struct strings rivals = layout_rivals(layout, counter);
 
 		json_open_object(out, NULL, JSON_LINES);
 		json_put_text(out, "name", counter->name);
@@ -196,7 +111,7 @@ void show_units(struct showing *showing, const char *name)
 	const struct imc_units units = catalog ? imc_units(arena, catalog) : (struct imc_units){};
 
 	vec_each(unit, &units) {
-		struct layout layout;
+		struct imc_layout layout;
 
 		if (!unit->pmu || !(text_glob(name, unit->pmu) ||
 				    text_glob(name, dt_base_name(arena, unit->node))))

@@ -7,6 +7,7 @@
 #include "cmd/cmd.h"
 #include "os/child.h"
 #include "os/workdir.h"
+#include "stat/perf-syntax.h"
 #include "stat/session.h"
 #include "util/file.h"
 #include "util/memfile.h"

@@ -249,3 +249,29 @@ void diagnose_rights(struct ctx *ctx, struct problems *problems)
 				"the pmutree module is not loaded",
 				"sudo modprobe pmutree, from pmutree-dkms; 'pmutree run' needs no module" });
 }
+
+void status_note_uncountable(struct ctx *ctx, const struct selection *selection,
+			     const struct encodings *listed)
+{
+	struct list shown = {};
+	struct machine machine;
+	struct tree tree;
+	size_t lost = 0;
+
+	vec_each(alias, listed)
+		vec_push(ctx->arena, &shown.events,
+			 arena_copy(ctx->arena, (*alias)->event, sizeof(struct event)));
+	if (!sysfs_read(MUTED(ctx->arena), REAL_SYSFS, SYSFS_TO_ENCODE, &machine)) {
+		rules_name_discovered(&selection->registry->rules, selection->loaded.model.cpuid,
+				      &machine);
+		tree_build(ctx->arena, &selection->registry->rules, &shown, &machine,
+			   &(struct tree_options){}, &tree);
+		vec_each(alias, &tree.aliases)
+			lost += !encoding_is_usable(*alias) &&
+				(*alias)->left_out != REASON_REPEATED;
+	}
+	if (lost)
+		diag_note(ctx, NOWHERE, "this machine cannot count %s; 'pmutree status' says why",
+			  lost >= listed->n ? "any of these" :
+					      arena_printf(ctx->arena, "%zu of these", lost));
+}

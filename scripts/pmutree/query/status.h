@@ -46,7 +46,11 @@ struct report {
 
 int status_examine(struct ctx *ctx, struct request request, struct report *report);
 
-/* Its steps. */
+/* Says how many of this CPU's @listed events this machine cannot count, if any. */
+void status_note_uncountable(struct ctx *ctx, const struct selection *selection,
+			     const struct encodings *listed);
+
+/* The steps of status_examine(). */
 
 struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree);
 /* Of the hardware and its drivers, in @sysfs. */

@@ -2,7 +2,7 @@
 /* Reads the lines of "perf stat -x": [time;][socket;CPUs;]value;unit;name;running time;percent. */
 #include <math.h>
 
-#include "metric/results.h"
+#include "stat/perf-syntax.h"
 #include "util/text.h"
 
 enum {

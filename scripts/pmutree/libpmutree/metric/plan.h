@@ -73,10 +73,6 @@ struct line *plan_line(const struct plan *plan, const struct line *user,
 struct walk plan_walk(const struct plan *plan, const struct line *line);
 /* The first line that is asked for and needs a PMU that counts whole packages, or NULL. */
 const struct line *plan_uncore_line(const struct plan *plan);
-/* The values of perf's -e. With @labels, each event is named for its number. */
-struct strings plan_events(const struct plan *plan, bool labels);
-/* The number in the name that perf printed, if that is one of those labels. */
-bool plan_label_number(const char *name, size_t *number);
 
 /* The steps of plan_make(). */
 

@@ -16,28 +16,6 @@ struct sample {
 	bool user_only;
 };
 
-struct samples {
-	struct sample *v;
-	size_t n, cap;
-};
-
-/* How a line of "perf stat -x" starts. */
-struct columns {
-	bool time, socket;
-};
-
-#define PERF_SEPARATOR ";"
-
-/*
- * Adds a line to the samples of its interval. Returns false, and does not, for one of a later
- * interval.
- */
-bool samples_add(struct arena *arena, const struct plan *plan, struct columns columns,
-		 const char *text, struct samples *samples);
-/* Whether perf has printed all of the interval. */
-bool samples_are_whole(const struct plan *plan, struct columns columns,
-		       const struct samples *samples);
-
 struct result {
 	const struct line *line;
 	/* In the metric's unit. Where it is NaN, @cause says why. */

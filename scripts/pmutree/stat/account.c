@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "stat/account.h"
+
+#include "pmu/sysfs.h"
+#include "stat/perf-syntax.h"
+#include "util/text.h"
+
+static const char *perf_command(struct metric_table *table, struct formula *formula)
+{
+	struct arena *arena = table->arena;
+	struct strings events;
+	struct plan plan;
+
+	plan_make_bare(table, formula, &plan);
+	events = plan_events(&plan, false);
+	vec_each(event, &events)
+		*event = text_shell_word(arena, *event);
+	return events.n ? arena_printf(arena, "perf stat%s -e %s -- COMMAND",
+				       plan_uncore_line(&plan) ? " -a" : "",
+				       text_join(arena, &events, " -e ")) :
+			  NULL;
+}
+
+static struct strings reasons_against(struct metric_table *table, struct formula *formula)
+{
+	struct walk walk = walk_of(table, formula);
+	struct strings reasons = {};
+
+	walk_formula(&walk, formula, &formula->value);
+	vec_each(reference, &walk.references)
+		if ((*reference)->unsupported)
+			vec_push(table->arena, &reasons,
+				 arena_printf(table->arena, "%s: %s", (*reference)->name,
+					      (*reference)->unsupported));
+	if (!reasons.n && walk_unsupported(&walk))
+		vec_push(table->arena, &reasons, walk_unsupported(&walk));
+	return reasons;
+}
+
+struct metric_table *host_metrics(struct arena *arena, struct request request)
+{
+	struct selection *selection = arena_new(arena, struct selection);
+	struct metric_table *table = arena_new(arena, struct metric_table);
+	struct ctx *ctx = MUTED(arena);
+
+	request.sysfs = REAL_SYSFS;
+	if (request_run(ctx, &request, selection) ||
+	    selection_metrics(ctx, selection, false, table))
+		return NULL;
+	return table;
+}
+
+struct account account_of(struct metric_table *table, struct metric_table *host,
+			  struct formula *formula)
+{
+	const struct formulas there =
+		host ? metrics_named(host, formula->name) : (struct formulas){};
+	struct account account = { formula, walk_of(table, formula), perf_command(table, formula),
+				   reasons_against(table, formula) };
+
+	walk_formula(&account.walk, formula, &formula->value);
+	vec_each(twin, &there)
+		if (!strcmp((*twin)->metric->pmu, formula->metric->pmu))
+			account.reasons = reasons_against(host, *twin);
+	return account;
+}
