@@ -218,16 +218,7 @@ static double seconds_of(struct timeval time)
 static void print_interval(struct job *job)
 {
 	const struct session *session = &job->session;
-	struct metric_table table = job->table;
-	struct plan plan = job->plan;
 
-	/*
-	 * The plan has parsed every formula that is needed, so nothing that lasts goes in this
-	 * arena.
-	 */
-	table.arena = &job->interval;
-	table.settled = true;
-	plan.table = &table;
 	vec_each(sample, &job->samples) {
 		if (session->ended && !sample->time && !arg(job->args, OPT_PID)) {
 			sample->times[COUNT_USER_TIME] = seconds_of(session->usage.ru_utime);
@@ -238,7 +229,7 @@ static void print_interval(struct job *job)
 				job->ctx, NOWHERE,
 				"perf_event_paranoid lets this user count only what runs in user space");
 		job->told_of_user_only |= sample->user_only;
-		stat_print(&job->output, &plan, sample);
+		stat_print(&job->interval, &job->output, &job->plan, sample);
 	}
 	job->samples = (struct samples){};
 	arena_free(&job->interval);

@@ -14,28 +14,29 @@ struct results {
 	size_t n, cap;
 };
 
-static void add_tree(const struct plan *plan, const struct sample *sample, const struct line *line,
-		     struct results *results)
+static void add_tree(struct arena *arena, const struct plan *plan, const struct sample *sample,
+		     const struct line *line, struct results *results)
 {
-	vec_push(plan->table->arena, results, result_of(plan, sample, line));
+	vec_push(arena, results, result_of(arena, plan, sample, line));
 	vec_each(child, &plan->lines)
 		if ((*child)->parent == line)
-			add_tree(plan, sample, *child, results);
+			add_tree(arena, plan, sample, *child, results);
 }
 
 /* By PMU, and each line before its children. */
-static struct results results_of(const struct plan *plan, const struct sample *sample)
+static struct results results_of(struct arena *arena, const struct plan *plan,
+				 const struct sample *sample)
 {
 	struct results results = {};
 	struct map pmus = {};
 
 	vec_each(first, &plan->lines) {
-		if (!(*first)->shown || !map_add(plan->table->arena, &pmus, (*first)->pmu))
+		if (!(*first)->shown || !map_add(arena, &pmus, (*first)->pmu))
 			continue;
 		vec_each(line, &plan->lines)
 			if ((*line)->shown && !(*line)->parent &&
 			    !strcmp((*line)->pmu, (*first)->pmu))
-				add_tree(plan, sample, *line, &results);
+				add_tree(arena, plan, sample, *line, &results);
 	}
 	return results;
 }
@@ -169,9 +170,10 @@ static void start_json(struct stat_output *output)
 	json_open_array(&output->writer, NULL, JSON_INLINE);
 }
 
-void stat_print(struct stat_output *output, const struct plan *plan, const struct sample *sample)
+void stat_print(struct arena *arena, struct stat_output *output, const struct plan *plan,
+		const struct sample *sample)
 {
-	const struct results results = results_of(plan, sample);
+	const struct results results = results_of(arena, plan, sample);
 
 	if (output->json) {
 		start_json(output);
@@ -179,7 +181,7 @@ void stat_print(struct stat_output *output, const struct plan *plan, const struc
 			if (result->line->asked)
 				result_json(&output->writer, sample, result);
 	} else {
-		print_table(output, plan->table->arena, sample, &results);
+		print_table(output, arena, sample, &results);
 	}
 	output->started = true;
 	fflush(output->out);

@@ -12,7 +12,8 @@ struct stat_output {
 	struct json_writer writer;
 };
 
-void stat_print(struct stat_output *output, const struct plan *plan, const struct sample *sample);
+void stat_print(struct arena *arena, struct stat_output *output, const struct plan *plan,
+		const struct sample *sample);
 void stat_print_end(struct stat_output *output);
 
 #endif

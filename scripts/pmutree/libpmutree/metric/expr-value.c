@@ -89,6 +89,26 @@ double expr_value(const struct expr *expr, expr_lookup *lookup, void *data)
 	return (a < b) == (expr->kind == EXPR_MIN) ? a : b;
 }
 
+const struct expr *expr_bind(struct arena *arena, const struct expr *expr,
+			     const struct binding *(*bind)(void *data, const struct expr *node),
+			     void *data)
+{
+	struct expr *copy = arena_new(arena, struct expr);
+
+	*copy = (struct expr){ .kind = expr->kind, .number = expr->number, .name = expr->name };
+	if (expr->name)
+		copy->binding = bind(data, expr);
+	for (size_t i = 0; i < ARRAY_SIZE(expr->operands) && expr->operands[i]; i++)
+		copy->operands[i] = expr_bind(arena, expr->operands[i], bind, data);
+	vec_each(step, &expr->steps) {
+		const struct expr_step bound = { step->sign,
+						 expr_bind(arena, step->operand, bind, data) };
+
+		vec_push(arena, &copy->steps, bound);
+	}
+	return copy;
+}
+
 bool expr_same(const struct expr *a, const struct expr *b)
 {
 	if (!a || !b)

@@ -36,6 +36,8 @@ struct expr {
 	double number;
 	/* Without backslashes, and without a literal's '#'. */
 	const char *name;
+	/* What the name stands for, in a copy that expr_bind() made. */
+	const struct binding *binding;
 	const struct expr *operands[3];
 	VEC(struct expr_step) steps;
 };
@@ -51,6 +53,11 @@ typedef double expr_lookup(void *data, const struct expr *node);
  * branches are looked up, so a @lookup that knows no counts learns every event that may be needed.
  */
 double expr_value(const struct expr *expr, expr_lookup *lookup, void *data);
+
+/* A copy in which each node that has a name, in whichever branch, has what @bind gives for it. */
+const struct expr *expr_bind(struct arena *arena, const struct expr *expr,
+			     const struct binding *(*bind)(void *data, const struct expr *node),
+			     void *data);
 
 /* Names match in any letter case. */
 bool expr_same(const struct expr *a, const struct expr *b);

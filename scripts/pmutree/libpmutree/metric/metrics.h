@@ -11,8 +11,7 @@
 
 /*
  * A model's metrics, tied to its encoded events. table.c settles which metric a name means,
- * event reference.c which event, and walk.c goes through a formula to learn its events or its
- * value.
+ * reference.c which event, and walk.c goes through a formula to learn what it needs.
  */
 
 /* A key's text, parsed when it is first needed. */
@@ -72,8 +71,6 @@ struct metric_table {
 	struct map by_name, encodings, references;
 	/* From a PMU's name to its struct pmu_groups. */
 	struct map groups;
-	/* @arena will soon be freed, so a new event reference is not to be kept. */
-	bool settled;
 };
 
 /* Fills in a table whose fields up to @lookup are set. With @every, Compat leaves none out. */
@@ -98,6 +95,8 @@ const struct expr *parsed_expr(struct arena *arena, struct parsed *parsed);
 const char *formula_brief(const struct formula *formula);
 bool formula_is_in(const struct formula *formula, const char *group);
 bool formula_is_top_down(const struct formula *formula);
+/* Its source gives it two formulas, and neither can be preferred. */
+bool formula_is_ambiguous(const struct formula *formula);
 
 struct sample_event {
 	const struct encoding *encoding;
@@ -161,6 +160,9 @@ const char *reference_spelling(struct arena *arena, const struct reference *refe
 			       const char *instance, const char *label);
 /* Its PMU counts for a whole package, not for a task. */
 bool reference_is_uncore(const struct reference *reference);
+/* How many PMUs its count is the sum of, or with @counters how many counters. */
+double reference_sources(const struct reference *reference, const struct topology *topology,
+			 bool counters);
 
 /* Rewrites the terms in its formula that the table's corrections change. */
 void metric_correct(struct metric_table *table, struct metric *metric);
@@ -177,11 +179,8 @@ struct walk {
 	/* The PMU of events that name none, and the number that '?' stands for. */
 	const char *pmu;
 	uint64_t parameter;
-	/* These may be NULL, and then every count is unknown. NaN is a count that is missing. */
-	double (*count)(void *data, const struct reference *reference);
-	/* With this, a metric that is referred to is not walked. */
-	double (*metric)(void *data, struct formula *formula);
-	void *data;
+	/* A metric that is referred to is noted, and not entered. */
+	bool shallow;
 
 	/* What it met, each once. */
 	struct references references;
@@ -202,15 +201,18 @@ struct walk {
 	uint32_t depth;
 };
 
-/* For a walk's @metric. */
-double walk_unknown_metric(void *data, struct formula *formula);
 /* A walk with the table's facts, on the metric's own PMU. */
 struct walk walk_of(struct metric_table *table, const struct formula *formula);
-/* @parsed is the formula's value or its threshold. The result is not scaled. */
+/* @parsed is the formula's value or its threshold. The result is NaN if it depends on a count. */
 double walk_formula(struct walk *walk, struct formula *formula, struct parsed *parsed);
 /* The same for its own text alone: the metrics that it refers to are met, and not entered. */
 struct walk walk_shallow(struct metric_table *table, struct formula *formula,
 			 struct parsed *parsed);
+/* What a name in the @current formula is: a metric, or where that is NULL, an event. */
+struct formula *walk_metric(struct walk *walk, const char *name);
+const struct reference *walk_reference(struct walk *walk, const char *name);
+/* The value of strcmp_cpuid_str(). */
+double walk_is_cpu(struct walk *walk, const char *pattern);
 /* The metrics whose own formula has the event. */
 struct formulas metrics_using(struct metric_table *table, const struct encoding *encoding);
 /* Where the text is that has the walk's fault. */

@@ -115,7 +115,7 @@ static void show_line(struct plan *plan, struct line *line)
 	}
 	if (!line->formula->threshold.key || line->unsupported)
 		return;
-	walk.metric = walk_unknown_metric;
+	walk.shallow = true;
 	walk_formula(&walk, line->formula, &line->formula->threshold);
 	vec_each(formula, &walk.formulas)
 		add_line(plan, *formula, pmu_beside(line, *formula), line->parameter);
@@ -169,6 +169,7 @@ void plan_make(struct metric_table *table, const struct formulas *asked, struct 
 	vec_each(formula, asked)
 		ask(plan, *formula, false);
 	plan_groups(plan);
+	plan_compile(plan);
 }
 
 void plan_make_bare(struct metric_table *table, struct formula *formula, struct plan *plan)

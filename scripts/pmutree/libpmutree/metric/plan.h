@@ -6,7 +6,8 @@
 
 /*
  * From chosen metrics to the groups of events that perf is to count. plan.c finds each metric's
- * events, groups.c puts them in groups, and counters.c knows what one group can hold.
+ * events, groups.c puts them in groups, and counters.c knows what one group can hold. compile.c
+ * then binds each formula to its groups' events.
  */
 
 /* What perf reported for one event, over one interval and one package or all of them. */
@@ -53,6 +54,8 @@ struct line {
 	struct member **members;
 	/* Its parent's line, if that is shown. */
 	struct line *parent;
+	/* NULL for what it does not have, or cannot compute. */
+	const struct compiled *value, *threshold;
 };
 
 struct plan {
@@ -77,6 +80,7 @@ const struct line *plan_uncore_line(const struct plan *plan);
 /* The steps of plan_make(). */
 
 void plan_groups(struct plan *plan);
+void plan_compile(struct plan *plan);
 
 enum role {
 	ROLE_SLOTS,

@@ -4,6 +4,8 @@
  * NAME@TERMS@MODIFIERS or PMU@NAME,TERMS@MODIFIERS. Its event is looked for in the lists, among the
  * kernel's aliases, and among the names that every perf knows. Terms are parsed and encoded anew.
  */
+#include <math.h>
+
 #include "encode/encode.h"
 #include "metric/metrics.h"
 #include "pmu/cpus.h"
@@ -80,9 +82,8 @@ static struct pmu_groups groups_named(const struct search *search, const char *p
 	groups = encode_find_pmus(search->arena, table->rules, table->machine,
 				  &(struct event){ .pmu = pmu }, false, &(struct encoding){});
 	groups = groups.v[0].pmus.n ? groups : (struct pmu_groups){};
-	if (!table->settled)
-		*map_slot(search->arena, &table->groups, pmu) =
-			arena_copy(search->arena, &groups, sizeof(groups));
+	*map_slot(search->arena, &table->groups, pmu) =
+		arena_copy(search->arena, &groups, sizeof(groups));
 	return groups;
 }
 
@@ -410,8 +411,7 @@ const struct reference *reference_of(struct metric_table *table, const char *pmu
 	found = arena_copy(arena, &(struct reference){ .name = shown, .modifiers = "", .share = 1 },
 			   sizeof(*found));
 	find(&(struct search){ .table = table, .arena = arena, .home = pmu, .found = found }, name);
-	if (!table->settled)
-		*map_slot(arena, &table->references, key) = found;
+	*map_slot(arena, &table->references, key) = found;
 	return found;
 }
 
@@ -438,4 +438,19 @@ bool reference_is_uncore(const struct reference *reference)
 	if (!group->pmus.n)
 		return group->name && strcmp(group->name, "msr") != 0;
 	return !group->pmus.v[0]->core && group->pmus.v[0]->cpumask;
+}
+
+double reference_sources(const struct reference *reference, const struct topology *topology,
+			 bool counters)
+{
+	const double instances =
+		reference->group && reference->group->pmus.n ? (double)reference->group->pmus.n : 1;
+
+	if (reference->unsupported)
+		return NAN;
+	if (!counters)
+		return instances;
+	if (reference_is_uncore(reference))
+		return instances * topology->packages;
+	return topology->system_wide == 0 ? 1 : topology->cpus_online;
 }

@@ -1,38 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A line's value, from the counts of its own group's events. */
 #include "metric/results.h"
+#include "metric/compile.h"
 
 #include <math.h>
 
 struct computation {
-	const struct plan *plan;
+	struct arena *arena;
 	const struct sample *sample;
+	struct topology topology;
 	struct result result;
+	/* From a struct compiled to its value, since a metric may be referred to many times. */
+	struct map values;
+	uint32_t depth;
 };
 
 static double missing(struct computation *computation, const struct reference *reference,
 		      const char *why)
 {
 	if (!computation->result.cause)
-		computation->result.cause = arena_printf(computation->plan->table->arena, "%s: %s",
-							 reference->name, why);
+		computation->result.cause =
+			arena_printf(computation->arena, "%s: %s", reference->name, why);
 	return NAN;
 }
 
-static double count_of(void *data, const struct reference *reference)
+static double count_of(struct computation *computation, const struct binding *binding)
 {
-	struct computation *computation = data;
-	const struct line *line = computation->result.line;
-	const struct reading *reading = NULL;
+	const struct reference *reference = binding->reference;
+	const struct reading *reading =
+		binding->member ? &computation->sample->readings[binding->member->number] : NULL;
 
+	if (reference->kind == COUNT_LATENCY)
+		return reference->mean;
 	if (reference->kind != COUNT_EVENT)
 		return isnan(computation->sample->times[reference->kind]) ?
 			       missing(computation, reference,
 				       "it is known only for a whole run of a command") :
 			       computation->sample->times[reference->kind];
-	for (size_t i = 0; !reading && i < line->references.n; i++)
-		if (line->references.v[i] == reference && line->members[i])
-			reading = &computation->sample->readings[line->members[i]->number];
 	if (!reading || reading->state == READING_ABSENT)
 		return missing(computation, reference, "perf printed no count");
 	if (reading->state == READING_REFUSED)
@@ -50,82 +54,96 @@ static double count_of(void *data, const struct reference *reference)
 	return reading->value;
 }
 
-static struct walk walk_for(struct computation *computation)
+static const char *remark_on(struct arena *arena, const struct reference *reference)
 {
-	struct walk walk = plan_walk(computation->plan, computation->result.line);
+	const struct event *event = reference->own_encoding ? reference->own_encoding->event : NULL;
 
-	if (computation->sample->socket)
-		walk.topology = topology_of_package(&walk.topology);
-	walk.count = count_of;
-	walk.data = computation;
-	return walk;
-}
-
-static const char *remark_of(const struct walk *walk)
-{
-	struct arena *arena = walk->table->arena;
-
-	vec_each(reference, &walk->references) {
-		const struct event *event =
-			(*reference)->own_encoding ? (*reference)->own_encoding->event : NULL;
-
-		if (event && event->caveat)
-			return arena_printf(arena, "%s: %s", event->name,
-					    fault_text(arena, event->caveat));
-		if ((*reference)->kind == COUNT_LATENCY)
-			return "It uses the list's mean latency, which was not measured here.";
-	}
+	if (event && event->caveat)
+		return arena_printf(arena, "%s: %s", event->name, fault_text(arena, event->caveat));
+	if (reference->kind == COUNT_LATENCY)
+		return "It uses the list's mean latency, which was not measured here.";
 	return NULL;
 }
 
-/* Not scaled, as thresholds take it. */
-static double compute(struct computation *computation)
+static double look_up(void *data, const struct expr *node);
+
+/* A metric that refers to itself finds the NaN that it started with. */
+static double value_of(struct computation *computation, const struct compiled *compiled)
 {
-	struct result *result = &computation->result;
-	struct formula *formula = result->line->formula;
-	struct walk walk = walk_for(computation);
+	struct arena *arena = computation->arena;
+	void **slot = map_slot(arena, &computation->values, map_key_of(arena, compiled));
+	double *value = *slot;
+
+	if (value)
+		return *value;
+	*slot = value = arena_new(arena, double);
+	*value = NAN;
+	if (++computation->depth <= LIMIT_METRIC_DEPTH && compiled->expr)
+		*value = expr_value(compiled->expr, look_up, computation);
+	computation->depth--;
+	return *value;
+}
+
+/* Computes @line beside what @outer is computing. The value is not scaled, as thresholds take it.
+ */
+static struct result compute(const struct computation *outer, const struct line *line)
+{
+	struct computation own = {
+		outer->arena,
+		outer->sample,
+		outer->topology,
+		{ .line = line, .cause = line->unsupported, .counted = 1, .flagged = NAN }
+	};
+	const double value = line->value ? value_of(&own, line->value) : NAN;
+	struct result result = own.result;
+
+	result.value = isfinite(value) ? value : NAN;
+	if (isfinite(value))
+		result.cause = NULL;
+	else if (!result.cause)
+		result.cause = isnan(value) ? "its formula divides by zero on these counts" :
+					      "its value is too large";
+	if (result.cause)
+		result.remark = NULL;
+	return result;
+}
+
+static double look_up(void *data, const struct expr *node)
+{
+	struct computation *computation = data;
+	const struct binding *binding = node->binding;
 	double value;
 
-	result->cause = result->line->unsupported;
-	value = result->cause ? NAN : walk_formula(&walk, formula, &formula->value);
-	if (isfinite(value)) {
-		result->cause = NULL;
-		result->remark = remark_of(&walk);
-		return value;
+	if (binding->reference && !computation->result.remark)
+		computation->result.remark = remark_on(computation->arena, binding->reference);
+	switch (binding->kind) {
+	case BOUND_LITERAL:
+		return topology_literal(&computation->topology, node->name, &value) ? value : NAN;
+	case BOUND_SOURCES:
+		return reference_sources(binding->reference, &computation->topology,
+					 node->kind == EXPR_AGGR_NR);
+	case BOUND_COUNT:
+		return count_of(computation, binding) * binding->reference->share;
+	case BOUND_METRIC:
+		return value_of(computation, binding->metric);
+	case BOUND_LINE:
+		return binding->line ? compute(computation, binding->line).value : NAN;
+	default:
+		return binding->number;
 	}
-	if (!result->cause)
-		result->cause = isnan(value) ? "its formula divides by zero on these counts" :
-					       "its value is too large";
-	return NAN;
 }
 
-static double value_of_other(void *data, struct formula *formula)
-{
-	const struct computation *user = data;
-	struct computation other = { user->plan,
-				     user->sample,
-				     { plan_line(user->plan, user->result.line, formula) } };
-
-	return other.result.line ? compute(&other) : NAN;
-}
-
-struct result result_of(const struct plan *plan, const struct sample *sample,
+struct result result_of(struct arena *arena, const struct plan *plan, const struct sample *sample,
 			const struct line *line)
 {
-	struct computation computation = { plan,
-					   sample,
-					   { .line = line, .counted = 1, .flagged = NAN } };
-	struct formula *formula = line->formula;
-	struct result result;
-	struct walk walk;
+	const struct topology *whole = &plan->table->topology;
+	struct computation threshold = { arena, sample,
+					 sample->socket ? topology_of_package(whole) : *whole };
+	struct result result = compute(&threshold, line);
 
-	computation.result.value = compute(&computation) * formula->scale;
-	result = computation.result;
-	if (result.cause || !formula->threshold.key)
-		return result;
-	walk = walk_for(&computation);
-	walk.metric = value_of_other;
-	result.flagged = walk_formula(&walk, formula, &formula->threshold);
+	result.value *= line->formula->scale;
+	if (!result.cause && line->threshold)
+		result.flagged = value_of(&threshold, line->threshold);
 	if (!isnan(result.flagged))
 		result.flagged = result.flagged != 0;
 	return result;

@@ -29,7 +29,8 @@ struct result {
 	const char *remark;
 };
 
-struct result result_of(const struct plan *plan, const struct sample *sample,
+/* Changes nothing but @arena, so threads may share the plan. */
+struct result result_of(struct arena *arena, const struct plan *plan, const struct sample *sample,
 			const struct line *line);
 
 #endif

@@ -323,3 +323,9 @@ bool formula_is_top_down(const struct formula *formula)
 	return formula->parent || formula->has_children || formula_is_in(formula, "TopdownL1") ||
 	       formula_is_in(formula, "Topdown_L1") || formula_is_in(formula, "PipelineL1");
 }
+
+bool formula_is_ambiguous(const struct formula *formula)
+{
+	/* In an upstream's list the first is the one meant, as perf has always used that. */
+	return formula->rival && !formula->metric->collected;
+}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gives the names in a formula their values, and notes which it met. */
+/* Goes through a formula with no counts, and notes the events, metrics and faults that it meets. */
 #include <math.h>
 
 #include "metric/metrics.h"
@@ -21,7 +21,7 @@ static double fault(struct walk *walk, const char *text)
 	return NAN;
 }
 
-static const struct reference *find(struct walk *walk, const char *name)
+const struct reference *walk_reference(struct walk *walk, const char *name)
 {
 	struct arena *arena = walk->table->arena;
 	const char *mark = strchr(name, '?');
@@ -35,7 +35,7 @@ static const struct reference *find(struct walk *walk, const char *name)
 
 static const struct reference *meet(struct walk *walk, const char *name)
 {
-	const struct reference *reference = find(walk, name);
+	const struct reference *reference = walk_reference(walk, name);
 
 	if (map_add(walk->table->arena, &walk->seen, reference->name))
 		vec_push(walk->table->arena, &walk->references, reference);
@@ -59,43 +59,30 @@ static double value_of_metric(struct walk *walk, struct formula *formula)
 		return visit->value;
 	*slot = visit = arena_new(arena, struct visit);
 	vec_push(arena, &walk->formulas, formula);
-	visit->value = walk->metric ? walk->metric(walk->data, formula) :
-				      walk_formula(walk, formula, &formula->value);
+	visit->value = walk->shallow ? NAN : walk_formula(walk, formula, &formula->value);
 	visit->done = true;
 	return visit->value;
 }
 
-static double value_of_name(struct walk *walk, const char *name)
+struct formula *walk_metric(struct walk *walk, const char *name)
 {
 	struct formula *formula = metric_referred(walk->table, walk->current, name);
-	const struct reference *reference;
 
 	/* An entry may be both an event and a metric over it. */
-	if (formula &&
-	    (formula != walk->current || walk->in_threshold || find(walk, name)->undefined))
-		return value_of_metric(walk, formula);
-	reference = meet(walk, name);
-	if (!walk->count || reference->unsupported)
-		return NAN;
-	return reference->kind == COUNT_LATENCY ?
-		       reference->mean :
-		       walk->count(walk->data, reference) * reference->share;
+	if (formula == walk->current && !walk->in_threshold &&
+	    !walk_reference(walk, name)->undefined)
+		return NULL;
+	return formula;
 }
 
-/* How many PMUs an event's count is the sum of, and with @in_all how many counters. */
-static double sources_of(struct walk *walk, const char *name, bool in_all)
+static double value_of_name(struct walk *walk, const char *name)
 {
-	const struct reference *reference = meet(walk, name);
-	const double instances =
-		reference->group && reference->group->pmus.n ? (double)reference->group->pmus.n : 1;
+	struct formula *formula = walk_metric(walk, name);
 
-	if (reference->unsupported)
-		return NAN;
-	if (!in_all)
-		return instances;
-	if (reference_is_uncore(reference))
-		return instances * walk->topology.packages;
-	return walk->topology.system_wide == 0 ? 1 : walk->topology.cpus_online;
+	if (formula)
+		return value_of_metric(walk, formula);
+	meet(walk, name);
+	return NAN;
 }
 
 static double value_of_literal(struct walk *walk, const char *name)
@@ -110,7 +97,7 @@ static double value_of_literal(struct walk *walk, const char *name)
 	return value;
 }
 
-static double is_cpu(struct walk *walk, const char *pattern)
+double walk_is_cpu(struct walk *walk, const char *pattern)
 {
 	struct arena *arena = walk->table->arena;
 	const struct pmu *pmu = pmus_find(&walk->table->machine->pmus, walk->pmu);
@@ -131,14 +118,15 @@ static double look_up(void *data, const struct expr *node)
 	case EXPR_LITERAL:
 		return value_of_literal(walk, node->name);
 	case EXPR_CPUID_IS:
-		return is_cpu(walk, node->name);
+		return walk_is_cpu(walk, node->name);
 	case EXPR_HAS_EVENT:
-		if (!find(walk, node->name)->unsupported)
+		if (!walk_reference(walk, node->name)->unsupported)
 			return 1;
-		walk->not_found = find(walk, node->name)->name;
+		walk->not_found = walk_reference(walk, node->name)->name;
 		return 0;
 	default:
-		return sources_of(walk, node->name, node->kind == EXPR_AGGR_NR);
+		return reference_sources(meet(walk, node->name), &walk->topology,
+					 node->kind == EXPR_AGGR_NR);
 	}
 }
 
@@ -172,8 +160,7 @@ double walk_formula(struct walk *walk, struct formula *formula, struct parsed *p
 		value = fault(walk, parsed->fault ? parsed->fault : "it has no formula");
 	else
 		value = expr_value(expr, look_up, walk);
-	/* In an upstream's list the first is the one meant, as perf has always used that. */
-	if (formula->rival && !formula->metric->collected) {
+	if (formula_is_ambiguous(formula)) {
 		walk->ambiguous = formula;
 		value = NAN;
 	}
@@ -183,16 +170,11 @@ double walk_formula(struct walk *walk, struct formula *formula, struct parsed *p
 	return value;
 }
 
-double walk_unknown_metric(UNUSED void *data, UNUSED struct formula *formula)
-{
-	return NAN;
-}
-
 struct walk walk_shallow(struct metric_table *table, struct formula *formula, struct parsed *parsed)
 {
 	struct walk walk = walk_of(table, formula);
 
-	walk.metric = walk_unknown_metric;
+	walk.shallow = true;
 	walk_formula(&walk, formula, parsed);
 	return walk;
 }
