@@ -34,8 +34,8 @@ pmutree-os := child jobs json-memory outdir report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers
 pmutree-alias := create entries fake fake-plan kernel layout manifest mirror \
-		namespace owned owned-shape perf perf-parse perf-refuse perf-select replace report \
-		selection shadow stage tree
+		namespace owned perf perf-parse perf-refuse perf-select replace report selection \
+		shadow stage tree
 pmutree-query := decoding everywhere imc-layout search status status-report usage
 pmutree-export := by-topic catalog convert formats legacy linux-json linux-keys \
 		linux-topics output page-assemble page-data page-models partition trees

@@ -8,7 +8,7 @@
 record=.installed
 record_version='pmutree-installed 1'
 
-# checksums NAME DIR [FIND-TEST...]: fills the array NAME, from a path below DIR to its checksum.
+# checksums NAME DIR: fills the array NAME, from a path below DIR to its checksum.
 checksums() {
 	local -n sums=$1
 	local sum path
@@ -17,27 +17,22 @@ checksums() {
 	while read -r sum path; do
 		# shellcheck disable=SC2034
 		sums[${path#./}]=$sum
-	done < <(cd "$2" && find . -type f ! -path "./$record" "${@:3}" -exec sha256sum {} + &&
-		find . -type l "${@:3}" | sed 's/^/link /')
+	done < <(cd "$2" && find . -type f ! -path "./$record" -exec sha256sum {} + &&
+		find . -type l | sed 's/^/link /')
 }
 
-# Release 0.1.0 kept no record. It emptied these folders first and wrote this directory last, so
-# whatever is no newer is its own.
-read_unrecorded() {
-	local last=$1/sysfs/x86/sandybridge/bus/event_source/devices
-
-	[ ! -d "$last" ] || checksums recorded "$1" ! -newer "$last" \
-		! -newerct "@$(($(stat -c %Z "$last") + 5))" -regex '\./\(events\|fdt\|linux\|sysfs\)/.*'
+check_record() {
+	if [ -e "$1/$record" ]; then
+		[ "$(head -n1 "$1/$record")" = "$record_version" ] || fail "$1/$record is of a later version"
+	elif [ -d "$1/sysfs/x86/sandybridge/bus" ]; then
+		fail "$1 has no record of its files, as release 0.1.0 kept none; take out what is yours and remove it, once"
+	fi
 }
 
 read_record() {
 	local sum path
 
-	if [ ! -e "$1/$record" ]; then
-		read_unrecorded "$1"
-		return
-	fi
-	[ "$(head -n1 "$1/$record")" = "$record_version" ] || fail "$1/$record is of a later version"
+	[ -e "$1/$record" ] || return 0
 	while read -r sum path; do
 		recorded[$path]=$sum
 	done < <(tail -n +2 "$1/$record")

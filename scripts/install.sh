@@ -99,6 +99,7 @@ install_data() {
 	"$root/bin/pmutree" index --quiet --installed
 }
 
+check_record "$share"
 case $action in
 install)
 	say INSTALL "$root/bin/pmutree"

@@ -130,18 +130,15 @@ a_second_install_keeps_what_it_does_not_bring() {
 	cp "$src/events/x86/mapfile.csv" "$share/events/x86"
 }
 
-an_install_with_no_record_is_brought_up_to_date() {
+an_install_with_no_record_is_left_alone() {
 	local share=$dest/usr/share/pmutree
 
-	rm "$share/.installed"
-	user touch -r "$share/events/x86/mapfile.csv" "$share/linux/x86/skylake/dropped.json"
-	# As if the install had ended just now.
-	user touch "$share/sysfs/x86/sandybridge/bus/event_source/devices"
-	user touch -d '1 second' "$share/linux/x86/skylake/mine.txt"
-	build install DESTDIR="$dest" prefix=/usr LINUX="$top/linux"
-	[ ! -e "$share/linux/x86/skylake/dropped.json" ]
-	rm "$share/linux/x86/skylake/mine.txt"
-	[ -z "$(find "$share" -name '*~')" ]
+	mv "$share/.installed" "$top/record"
+	find "$dest" -printf '%p %T@\n' | grep -v "^$share " >"$top/before"
+	build install DESTDIR="$dest" prefix=/usr LINUX="$top/linux" 2>"$top/said" && return 1
+	grep -q 'release 0.1.0 kept none.*remove it, once' "$top/said"
+	find "$dest" -printf '%p %T@\n' | grep -v "^$share " | cmp - "$top/before"
+	mv "$top/record" "$share/.installed"
 }
 
 installed_tests_run_against_the_installed_program() {
@@ -182,7 +179,7 @@ cases=(
 	installs_by_cpuid_from_other_lists
 	ships_the_lists_of_linux_over_ours
 	a_second_install_keeps_what_it_does_not_bring
-	an_install_with_no_record_is_brought_up_to_date
+	an_install_with_no_record_is_left_alone
 	installed_tests_run_against_the_installed_program
 	uninstall_leaves_no_file
 	a_wrong_encoding_fails_the_tests

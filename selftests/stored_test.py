@@ -1,10 +1,9 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""What users stored with release 0.1.0 still opens, and can still be replaced."""
+"""What users stored with release 0.1.0 still opens."""
 
 import os
 import shutil
-import time
 
 from testlib import HERE, each, files_of, generate, has, main, pmutree, same, snapshot, test, write
 
@@ -16,8 +15,7 @@ MINE = ["-s", "new", "-s", STORED / "pmus.json"]
 
 def stored(name):
     write("new/c", "event=3")
-    # As a checkout does, this gives the files the time of the copy.
-    return shutil.copytree(STORED / name, name, symlinks=True, copy_function=shutil.copy)
+    return shutil.copytree(STORED / name, name, symlinks=True)
 
 
 @each(["tree", "legacy", "described", "all/x86/mine"])
@@ -35,25 +33,22 @@ def a_tree_is_a_machine_and_names_its_cpu():
 
 
 @each({"tree": ("tree", ["generate", *MINE]), "legacy": ("legacy", ["convert", "--to", "legacy", *MINE]),
-       "described": ("described", ["generate", *MINE]), "all": ("all", ["generate", *MINE])})
-def is_replaced_but_for_what_was_added(name, command):
-    stored(name)
-    mine = {"notes.txt": b"mine\n", "later": b"event=0x9\n"}
-    for file, text in mine.items():
-        write(f"{name}/{file}", text)
-    os.utime(f"{name}/later", (time.time() + 60,) * 2)
+       "all": ("all", ["generate", *MINE]), "one of all": ("all/x86/mine", ["generate", *MINE])})
+def is_not_replaced_until_it_is_removed(name, command):
+    before = snapshot(stored(name))
+    has(pmutree(*command, "-o", name, status=2).stderr, f"{name}: error: this tree has no record")
+    same(snapshot(name), before)
+    shutil.rmtree(name)
     pmutree(*command, "-o", name)
-    pmutree(*command, "-o", "fresh")
-    same(snapshot(name), {**snapshot("fresh"), **mine})
+    assert snapshot(name) != before
 
 
 @test
-def all_models_are_replaced_by_a_new_run():
-    write("lists/x86/mapfile.csv", "GenuineIntel-6-2A,v1,other,core\n")
-    write("lists/x86/other/c", "event=3")
-    for output in (stored("all"), "fresh"):
-        pmutree("generate", "--all", "-s", "lists", "-o", output)
-    same(snapshot("all"), snapshot("fresh"))
+def a_tree_that_install_made_is_replaced_but_for_what_was_added():
+    write(f"{stored('described')}/notes.txt", "mine\n")
+    for output in ("described", "fresh"):
+        pmutree("generate", *MINE, "-o", output)
+    same(snapshot("described"), {**snapshot("fresh"), "notes.txt": b"mine\n"})
 
 
 @test

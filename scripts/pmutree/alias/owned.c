@@ -90,6 +90,21 @@ static int claim_listed(struct ctx *ctx, const struct survey *survey, const char
 		       owned_claim(ctx, survey->root, dir, &manifest->entries, ours);
 }
 
+/* To keep its files would mix old aliases with new, and to remove them could lose the user's. */
+static int refuse_unrecorded(struct ctx *ctx, const struct survey *survey, const char *dir,
+			     const struct map *ours)
+{
+	vec_each(node, &survey->nodes)
+		if (!S_ISDIR(node->mode) && (!*dir || path_within(node->path, dir)) &&
+		    !map_get(ours, node->path))
+			return diag_error(
+				ctx,
+				IN_FILE(*dir ? path_join(ctx->arena, survey->root, dir) :
+					       survey->root),
+				"this tree has no record of its files, as release 0.1.0 kept none; take out what is yours and remove it, once");
+	return 0;
+}
+
 static int claim_tree(struct ctx *ctx, const struct survey *survey, const char *dir,
 		      struct map *ours)
 {
@@ -103,8 +118,9 @@ static int claim_tree(struct ctx *ctx, const struct survey *survey, const char *
 			return -1;
 		described |= manifest.described;
 	}
-	if (!described && !map_get(&survey->by_path, path_join(ctx->arena, dir, RECORD_FILE)))
-		owned_by_shape(ctx, survey, dir, ours);
+	if (!described && !map_get(&survey->by_path, path_join(ctx->arena, dir, RECORD_FILE)) &&
+	    refuse_unrecorded(ctx, survey, dir, ours))
+		return -1;
 	return claim_listed(ctx, survey, dir, "", RECORD_FILE, &manifest, ours);
 }
 

@@ -17,9 +17,6 @@ int owned_claim(struct ctx *ctx, const char *root, const char *dir, const struct
 bool owned_is_marked(struct arena *arena, const char *dir);
 /* All that any command wrote in a marked directory. */
 int owned_in_output(struct ctx *ctx, const struct survey *survey, struct map *ours);
-/* For the tree at @dir, if it has a marker and no record of its files. */
-void owned_by_shape(struct ctx *ctx, const struct survey *survey, const char *dir,
-		    struct map *ours);
 
 struct named_file {
 	/* Relative to its folder. */

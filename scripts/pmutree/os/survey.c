@@ -54,7 +54,6 @@ static int visit(const char *path, const struct stat *st, int kind, struct FTW *
 						   path + strlen(root) + !text_ends(root, "/")),
 			      .mode = st->st_mode,
 			      .uid = st->st_uid,
-			      .modified = st->st_mtime,
 			      .closed = kind == FTW_DNR || text_among(&walk.mounts, path) };
 	vec_push(walk.ctx->arena, &walk.survey->nodes, node);
 	return node.closed ? FTW_SKIP_SUBTREE : FTW_CONTINUE;

@@ -14,7 +14,6 @@ struct node {
 	const char *path;
 	mode_t mode;
 	uid_t uid;
-	time_t modified;
 	/* A mount point, or a directory that we may not read. Nothing inside it is listed. */
 	bool closed;
 };
