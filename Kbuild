@@ -14,8 +14,8 @@ program-layers := os fdt alias query export review update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
-pmutree-util := arena codec diag file json json-fields json-writer map memfile \
-		pattern text
+pmutree-util := arena codec diag entries file json json-fields json-writer map \
+		memfile pattern record text
 pmutree-model := checks dt imc imc-edit keys list metric tally term
 pmutree-pmu := cpuid cpus format host machine metric-rules rules rules-json sysfs \
 		topology
@@ -33,9 +33,8 @@ pmutree-api := attr event handle search
 pmutree-os := child jobs json-memory outdir report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers
-pmutree-alias := create entries fake fake-plan kernel layout manifest mirror \
-		namespace owned perf perf-parse perf-refuse perf-select replace report selection \
-		shadow stage tree
+pmutree-alias := create fake fake-plan kernel layout mirror namespace owned perf \
+		perf-parse perf-refuse perf-select replace report selection shadow stage tree
 pmutree-query := decoding everywhere imc-layout search status status-report usage
 pmutree-export := by-topic catalog convert formats legacy linux-json linux-keys \
 		linux-topics output page-assemble page-data page-models partition trees

@@ -2,7 +2,6 @@
 /* libFuzzer targets, one for each parser. $FUZZ_TARGET names the one to run; see fuzz_test.py. */
 #include <unistd.h>
 
-#include "alias/manifest.h"
 #include "alias/tree.h"
 #include "alias/write.h"
 #include "db/imc-join.h"
@@ -13,6 +12,7 @@
 #include "pmu/cpuid.h"
 #include "review/check.h"
 #include "review/diff.h"
+#include "util/record.h"
 #include "util/text.h"
 
 #define require(condition)        \

@@ -2,9 +2,9 @@
 #ifndef PMUTREE_ALIAS_INSTALL_H
 #define PMUTREE_ALIAS_INSTALL_H
 
-#include "alias/manifest.h"
 #include "alias/tree.h"
 #include "os/workdir.h"
+#include "util/record.h"
 
 /* The ways that aliases get into a sysfs that is already there. */
 

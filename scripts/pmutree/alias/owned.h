@@ -2,8 +2,8 @@
 #ifndef PMUTREE_ALIAS_OWNED_H
 #define PMUTREE_ALIAS_OWNED_H
 
-#include "alias/manifest.h"
 #include "os/survey.h"
+#include "util/record.h"
 
 /*
  * Which files pmutree wrote, and so may remove. Each function adds to a set of paths that are

@@ -2,8 +2,8 @@
 #ifndef PMUTREE_ALIAS_SHADOW_H
 #define PMUTREE_ALIAS_SHADOW_H
 
-#include "alias/entries.h"
 #include "alias/tree.h"
+#include "util/entries.h"
 
 /* Plans directories that stand for a sysfs's own, with links for all that does not change. */
 struct shadow {

@@ -2,9 +2,9 @@
 #ifndef PMUTREE_ALIAS_WRITE_H
 #define PMUTREE_ALIAS_WRITE_H
 
-#include "alias/manifest.h"
 #include "alias/tree.h"
 #include "os/outdir.h"
+#include "util/record.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,

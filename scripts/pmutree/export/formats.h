@@ -2,10 +2,10 @@
 #ifndef PMUTREE_EXPORT_FORMATS_H
 #define PMUTREE_EXPORT_FORMATS_H
 
-#include "alias/entries.h"
 #include "alias/owned.h"
 #include "alias/tree.h"
 #include "fdt/formats.h"
+#include "util/entries.h"
 
 /* The table of the formats that "convert" writes. */
 

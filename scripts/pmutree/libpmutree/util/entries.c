@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/entries.h"
+#include "util/entries.h"
 
 #include "util/file.h"
 #include "util/text.h"

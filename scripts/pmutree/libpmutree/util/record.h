@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_MANIFEST_H
-#define PMUTREE_ALIAS_MANIFEST_H
+#ifndef PMUTREE_UTIL_RECORD_H
+#define PMUTREE_UTIL_RECORD_H
 
-#include "alias/entries.h"
 #include "pmu/sysfs.h"
 #include "util/diag.h"
+#include "util/entries.h"
 
 /* The files in which pmutree notes what it wrote, so that it can later remove just that. */
 

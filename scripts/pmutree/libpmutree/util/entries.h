@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_ENTRIES_H
-#define PMUTREE_ALIAS_ENTRIES_H
+#ifndef PMUTREE_UTIL_ENTRIES_H
+#define PMUTREE_UTIL_ENTRIES_H
 
 #include "util/map.h"
 

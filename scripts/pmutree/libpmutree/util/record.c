@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/manifest.h"
+#include "util/record.h"
 
 #include "util/file.h"
 #include "util/json-fields.h"
