@@ -175,11 +175,11 @@ static void fuzz_partition(struct reader *reader, struct bytes input)
 
 static void fuzz_manifest(struct reader *reader, struct bytes input)
 {
-	struct manifest manifest;
+	struct record manifest;
 
 	unlink(MANIFEST_FILE);
 	require(!create_file(AT_FDCWD, MANIFEST_FILE, input.data, input.size, false));
-	if (!manifest_read(reader->ctx, ".", MANIFEST_FILE, &manifest))
+	if (!record_read(reader->ctx, ".", MANIFEST_FILE, &manifest))
 		vec_each(entry, &manifest.entries)
 			require(*entry->dir != '/' && strcmp(entry->name, "..") != 0 &&
 				!strstr(entry->dir, "/../"));

@@ -69,6 +69,6 @@ int write_entries_together(struct ctx *ctx, const struct outdir *root,
 
 void entries_add_record(struct arena *arena, struct entries *entries)
 {
-	entries_add(arena, entries, ENTRY_FILE, "", RECORD_FILE,
-		    manifest_text(arena, RECORD_FILE, &(struct manifest){ .entries = *entries }));
+	entries_add(arena, entries, ENTRY_FILE, "", FILES_FILE,
+		    record_text(arena, FILES_FILE, &(struct record){ .entries = *entries }));
 }

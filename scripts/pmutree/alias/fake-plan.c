@@ -171,13 +171,13 @@ static int add_words(struct ctx *ctx, const struct fake *fake, const struct tree
 }
 
 int fake_plan(struct ctx *ctx, const struct fake *fake, const struct tree *tree,
-	      struct manifest *manifest)
+	      struct record *manifest)
 {
 	const struct pmus *pmus = &tree->machine->pmus;
 	struct place *places = arena_zeroed(ctx->arena, pmus->n * sizeof(*places));
 	struct map formats = {};
 
-	*manifest = (struct manifest){};
+	*manifest = (struct record){};
 	for (size_t i = 0; i < pmus->n; i++)
 		if (find_place(ctx, fake, &pmus->v[i], tree->placed[i].n, &places[i],
 			       &manifest->entries))

@@ -29,7 +29,7 @@ int fake_open(struct ctx *ctx, const char *path, struct fake *fake)
 		if (!path_exists(path_join(ctx->arena, dir, MANIFEST_FILE)))
 			continue;
 		fake->anchor = manifest_anchors[i];
-		if (manifest_read(ctx, dir, MANIFEST_FILE, &fake->old))
+		if (record_read(ctx, dir, MANIFEST_FILE, &fake->old))
 			return -1;
 	}
 	return owned_claim(ctx, path, "", &fake->old.entries, &fake->ours);
@@ -58,7 +58,7 @@ static bool all_within(const struct entries *entries, const char *anchor)
 	return true;
 }
 
-static const char *choose_anchor(const struct fake *fake, const struct manifest *manifest)
+static const char *choose_anchor(const struct fake *fake, const struct record *manifest)
 {
 	for (size_t i = 0; *manifest_anchors[i]; i++)
 		if ((!fake->anchor || fake->anchor == manifest_anchors[i]) &&
@@ -69,7 +69,7 @@ static const char *choose_anchor(const struct fake *fake, const struct manifest 
 }
 
 static int add_entries(struct ctx *ctx, const struct outdir *out, const char *anchor,
-		       const struct manifest *manifest, const char *text)
+		       const struct record *manifest, const char *text)
 {
 	const size_t skip = strlen(anchor);
 	struct entries entries = {};
@@ -126,7 +126,7 @@ static struct map ours_below(struct arena *arena, const struct fake *fake, const
 	return ours;
 }
 
-int fake_apply(struct ctx *ctx, struct fake *fake, struct manifest *manifest)
+int fake_apply(struct ctx *ctx, struct fake *fake, struct record *manifest)
 {
 	const char *anchor = choose_anchor(fake, manifest), *text;
 	const char *target = path_join(ctx->arena, fake->path, anchor);
@@ -136,9 +136,9 @@ int fake_apply(struct ctx *ctx, struct fake *fake, struct manifest *manifest)
 	for (size_t i = 0; i < NR_ANCHORS; i++)
 		stage_clean(ctx, path_join(ctx->arena, fake->path, manifest_anchors[i]));
 	yield_to_others(ctx, fake, &manifest->entries);
-	text = manifest_text(ctx->arena, MANIFEST_FILE, manifest);
+	text = record_text(ctx->arena, MANIFEST_FILE, manifest);
 	if (fake->ours.n == fake->old.entries.n &&
-	    !strcmp(text, manifest_text(ctx->arena, MANIFEST_FILE, &fake->old)))
+	    !strcmp(text, record_text(ctx->arena, MANIFEST_FILE, &fake->old)))
 		return 0;
 	if (strlen(text) >= LIMIT_FILE_BYTES)
 		return diag_error(ctx, IN_FILE(fake->path),

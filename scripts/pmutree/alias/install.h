@@ -15,7 +15,7 @@ struct fake {
 	int lock;
 	/* The directory, relative to the root, that holds the manifest. NULL without one. */
 	const char *anchor;
-	struct manifest old;
+	struct record old;
 	/* The old entries that are still as they were written, by path. */
 	struct map ours;
 };
@@ -28,9 +28,9 @@ bool fake_needs_machine(struct ctx *ctx, const struct fake *fake);
 void fake_disown(struct arena *arena, const void *data, struct machine *machine);
 /* Where the tree's aliases go among the machine's own files. */
 int fake_plan(struct ctx *ctx, const struct fake *fake, const struct tree *tree,
-	      struct manifest *manifest);
+	      struct record *manifest);
 /* Replaces the last install. A manifest with no entries uninstalls. */
-int fake_apply(struct ctx *ctx, struct fake *fake, struct manifest *manifest);
+int fake_apply(struct ctx *ctx, struct fake *fake, struct record *manifest);
 
 /* The real sysfs, through the module. An entry's dir is the PMU's name. */
 bool is_real_sysfs(const char *path);

@@ -129,24 +129,15 @@ static void add_pmu(struct planner *planner, size_t index)
 	add_events(planner, dir, index);
 }
 
-const char *tree_marker(struct arena *arena, const char *model, const char *cpuid)
-{
-	const char *text = MARKER_START "1";
-
-	if (model)
-		text = arena_printf(arena, "%s\nmodel: %s", text, text_visible(arena, model));
-	if (cpuid)
-		text = arena_printf(arena, "%s\ncpuid: %s", text, text_visible(arena, cpuid));
-	return text;
-}
-
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,
 			    const char *cpuid)
 {
 	struct entries entries = {};
 	struct planner planner = { .arena = arena, .tree = tree, .entries = &entries };
 
-	entries_add(arena, &entries, ENTRY_FILE, "", MARKER_FILE, tree_marker(arena, model, cpuid));
+	entries_add(arena, &entries, ENTRY_FILE, "", MARKER_FILE,
+		    record_text(arena, MARKER_FILE,
+				&(struct record){ .model = model, .cpuid = cpuid }));
 	add_files(&planner, need_dir(&planner, "devices/system/cpu"), &tree->machine->cpu_files);
 	for (size_t i = 0; i < tree->machine->pmus.n; i++)
 		add_pmu(&planner, i);

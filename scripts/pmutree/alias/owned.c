@@ -9,6 +9,8 @@
 #include "util/file.h"
 #include "util/text.h"
 
+const char *const manifest_anchors[NR_ANCHORS] = { "devices", "bus", "" };
+
 /* Reads up to @size bytes of what the entry should be. Gives -1 with errno set, or the count. */
 static ssize_t read_entry(const char *path, enum entry_kind kind, char *found, size_t size)
 {
@@ -75,19 +77,19 @@ bool owned_is_marked(struct arena *arena, const char *dir)
 
 /* Claims the file @name in @dir/@anchor, if there is one, and what it lists. */
 static int claim_listed(struct ctx *ctx, const struct survey *survey, const char *dir,
-			const char *anchor, const char *name, struct manifest *manifest,
+			const char *anchor, const char *name, struct record *manifest,
 			struct map *ours)
 {
 	struct arena *arena = ctx->arena;
 	const char *holder = path_join(arena, dir, anchor), *path = path_join(arena, holder, name);
 
-	*manifest = (struct manifest){};
+	*manifest = (struct record){};
 	if (!map_get(&survey->by_path, path))
 		return 0;
 	map_add(arena, ours, path);
-	return manifest_read(ctx, path_join(arena, survey->root, holder), name, manifest) ?
-		       -1 :
-		       owned_claim(ctx, survey->root, dir, &manifest->entries, ours);
+	if (record_read(ctx, path_join(arena, survey->root, holder), name, manifest))
+		return -1;
+	return owned_claim(ctx, survey->root, dir, &manifest->entries, ours);
 }
 
 /* To keep its files would mix old aliases with new, and to remove them could lose the user's. */
@@ -108,7 +110,7 @@ static int refuse_unrecorded(struct ctx *ctx, const struct survey *survey, const
 static int claim_tree(struct ctx *ctx, const struct survey *survey, const char *dir,
 		      struct map *ours)
 {
-	struct manifest manifest;
+	struct record manifest;
 	bool described = false;
 
 	map_add(ctx->arena, ours, path_join(ctx->arena, dir, MARKER_FILE));
@@ -118,10 +120,10 @@ static int claim_tree(struct ctx *ctx, const struct survey *survey, const char *
 			return -1;
 		described |= manifest.described;
 	}
-	if (!described && !map_get(&survey->by_path, path_join(ctx->arena, dir, RECORD_FILE)) &&
+	if (!described && !map_get(&survey->by_path, path_join(ctx->arena, dir, FILES_FILE)) &&
 	    refuse_unrecorded(ctx, survey, dir, ours))
 		return -1;
-	return claim_listed(ctx, survey, dir, "", RECORD_FILE, &manifest, ours);
+	return claim_listed(ctx, survey, dir, "", FILES_FILE, &manifest, ours);
 }
 
 int owned_in_output(struct ctx *ctx, const struct survey *survey, struct map *ours)
@@ -147,9 +149,9 @@ static const char *checksum(struct arena *arena, struct bytes content)
 			    lzma_crc64((const uint8_t *)content.data, content.size, 0));
 }
 
-static int put_sums(struct ctx *ctx, const char *dir, const struct manifest *sums)
+static int put_sums(struct ctx *ctx, const char *dir, const struct record *sums)
 {
-	char *text = arena_printf(ctx->arena, "%s\n", manifest_text(ctx->arena, SUMS_FILE, sums));
+	char *text = arena_printf(ctx->arena, "%s\n", record_text(ctx->arena, SUMS_FILE, sums));
 
 	return file_replace(ctx, path_join(ctx->arena, dir, SUMS_FILE),
 			    (struct bytes){ text, strlen(text) });
@@ -169,7 +171,7 @@ static int sum_of_file(struct ctx *ctx, const char *path, const char **sum)
 	return 0;
 }
 
-static void add_sum(struct arena *arena, struct manifest *sums, const char *name, const char *sum)
+static void add_sum(struct arena *arena, struct record *sums, const char *name, const char *sum)
 {
 	entries_add(arena, &sums->entries, ENTRY_FILE,
 		    strchr(name, '/') ? path_dir(arena, name) : "", path_base(name), sum);
@@ -178,12 +180,12 @@ static void add_sum(struct arena *arena, struct manifest *sums, const char *name
 int owned_put_files(struct ctx *ctx, const char *dir, const struct named_files *files, bool whole)
 {
 	struct arena *arena = ctx->arena;
-	struct manifest before, after = {};
+	struct record before, after = {};
 	struct map ours = {}, wanted = {};
 	struct strings stale = {};
 	const char *sum;
 
-	if (manifest_read(ctx, dir, SUMS_FILE, &before))
+	if (record_read(ctx, dir, SUMS_FILE, &before))
 		return -1;
 	vec_each(file, files)
 		map_add(arena, &wanted, file->name);

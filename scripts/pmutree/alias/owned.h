@@ -10,6 +10,10 @@
  * relative to @root. A file that has been changed since is no longer ours.
  */
 
+/* The directories of a fake sysfs that may hold MANIFEST_FILE. The last is its root. */
+#define NR_ANCHORS 3
+extern const char *const manifest_anchors[NR_ANCHORS];
+
 /* The entries, which are relative to @root/@dir, that are still as they were written. */
 int owned_claim(struct ctx *ctx, const char *root, const char *dir, const struct entries *entries,
 		struct map *ours);

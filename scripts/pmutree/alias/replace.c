@@ -44,7 +44,7 @@ static bool is_record(const char *path)
 {
 	const char *name = path_base(path);
 
-	return !strcmp(name, MARKER_FILE) || !strcmp(name, RECORD_FILE) ||
+	return !strcmp(name, MARKER_FILE) || !strcmp(name, FILES_FILE) ||
 	       !strcmp(name, MANIFEST_FILE);
 }
 

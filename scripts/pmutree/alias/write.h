@@ -15,8 +15,6 @@ int write_entries_together(struct ctx *ctx, const struct outdir *root,
 			   const struct entries *entries, size_t threads);
 /* Adds RECORD_FILE, which lists the entries that are there so far. */
 void entries_add_record(struct arena *arena, struct entries *entries);
-/* The text of MARKER_FILE. */
-const char *tree_marker(struct arena *arena, const char *model, const char *cpuid);
 
 /* The files of one alias: itself, and its .scale, .unit, .per-pkg and .snapshot. */
 void alias_entries(struct arena *arena, const struct encoding *alias, const char *dir,

@@ -65,8 +65,8 @@ static enum status install_real(struct ctx *ctx, const struct args *args)
 static enum status install_fake(struct ctx *ctx, const struct args *args, struct fake *fake)
 {
 	struct request request = select_request(args);
-	struct manifest manifest = { .described = fake_needs_machine(ctx, fake),
-				     .made_root = fake->lock < 0 || fake->old.made_root };
+	struct record manifest = { .described = fake_needs_machine(ctx, fake),
+				   .made_root = fake->lock < 0 || fake->old.made_root };
 	struct selection selection;
 	const struct model *model = &selection.loaded.model;
 	size_t second_names;
@@ -115,7 +115,7 @@ static int uninstall_fake(struct ctx *ctx, const char *path, size_t *removed)
 	if (!err && fake.lock < 0)
 		err = diag_error(ctx, IN_FILE(path), "no such directory");
 	if (!err)
-		err = fake_apply(ctx, &fake, &(struct manifest){});
+		err = fake_apply(ctx, &fake, &(struct record){});
 	vec_each(entry, &fake.old.entries)
 		*removed += entry->kind != ENTRY_DIR &&
 			    map_get(&fake.ours, entry_path(ctx->arena, entry));

@@ -25,7 +25,8 @@ void write_legacy(struct ctx *ctx, struct conversion *conversion)
 	struct entries entries = {};
 	struct map written = {}, folders = {};
 
-	entries_add(arena, &entries, ENTRY_FILE, "", MARKER_FILE, tree_marker(arena, NULL, NULL));
+	entries_add(arena, &entries, ENTRY_FILE, "", MARKER_FILE,
+		    record_text(arena, MARKER_FILE, &(struct record){}));
 	vec_each(item, &conversion->aliases) {
 		const struct event *event = (*item)->event;
 		const char *dir = strcmp(event->pmu, CORE_PMU) != 0 ? (*item)->group->name : "";

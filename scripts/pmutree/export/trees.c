@@ -29,7 +29,7 @@ static int mark_top(struct ctx *ctx, const struct everything *all)
 	struct map seen = {};
 
 	entries_add(ctx->arena, &entries, ENTRY_FILE, "", MARKER_FILE,
-		    tree_marker(ctx->arena, NULL, NULL));
+		    record_text(ctx->arena, MARKER_FILE, &(struct record){}));
 	vec_each(model, &all->models)
 		entries_need_dir(ctx->arena, &entries, &seen, model_dir(ctx->arena, model));
 	entries_add_record(ctx->arena, &entries);

@@ -8,14 +8,15 @@
 static const char *version_of(struct ctx *ctx, const struct registry *registry,
 			      const struct source *source)
 {
-	struct version version;
+	struct record version;
 	const char *text;
 
 	if (text_same(source->origin, "bundled"))
 		return PMUTREE_VERSION;
 	if (text_same(source->origin, "linux"))
 		return file_read_value(ctx, registry->data, "linux-version", &text) ? NULL : text;
-	if (!text_same(source->origin, "update") || version_read(ctx, source->path, &version))
+	if (!text_same(source->origin, "update") ||
+	    record_read(ctx, source->path, UPDATE_FILE, &version))
 		return NULL;
 	return arena_printf(ctx->arena, "%.12s of %s%s", version.commit, version.date,
 			    version.pinned ? ", pinned" : "");

@@ -84,8 +84,8 @@ int fetch_commit(struct ctx *ctx, struct fetch *fetch, const char *from, const c
 		   *files = path_join(ctx->arena, fetch->scratch, "files");
 	char *said = NULL;
 
-	fetch->version = (struct version){ .from = local ? local : from,
-					   .pinned = rev && strcmp(rev, "HEAD") != 0 };
+	fetch->version = (struct record){ .from = local ? local : from,
+					  .pinned = rev && strcmp(rev, "HEAD") != 0 };
 	if (mkdir(files, 0777) && errno != EEXIST)
 		return diag_errno(ctx, files, "create");
 	if (GIT(ctx, fetch, "init", "--quiet", "--template=") &&

@@ -9,7 +9,7 @@ struct fetch {
 	/* A directory of the caller's, which gets the repository and the files. */
 	const char *scratch;
 	bool progress;
-	struct version version;
+	struct record version;
 };
 
 /* Gets the commit without its files, and fills in the version. @rev may be NULL. */

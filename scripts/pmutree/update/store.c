@@ -8,11 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "os/outdir.h"
 #include "os/survey.h"
+#include "os/workdir.h"
 #include "util/file.h"
-#include "util/json-writer.h"
-#include "util/memfile.h"
 #include "util/text.h"
 
 static uint64_t with_file(uint64_t sum, const char *dir, const char *name)
@@ -42,33 +40,19 @@ static const char *checksum_of(struct ctx *ctx, const char *dir)
 	return arena_printf(ctx->arena, "%016" PRIx64, sum);
 }
 
-bool version_is_whole(struct arena *arena, const char *dir, const struct version *version)
+bool version_is_whole(struct arena *arena, const char *dir, const struct record *version)
 {
 	return version->checksum && text_same(version->checksum, checksum_of(MUTED(arena), dir));
 }
 
-static int version_write(struct ctx *ctx, const char *dir, const struct version *version)
+static int version_write(struct ctx *ctx, const char *dir, struct record version)
 {
-	const int fd = open(dir, DIR_FLAGS);
-	struct memfile file;
-	struct json_writer out = json_file(memfile_open(&file), "\t");
-	struct bytes text;
-	int err = 0;
+	char *text;
 
-	json_open_object(&out, NULL, JSON_LINES);
-	json_put_number(&out, UPDATE_KEY, 1);
-	json_put_text(&out, "from", version->from);
-	json_put_text(&out, "commit", version->commit);
-	json_put_text(&out, "date", version->date);
-	json_put_bool(&out, "pinned", version->pinned);
-	json_put_text(&out, "checksum", checksum_of(ctx, dir));
-	json_close(&out);
-	text = memfile_close(ctx->arena, &file);
-	if (fd < 0 || create_file(fd, UPDATE_FILE, text.data, text.size, false))
-		err = diag_errno(ctx, dir, "write");
-	if (fd >= 0)
-		close(fd);
-	return err;
+	version.checksum = checksum_of(ctx, dir);
+	text = arena_printf(ctx->arena, "%s\n", record_text(ctx->arena, UPDATE_FILE, &version));
+	return file_replace(ctx, path_join(ctx->arena, dir, UPDATE_FILE),
+			    (struct bytes){ text, strlen(text) });
 }
 
 static int sync_store(const char *store)
@@ -123,7 +107,7 @@ static void retire_versions(struct ctx *ctx, const char *store, const char *glob
 }
 
 int store_put(struct ctx *ctx, const char *store, const char *name, const char *fetched,
-	      const struct version *version, const char *scratch)
+	      const struct record *version, const char *scratch)
 {
 	struct arena *arena = ctx->arena;
 	const char *link = path_join(arena, store, name), *last = path_real(arena, link);
@@ -137,7 +121,7 @@ int store_put(struct ctx *ctx, const char *store, const char *name, const char *
 		dir = arena_printf(arena, "%s/.%s@%.12s.%" PRIu32, store, name, version->commit,
 				   ++number);
 	while (path_exists(dir));
-	if (version_write(ctx, fetched, version))
+	if (version_write(ctx, fetched, *version))
 		return -1;
 	/* After a power cut, the link leads to a version that is whole: this one or the last. */
 	if (rename(fetched, dir) || symlink(path_base(dir), new_link) || sync_store(store) ||

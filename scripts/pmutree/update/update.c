@@ -77,11 +77,12 @@ static size_t count_sound_models(struct ctx *ctx, const char *dir)
 }
 
 /* Nothing is said of a version that cannot be read, as the update replaces it. */
-static bool version_in_use(const struct updater *updater, const char *name, struct version *version)
+static bool version_in_use(const struct updater *updater, const char *name, struct record *version)
 {
 	struct arena *arena = updater->ctx->arena;
 
-	return !version_read(MUTED(arena), path_join(arena, updater->store, name), version);
+	return !record_read(MUTED(arena), path_join(arena, updater->store, name), UPDATE_FILE,
+			    version);
 }
 
 static const struct upstream *recognise(const struct updater *updater, const struct fetch *fetch)
@@ -92,14 +93,14 @@ static const struct upstream *recognise(const struct updater *updater, const str
 	return NULL;
 }
 
-static bool is_whole(const struct updater *updater, const char *name, const struct version *version)
+static bool is_whole(const struct updater *updater, const char *name, const struct record *version)
 {
 	struct arena *arena = updater->ctx->arena;
 
 	return version_is_whole(arena, path_join(arena, updater->store, name), version);
 }
 
-static void say_pinned(const struct updater *updater, const char *name, const struct version *old)
+static void say_pinned(const struct updater *updater, const char *name, const struct record *old)
 {
 	say(updater, "%s: pinned at %.12s; '--rev HEAD' moves it on", name, old->commit);
 }
@@ -108,7 +109,7 @@ static int store_files(const struct updater *updater, const struct upstream *ups
 		       const struct fetch *fetch, bool again)
 {
 	struct ctx *ctx = updater->ctx;
-	const struct version *new = &fetch->version;
+	const struct record *new = &fetch->version;
 	const char *files = fetch_files(ctx, fetch, &upstream->paths);
 	const size_t models = files ? count_sound_models(ctx, files) : 0;
 
@@ -134,9 +135,9 @@ static int fetch_into(const struct updater *updater, const struct upstream *upst
 		      const char *from, const char *rev, const char *scratch)
 {
 	struct fetch fetch = { scratch, updater->asked->progress };
-	const struct version *new = &fetch.version;
+	const struct record *new = &fetch.version;
 	struct ctx *ctx = updater->ctx;
-	struct version old;
+	struct record old;
 	bool stored, again;
 
 	say(updater, "Fetching %s", from);
@@ -166,7 +167,7 @@ static int update_one(const struct updater *updater, const struct upstream *upst
 	const char *from = updater->asked->from, *rev = updater->asked->rev;
 	struct ctx *ctx = updater->ctx;
 	const char *scratch;
-	struct version old;
+	struct record old;
 	struct workdir work;
 	int err, lock = -1;
 

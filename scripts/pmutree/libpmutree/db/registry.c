@@ -114,9 +114,9 @@ static int open_installed(struct ctx *ctx, struct registry *registry)
 /* One whose record cannot be read is not known to be new. */
 static bool is_outdated(struct ctx *ctx, const struct registry *registry, const char *path)
 {
-	struct version version;
+	struct record version;
 
-	return version_read(MUTED(ctx->arena), path, &version) ||
+	return record_read(MUTED(ctx->arena), path, UPDATE_FILE, &version) ||
 	       version_is_outdated(ctx->arena, registry->data, &version);
 }
 

@@ -65,27 +65,7 @@ const char *user_config(struct arena *arena)
 	return user_dir(arena, "XDG_CONFIG_HOME", ".config");
 }
 
-int version_read(struct ctx *ctx, const char *dir, struct version *version)
-{
-	const char *checksum = NULL;
-	uint64_t pinned = 0;
-	struct json json;
-	const bool failed =
-		json_load(&json, ctx, path_join(ctx->arena, dir, UPDATE_FILE)) ||
-		json_version(&json, cJSON_GetObjectItem(json.root, UPDATE_KEY), 1) ||
-		read_text(&json, json.root, "from", &version->from) ||
-		read_text(&json, json.root, "commit", &version->commit) ||
-		read_text(&json, json.root, "date", &version->date) ||
-		json_text(&json, cJSON_GetObjectItem(json.root, "checksum"), &checksum) ||
-		json_number(&json, cJSON_GetObjectItem(json.root, "pinned"), 1, &pinned);
-
-	version->pinned = pinned;
-	version->checksum = checksum;
-	json_free(&json);
-	return failed ? -1 : 0;
-}
-
-bool version_is_outdated(struct arena *arena, const char *data, const struct version *version)
+bool version_is_outdated(struct arena *arena, const char *data, const struct record *version)
 {
 	const char *installed;
 

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_DB_STORE_H
 #define PMUTREE_DB_STORE_H
 
-#include "util/diag.h"
+#include "util/record.h"
 
 /*
  * Where "pmutree update" keeps what it fetched. In a store, NAME is a link to the version in use,
@@ -10,10 +10,6 @@
  */
 
 #define SYSTEM_STORE "/var/lib/pmutree"
-
-/* The record in each version. */
-#define UPDATE_KEY "pmutree-update"
-#define UPDATE_FILE "." UPDATE_KEY
 
 struct upstream {
 	const char *name, *url;
@@ -29,14 +25,6 @@ struct upstreams {
 	size_t n, cap;
 };
 
-/* What a version says of itself. */
-struct version {
-	const char *from, *commit, *date;
-	bool pinned;
-	/* Of all its files. NULL in a version that an earlier release stored. */
-	const char *checksum;
-};
-
 /* @data is share/pmutree. */
 int upstreams_read(struct ctx *ctx, const char *data, struct upstreams *upstreams);
 
@@ -44,8 +32,7 @@ int upstreams_read(struct ctx *ctx, const char *data, struct upstreams *upstream
 const char *user_store(struct arena *arena);
 const char *user_config(struct arena *arena);
 
-int version_read(struct ctx *ctx, const char *dir, struct version *version);
 /* Whether it is older than the lists of Linux that are installed in @data. */
-bool version_is_outdated(struct arena *arena, const char *data, const struct version *version);
+bool version_is_outdated(struct arena *arena, const char *data, const struct record *version);
 
 #endif

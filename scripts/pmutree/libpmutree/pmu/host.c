@@ -9,32 +9,18 @@
 #include "pmu/cpus.h"
 #include "pmu/sysfs.h"
 #include "util/file.h"
+#include "util/record.h"
 #include "util/text.h"
 
 #define CPUINFO "/proc/cpuinfo"
 #define CPUINFO_BYTES 1024
 
-/* The value of the first line "key : value", or NULL. */
-static char *value_of(struct arena *arena, const char *text, const char *key)
-{
-	for (const char *line = text; line; line = strchr(line, '\n')) {
-		line += *line == '\n';
-		if (!text_starts(line, key))
-			continue;
-		line += strlen(key);
-		line += strspn(line, " \t");
-		if (*line == ':')
-			return text_trim(arena_copy(arena, line + 1, strcspn(line + 1, "\n")));
-	}
-	return NULL;
-}
-
 static const char *x86_id(struct arena *arena, const char *cpuinfo)
 {
-	const char *vendor = value_of(arena, cpuinfo, "vendor_id");
-	const char *family = value_of(arena, cpuinfo, "cpu family");
-	const char *model = value_of(arena, cpuinfo, "model");
-	const char *stepping = value_of(arena, cpuinfo, "stepping");
+	const char *vendor = text_value_of(arena, cpuinfo, "vendor_id");
+	const char *family = text_value_of(arena, cpuinfo, "cpu family");
+	const char *model = text_value_of(arena, cpuinfo, "model");
+	const char *stepping = text_value_of(arena, cpuinfo, "stepping");
 
 	if (!vendor || !family || !model || !stepping)
 		return NULL;
@@ -56,7 +42,7 @@ static bool is_in_compatibility_mode(void)
 /* revision : 2.2 (pvr 004e 1202) */
 static const char *powerpc_id(struct arena *arena, const char *cpuinfo)
 {
-	const char *revision = value_of(arena, cpuinfo, "revision");
+	const char *revision = text_value_of(arena, cpuinfo, "revision");
 	const char *pvr = revision ? strstr(revision, "(pvr ") : NULL;
 
 	if (!pvr || !text_glob("(pvr ???? ???[0-9a-f])*", pvr))
@@ -68,9 +54,9 @@ static const char *powerpc_id(struct arena *arena, const char *cpuinfo)
 
 static const char *riscv_id(struct arena *arena, const char *cpuinfo)
 {
-	const char *vendor = value_of(arena, cpuinfo, "mvendorid");
-	const char *arch = value_of(arena, cpuinfo, "marchid");
-	const char *implementation = value_of(arena, cpuinfo, "mimpid");
+	const char *vendor = text_value_of(arena, cpuinfo, "mvendorid");
+	const char *arch = text_value_of(arena, cpuinfo, "marchid");
+	const char *implementation = text_value_of(arena, cpuinfo, "mimpid");
 
 	if (!vendor || !arch || !implementation)
 		return NULL;
@@ -92,8 +78,8 @@ static int s390_id(struct ctx *ctx, const char **id)
 	for (size_t i = 0; i <= ARRAY_SIZE(keys); i++) {
 		const bool facility = i == ARRAY_SIZE(keys);
 
-		words = value_of(ctx->arena, facility ? levels : sysinfo,
-				 facility ? "CPU-MF" : keys[i]);
+		words = text_value_of(ctx->arena, facility ? levels : sysinfo,
+				      facility ? "CPU-MF" : keys[i]);
 		for (const char *word; (word = strsep(&words, " "));) {
 			if (!facility && *word)
 				vec_push(ctx->arena, &parts, word);
@@ -213,12 +199,13 @@ static const char *modalias_id(struct arena *arena, const char *modalias)
 
 int sysfs_cpuid(struct ctx *ctx, const char *root, const char **id)
 {
-	const char *marker, *modalias;
+	const char *modalias;
+	struct record marker;
 
-	if (file_read_value(ctx, root, MARKER_FILE, &marker) ||
+	if (record_read(ctx, root, MARKER_FILE, &marker) ||
 	    file_read_value(ctx, root, "devices/system/cpu/modalias", &modalias))
 		return -1;
-	*id = value_of(ctx->arena, marker, "cpuid");
+	*id = marker.cpuid;
 	if (*id || text_same(path_real(ctx->arena, root), REAL_SYSFS))
 		return 0;
 	*id = modalias_id(ctx->arena, modalias);

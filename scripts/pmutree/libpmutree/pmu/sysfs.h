@@ -7,10 +7,6 @@
 
 #define REAL_SYSFS "/sys"
 
-/* Says that a directory is a tree of pmutree's, and for which model. */
-#define MARKER_FILE ".pmutree"
-#define MARKER_START "pmutree-tree: "
-
 /* The directory of a PMU, even where its link has been flattened. */
 const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *name);
 

@@ -1,36 +1,45 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: LGPL-2.1-only */
 #ifndef PMUTREE_UTIL_RECORD_H
 #define PMUTREE_UTIL_RECORD_H
 
-#include "pmu/sysfs.h"
 #include "util/diag.h"
 #include "util/entries.h"
 
-/* The files in which pmutree notes what it wrote, so that it can later remove just that. */
+/*
+ * The hidden files in which pmutree notes what it wrote, so that it can later remove just that. All
+ * but the marker are JSON, and their name without its dot is the key of their version.
+ */
 
+/* Says that a directory is a tree of pmutree's, and for which model. */
+#define MARKER_FILE ".pmutree"
+#define MARKER_START "pmutree-tree: "
 /* What "install" added to a fake sysfs. */
 #define MANIFEST_FILE ".pmutree-manifest"
 /* What "generate" or "convert" wrote as a directory. */
-#define RECORD_FILE ".pmutree-files"
+#define FILES_FILE ".pmutree-files"
 /* The lists that "convert" put in a folder of the user's. An entry's text is a checksum. */
 #define SUMS_FILE ".pmutree-sums"
+/* Where the lists that "update" stored came from. */
+#define UPDATE_FILE ".pmutree-update"
 
-/* The directories of a fake sysfs that may hold MANIFEST_FILE. The last is its root. */
-#define NR_ANCHORS 3
-extern const char *const manifest_anchors[NR_ANCHORS];
-
-/* All but the marker have this form, and their name without its dot is their version's key. */
-struct manifest {
+/* Each kind of file has some of these. The table in record.c says which. */
+struct record {
+	struct entries entries;
 	/* The install made the PMUs too, from a description. */
 	bool described;
 	/* The root itself did not exist before. */
 	bool made_root;
-	struct entries entries;
+	/* These may be NULL. */
+	const char *model, *cpuid;
+	const char *from, *commit, *date;
+	bool pinned;
+	/* Of all of an update's files. NULL in one that an earlier release stored. */
+	const char *checksum;
 };
 
 /* For the file of that @name. Without the last newline, as an entry has its text. */
-const char *manifest_text(struct arena *arena, const char *name, const struct manifest *manifest);
-/* An absent file gives an empty manifest. */
-int manifest_read(struct ctx *ctx, const char *dir, const char *name, struct manifest *manifest);
+const char *record_text(struct arena *arena, const char *name, const struct record *record);
+/* An absent file is an error if its kind has fields that it must give. Else its record is empty. */
+int record_read(struct ctx *ctx, const char *dir, const char *name, struct record *record);
 
 #endif

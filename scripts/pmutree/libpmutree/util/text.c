@@ -386,3 +386,17 @@ struct strings text_near(struct arena *arena, const char *text, const struct str
 			vec_push(arena, &near, *candidate);
 	return near;
 }
+
+char *text_value_of(struct arena *arena, const char *text, const char *key)
+{
+	for (const char *line = text; line; line = strchr(line, '\n')) {
+		line += *line == '\n';
+		if (!text_starts(line, key))
+			continue;
+		line += strlen(key);
+		line += strspn(line, " \t");
+		if (*line == ':')
+			return text_trim(arena_copy(arena, line + 1, strcspn(line + 1, "\n")));
+	}
+	return NULL;
+}

@@ -65,4 +65,7 @@ struct strings text_nearest(struct arena *arena, const char *text, const struct 
 struct strings text_near(struct arena *arena, const char *text, const struct strings *candidates,
 			 size_t most);
 
+/* The value of the first line "key : value", or NULL. @text may be NULL. */
+char *text_value_of(struct arena *arena, const char *text, const char *key);
+
 #endif
