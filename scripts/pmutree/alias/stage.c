@@ -75,7 +75,9 @@ static int examine_target(struct ctx *ctx, struct stage *stage)
 	if (!stage->existed)
 		return 0;
 	workdir_clean(ctx, stage->target, path_base(stage->target));
-	return !stage->ours && refuse_foreign(ctx, stage) ? -1 : 0;
+	if (!stage->ours && refuse_foreign(ctx, stage))
+		return -1;
+	return 0;
 }
 
 static void unlock(struct stage *stage)
@@ -108,8 +110,9 @@ static int publish(struct ctx *ctx, struct stage *stage)
 	if (errno != ENOTEMPTY && errno != EEXIST)
 		return diag_errno(ctx, stage->out.path, "create");
 	/* Another run has made it in the meantime. */
-	return examine_target(ctx, stage) || choose_way(ctx, stage) ? -1 :
-								      stage_replace(ctx, stage);
+	if (examine_target(ctx, stage) || choose_way(ctx, stage))
+		return -1;
+	return stage_replace(ctx, stage);
 }
 
 int stage_end(struct ctx *ctx, struct stage *stage, int err)

@@ -332,9 +332,10 @@ static int by_order(const void *left, const void *right)
 	const struct placed *a = left, *b = right;
 	const int by_name = strcmp(a->name, b->name);
 
-	if (a->order != b->order || a->is_new != b->is_new)
-		return a->order != b->order ? (a->order < b->order ? -1 : 1) :
-					      a->is_new - b->is_new;
+	if (a->order != b->order)
+		return a->order < b->order ? -1 : 1;
+	if (a->is_new != b->is_new)
+		return a->is_new - b->is_new;
 	return by_name ? by_name :
 			 strcmp(keys_text(&a->keys, "Unit") ? keys_text(&a->keys, "Unit") : "",
 				keys_text(&b->keys, "Unit") ? keys_text(&b->keys, "Unit") : "");

@@ -23,6 +23,7 @@ int read_dt_dir(struct reader *reader, const struct input *input)
 	/* The rest of a machine's tree is large, and parts of it only root may read. */
 	if (path_is_dir(catalog))
 		path = catalog;
-	return dt_dir_blob(reader->ctx, path, &blob) ? -1 :
-						       dtb_unflatten(reader, path, blob, NULL, 0);
+	if (dt_dir_blob(reader->ctx, path, &blob))
+		return -1;
+	return dtb_unflatten(reader, path, blob, NULL, 0);
 }

@@ -78,7 +78,9 @@ static int report(struct ctx *ctx, const char *path, int status, char *messages)
 			last = arena_strdup(ctx->arena, line);
 		reported |= report_line(ctx, path, line);
 	}
-	return reported ? -1 : diag_error(ctx, IN_FILE(path), "dtc: %s", last);
+	if (reported)
+		return -1;
+	return diag_error(ctx, IN_FILE(path), "dtc: %s", last);
 }
 
 static int run(struct ctx *ctx, const char *path, const int *streams, const char *const *argv,

@@ -65,7 +65,9 @@ int child_supervise(int (*start)(void *data), void *data)
 		sigprocmask(SIG_SETMASK, &before, NULL);
 		_exit(start(data));
 	}
-	return child < 0 ? -1 : wait_passing_signals(child, &signals);
+	if (child < 0)
+		return -1;
+	return wait_passing_signals(child, &signals);
 }
 
 int child_mimic(int status)

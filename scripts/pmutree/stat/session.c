@@ -214,9 +214,9 @@ int session_run(struct ctx *ctx, struct session *session, struct strings perf, c
 		return -1;
 	if (running.printed)
 		return 0;
-	return WIFEXITED(running.perf_status) && WEXITSTATUS(running.perf_status) == NO_PERF ?
-		       -1 :
-		       diag_error(
-			       ctx, NOWHERE,
-			       "perf counted nothing; --dry-run prints its command, and 'pmutree status' what this machine lacks");
+	if (WIFEXITED(running.perf_status) && WEXITSTATUS(running.perf_status) == NO_PERF)
+		return -1;
+	return diag_error(
+		ctx, NOWHERE,
+		"perf counted nothing; --dry-run prints its command, and 'pmutree status' what this machine lacks");
 }

@@ -66,9 +66,9 @@ static int read_terms(const struct json *json, const cJSON *item, struct terms *
 	if (!item)
 		return 0;
 	*terms = (struct terms){};
-	return json_expect(json, item, cJSON_String) ?
-		       -1 :
-		       terms_parse(json->ctx, json_loc(json, item), "", item->valuestring, terms);
+	if (json_expect(json, item, cJSON_String))
+		return -1;
+	return terms_parse(json->ctx, json_loc(json, item), "", item->valuestring, terms);
 }
 
 static int read_pattern(const struct json *json, const cJSON *item, const char **pattern)

@@ -124,7 +124,9 @@ static int read_path_and_model(struct mapfile *map, const struct strings *fields
 		row->model = arena_copy(arena, path, (size_t)(strrchr(path, '.') - path));
 	if (!row->model)
 		row->model = path;
-	return check_path(map, "path", path) || check_path(map, "model", row->model) ? -1 : 0;
+	if (check_path(map, "path", path) || check_path(map, "model", row->model))
+		return -1;
+	return 0;
 }
 
 static int read_row(struct mapfile *map, const struct strings *fields, struct row *row)

@@ -10,7 +10,9 @@ static int read_text(const struct json *json, const cJSON *object, const char *k
 {
 	const cJSON *item = cJSON_GetObjectItem(object, key);
 
-	return json_require(json, object, item, key) ? -1 : json_text(json, item, text);
+	if (json_require(json, object, item, key))
+		return -1;
+	return json_text(json, item, text);
 }
 
 static int read_upstream(const struct json *json, const cJSON *object, struct upstreams *upstreams)

@@ -33,47 +33,41 @@ struct fault {
 struct event {
 	/* Without an instance number, unless the event belongs to that instance alone. */
 	const char *pmu;
-	/*
-	 * For an event of a sysfs whose instances share their events: just these have it. Or NULL.
-	 */
+	/* When read from a sysfs, the PMU instances that have it. NULL means all of them. */
 	const struct strings *instances;
 	/* In the list's own letter case. */
 	const char *name;
 	struct terms terms;
 	uint64_t period;
-	/*
-	 * These five may be NULL. A count times @scale is in @unit, which sysfs calls its unit.
-	 */
+	/* These five may be NULL. A count times @scale is a quantity in @unit. */
 	const char *scale, *unit;
 	const char *brief, *description;
-	/* A pattern for the PMU's identifier. */
+	/* It applies only to a PMU whose identifier matches this pattern. */
 	const char *compat;
 	bool per_pkg, snapshot, deprecated, experimental;
-	/* The list says that a fixed counter counts it, which a programmable event may do too. */
+	/* The list assigns it to a fixed counter. Its code may also be a programmable event's. */
 	bool fixed_counter;
-	/* From a list that is read for every machine, so no PMU need match. */
+	/* Its list is read for every machine, so it is no fault if the PMU is absent. */
 	bool optional;
 	/* The IMC catalog that it comes from, or NULL. */
 	const struct dt_node *catalog;
-	/* Set when the list gives no encoding that can be trusted. It has been reported. */
+	/* Why its list's encoding cannot be used, or 0. The reader has reported that. */
 	enum reason unusable;
 	/* The position of its source; a later one overrides an earlier one. */
 	uint32_t priority;
 	struct loc loc;
-	/* All that its entry said, and the standard event that the entry refers to, or NULL. */
+	/* Every key of its entry in the list, and the ArchStdEvent that it names, or NULL. */
 	struct keys keys;
 	const struct event *standard;
-	/* It comes from a collection, and so is not one of the user's own. */
+	/* It is from a collection (a folder with a mapfile), not a lone file of the user's. */
 	bool collected;
 	/* It is one of the user's own, and has replaced a collection's. */
 	bool overrides;
-	/*
-	 * The known faults of its encoding, or NULL. With @listed, which is the event as its list
-	 * has it, they have been corrected. A @caveat is a fault that it may or may not have.
-	 */
+	/* What is known to be wrong with its list's encoding, and what is suspected. Or NULL. */
 	const struct fault *fault, *caveat;
+	/* If the fault has been corrected, the event as its list has it. Else NULL. */
 	const struct event *listed;
-	/* For an update's event, the one that it replaced, to use if this one does not fit. */
+	/* For an update's event, the one that it replaced: a fallback if this cannot be encoded. */
 	struct event *earlier;
 };
 
@@ -82,7 +76,7 @@ struct events {
 	size_t n, cap;
 };
 
-/* An object of a file in Linux's JSON, as it stands there. */
+/* One JSON object of a Linux list, unchanged, so that convert and check can see it as written. */
 struct listing {
 	enum {
 		LISTING_EVENT,
@@ -90,7 +84,7 @@ struct listing {
 		LISTING_COUNTERS,
 		LISTING_OTHER
 	} kind;
-	/* An event's are those under which the list has it. The name and Compat may be NULL. */
+	/* For an event, what list_find() needs to find it. @name and @compat may be NULL. */
 	const char *pmu, *name, *compat;
 	struct keys keys;
 	struct loc loc;
@@ -116,10 +110,10 @@ struct list_file {
 struct list {
 	struct events events;
 	struct map by_name;
-	/* Each set of instances that events have, so that equal sets are one. */
+	/* The sets that events' @instances point at. Equal sets are stored once. */
 	struct map instance_sets;
 	struct metrics metrics;
-	/* In the order read. Only those of LISTING_COUNTERS are kept without @keeps_listings. */
+	/* In the order read. Unless @keeps_listings is set, only LISTING_COUNTERS are kept. */
 	struct listings listings;
 	bool keeps_listings;
 	/* Every file that was read into it. */
@@ -127,34 +121,34 @@ struct list {
 	/* The IMC catalogs among the sources, in order, and the one that they are joined into. */
 	VEC(struct source_catalog) catalogs;
 	struct dt_node *catalog;
-	/* What the lists hold that is no event. */
+	/* Counts of the entries that are not events. */
 	struct tally tally;
 	uint32_t priority;
 	/* The source being read is a collection. */
 	bool collected;
 	/* It is a stored update, whose events and metrics keep what they lack from earlier ones. */
 	bool updating;
-	/* An event came past the limit, so reading on is of no use. */
+	/* The limit on events has been passed, so readers should stop. */
 	bool overflowed;
 };
 
 /* Copies the event in. Fails for a name, scale or unit that cannot be a file's name or content. */
 int list_add(struct ctx *ctx, struct list *list, const struct event *event);
-/* For a list whose events were put in by other means. */
+/* Fills in @by_name, for a list whose events did not come through list_add(). */
 void list_file_by_name(struct arena *arena, struct list *list);
 
 /* The event of that PMU, name and Compat, or NULL. */
 struct event *list_find(struct arena *arena, const struct list *list, const struct event *event);
 /* Fails, as list_add() does, for a text that no file can hold. */
 int event_check(struct ctx *ctx, const struct event *event);
-/* The one copy of these names, for events to point at. */
+/* The list's shared copy of this set of names, for an event's @instances. */
 const struct strings *list_instances(struct arena *arena, struct list *list,
 				     const struct strings *names);
-/* What tells apart the places of events with one PMU name: Compat, or the set of instances. */
+/* A key that tells apart events of the same PMU and name: their Compat or their instances. */
 const char *event_scope(struct arena *arena, const struct event *event);
 void list_add_metric(struct arena *arena, struct list *list, const struct metric *metric);
 
-/* For each of the faults, why, and then the advice. */
+/* The explanation of each fault in the chain, followed by its advice. */
 const char *fault_text(struct arena *arena, const struct fault *fault);
 
 /* What is wrong with a name that will be one part of a path, or NULL. */

@@ -318,5 +318,7 @@ int read_imc_json(struct reader *reader, const struct input *input)
 	json_each(object, found[UNITS])
 		if (add_unit(&b, object, found[DEFAULTS]))
 			return -1;
-	return add_extras(&b, b.root, found) ? -1 : imc_accept(reader, b.root);
+	if (add_extras(&b, b.root, found))
+		return -1;
+	return imc_accept(reader, b.root);
 }
