@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Corrects the known faults of a list's events and formulas, and of a mapfile's rows. */
 #include "db/corrections.h"
 #include "pmu/cpuid.h"

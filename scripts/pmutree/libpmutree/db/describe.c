@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Builds a machine for a model from PMU descriptions. */
 #include "db/load.h"
 #include "model/imc.h"

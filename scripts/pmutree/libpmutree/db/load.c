@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /*
  * Loads a model. For each source in turn it chooses the rows that the model takes, as steps. The
  * steps of the default lists are read together, through the index, and the user's own go over them.

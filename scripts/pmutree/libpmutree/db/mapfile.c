@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* mapfile.csv, with Linux's four columns or Intel's seven. */
 #include <errno.h>
 

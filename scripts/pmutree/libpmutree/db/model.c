@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Which model is meant, and which rows of each source are its. */
 #include "db/registry.h"
 #include "pmu/cpuid.h"

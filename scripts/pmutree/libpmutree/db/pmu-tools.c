@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* The download cache of pmu-tools: Intel's files, each renamed to <CPU id>-<type>[-<role>].json. */
 #include "db/source.h"
 #include "pmu/cpuid.h"

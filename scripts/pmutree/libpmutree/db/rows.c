@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Finds rows by CPU id or by name. */
 #include "db/source.h"
 #include "pmu/cpuid.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Collections with no mapfile, in which each file names its own CPU. */
 #include "db/source.h"
 #include "model/imc.h"

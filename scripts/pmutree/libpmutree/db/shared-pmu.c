@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Some kernels give two kinds of core one PMU. An alias there must mean the same on both. */
 #include "db/load.h"
 #include "util/text.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* The models to suggest for a name or a CPU id that no source has. */
 #include "db/registry.h"
 #include "pmu/cpuid.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /*
  * Intel's uncore drivers pass a filter on only for the events that they know to use it. For any
  * other event they clear it without an error, and the count is then not the one that was asked for.

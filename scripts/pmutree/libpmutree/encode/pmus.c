@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Which of a machine's PMUs an event belongs to. */
 #include "encode/encode.h"
 #include "util/pattern.h"

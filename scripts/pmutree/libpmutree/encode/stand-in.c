@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Moves an event to a general counter on a machine that lacks its fixed one, as guests often do. */
 #include "encode/encode.h"
 #include "util/text.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Proves that an event's terms exist on its PMU and fit their bits, and puts them in order. */
 #include "encode/encode.h"
 #include "util/text.h"

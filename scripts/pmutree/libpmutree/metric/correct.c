@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Applies corrections to the terms that a formula spells out, for a list that is to be written. */
 #include "metric/metrics.h"
 #include "util/memfile.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* What can count at once on one PMU: its counters, and the registers that events share. */
 #include "metric/plan.h"
 #include "util/text.h"

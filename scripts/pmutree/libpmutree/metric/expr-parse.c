@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Recursive descent, with no separate pass for tokens. */
 #include <ctype.h>
 #include <math.h>

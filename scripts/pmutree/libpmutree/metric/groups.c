@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /*
  * Puts events in groups, which perf counts at the same moments. The events that one metric has on
  * one PMU go in one group if they fit, and that group is shared with other metrics while it has

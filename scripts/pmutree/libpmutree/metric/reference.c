@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /*
  * From a name in a formula to what perf is to count. The name is NAME:MODIFIERS,
  * NAME@TERMS@MODIFIERS or PMU@NAME,TERMS@MODIFIERS. Its event is looked for in the lists, among the

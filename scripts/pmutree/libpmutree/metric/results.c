@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* A line's value, from the counts of its own group's events. */
 #include "metric/results.h"
 #include "metric/compile.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /*
  * Intel's descriptions of metrics name the events to sample with. Those names come from a sheet
  * that is shared by many CPUs, so some are another generation's, and some end in a flag.

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /*
  * An update's metric takes the place of an earlier one only if nothing gets worse by that. It then
  * keeps the earlier one's name, groups and whatever else it says nothing of.

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Goes through a formula with no counts, and notes the events, metrics and faults that it meets. */
 #include <math.h>
 

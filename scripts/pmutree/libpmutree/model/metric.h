@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: LGPL-2.1-only */
 #ifndef PMUTREE_MODEL_METRIC_H
 #define PMUTREE_MODEL_METRIC_H
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* A machine's CPU id, from what its kernel publishes, spelt as perf spells it. */
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* events/pmus/rules.json: tables of objects whose first key is what a rule applies to. */
 #include "pmu/rules.h"
 #include "util/json-fields.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* The PMUs of a real machine, or of a copy of its sysfs. */
 #include "pmu/sysfs.h"
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* The files below data/pmu/ of Arm's telemetry-solution: one for each core and revision. */
 #include "pmu/cpuid.h"
 #include "read/formats.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* What the name of a file in a folder of events says about it. */
 #include "read/folder.h"
 #include "util/text.h"

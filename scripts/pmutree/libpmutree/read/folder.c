@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Walks a model's folder or a sysfs, and reads each file in whichever format it is. */
 #include "read/folder.h"
 

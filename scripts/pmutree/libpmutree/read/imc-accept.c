@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* What every IMC catalog passes through, whichever format it came in. */
 #include "model/imc.h"
 #include "read/formats.h"

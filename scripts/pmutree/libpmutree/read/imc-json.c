@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* pmutree's own IMC catalog, as fdt/catalog.md defines it. */
 #include "model/imc.h"
 #include "read/formats.h"

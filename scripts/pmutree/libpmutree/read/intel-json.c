@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* The event files of intel/perfmon. */
 #include "read/event-json.h"
 #include "util/text.h"

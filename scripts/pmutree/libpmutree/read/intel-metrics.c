@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* Intel's metric files. Their formulas are over lettered aliases, and are respelt as perf's. */
 #include "read/formats.h"
 #include "util/memfile.h"

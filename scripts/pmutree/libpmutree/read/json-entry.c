@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* What the readers of JSON lists share: an entry's keys, kept as the file spelt them. */
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* One file for each event, as in a PMU's events/ directory. */
 #include "read/formats.h"
 #include "util/text.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /* The lists of tools/perf/pmu-events, with the meaning that jevents.py gives them. */
 #include "read/event-json.h"
 #include "util/text.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: LGPL-2.1-only */
 #ifndef PMUTREE_UTIL_ARENA_H
 #define PMUTREE_UTIL_ARENA_H
 

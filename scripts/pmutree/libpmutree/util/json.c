@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: LGPL-2.1-only
 /*
  * cJSON keeps no positions. Its tree is in the order of the text, though, so one pass over text
  * that is known to be valid, in step with the tree, gives each value its line.
