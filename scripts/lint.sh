@@ -35,6 +35,8 @@ mapfile -t kernel < <(files module selftests/guest/module selftests/lab/kernel -
 mapfile -t headers < <(files scripts selftests -name '*.h')
 mapfile -t shell < <(files .ci scripts selftests \( -name '*.sh' -o -name '*.bash' -o -name run -o -name perf \))
 
+say layers
+scripts/check-layers.sh .
 say clang-format
 clang-format --dry-run -Werror "${source[@]}" "${tests[@]}" "${headers[@]}" "${kernel[@]}"
 say shellcheck

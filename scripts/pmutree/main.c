@@ -9,7 +9,6 @@
 #include "os/json-memory.h"
 #include "os/report.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 static const struct command *const commands[] = {
 	&cmd_generate, &cmd_overlay, &cmd_install, &cmd_uninstall, &cmd_run,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "alias/write.h"
 #include "os/jobs.h"
-#include "util/text.h"
 
 /* Fewer files than this are not worth a thread. */
 #define SHARE 200

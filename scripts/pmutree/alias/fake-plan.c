@@ -4,9 +4,6 @@
 
 #include "alias/install.h"
 #include "alias/write.h"
-#include "pmu/sysfs.h"
-#include "util/file.h"
-#include "util/text.h"
 
 static const char *pmu_path(struct arena *arena, const struct fake *fake, const struct pmu *pmu)
 {

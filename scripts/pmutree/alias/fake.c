@@ -10,8 +10,6 @@
 #include "alias/owned.h"
 #include "alias/stage.h"
 #include "alias/write.h"
-#include "util/file.h"
-#include "util/text.h"
 
 int fake_open(struct ctx *ctx, const char *path, struct fake *fake)
 {

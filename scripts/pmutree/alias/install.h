@@ -4,7 +4,6 @@
 
 #include "alias/tree.h"
 #include "os/workdir.h"
-#include "util/record.h"
 
 /* The ways that aliases get into a sysfs that is already there. */
 

@@ -9,9 +9,6 @@
 #include "../../../module/protocol.h"
 #include "alias/install.h"
 #include "alias/write.h"
-#include "util/file.h"
-#include "util/memfile.h"
-#include "util/text.h"
 
 #define DEVICE "/dev/" PMUTREE_DEVICE
 

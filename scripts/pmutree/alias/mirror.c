@@ -6,8 +6,6 @@
 #include "alias/install.h"
 #include "alias/shadow.h"
 #include "alias/write.h"
-#include "pmu/sysfs.h"
-#include "util/file.h"
 
 /* Links to all of a directory of /sys but @part, which becomes a directory. */
 static int descend(struct shadow *shadow, const char *dir, const char *part)

@@ -14,9 +14,6 @@
 #include "alias/install.h"
 #include "alias/shadow.h"
 #include "alias/write.h"
-#include "pmu/sysfs.h"
-#include "util/file.h"
-#include "util/text.h"
 
 #define BUS REAL_SYSFS "/" PMU_DEVICES
 #define DEVICES REAL_SYSFS "/devices"
@@ -29,7 +26,7 @@ struct binding {
 	const char *from, *to;
 };
 
-struct plan {
+struct mount_plan {
 	struct shadow shadow;
 	/* Real directories into the tmpfs, and then parts of the tmpfs over /sys. */
 	VEC(struct binding) inward, outward;
@@ -41,7 +38,7 @@ static const char *in_workshop(struct arena *arena, const char *path)
 }
 
 /* A real PMU stays where it is, so that /sys/devices/cpu/events has the aliases too. */
-static int plan_real_pmu(struct plan *plan, size_t index, const char *source)
+static int plan_real_pmu(struct mount_plan *plan, size_t index, const char *source)
 {
 	struct arena *arena = plan->shadow.ctx->arena;
 	const char *dir = entries_add_dir(arena, &plan->shadow.entries, "",
@@ -62,7 +59,7 @@ static int plan_real_pmu(struct plan *plan, size_t index, const char *source)
 }
 
 /* A fake machine's PMUs take the place of the real ones. All other devices stay. */
-static int plan_fake_machine(struct plan *plan)
+static int plan_fake_machine(struct mount_plan *plan)
 {
 	const struct pmus *pmus = &plan->shadow.tree->machine->pmus;
 	struct arena *arena = plan->shadow.ctx->arena;
@@ -89,7 +86,7 @@ static int plan_fake_machine(struct plan *plan)
 	return 0;
 }
 
-static int make_plan(struct plan *plan, const char *sysfs, bool real)
+static int make_plan(struct mount_plan *plan, const char *sysfs, bool real)
 {
 	const struct pmus *pmus = &plan->shadow.tree->machine->pmus;
 	struct arena *arena = plan->shadow.ctx->arena;
@@ -159,7 +156,7 @@ static int enter(struct ctx *ctx)
 	return 0;
 }
 
-static int fill_workshop(struct plan *plan)
+static int fill_workshop(struct mount_plan *plan)
 {
 	struct outdir workshop = { open(WORKSHOP, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
 				   "the namespace's tmpfs" };
@@ -185,7 +182,7 @@ int namespace_enter(struct ctx *ctx, const struct tree *tree, const char *sysfs)
 {
 	const unsigned long flags = MS_NOSUID | MS_NODEV | MS_NOEXEC;
 	const bool real = is_real_sysfs(sysfs);
-	struct plan plan = { .shadow = { .ctx = ctx, .tree = tree } };
+	struct mount_plan plan = { .shadow = { .ctx = ctx, .tree = tree } };
 
 	if (make_plan(&plan, sysfs, real) || enter(ctx))
 		return -1;

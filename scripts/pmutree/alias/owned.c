@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "os/workdir.h"
-#include "util/file.h"
-#include "util/text.h"
 
 const char *const manifest_anchors[NR_ANCHORS] = { "devices", "bus", "" };
 

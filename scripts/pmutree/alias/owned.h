@@ -3,7 +3,6 @@
 #define PMUTREE_ALIAS_OWNED_H
 
 #include "os/survey.h"
-#include "util/record.h"
 
 /*
  * Which files pmutree wrote, and so may remove. Each function adds to a set of paths that are

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the events on a perf command line. */
 #include "alias/perf.h"
-#include "util/file.h"
-#include "util/text.h"
 
 /* The short options that take their value from the next word. */
 static const struct {

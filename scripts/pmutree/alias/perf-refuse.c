@@ -4,7 +4,6 @@
  * alias can change that, so a command that would count something wrong in this way is not run.
  */
 #include "alias/perf.h"
-#include "util/text.h"
 
 int perf_refuse_events(struct ctx *ctx, const struct perf_command *perf, const struct tree *tree)
 {

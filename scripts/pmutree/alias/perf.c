@@ -3,9 +3,6 @@
 
 #include <unistd.h>
 
-#include "util/file.h"
-#include "util/text.h"
-
 /* Whether the word is something of the machine's own: a PMU, a term, or a kernel's alias. */
 static bool is_machines(const struct machine *machine, const struct perf_name *name)
 {

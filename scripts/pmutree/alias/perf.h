@@ -3,7 +3,6 @@
 #define PMUTREE_ALIAS_PERF_H
 
 #include "alias/selection.h"
-#include "metric/metrics.h"
 
 /*
  * perf has lists of its own, and where it has an event of an alias's name it uses that instead,

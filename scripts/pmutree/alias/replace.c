@@ -13,8 +13,6 @@
 
 #include "alias/owned.h"
 #include "alias/stage.h"
-#include "util/file.h"
-#include "util/text.h"
 
 struct replacer {
 	struct ctx *ctx;

@@ -3,8 +3,6 @@
 
 #include "fdt/formats.h"
 #include "os/self.h"
-#include "util/file.h"
-#include "util/text.h"
 
 int request_open(struct ctx *ctx, const struct request *request, struct db *db)
 {

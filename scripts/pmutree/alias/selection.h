@@ -3,10 +3,6 @@
 #define PMUTREE_ALIAS_SELECTION_H
 
 #include "alias/tree.h"
-#include "db/db.h"
-#include "encode/lookup.h"
-#include "metric/metrics.h"
-#include "pmu/sysfs.h"
 
 /*
  * The way that every command goes: open the sources, read the machine, choose the model, read its

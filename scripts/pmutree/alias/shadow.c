@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include "alias/write.h"
-#include "util/file.h"
-#include "util/text.h"
 
 int shadow_events(struct shadow *shadow, size_t index, const char *source, const char *dir)
 {

@@ -3,7 +3,6 @@
 #define PMUTREE_ALIAS_SHADOW_H
 
 #include "alias/tree.h"
-#include "util/entries.h"
 
 /* Plans directories that stand for a sysfs's own, with links for all that does not change. */
 struct shadow {

@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "alias/owned.h"
-#include "util/file.h"
-#include "util/text.h"
 
 static const char *target_of(struct arena *arena, const char *path)
 {

@@ -2,8 +2,6 @@
 /* Gives encodings the names of files, and places them in their PMUs. */
 #include "alias/tree.h"
 
-#include "util/text.h"
-
 struct builder {
 	struct arena *arena;
 	const struct tree_options *options;

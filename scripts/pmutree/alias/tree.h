@@ -4,7 +4,7 @@
 
 #include <strings.h>
 
-#include "encode/encode.h"
+#include "libpmutree/internal.h"
 
 /* The aliases of a machine. An alias is an encoding that has the name of a file. */
 

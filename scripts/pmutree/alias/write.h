@@ -4,7 +4,6 @@
 
 #include "alias/tree.h"
 #include "os/outdir.h"
-#include "util/record.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,

@@ -2,9 +2,6 @@
 #include <getopt.h>
 
 #include "cmd/cmd.h"
-#include "db/store.h"
-#include "util/file.h"
-#include "util/text.h"
 
 /* getopt_long() returns this plus the id, which no short option can be. */
 #define LONG_BASE 256

@@ -3,7 +3,6 @@
 #include "cmd/cmd.h"
 #include "os/report.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 static void help(void)
 {

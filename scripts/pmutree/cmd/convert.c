@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
-#include "util/text.h"
 
 static int check_options(struct ctx *ctx, const struct args *args,
 			 const struct output_format *format)

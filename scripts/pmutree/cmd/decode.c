@@ -2,7 +2,6 @@
 #include "cmd/cmd.h"
 #include "query/decoding.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 static int parse_config(struct ctx *ctx, const struct strings *operands, uint64_t *config)
 {

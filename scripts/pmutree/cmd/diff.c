@@ -2,9 +2,6 @@
 #include "cmd/cmd.h"
 #include "review/check.h"
 #include "ui/print.h"
-#include "util/file.h"
-#include "util/memfile.h"
-#include "util/text.h"
 
 enum kind {
 	ADDED,

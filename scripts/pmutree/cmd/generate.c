@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
 #include "export/trees.h"
-#include "util/text.h"
 
 static enum status generate_all(struct ctx *ctx, const struct args *args,
 				const struct export *export)

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "cmd/cmd.h"
-#include "util/text.h"
 
 static enum status compile(struct ctx *ctx, const struct args *args)
 {

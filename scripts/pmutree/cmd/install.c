@@ -4,7 +4,6 @@
 #include "alias/perf.h"
 #include "alias/write.h"
 #include "cmd/cmd.h"
-#include "util/text.h"
 
 static void print_placed(struct arena *arena, const struct tree *tree)
 {

@@ -5,7 +5,6 @@
 #include "cmd/list.h"
 #include "query/everywhere.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 #define WIDEST_FORMULA 72
 #define WIDEST_SPELLING 48

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/list.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 #define NO_GROUP "In no group"
 

@@ -2,8 +2,6 @@
 #include "cmd/list.h"
 
 #include "ui/print.h"
-#include "util/file.h"
-#include "util/text.h"
 
 #define MODEL_COLUMN 22
 

@@ -3,7 +3,6 @@
 
 #include "query/status.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 /* A few very long names should not push every other row's terms off the screen. */
 #define WIDEST_NAME_COLUMN 56

@@ -3,8 +3,6 @@
 #include "alias/perf.h"
 #include "cmd/cmd.h"
 #include "os/child.h"
-#include "util/file.h"
-#include "util/text.h"
 
 static void pass_on(struct arena *arena, const struct args *args, const char *data)
 {

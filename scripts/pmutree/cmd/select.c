@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
-#include "util/text.h"
 
 struct request select_request(const struct args *args)
 {

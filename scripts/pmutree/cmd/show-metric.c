@@ -2,7 +2,6 @@
 #include "cmd/show.h"
 #include "stat/account.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 static const char *spelling_of(struct arena *arena, const struct reference *reference)
 {

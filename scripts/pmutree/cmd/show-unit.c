@@ -3,7 +3,6 @@
 #include "cmd/show.h"
 #include "query/imc-layout.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 #define MAP_CELLS 64
 

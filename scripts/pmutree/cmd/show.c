@@ -4,7 +4,6 @@
 #include "query/usage.h"
 
 #include "ui/print.h"
-#include "util/text.h"
 
 #define SUGGESTIONS 5
 

@@ -4,7 +4,6 @@
 #define PMUTREE_CMD_SHOW_H
 
 #include "cmd/cmd.h"
-#include "util/json-writer.h"
 
 struct showing {
 	struct ctx *ctx;

@@ -5,9 +5,6 @@
 #include "os/child.h"
 #include "os/workdir.h"
 #include "stat/job.h"
-#include "util/file.h"
-#include "util/memfile.h"
-#include "util/text.h"
 
 static int check_options(struct ctx *ctx, const struct args *args)
 {

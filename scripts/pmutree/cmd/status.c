@@ -3,7 +3,6 @@
 
 #include "cmd/cmd.h"
 #include "ui/print.h"
-#include "util/text.h"
 
 #define WIDTH 80
 #define LABEL "%-9s"

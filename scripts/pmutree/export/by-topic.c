@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --by-topic: finds the kernel's list that says where each entry goes. */
 #include "export/export.h"
-#include "util/text.h"
 
 /* The source that is a kernel's folder, if any: of those that have files by topic, the largest. */
 static struct source *kernel_source(struct arena *arena, const struct selection *selection)

@@ -2,8 +2,6 @@
 /* An IMC catalog as an overlay, or in any of its own formats. */
 #include "export/export.h"
 #include "fdt/base.h"
-#include "model/imc-edit.h"
-#include "util/text.h"
 
 /* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
 static void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree)

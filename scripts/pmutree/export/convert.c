@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses what goes into a list of another format, and hands each other form to its own file. */
 #include "export/export.h"
-#include "util/text.h"
 
 /* No list format can name a set of instances, so each gets the event by itself. */
 static void keep(struct arena *arena, struct encoding *alias, struct encodings *kept)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/formats.h"
 
-#include "util/text.h"
-
 static const struct output_format formats[] = {
 	{ "dtb", .write_catalog = write_dtb },
 	{ "dtbo", .write_catalog = write_overlay },

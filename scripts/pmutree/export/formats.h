@@ -5,7 +5,6 @@
 #include "alias/owned.h"
 #include "alias/tree.h"
 #include "fdt/formats.h"
-#include "util/entries.h"
 
 /* The table of the formats that "convert" writes. */
 

@@ -2,9 +2,6 @@
 /* One file for each event: the core PMU's at the top, and a folder for each other PMU. */
 #include "alias/write.h"
 #include "export/formats.h"
-#include "read/folder.h"
-#include "util/file.h"
-#include "util/text.h"
 
 /* Returns NULL, or why the reader would take the file for something else. */
 static const char *name_clash(const char *name)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A whole list as one file of tools/perf/pmu-events. */
 #include "export/linux-keys.h"
-#include "util/memfile.h"
 
 void write_linux_json(struct ctx *ctx, struct conversion *conversion)
 {

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/linux-keys.h"
 
-#include "read/event-json.h"
-#include "util/text.h"
-
 struct speller {
 	struct lister *lister;
 	struct keys keys;

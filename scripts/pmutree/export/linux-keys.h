@@ -4,7 +4,6 @@
 #define PMUTREE_EXPORT_LINUX_KEYS_H
 
 #include "export/formats.h"
-#include "util/json-writer.h"
 
 struct lister {
 	struct ctx *ctx;

@@ -8,10 +8,6 @@
  * means something else. Then the entries that the frame lacks are put beside their relatives.
  */
 #include "export/linux-keys.h"
-#include "read/event-json.h"
-#include "util/file.h"
-#include "util/memfile.h"
-#include "util/text.h"
 
 #define GROUPS_FILE "metricgroups.json"
 #define INDENT "    "

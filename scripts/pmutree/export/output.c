@@ -6,7 +6,6 @@
 #include "alias/stage.h"
 #include "alias/write.h"
 #include "export/export.h"
-#include "util/text.h"
 
 #define LOSES_SOURCE "not replacing a source with an output that holds less; write elsewhere"
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/page.h"
 
-#include "util/text.h"
-
 /* Defines @name as the text of a file, which the assembler finds on the include path. */
 #define EMBED(name, path)                                                                      \
 	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n.balign 8\n" #name \

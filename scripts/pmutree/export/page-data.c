@@ -3,7 +3,6 @@
 #include "export/page.h"
 
 #include "query/usage.h"
-#include "util/text.h"
 
 /* One model on its way into the page. */
 struct sheet {

@@ -3,9 +3,7 @@
 #ifndef PMUTREE_EXPORT_PAGE_H
 #define PMUTREE_EXPORT_PAGE_H
 
-#include "metric/metrics.h"
-#include "util/json-writer.h"
-#include "util/memfile.h"
+#include "libpmutree/internal.h"
 
 /* It must not move between page_begin() and page_end(). */
 struct page {

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The firmware partition, which has a catalog for each PVR. */
 #include "export/export.h"
-#include "model/imc.h"
 #include "os/self.h"
-#include "pmu/cpuid.h"
-#include "util/text.h"
 
 struct partition {
 	struct chip_catalogs catalogs;

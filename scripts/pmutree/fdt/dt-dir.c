@@ -2,7 +2,6 @@
 /* A device tree as a directory, such as /proc/device-tree. */
 #include "fdt/dtc.h"
 #include "fdt/formats.h"
-#include "model/imc.h"
 
 int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob)
 {

@@ -3,8 +3,6 @@
 #include <libfdt.h>
 
 #include "fdt/formats.h"
-#include "model/imc.h"
-#include "util/text.h"
 
 struct unflattener {
 	struct ctx *ctx;

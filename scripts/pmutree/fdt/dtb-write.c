@@ -3,8 +3,6 @@
 #include <libfdt.h>
 
 #include "fdt/formats.h"
-#include "model/imc.h"
-#include "util/text.h"
 
 /* libfdt's first error sticks, so that the calls need no check each. */
 struct flattener {

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "os/outdir.h"
-#include "util/text.h"
 
 #define NOT_STARTED 127
 

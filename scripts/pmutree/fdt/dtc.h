@@ -2,7 +2,7 @@
 #ifndef PMUTREE_FDT_DTC_H
 #define PMUTREE_FDT_DTC_H
 
-#include "util/diag.h"
+#include "libpmutree/internal.h"
 
 /*
  * Runs dtc with these arguments, which end with NULL, and @input on its standard input. Its

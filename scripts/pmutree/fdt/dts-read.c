@@ -2,7 +2,6 @@
 /* Device-tree source, through dtc: once for the blob, and once more for the line of each node. */
 #include "fdt/dtc.h"
 #include "fdt/formats.h"
-#include "util/text.h"
 
 struct lines {
 	struct loc *v;

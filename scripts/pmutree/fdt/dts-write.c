@@ -3,9 +3,6 @@
 #include <ctype.h>
 
 #include "fdt/formats.h"
-#include "model/imc.h"
-#include "util/memfile.h"
-#include "util/text.h"
 
 struct printer {
 	struct arena *arena;

@@ -4,7 +4,6 @@
  * core/device.c).
  */
 #include "fdt/formats.h"
-#include "model/imc.h"
 
 /* dt_prop_get_u32() asserts that the property is there and is exactly one cell. */
 static int need_cell(struct ctx *ctx, const struct dt_node *unit, const char *name, bool required)

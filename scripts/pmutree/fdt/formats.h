@@ -2,9 +2,7 @@
 #ifndef PMUTREE_FDT_FORMATS_H
 #define PMUTREE_FDT_FORMATS_H
 
-#include "model/dt.h"
-#include "read/formats.h"
-#include "read/partition.h"
+#include "libpmutree/internal.h"
 
 /* Readers and writers of IMC catalogs. */
 

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An IMC catalog in the JSON form of fdt/catalog.md, with one unit or event on a line. */
 #include "fdt/formats.h"
-#include "model/imc.h"
-#include "util/json-writer.h"
-#include "util/memfile.h"
-#include "util/text.h"
 
 static const char *const shared_keys[] = { "size", "offset", "cb_offset" };
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/partition.h"
 
 #include <lzma.h>
 
 #include "fdt/formats.h"
-#include "util/text.h"
 
 /* Enough for the dictionary of "xz -9". */
 #define XZ_MEMORY (80 << 20)

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/partition.h"
 
 #include <endian.h>
 #include <lzma.h>
 
 #include "fdt/formats.h"
-#include "util/text.h"
 
 static size_t aligned(size_t size)
 {

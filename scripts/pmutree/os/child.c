@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/base.h"
+#include "libpmutree/internal.h"
 
 static sighandler_t inherited;
 

@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "os/json-memory.h"
-#include "util/map.h"
-#include "util/text.h"
 
 #define ERASE_LINE "\r\033[K"
 

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_OS_JOBS_H
 #define PMUTREE_OS_JOBS_H
 
-#include "util/diag.h"
+#include "libpmutree/internal.h"
 
 /*
  * Independent pieces of work on several threads. Each gets an arena of its own, freed when it

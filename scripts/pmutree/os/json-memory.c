@@ -3,7 +3,7 @@
 
 #include <cjson/cJSON.h>
 
-#include "util/arena.h"
+#include "libpmutree/internal.h"
 
 static _Thread_local struct arena arena;
 static _Thread_local size_t in_use;

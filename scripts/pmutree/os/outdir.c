@@ -5,9 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/file.h"
-#include "util/text.h"
-
 /* The kernel caches a larger write in one piece, and maps all of that into whoever touches it. */
 #define LARGEST_WRITE (64 << 10)
 

@@ -4,7 +4,7 @@
 
 #include <fcntl.h>
 
-#include "util/diag.h"
+#include "libpmutree/internal.h"
 
 #define DIR_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 

@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include "util/text.h"
-
 void diag_print(const struct diag *diag, const struct message *message)
 {
 	struct arena scratch = {};

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_OS_REPORT_H
 #define PMUTREE_OS_REPORT_H
 
-#include "util/diag.h"
+#include "libpmutree/internal.h"
 
 /* The library prints nothing and never exits. The program does both for it. */
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "os/self.h"
 
-#include "util/file.h"
-
 const char *program_data(struct ctx *ctx)
 {
 	struct arena *arena = ctx->arena;

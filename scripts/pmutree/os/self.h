@@ -2,7 +2,7 @@
 #ifndef PMUTREE_OS_SELF_H
 #define PMUTREE_OS_SELF_H
 
-#include "util/diag.h"
+#include "libpmutree/internal.h"
 
 /* share/pmutree, found relative to the program. */
 const char *program_data(struct ctx *ctx);

@@ -5,9 +5,6 @@
 #include <ftw.h>
 #include <mntent.h>
 
-#include "util/file.h"
-#include "util/text.h"
-
 /* A bind mount has the device number of what it shows, so only this list tells of it. */
 #define MOUNTS "/proc/self/mounts"
 
@@ -25,7 +22,7 @@ int mounts_within(struct ctx *ctx, const char *real, struct strings *mounts)
 	return 0;
 }
 
-struct walk {
+struct surveyor {
 	struct ctx *ctx;
 	struct survey *survey;
 	struct strings mounts;
@@ -33,7 +30,7 @@ struct walk {
 };
 
 /* nftw() hands its callback no argument of ours. */
-static _Thread_local struct walk walk;
+static _Thread_local struct surveyor walk;
 
 static int visit(const char *path, const struct stat *st, int kind, struct FTW *place)
 {
@@ -69,11 +66,11 @@ int survey_take(struct ctx *ctx, const char *root, const char *except, struct su
 	int outcome;
 
 	*survey = (struct survey){ .root = root };
-	walk = (struct walk){ .ctx = ctx, .survey = survey, .except = except };
+	walk = (struct surveyor){ .ctx = ctx, .survey = survey, .except = except };
 	outcome = mounts_within(ctx, root, &walk.mounts) ?
 			  FTW_STOP :
 			  nftw(root, visit, LIMIT_NESTING, FTW_PHYS | FTW_ACTIONRETVAL);
-	walk = (struct walk){};
+	walk = (struct surveyor){};
 	if (outcome)
 		return outcome == FTW_STOP ? -1 : diag_errno(ctx, root, "read");
 	vec_sort(&survey->nodes, by_path);

@@ -4,8 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "util/diag.h"
-#include "util/map.h"
+#include "libpmutree/internal.h"
 
 /* Everything below a directory, found without following a link or entering a mount. */
 

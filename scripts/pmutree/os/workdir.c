@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "os/survey.h"
-#include "util/file.h"
-#include "util/text.h"
 
 #define UNIQUE "XXXXXX"
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/decoding.h"
 
-#include "util/text.h"
-
 static const struct pmu *find_pmu(struct ctx *ctx, const struct machine *machine,
 				  const char *wanted)
 {

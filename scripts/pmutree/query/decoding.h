@@ -3,7 +3,6 @@
 #define PMUTREE_QUERY_DECODING_H
 
 #include "alias/tree.h"
-#include "encode/decode.h"
 
 /* What a raw config is on one PMU. */
 struct decoding {

@@ -2,7 +2,6 @@
 #include "query/everywhere.h"
 
 #include "os/jobs.h"
-#include "util/text.h"
 
 /* Operands are words unless each is a name on some model, so each model is searched both ways. */
 enum way {

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_QUERY_IMC_LAYOUT_H
 #define PMUTREE_QUERY_IMC_LAYOUT_H
 
-#include "model/imc.h"
+#include "libpmutree/internal.h"
 
 /* Where an IMC unit's counters lie in memory, and which of them other units also claim. */
 

@@ -2,7 +2,6 @@
 #include "query/search.h"
 
 #include "alias/tree.h"
-#include "util/text.h"
 
 bool search_may_be_words(const struct strings *operands)
 {

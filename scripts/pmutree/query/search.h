@@ -4,7 +4,6 @@
 #define PMUTREE_QUERY_SEARCH_H
 
 #include "alias/tree.h"
-#include "metric/metrics.h"
 
 struct search_terms {
 	struct strings globs, words;

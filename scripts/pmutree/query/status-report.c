@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathers what "status" says. */
 #include "alias/install.h"
-#include "db/store.h"
 #include "query/status.h"
-#include "util/text.h"
 
 static const char *version_of(struct ctx *ctx, const struct registry *registry,
 			      const struct source *source)

@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "alias/install.h"
-#include "util/file.h"
-#include "util/text.h"
 
 #define NEWER_KERNEL "boot a newer kernel"
 #define OLD_KERNEL "the kernel is older than the CPU"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/usage.h"
 
-#include "util/text.h"
-
 /* Intel's files give "null" or "0" for none. */
 static const char *text_of(const struct event *event, const char *key)
 {

@@ -3,7 +3,7 @@
 #ifndef PMUTREE_QUERY_USAGE_H
 #define PMUTREE_QUERY_USAGE_H
 
-#include "metric/metrics.h"
+#include "libpmutree/internal.h"
 
 struct usage {
 	/* These may be NULL. */

@@ -5,9 +5,6 @@
  */
 #include "review/check.h"
 
-#include "util/file.h"
-#include "util/text.h"
-
 struct side {
 	struct findings findings;
 	/* From a path to its struct strings of lines. */

@@ -3,9 +3,6 @@
 #include "alias/tree.h"
 #include "review/check.h"
 
-#include "model/checks.h"
-#include "util/text.h"
-
 #define MOST_COUNTERS 64
 #define FIXED_PREFIX "fixed counter"
 

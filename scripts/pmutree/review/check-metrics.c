@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#include "model/checks.h"
-
 struct checker {
 	struct ctx *ctx;
 	struct metric_table *table;

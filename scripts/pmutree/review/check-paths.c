@@ -2,7 +2,6 @@
 /* Splits the paths into pieces, one for each model, and runs every check on each piece. */
 #include "os/jobs.h"
 #include "review/check.h"
-#include "util/text.h"
 
 /* One model of one path, or the path's mapfiles. One path does not override another. */
 struct piece {

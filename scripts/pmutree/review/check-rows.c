@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "pmu/cpuid.h"
 #include "review/check.h"
-#include "util/file.h"
-#include "util/text.h"
 
 static const struct row *earlier_match(const struct source *source, const struct row *row,
 				       const char *id)

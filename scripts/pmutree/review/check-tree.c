@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "review/check.h"
-#include "util/text.h"
 
 /* Two names for one thing are common and meant. This many are a sign of lost bits. */
 #define SUSPECT_NAMES 3

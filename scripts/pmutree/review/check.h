@@ -3,8 +3,6 @@
 #define PMUTREE_REVIEW_CHECK_H
 
 #include "alias/selection.h"
-#include "db/source.h"
-#include "metric/metrics.h"
 
 /* Finds the faults of lists. */
 

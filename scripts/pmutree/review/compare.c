@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Pairs the models of two sources, and finds the differences of each pair. */
 #include "review/diff.h"
-#include "util/text.h"
 
 enum side {
 	OLD,

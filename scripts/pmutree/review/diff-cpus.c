@@ -2,10 +2,6 @@
 /* Which CPUs get another list from a mapfile, and which catalogs a partition gains or loses. */
 #include "review/diff.h"
 
-#include "pmu/cpuid.h"
-#include "util/file.h"
-#include "util/text.h"
-
 #define X86_MODELS 0x100
 #define X86_STEPPINGS 0x10
 

@@ -2,9 +2,6 @@
 /* What differs between two IMC catalogs besides their events: their versions and their units. */
 #include "review/diff.h"
 
-#include "model/imc.h"
-#include "util/text.h"
-
 /* Where a unit's counters are. */
 static const char *const unit_properties[] = { "type", "offset", "size", "reg", "cb_offset" };
 /* Firmware adds these, so a catalog that lacks them does not differ. */

@@ -2,9 +2,6 @@
 /* What differs in the keys of events, of metrics and of counter.json. */
 #include "review/diff.h"
 
-#include "read/event-json.h"
-#include "util/text.h"
-
 /*
  * The keys of a metric that change its value, when it is marked, or how it is chosen and counted.
  */

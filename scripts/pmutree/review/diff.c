@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "review/diff.h"
-#include "util/text.h"
 
 /* One side is NULL for an event that was added or removed. */
 struct pair {

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "stat/account.h"
 
-#include "pmu/sysfs.h"
 #include "stat/perf-syntax.h"
-#include "util/text.h"
 
 static const char *perf_command(struct metric_table *table, struct formula *formula)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Has perf count a plan, and hands on each interval's samples. */
 #include "stat/job.h"
-#include "util/file.h"
 
 static void add_option(struct arena *arena, struct strings *command, const char *option,
 		       const char *value)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A plan's groups in the syntax of perf's -e, as every perf from 6.1 takes it. */
 #include "stat/perf-syntax.h"
-#include "util/text.h"
 
 /* Older perfs know the top-down events, which must stay in their group, only by these words. */
 static const char *const label_endings[] = {

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_STAT_PERF_SYNTAX_H
 #define PMUTREE_STAT_PERF_SYNTAX_H
 
-#include "metric/results.h"
+#include "libpmutree/internal.h"
 
 /* What we say to "perf stat -x", and how we read its answer. */
 

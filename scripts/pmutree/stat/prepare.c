@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the metrics that were asked for, and plans their events. */
 #include "stat/job.h"
-#include "util/text.h"
 
 #define SUGGESTIONS 5
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "stat/perf-syntax.h"
-#include "util/text.h"
 
 enum {
 	VALUE,

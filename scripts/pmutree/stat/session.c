@@ -11,7 +11,6 @@
 
 #include "alias/perf.h"
 #include "os/child.h"
-#include "util/text.h"
 
 #define SILENCE_MS 30
 #define LINE_BYTES 4096

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "util/diag.h"
+#include "libpmutree/internal.h"
 
 /*
  * Runs perf, and the user's command beside it. perf loses the exit status of a command that it

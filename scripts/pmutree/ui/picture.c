@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A config word in binary, with a row for the bits of each term. */
 #include "ui/print.h"
-#include "util/text.h"
 
 #define STRAY_LABEL "in no field"
 

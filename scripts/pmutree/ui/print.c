@@ -4,8 +4,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "util/text.h"
-
 /* config, config1 and config2. */
 #define ALWAYS_SHOWN_WORDS 3
 

@@ -2,10 +2,8 @@
 #ifndef PMUTREE_UI_PRINT_H
 #define PMUTREE_UI_PRINT_H
 
-#include "metric/metrics.h"
 #include "review/check.h"
 #include "review/diff.h"
-#include "util/json-writer.h"
 
 /* What the commands that print results share. Text from lists goes through text_visible(). */
 

@@ -4,7 +4,6 @@
 
 #include "ui/print.h"
 #include "ui/stat.h"
-#include "util/text.h"
 
 #define BAR_CELLS 20
 #define INDENT 2

@@ -2,8 +2,7 @@
 #ifndef PMUTREE_UI_STAT_H
 #define PMUTREE_UI_STAT_H
 
-#include "metric/results.h"
-#include "util/json-writer.h"
+#include "libpmutree/internal.h"
 
 /* Where stat's results go, and in which form. */
 struct stat_output {

@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "os/outdir.h"
-#include "util/file.h"
-#include "util/text.h"
 
 /* A local clone would otherwise send every file of the commit. */
 #define LOCAL_SERVER \

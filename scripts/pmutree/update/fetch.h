@@ -2,7 +2,7 @@
 #ifndef PMUTREE_UPDATE_FETCH_H
 #define PMUTREE_UPDATE_FETCH_H
 
-#include "db/store.h"
+#include "libpmutree/internal.h"
 
 /* One commit of a git repository, with no history. Nothing that comes with it is run. */
 struct fetch {

@@ -5,14 +5,9 @@
  */
 #include "update/index.h"
 
-#include "db/db.h"
-#include "db/index-write.h"
 #include "fdt/formats.h"
 #include "os/self.h"
 #include "os/workdir.h"
-#include "pmu/cpuid.h"
-#include "pmu/sysfs.h"
-#include "util/text.h"
 
 /* A list that cannot be read gets no entry. The command that needs it will say why. */
 static void load(const struct registry *registry, struct loaded like)

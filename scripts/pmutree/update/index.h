@@ -2,7 +2,7 @@
 #ifndef PMUTREE_UPDATE_INDEX_H
 #define PMUTREE_UPDATE_INDEX_H
 
-#include "db/registry.h"
+#include "libpmutree/internal.h"
 
 /* Compiles the index of a scope, and puts it in the place of the last. *@path gets its path. */
 int index_compile(struct ctx *ctx, enum scope scope, const char **path);

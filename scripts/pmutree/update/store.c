@@ -10,8 +10,6 @@
 
 #include "os/survey.h"
 #include "os/workdir.h"
-#include "util/file.h"
-#include "util/text.h"
 
 static uint64_t with_file(uint64_t sum, const char *dir, const char *name)
 {

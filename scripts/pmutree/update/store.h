@@ -2,7 +2,7 @@
 #ifndef PMUTREE_UPDATE_STORE_H
 #define PMUTREE_UPDATE_STORE_H
 
-#include "db/store.h"
+#include "libpmutree/internal.h"
 
 /* Whether its files are as they were fetched. Without a checksum that cannot be known. */
 bool version_is_whole(struct arena *arena, const char *dir, const struct record *version);

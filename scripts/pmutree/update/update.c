@@ -15,7 +15,6 @@
 #include "update/fetch.h"
 #include "update/index.h"
 #include "update/store.h"
-#include "util/text.h"
 
 #define NAMES_SHOWN 5
 

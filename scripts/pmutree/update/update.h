@@ -2,7 +2,7 @@
 #ifndef PMUTREE_UPDATE_UPDATE_H
 #define PMUTREE_UPDATE_UPDATE_H
 
-#include "db/registry.h"
+#include "libpmutree/internal.h"
 
 struct update_request {
 	/* The upstreams. With none it is all of them, or the one that @from turns out to be. */

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+/*
+ * INTERNAL: all that the pmutree program may use of the library's insides. It is not installed, and
+ * it changes without notice. Every other caller includes pmutree.h.
+ */
+#ifndef PMUTREE_INTERNAL_H
+#define PMUTREE_INTERNAL_H
+
+#include "db/db.h"
+#include "db/index-write.h"
+#include "db/registry.h"
+#include "db/source.h"
+#include "db/store.h"
+#include "encode/decode.h"
+#include "encode/encode.h"
+#include "encode/lookup.h"
+#include "metric/metrics.h"
+#include "metric/results.h"
+#include "model/checks.h"
+#include "model/dt.h"
+#include "model/imc-edit.h"
+#include "model/imc.h"
+#include "pmu/cpuid.h"
+#include "pmu/sysfs.h"
+#include "read/event-json.h"
+#include "read/folder.h"
+#include "read/formats.h"
+#include "read/partition.h"
+#include "util/arena.h"
+#include "util/base.h"
+#include "util/diag.h"
+#include "util/entries.h"
+#include "util/file.h"
+#include "util/json-writer.h"
+#include "util/map.h"
+#include "util/memfile.h"
+#include "util/record.h"
+#include "util/text.h"
+
+#endif
