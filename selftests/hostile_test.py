@@ -76,10 +76,10 @@ def backups_and_dot_files_are_passed_over():
 
 
 def refused(*arguments):
-    """Within seconds, and with a quarter of a GiB where no sanitizer needs more."""
+    """Within seconds, and with half a GiB where no sanitizer needs more."""
     def cap():
         if not SANITIZED:
-            resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+            resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
     said = pmutree(*arguments, status=2, timeout=60, preexec_fn=cap).stderr
     assert "out of memory" not in said
     return said

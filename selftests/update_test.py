@@ -4,6 +4,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -97,7 +98,7 @@ def a_version_is_on_the_disk_before_it_is_in_use():
     run("strace", "-o", "calls", "-e", "trace=syncfs,/rename", PMUTREE, "update", "--from", "upstream",
         env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
     calls = [line for line in Path("calls").read_text().splitlines()
-             if line.startswith(("sync", "rename")) and ".pmutree-index" not in line]
+             if line.startswith(("sync", "rename")) and not re.search(r"\.pmutree-(index|update)\"", line)]
     same(["sync" if call.startswith("sync") else "link" if '/link"' in call else "move" for call in calls],
          ["move", "sync", "link", "sync"])
 
