@@ -181,7 +181,7 @@ static bool regex_matches(const char *pattern, const char *text)
 /* Most patterns are plain text and choices of it, and compiling one costs as much as 50 events. */
 bool pattern_matches(const char *pattern, const char *text)
 {
-	const char *at = pattern, *rest = text;
+	const char *at = pattern + (*pattern == '^'), *rest = text;
 
 	if (has_outer_choice(pattern))
 		return regex_matches(pattern, text);
