@@ -3,10 +3,10 @@
 # Run through "make kselftest" at the top, which chooses the PROGRAMS and says where lib.mk
 # and pmutree's objects are.
 
-TEST_GEN_PROGS := $(filter $(PROGRAMS:=_test),terms_test)
-TEST_GEN_FILES := no_counters
+TEST_GEN_PROGS := $(filter $(PROGRAMS:=_test),api_test terms_test)
+TEST_GEN_FILES := client no_counters
 TEST_PROGS := $(wildcard $(foreach name,$(PROGRAMS),$(name)_test.py $(name)_test.sh))
-TEST_FILES := $(filter-out %_test.py,$(wildcard *.py)) guest lab any_counter.c fuzz.c release-0.1.0
+TEST_FILES := $(filter-out %_test.py,$(wildcard *.py)) guest lab library any_counter.c fuzz.c release-0.1.0
 
 override CFLAGS := -O2 -g -Wall -I$(KSELFTEST)
 override LDFLAGS :=
@@ -20,3 +20,9 @@ export kselftest_override_timeout := $(if $(FUZZ_SECONDS),0,$(patsubst timeout=%
 $(OUTPUT)/terms_test: terms_test.c $(PMUTREE_OBJS)
 	$(call msg,CC,,$@)
 	$(Q)$(CC) $(CFLAGS) $(PMUTREE_FLAGS) $^ $(PMUTREE_LIBS) -o $@
+
+$(OUTPUT)/api_test: api_test.c
+$(OUTPUT)/client: library/client.c library/script.c
+$(OUTPUT)/api_test $(OUTPUT)/client: $(PMUTREE_LIBRARY)
+	$(call msg,CC,,$@)
+	$(Q)$(CC) $(CFLAGS) $(PMUTREE_FLAGS) $(filter %.c,$^) $(PMUTREE_LIBRARY) -lcjson -pthread -o $@

@@ -27,16 +27,31 @@ def perf_attributes(output):
     return found
 
 
-def perf_resolves(tree, events, perf="perf"):
+def perf_resolves(tree, events, perf="perf", cpuid="none"):
     """[(type, config, config1, config2)] that perf would open, given only the tree."""
     found = []
     for start in range(0, len(events), 400):
         output = run(HELPERS / "no_counters", perf, "stat", "-vv", "-e",
                      ",".join(events[start:start + 400]), "true", status=None,
-                     env={"SYSFS_PATH": str(Path(tree).resolve()), "PERF_CPUID": "none"}).stderr
+                     env={"SYSFS_PATH": str(Path(tree).resolve()), "PERF_CPUID": cpuid}).stderr
         found += perf_attributes(output)
     assert len(found) == len(events), f"perf opened {len(found)} of {len(events)} events"
     return found
+
+
+def perf_attrs(tree, event, perf):
+    """[{field: value}] for one event, less the fields that say how "perf stat" counts."""
+    output = run(HELPERS / "no_counters", perf, "stat", "-vv", "-e", event, "true", status=None,
+                 env={"SYSFS_PATH": str(Path(tree).resolve()), "PERF_CPUID": "none"}).stderr
+    own = ("sample_type", "read_format", "disabled", "inherit", "enable_on_exec")
+    found = {}
+    for block in re.findall(r"perf_event_attr:\n((?:  .*\n)*)", output):
+        fields = re.findall(r"^  (?:{ )?(?:bp_\w+, )?(\w+)(?:, \w+)?(?: })? +(\w+)", block, re.M)
+        attr = {name: int(value, 0) for name, value in fields if name not in own}
+        # Where an attr is refused, perf tries others in its place.
+        if "IDENTIFIER" in block:
+            found.setdefault(attr.get("type"), attr)
+    return list(found.values())
 
 
 def parse_terms(text):
