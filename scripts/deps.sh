@@ -50,7 +50,7 @@ for goal; do
 	corrections)
 		packages+=(python3)
 		;;
-	chromium | libpfm4 | rsync)
+	chromium | libpfm4 | locales | rsync)
 		packages+=("$goal")
 		;;
 	bench)
