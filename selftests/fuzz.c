@@ -5,13 +5,17 @@
 #include "alias/tree.h"
 #include "alias/write.h"
 #include "db/imc-join.h"
+#include "db/index-write.h"
 #include "db/load.h"
+#include "db/packed.h"
 #include "export/formats.h"
 #include "fdt/formats.h"
 #include "metric/plan.h"
+#include "os/outdir.h"
 #include "pmu/cpuid.h"
 #include "review/check.h"
 #include "review/diff.h"
+#include "stat/perf-syntax.h"
 #include "util/record.h"
 #include "util/text.h"
 
@@ -185,6 +189,59 @@ static void fuzz_manifest(struct reader *reader, struct bytes input)
 				!strstr(entry->dir, "/../"));
 }
 
+/* Damage is caught by checksums. They are made right here, so that it reaches what lies behind. */
+static void seal_records(char *at, const char *end)
+{
+	struct record_head head;
+
+	while ((size_t)(end - at) >= sizeof(head)) {
+		memcpy(&head, at, sizeof(head));
+		if (head.size > (size_t)(end - at) - sizeof(head))
+			return;
+		head.checksum = hash_bytes(at + sizeof(head), (size_t)head.size);
+		at = (char *)mempcpy(at, &head, sizeof(head)) + head.size;
+	}
+}
+
+/* Reads the entry as each thing that an entry can be. */
+static void read_entry(struct reader *reader, const struct index *index, uint32_t place)
+{
+	struct arena *arena = reader->ctx->arena;
+	struct codec start = codec_reader(arena, index_record(index, place)), codec;
+	struct packed_list packed = {};
+	struct events named = {};
+
+	start.owner = (void *)index;
+	code_entry_head(&start, &(struct entry_head){});
+	codec = start;
+	code_rules(&codec, &(struct rules){});
+	codec = start;
+	code_source(&codec, &(struct source){});
+	codec = start;
+	corrections_code(&codec, &(struct corrections){});
+	codec = start;
+	code_packed_list(&codec, &packed);
+	if (codec.failed)
+		return;
+	packed_events_named(arena, &packed, "a.b", &named);
+	packed_metrics(arena, &packed, &packed.list.metrics);
+	packed_events(arena, &packed, &packed.list.events);
+	vec_each(event, &packed.list.events)
+		require(strlen((*event)->name) + strlen((*event)->pmu) < index->content.size * 2);
+}
+
+static void fuzz_index(struct reader *reader, struct bytes input)
+{
+	struct indexes indexes = {};
+
+	if (input.size > index_head().size)
+		seal_records(input.data + index_head().size, input.data + input.size);
+	indexes_add_content(reader->ctx->arena, &indexes, "input", input);
+	vec_each(index, &indexes)
+		for (size_t i = 0; i < table_length(index->entries) && i < 20; i++)
+			read_entry(reader, index, table_item(index->entries, i).place);
+}
+
 static double any_count(UNUSED void *data, const struct expr *node)
 {
 	return (double)strlen(node->name);
@@ -228,6 +285,7 @@ static const struct {
 	{ "linux-json", fuzz_linux_json }, { "vendor-json", fuzz_vendor_json },
 	{ "imc-json", fuzz_imc_json },	   { "dtb", fuzz_dtb },
 	{ "partition", fuzz_partition },   { "manifest", fuzz_manifest },
+	{ "index", fuzz_index },
 };
 
 static size_t target;

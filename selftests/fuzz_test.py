@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from guest import SCRATCH, clean_make
-from testlib import HERE, SHARE, each, main, pmutree, run, source_tree, write
+from testlib import HERE, PMUTREE, SHARE, each, main, pmutree, run, source_tree, write
 
 FLAGS = "-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPMUTREE_FUZZ"
 
@@ -27,6 +27,18 @@ def converted(kind):
     pmutree("convert", "-s", write("catalog.json", CATALOG), "--cpuid", "0x004e1202", "--to", kind,
             "-o", "converted")
     return Path("converted").read_bytes()
+
+
+def small_index():
+    write("bin/pmutree", Path(PMUTREE).read_bytes()).chmod(0o755)
+    events = Path("share/pmutree/events")
+    for name in ("pmus/rules.json", "corrections/rules.json"):
+        write(events / name, (SHARE / "events" / name).read_text())
+    write(events / "corrections/derived.json", {"pmutree-corrections": 1})
+    write(events / "x86/mapfile.csv", "GenuineIntel-6-2A,v1,a,core\n")
+    write(events / "x86/a/a.json", [EVENT, UNCORE, {"MetricName": "m", "MetricExpr": "A.B"}])
+    run("bin/pmutree", "index", "--installed")
+    return Path("share/pmutree/.pmutree-index").read_bytes()
 
 
 SEEDS = {
@@ -48,6 +60,7 @@ SEEDS = {
     "imc-json": lambda: [CATALOG],
     "dtb": lambda: [converted("dtb"), converted("dtbo")],
     "partition": lambda: [converted("imc-partition")],
+    "index": lambda: [small_index()],
     "manifest": lambda: [{"pmutree-manifest": 1, "described": False,
                           "entries": [["file", "devices/a/b", "x"], ["link", "c", "../d"]]}],
 }
@@ -69,7 +82,7 @@ def fuzz(target):
     for number, seed in enumerate(SEEDS[target]()):
         write(f"corpus/{number}", seed if isinstance(seed, (str, bytes)) else json.dumps(seed))
     seconds = os.environ.get("FUZZ_SECONDS")
-    said = run(fuzzer(), "corpus", "-timeout=20", "-max_len=12000",
+    said = run(fuzzer(), "corpus", "-timeout=20", f"-max_len={40000 if target == 'index' else 12000}",
                f"-artifact_prefix={os.environ.get('FUZZ_CRASHES', '.')}/{target}-",
                *([f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=10000"]),
                env={"FUZZ_TARGET": target, "FUZZ_PMUS": str(SHARE / "events/pmus")},

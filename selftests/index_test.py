@@ -1,0 +1,158 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The index is only a cache: whatever becomes of it, the answers are those of the lists."""
+
+import os
+import random
+import re
+import shutil
+from pathlib import Path
+
+from libclient import call, one, words
+from testlib import FULL, PMUTREE, SHARE, each, has, main, pmutree_json, run, same, test, write
+
+INDEX = Path("share/pmutree/.pmutree-index")
+MODELS = [f"{model['arch']}/{model['name']}" for model in pmutree_json("list", "--models")]
+QUICK = ["x86/alderlake", "x86/haswellx", "powerpc/power9", "arm64/hisilicon/hip08"]
+EVENT = Path("share/pmutree/events/x86/intel/SandyBridge/ARITH.FPU_DIV_ACT")
+
+
+def install(lists=False):
+    """A copy with no index. Without the lists of Linux it is small, and may be changed."""
+    write("bin/pmutree", Path(PMUTREE).read_bytes()).chmod(0o755)
+    if lists:
+        INDEX.parent.mkdir(parents=True)
+        for path in SHARE.glob("[!.]*"):
+            (INDEX.parent / path.name).symlink_to(path)
+    else:
+        shutil.copytree(SHARE / "events", "share/pmutree/events")
+
+
+def said(program, *arguments):
+    done = run(program, *arguments, status=None)
+    return done.returncode, done.stdout, done.stderr
+
+
+def lists_opened(program, *arguments):
+    """The descriptions of PMUs are small, and are read as they are."""
+    run("strace", "-o", "calls", "-e", "trace=/open", program, *arguments, status=None,
+        env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
+    return [line for line in Path("calls").read_text().splitlines()
+            if "share/pmutree/" in line and not re.search(r"\.pmutree-index|events/pmus/", line)]
+
+
+@each({"every model": MODELS} if FULL else {"four models": QUICK})
+def answers_are_the_same_without_it(models):
+    install(lists=True)
+    total = 0
+    for model in (path.split("/", 1)[1] for path in models):
+        names = one("list", "*", model=model)
+        total += len(names)
+        script = ["list *", *(f"encode {name}" for name in names)]
+        same({model: call(script, model=model, data="share/pmutree")}, {model: call(script, model=model)})
+        for command in (["list", "--json"], ["list", "--json", "--as-listed"],
+                        ["list", "--metrics", "--json"],
+                        ["show", "--json", *random.Random(1).sample(names, min(3, len(names)))]):
+            arguments = [*command, "--model", model]
+            same({model: said("bin/pmutree", *arguments)}, {model: said(PMUTREE, *arguments)})
+        same({model: lists_opened(PMUTREE, "list", "--model", model)}, {model: []})
+    print(f"# {len(models)} models, {total} events")
+    assert total > 300 * len(models)
+
+
+def answer():
+    return (said("bin/pmutree", "list", "--json", "--model", "sandybridge"),
+            call(["encode arith.fpu_div_act", "list *"], model="sandybridge", data="share/pmutree"))
+
+
+def compile_index():
+    run("bin/pmutree", "index", "--installed")
+    same(lists_opened("bin/pmutree", "list", "--model", "sandybridge"), [])
+
+
+def change_in_place():
+    """Its size and its time stay as they were."""
+    before = EVENT.stat()
+    EVENT.write_text(EVENT.read_text().replace("14", "15"))
+    os.utime(EVENT, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def add_linux():
+    write("share/pmutree/linux/x86/sandybridge/a.json", [{"EventName": "N.O", "EventCode": "7"}])
+    write("share/pmutree/linux/x86/mapfile.csv", "#\nGenuineIntel-6-2A,v1,sandybridge,core\n")
+
+
+def edit(path, old, new):
+    return lambda: write(path, Path(path).read_text().replace(old, new))
+
+
+@each({
+    "an event changes": change_in_place,
+    "an event goes": EVENT.unlink,
+    "an event comes": lambda: write(EVENT.with_name("NEW.ONE"), "event=0x7"),
+    "a row changes": edit("share/pmutree/events/x86/mapfile.csv", "SandyBridge", "Gone"),
+    "a description changes": edit("share/pmutree/events/pmus/x86/core-nhm.json", "config:8-15",
+                                  "config:40-47"),
+    "a source comes": add_linux,
+})
+def a_stale_one_is_passed_over(change):
+    install()
+    compile_index()
+    before = answer()
+    change()
+    stale = answer()
+    INDEX.unlink()
+    same(stale, answer())
+    assert stale != before
+
+
+@test
+def a_damaged_one_is_passed_over():
+    install()
+    expected = answer()
+    compile_index()
+    whole, chance = INDEX.read_bytes(), random.Random(5)
+    damaged = [b"", whole[:20], whole[:len(whole) // 2], whole + b"x", whole.replace(b"index 1", b"index 2"),
+               whole.replace(b"FPU_DIV_ACT", b"FPU_DIV_ACX")]
+    for _ in range(30):
+        place = chance.randrange(len(whole))
+        damaged.append(whole[:place] + chance.randbytes(64) + whole[place + 64:])
+    for content in damaged:
+        INDEX.write_bytes(content)
+        same(answer(), expected)
+    INDEX.unlink()
+    os.mkfifo(INDEX)
+    same(answer(), expected)
+
+
+@test
+def another_versions_is_not_read():
+    install()
+    compile_index()
+    head, rest = INDEX.read_bytes().split(b"\n", 1)
+    INDEX.write_bytes(head[:-1] + b"x\n" + rest)
+    assert lists_opened("bin/pmutree", "list", "--model", "sandybridge")
+
+
+@test
+def the_users_lists_go_over_it():
+    write("mine.json", [{"EventName": "INST_RETIRED.ANY_P", "EventCode": "0x7"}])
+    same(words(one("encode", "inst_retired.any_p", model="skylake", added="mine.json")), [(4, 7, 0, 0)])
+    has(run(PMUTREE, "show", "inst_retired.any_p", "--model", "skylake", "--add", "mine.json").stdout,
+        "event=0x7")
+
+
+@test
+def status_says_when_it_is_missing_and_a_user_can_make_one():
+    def problems():
+        return run("bin/pmutree", "status", "--json", status=None, env=home).stdout
+
+    install()
+    home = {"XDG_DATA_HOME": os.path.abspath("data")}
+    has(problems(), '"no-index"')
+    run("bin/pmutree", "index", env=home)
+    same(os.listdir("data/pmutree"), [".pmutree-index"])
+    assert '"no-index"' not in problems()
+
+
+main()
