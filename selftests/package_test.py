@@ -25,15 +25,34 @@ def does_its_main_job(program):
         assert said.returncode == 0 and "# SKIP" not in said.stdout, said.stdout[-3000:]
 
 
+def builds_the_examples(examples, libdir, **variables):
+    """Outside the checkout, with what pkg-config says. Gives the flags of a static link."""
+    def flags(*options):
+        return run("pkg-config", "--cflags", "--libs", *options, "libpmutree",
+                   env={"PKG_CONFIG_PATH": f"{libdir}/pkgconfig", **variables}).stdout.split()
+
+    for name in ("count", "encode"):
+        run("cc", "-Wall", "-Wextra", "-Werror", shutil.copy(examples / f"{name}.c", "."), *flags(),
+            "-o", name)
+    loader = {"LD_LIBRARY_PATH": str(libdir)}
+    has(run("./encode", "arith.fpu_div_act", "sandybridge", env=loader).stdout, "cpu: type 4, config 0x114,")
+    has(run("./encode", "no.such", "sandybridge", env=loader, status=1).stderr, "no event has this name")
+    assert 1000 <= int(run("./count", "page-faults:u", env=loader).stdout.split()[0]) < 1100
+    return flags("--static")
+
+
 @test
 def debian_packages():
     clean_make("-C", source_tree(), "deb", f"O={Path('obj').resolve()}", f"LINUX={NEWEST}")
     debs = Path("obj/build/deb")
     run("lintian", "--fail-on", "error", "--allow-root", *debs.glob("*.changes"), timeout=800)
-    for package in ("pmutree", "pmutree-dkms"):
+    for package in ("pmutree", "pmutree-dkms", "libpmutree0", "libpmutree-dev"):
         run("dpkg-deb", "-x", *debs.glob(f"{package}_*.deb"), "root")
     shutil.rmtree("obj")
     does_its_main_job(Path("root/usr/bin/pmutree").resolve())
+    root = Path("root").resolve()
+    builds_the_examples(root / "usr/share/doc/libpmutree-dev/examples", *root.glob("usr/lib/*-linux-*"),
+                        PKG_CONFIG_SYSROOT_DIR=str(root))
     has(Path("root/lib/systemd/system/pmutree.service").read_text(), "=/usr/bin/pmutree install")
     module, = Path("root/usr/src").resolve().iterdir()
     assert (module / "dkms.conf").exists()
@@ -55,6 +74,9 @@ def a_clone_of_the_tarball():
     same(run("git", "status", "--short", cwd="clone").stdout, "")
     shutil.rmtree("clone")
     does_its_main_job(Path("prefix/bin/pmutree").resolve())
+    flags = builds_the_examples(source_tree() / "docs/examples", Path("prefix/lib").resolve())
+    run("cc", "encode.c", *(flag.replace("-lpmutree", "-l:libpmutree.a") for flag in flags), "-o", "static")
+    has(run("./static", "arith.fpu_div_act", "sandybridge").stdout, "config 0x114,")
 
 
 def on_s390x():
