@@ -145,7 +145,7 @@ installed_tests_run_against_the_installed_program() {
 	env -i PATH="$PATH" make -C "$PMUTREE_SRC" O="$top/tests-obj" LINUX="$PMUTREE_LINUX" -j"$(nproc)" \
 		ORACLES="$PMUTREE_BUILD" kselftest-install INSTALL_PATH="$top/tests"
 	env -i PATH="$dest/usr/bin:/usr/bin:/bin" "$top/tests/run_kselftest.sh" \
-		-t pmutree:terms_test -t pmutree:readers_test.py | cat >"$top/out"
+		-t pmutree:terms_test -t pmutree:list_formats_test.py | cat >"$top/out"
 	"$src/scripts/ktap-summary.sh" "$top/out" | grep -qx '[0-9][0-9]* passed, 0 failed'
 }
 
@@ -157,7 +157,7 @@ uninstall_leaves_no_file() {
 a_wrong_encoding_fails_the_tests() {
 	echo event=0x14,umask=0x2 >"$src/events/x86/intel/SandyBridge/ARITH.FPU_DIV_ACT"
 	env -i PATH="$PATH" make -C "$src" O="$obj" LINUX="$PMUTREE_LINUX" \
-		ORACLES="$PMUTREE_BUILD" kselftest TESTS=first_inputs >"$top/out" && return 1
+		ORACLES="$PMUTREE_BUILD" kselftest TESTS=perf_configs >"$top/out" && return 1
 	grep -q '^# not ok .* known_config: a bare name' "$top/out"
 }
 

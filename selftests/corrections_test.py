@@ -1,281 +1,205 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""The corrected lists against Intel's files, libpfm4, the drivers, and perfs with lists of their own."""
+"""What the commands do with corrections and caveats, on small lists that have the known faults."""
 
-import collections
-import ctypes
-import fnmatch
-import functools
 import os
-import re
 import shutil
-import sys
-from pathlib import Path
 
-from intel import ROLES, cpuid_of, intel_entries, is_plain, platforms, straight_from
-from oracles import PERFS, parse_terms, perf_attributes
-from testlib import (HELPERS, LINUX, NEWEST, PMUTREE, SHARE, data, each, has, main, pmutree,
-                     pmutree_json, run, same, source_tree, test, write)
+from oracles import perf_resolves
+from testlib import (PMUTREE, SHARE, aliases, each, fake_pmu, files_of, generate, has, main, pmutree,
+                     pmutree_json, run, same, test, write)
 
-LISTS = {"the default lists": (), "Linux 6.12": ("-s", SHARE / "events", "-s", LINUX)}
-# Intel's events that Linux's converter leaves out of its lists.
-NOT_IN_LINUX = {
-    "unc_h_addr_opc_match.*": "it counts nothing without match registers that the driver lacks",
-    "unc_i_transactions.orderingq": "it needs a filter register that the driver lacks",
-    "unc_iio_bandwidth_out.*_freerun": "the driver has no such free-running counters on this CPU",
-}
-NEWER_THAN_6_12 = {"ARL", "CWF", "NVL", "PTL"}
+CPU = "GenuineIntel-6-4F-1"
+# Intel's file gives it ExtSel, as the driver's own drs_data has.
+FLITS = {"EventName": "UNC_Q_RxL_FLITS_G1.DRS_DATA", "Unit": "QPI", "EventCode": "0x2", "UMask": "0x8"}
+LOOKUP = {"EventName": "UNC_C_LLC_LOOKUP.READ", "Unit": "CBOX", "EventCode": "0x34", "UMask": "0x21"}
+OPCODE = {"EventName": "UNC_C_TOR_INSERTS.OPCODE", "Unit": "CBOX", "EventCode": "0x35", "UMask": "0x1"}
+NAME = FLITS["EventName"].lower()
+WRONG, RIGHT = "event=0x2,umask=0x8", "event=0x102,umask=0x8"
 
 
-def shown(cpuid, *sources):
-    return {(ROLES.get(event["pmu"], ""), event["name"]): event
-            for event in pmutree_json("show", "-q", *sources, "--cpuid", cpuid, "*")}
-
-
-def why_it_differs(event, intel):
-    ours = parse_terms(event["terms"])
-    if "filter_state" in ours or event.get("correction", {}).get("kind") == "lost-cmask":
-        same({term: ours[term] for term in intel}, intel)
-        return "it needs a term that Intel's file does not give"
-    if event["name"] == "unc_q_cto_count":
-        has(event["caveat"], "libpfm4")
-        same(pfm_config("snbep_unc_qpi0::UNC_Q_CTO_COUNT"), ours["event"])
-        return "libpfm4 sides with Linux"
-    if event["name"] == "unc_iio_num_tgt_matched_req_of_cpu":
-        has(event["caveat"], "fc_mask")
-        return "Intel gives the function mask only in UMaskExt"
-    raise AssertionError(f"{event['name']} is {ours}, and Intel's is {intel}")
-
-
-@functools.cache
-def compared(platform, lists):
-    """How many of Intel's events have each fate."""
-    ours, fates = shown(cpuid_of(platform), *LISTS[lists]), collections.Counter()
-    # Where an encoding needs more than Intel's plain keys, the expected value is our reading of
-    # Intel's file, which vendors_test.py checks.
-    read = shown(cpuid_of(platform), "-s", data("perfmon"), "--as-listed")
-    corrected = shown(cpuid_of(platform), "-s", data("perfmon"))
-    for key, entry in intel_entries(platform).items():
-        intel = parse_terms(read[key]["terms"])
-        intel = straight_from(entry) if is_plain(entry) and "occ_sel" not in intel else intel
-        if key not in ours and LISTS[lists]:
-            continue
-        if key not in ours:
-            reasons = [why for glob, why in NOT_IN_LINUX.items() if fnmatch.fnmatch(key[1], glob)]
-            assert reasons, f"{key} is missing"
-            fates["left out: " + reasons[0]] += 1
-        elif "correction" in ours[key] and ours[key].get("left_out"):
-            assert corrected[key].get("left_out"), key
-            fates["left out: known to be wrong"] += 1
-        elif ours[key].get("left_out"):
-            has(ours[key]["left_out"], "no known driver")
-            fates["left out: no driver"] += 1
-        elif (ours[key]["pmu"], parse_terms(ours[key]["terms"])) == (read[key]["pmu"], intel):
-            fates["the same"] += 1
-        else:
-            fates["differs: " + why_it_differs(ours[key], intel)] += 1
-    return fates
-
-
-@each(list(LISTS))
-def every_event_has_intels_encoding(lists):
-    total = sum((compared(platform, lists) for platform in platforms()
-                 if not LISTS[lists] or platform not in NEWER_THAN_6_12), collections.Counter())
-    print(f"# {dict(total)}")
-    wrong = total.pop("left out: known to be wrong")
-    assert total["the same"] + wrong > 40000 and wrong < 500
-    assert sum(count for fate, count in total.items() if fate.startswith("left out")) <= total.total() * 0.015
+def collection(*events, pattern="GenuineIntel-6-4F", folder="lists"):
+    write(f"{folder}/mapfile.csv", f"Family-model,Version,Filename,EventType\n{pattern},v1,mine,core\n")
+    write(f"{folder}/mine/uncore.json", list(events))
+    return ["-s", folder, "--model", "mine"]
 
 
 @test
-def corrected_lists_need_no_correction():
-    """Intel's files stand for the day when Linux has caught up."""
-    for platform in ("BDX", "CLX", "GNR", "KNL", "PTL", "SPR"):
-        listed = pmutree_json("list", "-q", "-s", data("perfmon"), "--model", platform)
-        same([event["name"] for event in listed
-              if event["corrected"] and "filter_" not in event["terms"]], [])
+def a_collection_is_corrected_and_counted():
+    events, said = generate("--strict", *collection(FLITS))
+    same(aliases(events["uncore_qpi_0"]), {NAME: RIGHT})
+    has(said, "wrote 1 alias to tree, 1 of them corrected")
 
 
 @test
-def derived_rows_are_those_of_the_inputs():
-    said = run(sys.executable, source_tree() / "scripts/derive-corrections.py", PMUTREE, data("perfmon"),
-               "derived.json", LINUX, NEWEST).stdout
-    same(said, "")
-    # A newer Linux may need fewer rows, but any that it needs must be there.
-    kept = (SHARE / "events/corrections/derived.json").read_text()
-    same([line for line in Path("derived.json").read_text().splitlines() if line.rstrip(",") not in kept], [])
+def as_listed():
+    events, said = generate("--as-listed", *collection(FLITS))
+    same(aliases(events["uncore_qpi_0"]), {NAME: WRONG})
+    assert "corrected" not in said
 
 
-class PfmEncoding(ctypes.Structure):
-    _fields_ = [("codes", ctypes.POINTER(ctypes.c_uint64)), ("text", ctypes.c_void_p),
-                ("size", ctypes.c_size_t), ("count", ctypes.c_int), ("index", ctypes.c_int)]
+@each({"corrected upstream": ({"EventCode": "0x102"}, "GenuineIntel-6-4F", RIGHT),
+       "another encoding": ({"EventCode": "0x7"}, "GenuineIntel-6-4F", "event=0x7,umask=0x8"),
+       "another CPU": ({}, "GenuineIntel-6-56", WRONG)})
+def nothing_else_is_touched(keys, pattern, terms):
+    fake_pmu("sys", "uncore_qpi_0", {"event": "config:0-7,21", "umask": "config:8-15"})
+    events, said = generate(*collection({**FLITS, **keys}, pattern=pattern), "--sysfs", "sys")
+    same(aliases(events["uncore_qpi_0"]), {NAME: terms})
+    assert "corrected" not in said
 
 
-@functools.cache
-def libpfm():
-    os.environ["LIBPFM_ENCODE_INACTIVE"] = "1"
-    library = ctypes.CDLL("libpfm.so.4")
-    same(library.pfm_initialize(), 0)
-    return library
-
-
-def pfm_config(name):
-    """The control register's value, or None for an event that libpfm4 lacks."""
-    encoding = PfmEncoding()
-    failed = libpfm().pfm_get_os_event_encoding(name.encode(), 9, 0, ctypes.byref(encoding))
-    return None if failed else encoding.codes[0]
-
-
-@each({row[0]: row for row in (("jaketown", "snbep"), ("ivytown", "ivbep"), ("haswellx", "hswep"),
-                               ("broadwellx", "bdx"))})
-def libpfm4_has_the_extsel_that_linux_lost(model, prefix):
-    configs = {event["name"]: pfm_config(f"{prefix}_unc_qpi0::{event['name'].replace('.', ':')}")
-               for event in pmutree_json("list", "-q", "--model", model, "unc_q_*") if event["corrected"]}
-    known = {name: config for name, config in configs.items() if config is not None}
-    print(f"# libpfm4 has {len(known)} of {len(configs)}")
-    assert len(known) > 25
-    same({name for name, config in known.items() if not config >> 21 & 1}, set())
+@each({"a file": ("one.json", "one.json", "--cpuid", CPU), "a folder": ("broadwellx/a.json", "broadwellx")})
+def a_lone_source_is_corrected_too(path, *select):
+    write(path, [FLITS])
+    same(aliases(generate("--strict", "-s", *select)[0]["uncore_qpi_0"]), {NAME: RIGHT})
+    same(aliases(generate("--as-listed", "-s", *select)[0]["uncore_qpi_0"]), {NAME: WRONG})
 
 
 @test
-def libpfm4_pairs_the_second_offcore_register_with_umask_2():
-    theirs = pfm_config("knl::OFFCORE_RESPONSE_1:PARTIAL_WRITES:ANY_RESPONSE") & 0xffff
-    corrected = [event for event in pmutree_json("list", "-q", "--model", "knightslanding", "offcore_*")
-                 if event["corrected"]]
-    assert corrected
-    same({int(event["config"], 0) for event in corrected}, {theirs})
-
-
-@each({row[1]: row for row in (
-    ("amdzen2", "ls_st_commit_cancel2.st_commit_cancel_wcb_full",
-     "amd64_fam17h_zen2::STORE_COMMIT_CANCELS_2"),
-    ("bonnell", "uops_retired.stalled_cycles", "atom::UOPS_RETIRED:STALLED_CYCLES"),
-    ("bonnell", "uops_retired.stalls", "atom::UOPS_RETIRED:STALLS"))})
-def libpfm4_has_the_corrected_encoding(model, name, theirs):
-    event, = pmutree_json("list", "-q", "--model", model, name)
-    # Less the bits that say whose work is counted, and those that start the counter.
-    same((event["corrected"], int(event["config"], 0)), (True, pfm_config(theirs) & 0xff84ffff))
-
-
-# The config and config1 that Intel's file gives, in the bits of the driver's format.
-SAMPLES = {
-    "lost-extsel": ("GenuineIntel-6-4F-1", "unc_q_rxl_flits_g1.drs_data", 0x200802, 0),
-    "lost-umaskext": ("GenuineIntel-6-6A-6", "unc_cha_llc_lookup.any_f", 0x2000000034, 0),
-    "lost-umaskext, core": ("GenuineIntel-6-CC-0", "cpu_core/br_inst_retired.far_branch/", 0x100000000c4, 0),
-    "repeated-masks": ("GenuineIntel-6-8F-8", "unc_iio_comp_buf_inserts.cmpd.part0", 0x70010000004c2, 0),
-    "filter-half": ("GenuineIntel-6-55-7", "llc_misses.mmio_read", 0x2135, 0x40040e3300000000),
-    "filter-not-enabled": ("GenuineIntel-6-3F-2", "llc_references.pcie_write", 0x80135, 0x1c8000000000003e),
-    "revised-value": ("GenuineIntel-6-AD-1", "frontend_retired.late_swpf", 0x3c6, 0xa),
-    "second-offcore-msr": ("GenuineIntel-6-57-1", "offcore_response.partial_writes.any_response",
-                           0x2b7, 0x10100),
-    "clock-pmu": ("GenuineIntel-6-3A-9", "unc_clock.socket", 0xff, 0),
-    "intel-name": ("GenuineIntel-6-1A-5", "offcore_response_0.any_data.any_dram", 0x1b7, 0x6011),
-}
-
-
-def opened(perf, cpuid, sources, *arguments):
-    """What perf opens on that CPU, with its own lists for it."""
-    return perf_attributes(pmutree("run", *sources, "--sysfs", "tree", "--", HELPERS / "no_counters", perf,
-                                   "stat", "-vv", *arguments, "true", status=None,
-                                   env={"PERF_CPUID": cpuid}).stderr)
-
-
-def machine(cpuid, name):
-    """A machine with no aliases of ours, and the types of the PMUs that the event is for."""
-    pmutree("generate", "--cpuid", cpuid, "--only", name.strip("/"), "-o", "tree")
-    types = set()
-    for events in sorted(Path("tree/devices").glob("*/events"), key=Path.is_symlink, reverse=True):
-        types.add(int((events.parent / "type").read_text()))
-        run("rm", "-r", events)
-    return types
-
-
-@each({f"{kind}, {title}": (perf, *sample) for title, perf in PERFS.items()
-       for kind, sample in SAMPLES.items()})
-def perf_opens_the_corrected_config(perf, cpuid, name, config, config1):
-    types = machine(cpuid, name)
-    for sources in LISTS.values() if "-CC-" not in cpuid else [()]:
-        same(set(opened(perf, cpuid, sources, "-e", name)), {(kind, config, config1, 0) for kind in types})
-
-
-@each(PERFS)
-def the_same_beside_a_metric_of_perfs_own(perf):
-    cpuid, name, config, config1 = SAMPLES["filter-half"]
-    types = machine(cpuid, name)
-    for event in (name, f"uncore_cha/{name}/", f"{{{name}}}:u"):
-        found = opened(perf, cpuid, (), "--metric-no-group", "-M", "CPI", "-e", event)
-        same({row for row in found if row[0] in types}, {(kind, config, config1, 0) for kind in types})
-        assert {0xc0, 0x3c} <= {row[1] for row in found}, found
-
-
-@each(PERFS)
-def perfs_generic_events_still_work(perf):
-    cpuid, name, config, _ = SAMPLES["revised-value"]
-    machine(cpuid, name)
-    same([row[:2] for row in opened(perf, cpuid, (), "-e", f"{name},instructions")],
-         [(4, config), (0, 1)])
-
-
-@each(PERFS)
-def the_same_where_the_alias_is_installed(perf):
-    cpuid, name, config, _ = SAMPLES["lost-extsel"]
-    for installed in ([], ["--as-listed"]):
-        pmutree("generate", *installed, "--cpuid", cpuid, "--only", name, "-o", "tree")
-        same({row[1] for row in opened(perf, cpuid, (), "-e", name)}, {config})
-
-
-def in_script(perf, cpuid, line, *options):
-    """What is opened by a script that changes its directory, and has this perf in its PATH."""
-    write("bin/perf", f'#!/bin/sh\nexec {HELPERS}/no_counters {shutil.which(perf)} "$@"\n').chmod(0o755)
-    write("script", f"cd /; {line}")
-    return pmutree("run", *options, "--sysfs", "tree", "--", "sh", "script", status=None,
-                   env={"PERF_CPUID": cpuid, "PATH": f"{os.getcwd()}/bin:{os.environ['PATH']}"}).stderr
-
-
-@each(PERFS)
-def the_same_for_a_perf_that_a_script_starts(perf):
-    cpuid, name, config, config1 = SAMPLES["filter-half"]
-    types = machine(cpuid, name)
-    wanted = {(kind, config, config1, 0) for kind in types}
-    same(set(perf_attributes(in_script(perf, cpuid, f"perf stat -vv -e {name} true"))), wanted)
-    by_path = f"{os.getcwd()}/bin/perf stat -vv -e {name} true"
-    same(set(perf_attributes(in_script(perf, cpuid, by_path, "--with", name))), wanted)
-    found = perf_attributes(in_script(perf, cpuid, "perf stat -vv --metric-no-group -M CPI true"))
-    assert {0xc0, 0x3c} <= {row[1] for row in found}, found
-    has(in_script(perf, cpuid, "perf stat -M llc_data_read_mpi_demand_plus_prefetch true"), "wrong encoding")
-
-
-@each({title: perf for title, perf in PERFS.items() if perf != "perf"})
-def after_install_perf_opens_the_second_name(perf):
-    cpuid, name, config, _ = SAMPLES["lost-extsel"]
-    pmutree("install", "--cpuid", cpuid, "--only", name, "--sysfs", "tree")
-    said = run(HELPERS / "no_counters", perf, "stat", "-vv", "-e", "pmutree_" + name, "true", status=None,
-               env={"SYSFS_PATH": os.path.abspath("tree"), "PERF_CPUID": cpuid}).stderr
-    same({row[1] for row in perf_attributes(said)}, {config})
-
-
-@each({title: perf for title, perf in PERFS.items() if perf != "perf"})
-def without_run_perf_prefers_its_own(perf):
-    """Otherwise the cases above would prove nothing."""
-    cpuid, name, config, _ = SAMPLES["lost-extsel"]
-    pmutree("generate", "--cpuid", cpuid, "--only", name, "-o", "tree")
-    said = run(HELPERS / "no_counters", perf, "stat", "-vv", "-e", name, "true", status=None,
-               env={"SYSFS_PATH": os.path.abspath("tree"), "PERF_CPUID": cpuid}).stderr
-    same({row[1] for row in perf_attributes(said)}, {config & ~(1 << 21)})
+def show_and_decode():
+    select = collection(FLITS)
+    has(pmutree("show", *select, NAME).stdout, f"uncore_qpi/{RIGHT}/", f"listed   uncore_qpi/{WRONG}/",
+        "ExtSel")
+    same(pmutree_json("show", *select, NAME)[0]["correction"]["kind"], "lost-extsel")
+    has(pmutree("decode", *select, "uncore_qpi", "0x200802").stdout, NAME)
 
 
 @test
-def refusals_follow_the_driver():
-    source = (NEWEST / "arch/x86/events/intel/core.c").read_text()
-    masks = {int(code, 0): int(mask, 0) for code, mask in re.findall(
-        r"\((0x0[12]b7), MSR_OFFCORE_RSP_., (0x\w+?)ull",
-        re.search(r"intel_knl_extra_regs\[\].*?};", source, re.S)[0])}
-    events = [(event["name"], parse_terms(event["terms"]), "left_out" in event) for event in
-              pmutree_json("show", "-q", "--model", "knightslanding", "offcore_response.*")]
-    refused = {name for name, terms, _ in events
-               if terms["offcore_rsp"] & ~masks[terms["umask"] << 8 | terms["event"]]}
-    assert refused
-    same({name for name, _, left_out in events if left_out}, refused)
+def install_adds_names_that_perf_does_not_shadow():
+    select = collection(FLITS, *({"EventName": name, "EventCode": "1"} for name in ("PLAIN", "MINE")))
+    write("mine/mine", "event=2")
+    has(pmutree("install", *select, "--add", "mine", "--sysfs", "sys").stderr, "the 2 that", "pmutree_NAME")
+    events = files_of("sys")
+    same(aliases(events["uncore_qpi_1"]), {NAME: RIGHT, "pmutree_" + NAME: RIGHT})
+    same(events["cpu"], {"plain": "event=0x1", "mine": "event=0x2", "pmutree_mine": "event=0x2"})
+    pmutree("uninstall", "--sysfs", "sys")
+    assert not os.path.exists("sys")
+
+
+@test
+def diff_and_convert_see_the_list():
+    select = collection(FLITS)
+    collection({**FLITS, "EventCode": "0x102"}, folder="corrected")
+    has(pmutree("diff", "lists", "corrected", status=1).stdout, "event 0x2 -> 0x102")
+    pmutree("convert", *select, "--to", "legacy", "-o", "legacy")
+    same(aliases(generate("--as-listed", "-s", "legacy", "--cpuid", CPU)[0]["uncore_qpi_0"]), {NAME: WRONG})
+
+
+@test
+def a_lookup_with_no_state_gets_every_state():
+    select = collection(LOOKUP, {**LOOKUP, "EventName": "UNC_C_LLC_LOOKUP.ANY", "Filter": "filter_state=0x1"})
+    # HSWEP_CB0_MSR_PMON_BOX_FILTER_STATE has seven bits.
+    same(aliases(generate(*select)[0]["uncore_cbox_0"]),
+         {"unc_c_llc_lookup.any": "event=0x34,umask=0x21,filter_state=0x1",
+          "unc_c_llc_lookup.read": "event=0x34,umask=0x21,filter_state=0x7f"})
+
+
+@test
+def an_alias_demands_the_filter_that_it_needs():
+    select = collection(OPCODE, {"MetricName": "bare", "MetricExpr": OPCODE["EventName"]},
+                        {"MetricName": "whole",
+                         "MetricExpr": "cbox@UNC_C_TOR_INSERTS.OPCODE,filter_opc=0x182@"})
+    name = OPCODE["EventName"].lower()
+    same(aliases(generate(*select)[0]["uncore_cbox_0"]), {name: "event=0x35,umask=0x1,filter_opc=?"})
+    same(perf_resolves("tree", [f"uncore_cbox_0/{name},filter_opc=0x182/"])[0][1:3], (0x135, 0x182 << 52))
+    # perf takes the name alone for a wrong use of its command line.
+    run("perf", "stat", "-e", f"uncore_cbox_0/{name}/", "true", status=129,
+        env={"SYSFS_PATH": os.path.abspath("tree"), "PERF_CPUID": "none"})
+    events, said = generate("--portable", *select)
+    same(events, {})
+    has(said, "1 with a value that the user must give")
+    has(pmutree_json("show", *select, "bare")[0]["lacks"][0], "needs a value for filter_opc")
+    same(pmutree_json("show", *select, "whole")[0]["lacks"], [])
+
+
+# The rows of Linux's own lists, and what the driver's source says against each.
+@each({
+    "snbep_uncore_pcu has no bit 21": ("jaketown", "unc_p_core0_transition_cycles", "ExtSel"),
+    "snbep_pcu_hw_config": ("ivytown", "unc_p_demotions_core0", "cannot set filter_band0"),
+    "hswep_pcu_hw_config": ("haswellx", "unc_p_freq_band2_cycles", "cannot set filter_band2"),
+    "hswep_uncore_cbox_extra_regs": ("broadwellx", "unc_c_rxr_ismq_retry.any", "cannot set filter_nid"),
+    "ivbep_uncore_ubox has no filter": ("ivytown", "unc_u_filter_match.enable", "cannot set that register"),
+    "uncore_shared_reg_config": ("haswellx", "unc_u_filter_match.enable", "cannot set filter_tid"),
+    "intel_knl_extra_regs": ("knightslanding", "offcore_response.any_data_rd.ddr", "refuses"),
+    "snbep_uncore_pci_enable_event": ("icelakex", "unc_m2m_imc_reads.all", "never writes"),
+    "one encoding for a family": ("ivytown", "unc_q_message.drs.anyresp", "lost what tells them apart"),
+    "PMSWINC_EL0 is not writable": ("arm/cortex-a76", "sw_incr", "no program write"),
+})
+def what_is_known_to_be_wrong_is_explained_and_not_written(model, name, why):
+    select = ["--model", model, "--only", name]
+    events, said = generate("--strict", *select)
+    same(events, {})
+    has(said, why, "1 known to be wrong")
+    has(pmutree_json("show", *select, name)[0]["left_out"], why)
+    assert any(name in files for files in generate("--as-listed", *select)[0].values())
+    has(pmutree("run", "--model", model, "--sysfs", bare_tree(), "--", "perf", "stat", "-e", name, "true",
+                status=125).stderr, "cannot be counted", why)
+
+
+def bare_tree():
+    run("sh", "-c", "rm -r tree/devices/*/events")
+    return "tree"
+
+
+@test
+def arms_chain_is_not_written():
+    write("data/pmu/cortex-a720.json",
+          {"_type": "Events", "cpuid": "0x41d81", "cpu": "Cortex-A720", "architecture": "armv9.2-a",
+           "events": [{"code": 8, "name": "INST_RETIRED"}, {"code": 30, "name": "CHAIN"}]})
+    same(list(generate("-s", "data", "--model", "cortex-a720")[0].values()), [{"inst_retired": "event=0x8"}])
+    has(pmutree("check", "data").stderr, "CHAIN: The driver refuses")
+
+
+@test
+def a_formula_is_corrected_and_explained():
+    listed = r"power@energy\-pkg@ * 61 / (tma_info_system_time * 1e6)"
+    select = collection(FLITS, {"MetricName": "tma_info_system_time", "MetricExpr": "duration_time"},
+                        {"MetricName": "watts", "MetricExpr": listed})
+    shown, = pmutree_json("show", *select, "watts")
+    same((shown["correction"]["kind"], shown["correction"]["listed"]), ("energy-unit", listed))
+    # The scale of the driver's energy-pkg is 2^-32 joules.
+    has(shown["formula"], str(2 ** 32))
+    same(pmutree_json("show", "--as-listed", *select, "watts")[0]["formula"], listed)
+    has(pmutree("check", select[1]).stderr, "watts:", "(energy-unit) [known-fault]")
+
+
+@test
+def a_caveat_is_for_what_is_uncertain():
+    select = ["--model", "jaketown", "unc_q_cto_count"]
+    for command in ("list", "show"):
+        has(" ".join(pmutree(command, *select).stdout.split()), "caveat", "libpfm4")
+    has(generate(*select[:2], "--only", select[2])[1], "1 with a caveat")
+
+
+@each({row[0]: row for row in (("23-2F", 1), ("23-50", 1), ("23-60", 2), ("25-30", 3), ("25-60", 4),
+                               ("26-D7", 5), ("26-D8", 6))})
+def amd_generations_are_those_of_bsp_init_amd(cpu, generation):
+    same(pmutree_json("status", "--cpuid", f"AuthenticAMD-{cpu}-0", status=None)["model"],
+         f"amdzen{generation}")
+
+
+@test
+def zen_6_does_not_get_the_list_of_zen_5():
+    write("x86/mapfile.csv", "Family-model,Version,Filename,EventType\n"
+          "AuthenticAMD-26-[[:xdigit:]]+,v1,amdzen5,core\n")
+    write("x86/amdzen5/core.json", [{"EventName": "A", "EventCode": "0x1"}])
+    has(pmutree("list", "-s", "x86", "--cpuid", "AuthenticAMD-26-44-0").stdout, "event=0x1")
+    has(pmutree("list", "-s", "x86", "--cpuid", "AuthenticAMD-26-50-0", status=2).stderr, "no list for CPU")
+    has(pmutree("list", "--as-listed", "-s", "x86", "--cpuid", "AuthenticAMD-26-50-0").stdout, "event=0x1")
+
+
+@each({
+    "a later version": ({"pmutree-corrections": 2}, "version"),
+    "an unknown kind": ({"corrections": [{"kind": "none", "cpus": "x", "right": "event=1"}]}, "no such kind"),
+    "an unknown key": ({"corrections": [{"kind": "refused", "cpus": "x", "rihgt": "event=1"}]}, "rihgt"),
+    "bad terms": ({"corrections": [{"kind": "refused", "cpus": "x", "wrong": "event=zz", "advice": "a"}]},
+                  "zz"),
+})
+def a_bad_file_of_corrections(content, cause):
+    shutil.copytree(SHARE / "events", "share/pmutree/events")
+    os.mkdir("bin")
+    write("share/pmutree/events/corrections/derived.json", {"pmutree-corrections": 1, **content})
+    has(run(shutil.copy(PMUTREE, "bin"), "list", *collection(FLITS), status=2).stderr, "derived.json:", cause)
 
 
 main()

@@ -93,7 +93,7 @@ def on_s390x():
     return wrapper.resolve()
 
 
-@each(["readers", "imc", "imc_formats"])
+@each(["list_formats", "imc", "imc_formats"])
 def big_endian(tests):
     said = run(sys.executable, HERE / f"{tests}_test.py", env={"PMUTREE": str(on_s390x())},
                status=None, timeout=800)
