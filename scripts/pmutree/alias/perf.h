@@ -37,7 +37,8 @@ struct perf_command {
 };
 
 struct perf_command perf_parse(struct arena *arena, const struct strings *command);
-/* Runs the request for a command, which need not be perf. Fails if it would count something wrong.
+/*
+ * Runs the request for a command, which need not be perf. Fails if it would count something wrong.
  */
 int perf_select(struct ctx *ctx, struct request request, const struct strings *command,
 		const struct perf_command *perf, struct selection *selection);

@@ -204,8 +204,10 @@ int request_models(struct ctx *ctx, const struct request *request, struct db *db
 	if (request->model || request->cpuid || request->sysfs)
 		return diag_error(ctx, NOWHERE,
 				  "--all does not go with --model, --cpuid or --sysfs");
-	/* The published POWER9 catalogs have overlaps, which are no news to someone who asks for
-	 * all CPUs. */
+	/*
+	 * The published POWER9 catalogs have overlaps, which are no news to someone who asks for
+	 * all CPUs.
+	 */
 	ctx->diag->severity[CHECK_IMC_OVERLAP] = SEVERITY_OFF;
 	if (request_open(ctx, request, db))
 		return -1;

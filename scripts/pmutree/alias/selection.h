@@ -28,7 +28,8 @@ struct request {
 	/* If set, it may change the machine once that is read. */
 	void (*adjust)(struct arena *arena, const void *data, struct machine *machine);
 	const void *adjust_data;
-	/* With any of these names, in lower case, the tree has just their events. That is quicker.
+	/*
+	 * With any of these names, in lower case, the tree has just their events. That is quicker.
 	 */
 	struct strings wanted;
 	struct tree_options options;

@@ -106,7 +106,8 @@ static int parse_chips(struct ctx *ctx, const struct strings *texts, struct imc_
 	return 0;
 }
 
-/* Reads the base, if there is one, and gives the nest units the chips that were named, or else its.
+/*
+ * Reads the base, if there is one, and gives the nest units the chips that were named, or else its.
  */
 static int apply_chips(struct ctx *ctx, const struct export *export, struct dt_node *catalog,
 		       struct bytes *base)

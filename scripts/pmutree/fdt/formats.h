@@ -18,7 +18,8 @@ struct chip_catalogs {
 
 extern const struct device_tree_readers device_tree_readers;
 
-/* A DTS or DTB has the catalog as its root, as firmware takes it. An overlay creates /imc-counters.
+/*
+ * A DTS or DTB has the catalog as its root, as firmware takes it. An overlay creates /imc-counters.
  */
 
 int write_imc_json(struct ctx *ctx, struct dt_node *catalog, struct bytes *text);

@@ -40,7 +40,8 @@ struct pmutree_options {
 	 * those with a fixed type number can be opened.
 	 */
 	const char *model, *cpuid, *sysfs;
-	/* Paths, ending with NULL: lists in place of the default ones, and lists that go over them.
+	/*
+	 * Paths, ending with NULL: lists in place of the default ones, and lists that go over them.
 	 */
 	const char *const *sources, *const *added;
 	/* In place of the installed share/pmutree. */

@@ -49,7 +49,8 @@ struct diff_request {
 	/* At most one of these. */
 	const char *model, *cpuid;
 	bool all_keys;
-	/* Is given the differences of each model in turn, and with no @model those of the mapfiles.
+	/*
+	 * Is given the differences of each model in turn, and with no @model those of the mapfiles.
 	 */
 	void (*report)(void *data, struct arena *arena, const char *model, bool one_of_many,
 		       const struct differences *differences);

@@ -5,8 +5,10 @@
 #include "encode/resolve.h"
 #include "pmutree.h"
 
-/* The fields that came after the first 128 bytes are reached by their places, as older headers lack
- * them. */
+/*
+ * The fields that came after the first 128 bytes are reached by their places, as older headers lack
+ * them.
+ */
 
 /* Fills the caller's struct within its size. Reports a failure, and gives a negative errno. */
 int attr_fill(struct ctx *ctx, const struct syntax *syntax, const struct opening *opening,

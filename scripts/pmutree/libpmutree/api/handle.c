@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Opens and closes handles, and keeps each call's failures and settings from reaching the caller.
+/*
+ * Opens and closes handles, and keeps each call's failures and settings from reaching the caller.
  */
 #include "api/handle.h"
 

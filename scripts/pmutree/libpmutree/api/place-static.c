@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The static library becomes part of a program that may lie anywhere, so it is told at its build.
+/*
+ * The static library becomes part of a program that may lie anywhere, so it is told at its build.
  */
 #include "api/handle.h"
 

@@ -42,8 +42,10 @@ struct indexes {
 
 /* The first line, with its NUL. It names the format, and the very code that wrote it. */
 struct bytes index_head(void);
-/* Maps the file until the arena is freed. One that is absent, damaged or another build's is not
- * added. */
+/*
+ * Maps the file until the arena is freed. One that is absent, damaged or another build's is not
+ * added.
+ */
 void indexes_add(struct arena *arena, struct indexes *indexes, const char *path);
 /* The same for one that is in memory. */
 void indexes_add_content(struct arena *arena, struct indexes *indexes, const char *path,

@@ -42,8 +42,10 @@ const char *scope_dir(struct arena *arena, const char *data, enum scope scope);
 struct places {
 	/* share/pmutree, as an absolute path. */
 	const char *data;
-	/* With none, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over
-	 * them. */
+	/*
+	 * With none, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over
+	 * them.
+	 */
 	struct strings sources, added;
 	/* See struct reader. */
 	const struct device_tree_readers *device_trees;

@@ -18,7 +18,8 @@ struct stamps {
 };
 
 struct stamp stamp_of(const char *path, enum file_use use);
-/* A copy of a file, such as a container has, is as good as the file. It only takes longer to tell.
+/*
+ * A copy of a file, such as a container has, is as good as the file. It only takes longer to tell.
  */
 bool stamp_holds(const struct stamp *stamp);
 

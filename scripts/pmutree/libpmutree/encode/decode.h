@@ -17,7 +17,8 @@ struct format decode_format(struct arena *arena, const struct encodings *candida
 struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
 			  uint64_t *stray);
 
-/* The encodings with exactly these words, or else the few nearest. Returns whether they are exact.
+/*
+ * The encodings with exactly these words, or else the few nearest. Returns whether they are exact.
  */
 bool decode_events(struct arena *arena, const struct encodings *candidates,
 		   const struct format *format, const uint64_t *config, struct encodings *found);

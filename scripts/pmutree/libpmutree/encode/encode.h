@@ -16,7 +16,8 @@ struct encoder {
 	const char *cpuid;
 	/* The terms are to include the list's period. */
 	bool period;
-	/* Leave an event out when nothing says what PMUs there are, rather than keep it unencoded.
+	/*
+	 * Leave an event out when nothing says what PMUs there are, rather than keep it unencoded.
 	 */
 	bool needs_pmu;
 	/* From a PMU's name and a Compat to the PMUs that take such events. */

@@ -28,7 +28,8 @@ static inline bool group_has(const struct pmu_group *group, const struct pmu *wa
 /* An event, encoded for a group of PMUs. */
 struct encoding {
 	const struct event *event;
-	/* The name that perf knows it by: the event's, in lower case unless it is an IMC event's.
+	/*
+	 * The name that perf knows it by: the event's, in lower case unless it is an IMC event's.
 	 */
 	const char *name;
 	/* Has no PMUs when the machine has none for the event, or when there is no machine. */

@@ -4,7 +4,8 @@
 
 #include "model/term.h"
 
-/* One event as "perf stat -e" takes it: NAME[:MODIFIERS], NAME/ITEM,.../[MODIFIERS] and the rest.
+/*
+ * One event as "perf stat -e" takes it: NAME[:MODIFIERS], NAME/ITEM,.../[MODIFIERS] and the rest.
  */
 
 struct modifiers {

@@ -84,7 +84,8 @@ static double value_of(struct computation *computation, const struct compiled *c
 	return *value;
 }
 
-/* Computes @line beside what @outer is computing. The value is not scaled, as thresholds take it.
+/*
+ * Computes @line beside what @outer is computing. The value is not scaled, as thresholds take it.
  */
 static struct result compute(const struct computation *outer, const struct line *line)
 {
