@@ -23,8 +23,8 @@ def shell(script, uses_data=False):
 
 
 PAGES = ["README", *(f"docs/{name}" for name in (
-    "architecture building checks corrections counting descriptions finding firmware lab limits "
-    "lists maintaining metrics speed tools").split())]
+    "architecture building checks corrections counting descriptions finding firmware lab library "
+    "limits lists maintaining metrics speed tools").split())]
 
 
 def blocks(page, kind):
@@ -39,7 +39,7 @@ def pattern_of(shown):
     return "".join(lines)
 
 
-@each([page for page in PAGES if not page.endswith(("architecture", "building", "lab", "speed"))],
+@each([page for page in PAGES if not page.endswith(("architecture", "building", "lab", "library", "speed"))],
       full=["docs/counting", "docs/lists", "docs/maintaining", "docs/metrics"])
 def console_blocks(page):
     """Each command prints the lines shown after it and no others, and meets no trouble."""
@@ -79,7 +79,7 @@ def help_examples(command):
 @test
 def the_manual_has_every_command_and_option():
     manual = source_tree() / "docs/pmutree.1"
-    run("mandoc", "-Tlint", "-Wwarning", manual)
+    run("mandoc", "-Tlint", "-Wwarning", manual, manual.with_name("libpmutree.3"))
     text = manual.read_text()
     same(re.findall(r"^\.It Cm ([a-z]+)", text, re.M), COMMANDS)
     same(set(re.findall(r"^\.It Fl (?:\w , )?-([a-z][a-z-]*)", text, re.M)),
