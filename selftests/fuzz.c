@@ -225,7 +225,8 @@ static void read_entry(struct reader *reader, const struct index *index, uint32_
 		return;
 	packed_events_named(arena, &packed, "a.b", &named);
 	packed_metrics(arena, &packed, &packed.list.metrics);
-	packed_events(arena, &packed, &packed.list.events);
+	if (!packed_events(arena, &packed, &packed.list.events))
+		return;
 	vec_each(event, &packed.list.events)
 		require(strlen((*event)->name) + strlen((*event)->pmu) < index->content.size * 2);
 }

@@ -37,7 +37,9 @@ def builds_the_examples(examples, libdir, **variables):
     loader = {"LD_LIBRARY_PATH": str(libdir)}
     has(run("./encode", "arith.fpu_div_act", "sandybridge", env=loader).stdout, "cpu: type 4, config 0x114,")
     has(run("./encode", "no.such", "sandybridge", env=loader, status=1).stderr, "no event has this name")
-    assert 1000 <= int(run("./count", "page-faults:u", env=loader).stdout.split()[0]) < 1100
+    # Its first page may be one that it has already used.
+    faults = int(run("./count", "page-faults:u", env=loader).stdout.split()[0])
+    assert 399 <= faults < 420, faults
     return flags("--static")
 
 

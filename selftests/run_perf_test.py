@@ -105,6 +105,16 @@ def perfs_own_metrics_do_not_count_wrong_events(options, cause):
 
 
 @test
+def a_wrong_formula_alone_makes_perfs_unknown_metrics_suspect():
+    pmutree("generate", "--model", "skylake", "--only", "inst_retired.any", "-o", "sys")
+    for factor, status in ((61, 125), (1, 0)):
+        formula = rf"power@energy\-pkg@ * {factor} / (tma_info_system_time * 1e6)"
+        write("mine.json", [{"MetricName": "watts", "MetricExpr": formula}])
+        pmutree("run", "-s", "mine.json", "--sysfs", "sys", "--", stand_in("true"), "stat", "-M", "lpm_any",
+                "true", status=status)
+
+
+@test
 def an_event_of_a_pmu_with_an_identifier_gets_a_second_name():
     """perf chooses its lists for such a PMU whatever PERF_CPUID says."""
     fake_pmu("sys", "imx8_ddr0", {"event": "config:0-7"}, identifier="i.MX8MP")

@@ -59,6 +59,9 @@ def gives_an_unknown_cpu_its_aliases():
     same(Path("tree/devices/cpu/events/new.e0").read_text(), "event=0x1\n")
     same(sorted(os.listdir(STORE / "linux")), [".pmutree-update", "tools"])
     has(pmutree("status").stdout, first[:12])
+    run("strace", "-o", "calls", "-e", "trace=/open", PMUTREE, "list", "--cpuid", CPU,
+        env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
+    assert "future" not in Path("calls").read_text(), "the update is not in the index"
     has(update().stdout, "linux: already at", "no change")
     publish(2)
     has(update().stdout, "1 changed: new.e0")

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * Counts an event while this program touches 1,000 new pages.
+ * Counts an event while this program touches 400 new pages.
  *
  *     cc count.c $(pkg-config --cflags --libs libpmutree) -o count
  *     ./count page-faults:u
@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PAGES 1000
+#define PAGES 400
 #define PAGE_BYTES 4096
 
 static volatile char memory[PAGES * PAGE_BYTES];
