@@ -123,7 +123,7 @@ int instance_encode(struct ctx *ctx, struct resolver *resolver, const struct res
 	if (err)
 		return err;
 	*opening = (struct opening){ pmu ? pmu->type : 0, { instance->generic.config } };
-	if (instance->origin == FROM_GENERIC) {
+	if (!pmu || instance->origin == FROM_GENERIC) {
 		encode_generic(resolver, instance, opening);
 		/* Its config is no register, so the PMU's fields mean nothing in it. */
 		pmu = instance->generic.type == PERF_TYPE_RAW ? pmu : NULL;

@@ -115,7 +115,8 @@ static double look_up(void *data, const struct expr *node)
 	const struct binding *binding = node->binding;
 	double value;
 
-	if (binding->reference && !computation->result.remark)
+	if ((binding->kind == BOUND_COUNT || binding->kind == BOUND_SOURCES) &&
+	    !computation->result.remark)
 		computation->result.remark = remark_on(computation->arena, binding->reference);
 	switch (binding->kind) {
 	case BOUND_LITERAL:
