@@ -73,14 +73,17 @@ def installer():
             "src/scripts/pmutree/pmutree": built / "scripts/pmutree/pmutree",
             "src/scripts/share/pmutree/events": source_tree() / "events",
             "src/scripts/share/pmutree/fdt": source_tree() / "fdt",
-            "src/fdt/none.dtbo": write("none.dtbo", ""),
+            **{f"src/{name}": write("empty", "") for name in (
+                "fdt/none.dtbo", "scripts/pmutree/libpmutree/libpmutree.so.0",
+                "scripts/pmutree/libpmutree/libpmutree.a")},
             "bin/bash": packages / "bin/bash-static",
             "usr/bin/install": packages / "usr/bin/install",
             **{f"lib/{name}": next(packages.rglob(name)) for name in (
                 "libacl.so.1", "libattr.so.1", "libselinux.so.1", "libpcre2-8.so.0")},
             **{f"src/{name}": source_tree() / name for name in (
                 "events", "scripts/run-path", "scripts/install-data.sh", "module/pmutree.service",
-                "docs/pmutree.1", "scripts/completion.bash")},
+                "docs/pmutree.1", "docs/libpmutree.3", "scripts/completion.bash",
+                "scripts/pmutree/libpmutree/pmutree.h", "scripts/pmutree/libpmutree/libpmutree.pc.in")},
             **{f"src/fdt/{path.name}": path for path in (source_tree() / "fdt").glob("*.*[nvd]")}}
 
 

@@ -85,6 +85,7 @@ step uninstalled state
 rmmod pmutree
 insmod /pmutree.ko
 export install_root=/usr/local install_destdir='' install_model=sandybridge install_events=/first
+export install_libdir=/usr/local/lib install_version=0
 step make_install bash /src/scripts/install.sh install /src /src
 step make_installed state
 step make_uninstall bash /src/scripts/install.sh uninstall /src /src
