@@ -147,14 +147,6 @@ static const char *checksum(struct arena *arena, struct bytes content)
 			    lzma_crc64((const uint8_t *)content.data, content.size, 0));
 }
 
-static int put_sums(struct ctx *ctx, const char *dir, const struct record *sums)
-{
-	char *text = arena_printf(ctx->arena, "%s\n", record_text(ctx->arena, SUMS_FILE, sums));
-
-	return file_replace(ctx, path_join(ctx->arena, dir, SUMS_FILE),
-			    (struct bytes){ text, strlen(text) });
-}
-
 /* *@sum is NULL when there is no such file. */
 static int sum_of_file(struct ctx *ctx, const char *path, const char **sum)
 {
@@ -224,7 +216,7 @@ int owned_put_files(struct ctx *ctx, const char *dir, const struct named_files *
 	/*
 	 * Both sums stand while the files change, so that they are ours wherever a run is killed.
 	 */
-	if (put_sums(ctx, dir, &before))
+	if (record_replace(ctx, dir, SUMS_FILE, &before))
 		return -1;
 	vec_each(file, files)
 		if (file_replace(ctx, path_join(arena, dir, file->name), file->content))
@@ -232,5 +224,5 @@ int owned_put_files(struct ctx *ctx, const char *dir, const struct named_files *
 	vec_each(path, &stale)
 		if (unlink(*path))
 			return diag_errno(ctx, *path, "remove");
-	return put_sums(ctx, dir, &after);
+	return record_replace(ctx, dir, SUMS_FILE, &after);
 }

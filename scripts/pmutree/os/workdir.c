@@ -182,3 +182,11 @@ int dir_lock(struct ctx *ctx, const char *path, int *fd)
 		close(*fd);
 	}
 }
+
+int record_replace(struct ctx *ctx, const char *dir, const char *name, const struct record *record)
+{
+	char *text = arena_printf(ctx->arena, "%s\n", record_text(ctx->arena, name, record));
+
+	return file_replace(ctx, path_join(ctx->arena, dir, name),
+			    (struct bytes){ text, strlen(text) });
+}

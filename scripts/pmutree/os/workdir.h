@@ -28,4 +28,7 @@ int file_replace(struct ctx *ctx, const char *path, struct bytes content);
 /* Locks a directory against other runs. *@fd is -1 when there is no such directory. */
 int dir_lock(struct ctx *ctx, const char *path, int *fd);
 
+/* Writes the record file of that @name in @dir, with file_replace(). */
+int record_replace(struct ctx *ctx, const char *dir, const char *name, const struct record *record);
+
 #endif

@@ -45,12 +45,8 @@ bool version_is_whole(struct arena *arena, const char *dir, const struct record 
 
 static int version_write(struct ctx *ctx, const char *dir, struct record version)
 {
-	char *text;
-
 	version.checksum = checksum_of(ctx, dir);
-	text = arena_printf(ctx->arena, "%s\n", record_text(ctx->arena, UPDATE_FILE, &version));
-	return file_replace(ctx, path_join(ctx->arena, dir, UPDATE_FILE),
-			    (struct bytes){ text, strlen(text) });
+	return record_replace(ctx, dir, UPDATE_FILE, &version);
 }
 
 static int sync_store(const char *store)
