@@ -19,19 +19,26 @@ static const char *perf_command(struct metric_table *table, struct formula *form
 			  NULL;
 }
 
-static struct strings reasons_against(struct metric_table *table, struct formula *formula)
+static struct walk walked(struct metric_table *table, struct formula *formula)
 {
 	struct walk walk = walk_of(table, formula);
-	struct strings reasons = {};
 
 	walk_formula(&walk, formula, &formula->value);
+	return walk;
+}
+
+static struct strings reasons_against(struct walk walk)
+{
+	struct arena *arena = walk.table->arena;
+	struct strings reasons = {};
+
 	vec_each(reference, &walk.references)
 		if ((*reference)->unsupported)
-			vec_push(table->arena, &reasons,
-				 arena_printf(table->arena, "%s: %s", (*reference)->name,
+			vec_push(arena, &reasons,
+				 arena_printf(arena, "%s: %s", (*reference)->name,
 					      (*reference)->unsupported));
 	if (!reasons.n && walk_unsupported(&walk))
-		vec_push(table->arena, &reasons, walk_unsupported(&walk));
+		vec_push(arena, &reasons, walk_unsupported(&walk));
 	return reasons;
 }
 
@@ -53,12 +60,11 @@ struct account account_of(struct metric_table *table, struct metric_table *host,
 {
 	const struct formulas there =
 		host ? metrics_named(host, formula->name) : (struct formulas){};
-	struct account account = { formula, walk_of(table, formula), perf_command(table, formula),
-				   reasons_against(table, formula) };
+	struct account account = { formula, walked(table, formula), perf_command(table, formula) };
 
-	walk_formula(&account.walk, formula, &formula->value);
+	account.reasons = reasons_against(account.walk);
 	vec_each(twin, &there)
 		if (!strcmp((*twin)->metric->pmu, formula->metric->pmu))
-			account.reasons = reasons_against(host, *twin);
+			account.reasons = reasons_against(walked(host, *twin));
 	return account;
 }
