@@ -120,4 +120,10 @@ def lists_that_name_two_models():
         "is for ivybridge", "is for nehalemep")
 
 
+@test
+def a_standard_event_that_is_no_text():
+    write("a.json", [{"ArchStdEvent": ["CPU_CYCLES"]}])
+    has(pmutree("list", "-s", "a.json", status=2).stderr, "a.json:3: error: ")
+
+
 main()

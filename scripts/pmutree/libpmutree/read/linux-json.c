@@ -109,7 +109,7 @@ static int read_std_reference(struct event_json *entry)
 	const struct event own = entry->event, *standard;
 	const struct metric *metric;
 
-	if (!reader->std_events->read && read_std_events(reader))
+	if (entry->failed || (!reader->std_events->read && read_std_events(reader)))
 		return -1;
 	standard = map_get(&reader->std_events->events, lower);
 	metric = map_get(&reader->std_events->metrics, lower);
