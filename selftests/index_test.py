@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The index is only a cache: whatever becomes of it, the answers are those of the lists."""
 
+import json
 import os
 import random
 import re
@@ -41,6 +42,11 @@ def lists_opened(program, *arguments):
             if "share/pmutree/" in line and not re.search(r"\.pmutree-index|events/pmus/", line)]
 
 
+def unindexed(program, model="sandybridge"):
+    report = json.loads(run(program, "status", "--json", "--model", model).stdout)
+    return [problem for problem in report["problems"] if problem["id"] == "no-index"]
+
+
 @each({"every model": MODELS} if FULL else {"four models": QUICK})
 def answers_are_the_same_without_it(models):
     install(lists=True)
@@ -55,7 +61,7 @@ def answers_are_the_same_without_it(models):
                         ["show", "--json", *random.Random(1).sample(names, min(3, len(names)))]):
             arguments = [*command, "--model", model]
             same({model: said("bin/pmutree", *arguments)}, {model: said(PMUTREE, *arguments)})
-        same({model: lists_opened(PMUTREE, "list", "--model", model)}, {model: []})
+        same({model: unindexed(PMUTREE, model)}, {model: []})
     print(f"# {len(models)} models, {total} events")
     assert total > 300 * len(models)
 
@@ -112,7 +118,7 @@ def a_damaged_one_is_passed_over():
     expected = answer()
     compile_index()
     whole, chance = INDEX.read_bytes(), random.Random(5)
-    damaged = [b"", whole[:20], whole[:len(whole) // 2], whole + b"x", whole.replace(b"index 1", b"index 2"),
+    damaged = [b"", whole[:20], whole[:len(whole) // 2], whole + b"x", whole.replace(b"index 2", b"index 3"),
                whole.replace(b"FPU_DIV_ACT", b"FPU_DIV_ACX")]
     for _ in range(30):
         place = chance.randrange(len(whole))
@@ -123,6 +129,31 @@ def a_damaged_one_is_passed_over():
     INDEX.unlink()
     os.mkfifo(INDEX)
     same(answer(), expected)
+
+
+@test
+def it_moves_with_its_install():
+    install()
+    compile_index()
+    here = said("bin/pmutree", "list", "--json", "--model", "sandybridge")[1]
+    os.mkdir("moved")
+    run("cp", "-R", "bin", "share", "moved")
+    same(unindexed("moved/bin/pmutree"), [])
+    same(said("moved/bin/pmutree", "list", "--json", "--model", "sandybridge")[1],
+         here.replace(os.getcwd(), os.getcwd() + "/moved"))
+
+
+@test
+def a_shipped_one_has_nothing_of_its_machine():
+    install()
+    shutil.copytree("share", "other/share")
+    for place in ("share/pmutree", "other/share/pmutree"):
+        run(PMUTREE, "index", place)
+    same(INDEX.read_bytes(), ("other" / INDEX).read_bytes())
+    same(unindexed("bin/pmutree"), [])
+    before = answer()
+    change_in_place()
+    assert answer() != before
 
 
 @test

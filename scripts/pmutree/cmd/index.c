@@ -7,19 +7,22 @@
 
 static enum status compile(struct ctx *ctx, const struct args *args)
 {
+	const size_t choices =
+		args->operands.n + !!arg(args, OPT_SYSTEM) + !!arg(args, OPT_INSTALLED);
 	enum scope scope = SCOPE_USER;
 	const char *path;
 
-	if (arg(args, OPT_SYSTEM) && arg(args, OPT_INSTALLED)) {
-		diag_error(ctx, NOWHERE, "give --system or --installed, not both");
+	if (choices > 1) {
+		diag_error(ctx, NOWHERE, "give only one of --system, --installed and a folder");
 		return STATUS_TROUBLE;
 	}
-	if (arg(args, OPT_SYSTEM) || arg(args, OPT_INSTALLED)) {
+	if (choices) {
 		scope = arg(args, OPT_SYSTEM) ? SCOPE_SYSTEM : SCOPE_INSTALLED;
 		/* Every user reads these. */
 		umask(022);
 	}
-	if (index_compile(ctx, scope, &path))
+	if (args->operands.n ? index_compile_for_shipping(ctx, args->operands.v[0], &path) :
+			       index_compile(ctx, scope, &path))
 		return STATUS_TROUBLE;
 	if (!arg(args, OPT_QUIET))
 		fprintf(stderr, "pmutree: wrote %s\n", text_visible(ctx->arena, path));
@@ -28,10 +31,11 @@ static enum status compile(struct ctx *ctx, const struct args *args)
 
 const struct command cmd_index = {
 	.name = "index",
-	.usage = "[OPTION...]",
+	.usage = "[OPTION...] [STAGED/share/pmutree]",
 	.summary = "Compile the index that lets commands and the library start at once",
 	.examples = "  pmutree index\n"
 		    "  sudo pmutree index --system\n",
 	.options = BIT(OPT_SYSTEM) | BIT(OPT_INSTALLED) | BIT(OPT_QUIET),
+	.max_operands = 1,
 	.run = compile,
 };

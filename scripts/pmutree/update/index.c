@@ -80,30 +80,47 @@ static int fill(struct ctx *ctx, const struct db_options *options)
 		vec_each(row, &source->rows)
 			if (row->pattern && row->kind < NR_LIST_KINDS)
 				load_by_ids(ctx->arena, &db.registry, row, &seen);
-	load_this_machine(ctx->arena, &db.registry);
+	if (!options->places.writer->for_shipping)
+		load_this_machine(ctx->arena, &db.registry);
 	return 0;
 }
 
-int index_compile(struct ctx *ctx, enum scope scope, const char **path)
+static int compile(struct ctx *ctx, struct index_writer writer, enum scope scope, const char **path)
 {
-	const char *data = program_data(ctx), *dir;
+	const char *dir = scope_dir(ctx->arena, writer.data, scope);
 	struct arena arena = {};
-	struct index_writer writer = { &arena };
 	int err;
 
-	if (!data)
-		return -1;
-	dir = scope_dir(ctx->arena, data, scope);
 	if (!dir)
 		return diag_error(
 			ctx, NOWHERE,
 			"there is no place for the index: neither XDG_DATA_HOME nor HOME is set");
 	*path = path_join(ctx->arena, dir, INDEX_FILE);
+	writer.arena = &arena;
 	err = fill(&(struct ctx){ &arena, ctx->diag },
-		   &(struct db_options){ { data, .device_trees = &device_tree_readers,
+		   &(struct db_options){ { writer.data, .device_trees = &device_tree_readers,
 					   .writer = &writer, .scope = scope } });
 	if (!err)
 		err = file_replace(ctx, *path, index_finish(&writer));
 	arena_free(&arena);
 	return err;
+}
+
+int index_compile(struct ctx *ctx, enum scope scope, const char **path)
+{
+	const char *data = program_data(ctx);
+
+	if (!data)
+		return -1;
+	return compile(ctx, (struct index_writer){ .data = data }, scope, path);
+}
+
+int index_compile_for_shipping(struct ctx *ctx, const char *dir, const char **path)
+{
+	const char *data = path_real(ctx->arena, dir);
+
+	if (!data)
+		return diag_errno(ctx, dir, "read");
+	return compile(ctx, (struct index_writer){ .data = data, .for_shipping = true },
+		       SCOPE_INSTALLED, path);
 }

@@ -41,7 +41,7 @@ static void code_correction(struct codec *codec, struct correction *correction)
 
 struct correction_list corrections_unpack(struct arena *arena, struct bytes packed)
 {
-	struct codec codec = codec_reader(arena, packed);
+	struct codec codec = codec_reader(arena, packed, NULL);
 	struct correction_list list = {};
 
 	code_vec(&codec, &list, code_correction);
@@ -53,7 +53,7 @@ static void code_group(struct codec *codec, struct correction_group *group)
 	struct bytes packed = {};
 
 	if (!codec->reading) {
-		struct codec inner = codec_writer(codec->arena);
+		struct codec inner = codec_writer(codec->arena, NULL);
 
 		code_vec(&inner, &group->corrections, code_correction);
 		packed = codec_end(&inner);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "db/index-write.h"
 
+#include <endian.h>
 #include <sys/stat.h>
 
 #include "model/checks.h"
@@ -13,7 +14,8 @@ struct known_record {
 
 uint32_t index_add_record(struct index_writer *writer, struct bytes bytes)
 {
-	const struct record_head head = { bytes.size, hash_bytes(bytes.data, bytes.size) };
+	const struct record_head head = { htole64(bytes.size),
+					  htole64(hash_bytes(bytes.data, bytes.size)) };
 	struct known_record *known = map_need(
 		writer->arena, &writer->known,
 		arena_printf(writer->arena, "%" PRIx64, head.checksum), struct known_record);
@@ -44,13 +46,19 @@ uint32_t index_add_table(struct index_writer *writer, struct table *table)
 	static char none[1];
 
 	vec_sort(table, by_hash);
+	for (size_t i = 0; i < table->n; i++) {
+		const struct table_item item = table->v[i];
+
+		table->v[i] = (struct table_item){ htole32(item.hash), htole32(item.order),
+						   htole32(item.place) };
+	}
 	return index_add_record(writer, (struct bytes){ table->n ? (char *)table->v : none,
 							table->n * sizeof(*table->v) });
 }
 
 struct bytes index_finish(struct index_writer *writer)
 {
-	const uint32_t place = index_add_table(writer, &writer->entries);
+	const uint32_t place = htole32(index_add_table(writer, &writer->entries));
 	const struct bytes head = index_head();
 	const size_t size = head.size + writer->size + sizeof(place);
 	char *data = arena_raw(writer->arena, size), *end = mempcpy(data, head.data, head.size);
@@ -108,12 +116,13 @@ static void add_entry(struct index_writer *writer, const struct watch *watch,
 		      const struct diag *said, const struct cached *cached)
 {
 	struct entry_head head = { cached->key, .messages = said->held };
-	struct codec codec = codec_writer(watch->arena);
+	struct codec codec = codec_writer(watch->arena, writer->data);
 	uint32_t place;
 
 	vec_each(stamp, &watch->stamps)
 		if (!is_implied(watch, *stamp))
-			vec_push(watch->arena, &head.stamps, **stamp);
+			vec_push(watch->arena, &head.stamps,
+				 writer->for_shipping ? stamp_shipped(*stamp) : **stamp);
 	codec.owner = writer;
 	code_entry_head(&codec, &head);
 	cached->code(&codec, cached->result);
@@ -121,8 +130,8 @@ static void add_entry(struct index_writer *writer, const struct watch *watch,
 		return;
 	place = index_add_record(writer, codec_end(&codec));
 	vec_push(writer->arena, &writer->entries,
-		 (struct table_item){ (uint32_t)hash_text(cached->key), (uint32_t)writer->entries.n,
-				      place });
+		 (struct table_item){ index_key_hash(watch->arena, cached->key, writer->data),
+				      (uint32_t)writer->entries.n, place });
 }
 
 int index_make_entry(struct ctx *ctx, struct index_writer *writer, const struct cached *cached)

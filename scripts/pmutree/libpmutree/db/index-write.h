@@ -5,7 +5,7 @@
 #include "db/index.h"
 #include "db/stamp.h"
 
-/* Compiles an index in memory. A zeroed writer with an arena is empty. */
+/* Compiles an index in memory. A writer with only its first three fields set is empty. */
 
 struct table {
 	struct table_item *v;
@@ -14,6 +14,10 @@ struct table {
 
 struct index_writer {
 	struct arena *arena;
+	/* share/pmutree. */
+	const char *data;
+	/* The files will be copied elsewhere, so the index holds nothing of this machine. */
+	bool for_shipping;
 	/* The records so far, and their size. */
 	VEC(struct bytes) records;
 	size_t size;

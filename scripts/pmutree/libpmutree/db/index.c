@@ -2,6 +2,7 @@
 /* Finds entries in the indexes. */
 #include "db/index.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,7 +14,7 @@
 
 struct bytes index_head(void)
 {
-	static char head[] = "pmutree-index 1 " PMUTREE_VERSION " " PMUTREE_SOURCE_SUM "\n";
+	static char head[] = "pmutree-index 2 " PMUTREE_VERSION " " PMUTREE_SOURCE_SUM "\n";
 
 	return (struct bytes){ head, sizeof(head) };
 }
@@ -27,6 +28,7 @@ struct bytes index_record(const struct index *index, uint64_t place)
 	if (place > size || size - place < sizeof(head))
 		return (struct bytes){};
 	memcpy(&head, index->content.data + place, sizeof(head));
+	head = (struct record_head){ le64toh(head.size), le64toh(head.checksum) };
 	data = index->content.data + place + sizeof(head);
 	if (head.size > size - place - sizeof(head) ||
 	    hash_bytes(data, (size_t)head.size) != head.checksum)
@@ -34,12 +36,25 @@ struct bytes index_record(const struct index *index, uint64_t place)
 	return (struct bytes){ data, (size_t)head.size };
 }
 
+struct codec index_reader(struct arena *arena, const struct index *index, uint64_t place)
+{
+	struct codec codec = codec_reader(arena, index_record(index, place), index->data);
+
+	codec.owner = (void *)index;
+	return codec;
+}
+
+uint32_t index_key_hash(struct arena *arena, const char *key, const char *data)
+{
+	return (uint32_t)hash_text(codec_homeless(arena, key, data));
+}
+
 struct table_item table_item(struct bytes table, size_t number)
 {
 	struct table_item item;
 
 	memcpy(&item, table.data + number * sizeof(item), sizeof(item));
-	return item;
+	return (struct table_item){ le32toh(item.hash), le32toh(item.order), le32toh(item.place) };
 }
 
 size_t table_search(struct bytes table, uint32_t hash)
@@ -61,14 +76,14 @@ void indexes_add_content(struct arena *arena, struct indexes *indexes, const cha
 			 struct bytes content)
 {
 	const struct bytes head = index_head();
-	struct index index = { path, content };
+	struct index index = { path, indexes->data, content };
 	uint32_t place;
 
 	if (content.size < head.size + sizeof(place) ||
 	    memcmp(content.data, head.data, head.size) != 0)
 		return;
 	memcpy(&place, content.data + content.size - sizeof(place), sizeof(place));
-	index.entries = index_record(&index, place);
+	index.entries = index_record(&index, le32toh(place));
 	if (index.entries.data)
 		vec_push(arena, indexes, index);
 }
@@ -126,10 +141,9 @@ void code_entry_head(struct codec *codec, struct entry_head *head)
 static bool take_entry(struct ctx *ctx, const struct index *index, uint32_t place,
 		       const struct cached *cached)
 {
-	struct codec codec = codec_reader(ctx->arena, index_record(index, place));
+	struct codec codec = index_reader(ctx->arena, index, place);
 	struct entry_head head = {};
 
-	codec.owner = (void *)index;
 	code_entry_head(&codec, &head);
 	if (codec.failed || strcmp(head.key, cached->key) != 0)
 		return false;
@@ -146,7 +160,7 @@ static bool take_entry(struct ctx *ctx, const struct index *index, uint32_t plac
 
 int index_get(struct ctx *ctx, const struct indexes *indexes, const struct cached *cached)
 {
-	const uint32_t hash = (uint32_t)hash_text(cached->key);
+	const uint32_t hash = index_key_hash(ctx->arena, cached->key, indexes->data);
 
 	vec_each(index, indexes) {
 		for (size_t i = table_search(index->entries, hash);

@@ -11,7 +11,8 @@
  * One that is stale or damaged is passed over, and the files are read instead.
  *
  * The file is INDEX_HEAD, then records, then the 32-bit place of the record that is the table of
- * entries. A record is a struct record_head and its bytes. Numbers are in the host's byte order.
+ * entries. A record is a struct record_head and its bytes. Numbers are little-endian, and the
+ * path of share/pmutree is left out, so an index serves any machine and an install can be moved.
  */
 
 #define INDEX_FILE ".pmutree-index"
@@ -27,13 +28,15 @@ struct table_item {
 
 /* One file, mapped. */
 struct index {
-	const char *path;
+	const char *path, *data;
 	struct bytes content, entries;
 };
 
 struct indexes {
 	struct index *v;
 	size_t n, cap;
+	/* share/pmutree. */
+	const char *data;
 	/* If set, it gets an entry for each thing that none of them has. */
 	struct index_writer *writer;
 	/* If set, this counts the things that none of them has. */
@@ -70,6 +73,9 @@ int index_get(struct ctx *ctx, const struct indexes *indexes, const struct cache
 
 /* Gives no bytes where the index is damaged. */
 struct bytes index_record(const struct index *index, uint64_t place);
+/* A codec that reads that record. Its owner is the index. */
+struct codec index_reader(struct arena *arena, const struct index *index, uint64_t place);
+uint32_t index_key_hash(struct arena *arena, const char *key, const char *data);
 
 static inline size_t table_length(struct bytes table)
 {

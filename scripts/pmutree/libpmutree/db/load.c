@@ -51,7 +51,7 @@ static struct strings installed_std_dirs(struct loader *loader, const char *arch
 	vec_each(source, &loader->registry->installed)
 		vec_each(row, &source->rows)
 			if (row->kind == ROW_CORE && (!arch || text_same(row->arch, arch)) &&
-			    (!dirs.n || dirs.v[dirs.n - 1] != row->root))
+			    (!dirs.n || !text_same(dirs.v[dirs.n - 1], row->root)))
 				vec_push(loader->ctx->arena, &dirs, row->root);
 	return dirs;
 }

@@ -135,7 +135,7 @@ static uint32_t add_events(struct codec *codec, struct packed_list *packed)
 
 	vec_each(event, &packed->list.events) {
 		struct arena scratch = {};
-		struct codec own = codec_writer(&scratch);
+		struct codec own = codec_writer(&scratch, codec->home);
 		uint32_t place;
 
 		code_event(&own, *event, 0);
@@ -152,7 +152,7 @@ static uint32_t add_events(struct codec *codec, struct packed_list *packed)
 
 static uint32_t add_metrics(struct codec *codec, struct metrics *metrics)
 {
-	struct codec own = codec_writer(codec->arena);
+	struct codec own = codec_writer(codec->arena, codec->home);
 
 	code_vec(&own, metrics, code_listed_metric);
 	codec->failed |= own.failed;
@@ -188,7 +188,7 @@ void code_packed_list(struct codec *codec, void *data)
 static struct event *unpack_event(struct arena *arena, const struct packed_list *packed,
 				  uint32_t place)
 {
-	struct codec codec = codec_reader(arena, index_record(packed->index, place));
+	struct codec codec = index_reader(arena, packed->index, place);
 	struct event *event = code_event(&codec, NULL, 0);
 
 	return codec.failed ? NULL : event;
@@ -237,7 +237,7 @@ bool packed_events(struct arena *arena, const struct packed_list *packed, struct
 
 bool packed_metrics(struct arena *arena, const struct packed_list *packed, struct metrics *all)
 {
-	struct codec codec = codec_reader(arena, index_record(packed->index, packed->metrics));
+	struct codec codec = index_reader(arena, packed->index, packed->metrics);
 
 	code_vec(&codec, all, code_listed_metric);
 	return !codec.failed;

@@ -8,14 +8,14 @@
 
 /*
  * Each overrides those before it. Linux's lists are there if the build was given them, and the
- * names that Linux has dropped are of use only beneath them.
+ * names that Linux has dropped are of use only beneath them. An older Linux generates no metrics.
  */
 static const struct {
 	const char *path, *origin, *needs;
 } installed_lists[] = { { "events/retired", "bundled", "linux" },
 			{ "events", "bundled" },
 			{ "fdt", "bundled" },
-			{ "linux-generated", "linux", "linux" },
+			{ "linux-generated", "linux", "linux-generated/x86" },
 			{ "linux", "linux" } };
 
 static int open_source(struct ctx *ctx, void *data)
@@ -74,7 +74,9 @@ const char *scope_dir(struct arena *arena, const char *data, enum scope scope)
 
 static void open_indexes(struct arena *arena, const struct places *places, struct indexes *indexes)
 {
-	*indexes = (struct indexes){ .writer = places->writer, .misses = places->misses };
+	*indexes = (struct indexes){ .data = places->data,
+				     .writer = places->writer,
+				     .misses = places->misses };
 	for (enum scope scope = places->writer ? places->scope : NR_SCOPES; scope--;) {
 		const char *dir = scope_dir(arena, places->data, scope);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "db/stamp.h"
 
+#include <endian.h>
 #include <sys/stat.h>
 
 #include "util/map.h"
@@ -37,7 +38,8 @@ static uint64_t content_of(const char *path, enum file_use use)
 	if (use == FILE_LISTED && !dir_list(MUTED(&scratch), path, &entries))
 		hash = 1;
 	vec_each(entry, &entries) {
-		const uint64_t words[] = { hash, hash_text(entry->name), entry->is_dir };
+		const uint64_t words[] = { htole64(hash), htole64(hash_text(entry->name)),
+					   htole64(entry->is_dir) };
 
 		hash = hash_bytes(words, sizeof(words));
 	}
@@ -51,6 +53,16 @@ struct stamp stamp_of(const char *path, enum file_use use)
 
 	stamp.content = content_of(path, use);
 	return stamp;
+}
+
+struct stamp stamp_shipped(const struct stamp *stamp)
+{
+	struct stamp shipped = *stamp;
+
+	/* It exists, with a status that no copy of it will have. */
+	if (stamp->content)
+		shipped.status = 1;
+	return shipped;
 }
 
 bool stamp_holds(const struct stamp *stamp)

@@ -18,6 +18,8 @@ struct stamps {
 };
 
 struct stamp stamp_of(const char *path, enum file_use use);
+/* For a file that will be copied: only its content counts. */
+struct stamp stamp_shipped(const struct stamp *stamp);
 /*
  * A copy of a file, such as a container has, is as good as the file. It only takes longer to tell.
  */

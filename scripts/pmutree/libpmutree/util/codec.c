@@ -1,27 +1,58 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * A number takes seven bits to a byte, lowest first. A text is a number: 0 for NULL, an odd one for
- * the place of an earlier text, or an even one for the size of the text that follows. The last byte
- * of all is a NUL, so any place starts a text that ends.
+ * A number takes seven bits to a byte, lowest first. A text is a number: 0 for NULL, or else two
+ * flags below the size of the text that follows, or below the place of an earlier text. The last
+ * byte of all is a NUL, so any place starts a text that ends.
  */
 #include "util/codec.h"
 
-#include <string.h>
+#include "util/text.h"
 
 #define MORE 0x80U
+/* No UTF-8 has this byte. */
+#define HOME_MARK "\xff"
 
-struct codec codec_reader(struct arena *arena, struct bytes bytes)
+enum text_flag {
+	TEXT_EARLIER = 1,
+	TEXT_HAS_HOME = 2,
+	TEXT_FLAGS = 4,
+};
+
+static const char *replaced(struct arena *arena, const char *text, const char *old, const char *new)
+{
+	const size_t old_length = strlen(old), new_length = strlen(new);
+	const char *found;
+	size_t count = 0;
+	char *result, *end;
+
+	for (found = strstr(text, old); found; found = strstr(found + old_length, old))
+		count++;
+	if (!count)
+		return text;
+	end = result = arena_raw(arena, strlen(text) + count * new_length + 1);
+	for (; (found = strstr(text, old)); text = found + old_length)
+		end = mempcpy(mempcpy(end, text, (size_t)(found - text)), new, new_length);
+	memcpy(end, text, strlen(text) + 1);
+	return result;
+}
+
+const char *codec_homeless(struct arena *arena, const char *text, const char *home)
+{
+	return home ? replaced(arena, text, home, HOME_MARK) : text;
+}
+
+struct codec codec_reader(struct arena *arena, struct bytes bytes, const char *home)
 {
 	const uint8_t *start = (const uint8_t *)bytes.data;
 
 	if (!bytes.size || start[bytes.size - 1])
 		return (struct codec){ arena, true, true };
-	return (struct codec){ arena, true, false, start, start, start + bytes.size };
+	return (struct codec){ arena, true, false, start, start, start + bytes.size, .home = home };
 }
 
-struct codec codec_writer(struct arena *arena)
+struct codec codec_writer(struct arena *arena, const char *home)
 {
-	return (struct codec){ arena };
+	return (struct codec){ arena, .home = home };
 }
 
 static void append(struct codec *codec, const void *data, size_t size)
@@ -95,28 +126,46 @@ static const char *take(struct codec *codec, uint64_t size)
 	return (const char *)codec->at - size;
 }
 
+static const char *stored_text(struct codec *codec, uint64_t number)
+{
+	if (!(number & TEXT_EARLIER))
+		return take(codec, number / TEXT_FLAGS);
+	if (number / TEXT_FLAGS < (uint64_t)(codec->end - codec->start))
+		return (const char *)codec->start + number / TEXT_FLAGS;
+	fail(codec);
+	return NULL;
+}
+
 static const char *read_text(struct codec *codec)
 {
 	const uint64_t number = read_number(codec);
+	const char *text = number ? stored_text(codec, number) : NULL;
+	struct homed_text *homed;
 
-	if (!(number & 1))
-		return number ? take(codec, number / 2) : NULL;
-	if (number / 2 < (uint64_t)(codec->end - codec->start))
-		return (const char *)codec->start + number / 2;
-	fail(codec);
-	return NULL;
+	if (!text || !(number & TEXT_HAS_HOME) || !codec->home)
+		return text;
+	homed = &codec->homed[(size_t)(text - (const char *)codec->start) %
+			      ARRAY_SIZE(codec->homed)];
+	if (homed->stored != text)
+		*homed = (struct homed_text){ text, replaced(codec->arena, text, HOME_MARK,
+							     codec->home) };
+	return homed->read;
 }
 
 static void write_text(struct codec *codec, const char *text)
 {
 	size_t *place = map_need(codec->arena, &codec->places, text, size_t);
-	const size_t size = strlen(text) + 1;
+	const char *stored = codec_homeless(codec->arena, text, codec->home);
+	const size_t size = strlen(stored) + 1, flags = stored != text ? TEXT_HAS_HOME : 0;
 
-	write_number(codec, *place ? 2 * *place + 1 : 2 * size);
+	if (flags && strcmp(replaced(codec->arena, stored, HOME_MARK, codec->home), text) != 0)
+		fail(codec);
+	write_number(codec,
+		     flags | (*place ? TEXT_FLAGS * *place | TEXT_EARLIER : TEXT_FLAGS * size));
 	if (*place)
 		return;
 	*place = codec->written.n;
-	append(codec, text, size);
+	append(codec, stored, size);
 }
 
 void code_optional(struct codec *codec, const char **text)

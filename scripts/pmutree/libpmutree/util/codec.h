@@ -18,10 +18,18 @@ struct codec {
 	struct map places;
 	/* For the functions that describe structs. */
 	void *owner;
+	/* A directory, or NULL. Where a text has the writer's, the reader gets its own. */
+	const char *home;
+	/* The latest texts that were given it, as most paths come again and again. */
+	struct homed_text {
+		const char *stored, *read;
+	} homed[8];
 };
 
-struct codec codec_reader(struct arena *arena, struct bytes bytes);
-struct codec codec_writer(struct arena *arena);
+struct codec codec_reader(struct arena *arena, struct bytes bytes, const char *home);
+struct codec codec_writer(struct arena *arena, const char *home);
+/* The text as it is written, which is the same for any @home. */
+const char *codec_homeless(struct arena *arena, const char *text, const char *home);
 /* What a writer wrote. */
 struct bytes codec_end(struct codec *codec);
 

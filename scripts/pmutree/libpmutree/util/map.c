@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "util/map.h"
 
+#include <endian.h>
 #include <string.h>
 
 struct map_entry {
@@ -23,7 +24,7 @@ uint64_t hash_bytes(const void *data, size_t size)
 
 	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
 		memcpy(&word, at, sizeof(word));
-		hash = mix(hash, word);
+		hash = mix(hash, le64toh(word));
 	}
 	for (word = 0; size; size--)
 		word = word << 8 | at[size - 1];
