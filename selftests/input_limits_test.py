@@ -139,7 +139,7 @@ def a_huge_file_is_not_read():
 
 @each({"a FIFO": (os.mkfifo, "not a regular file"),
        "a device": (lambda path: os.symlink("/dev/zero", path), "not a regular file"),
-       "a link to itself": (lambda path: os.symlink(os.path.basename(path), path), "symbolic links"),
+       "a link to itself": (lambda path: os.symlink(os.path.basename(path), path), "ymbolic link"),
        "a link to its folder": (lambda path: os.symlink(".", path), "a folder among")})
 def does_not_hang_on(make, cause):
     write("in/A", "event=1")

@@ -9,6 +9,8 @@
  */
 #include <errno.h>
 #include <limits.h>
+#include <linux/fs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "alias/owned.h"
@@ -144,7 +146,7 @@ static int keep_file_modes(const struct replacer *r)
 		const struct node *new = map_get(&r->new.by_path, old->path);
 
 		if (new &&S_ISREG(old->mode) && S_ISREG(new->mode) && old->mode != new->mode &&
-		    chmod(in_new(r, old->path), old->mode & ACCESSPERMS))
+		    chmod(in_new(r, old->path), old->mode & 0777))
 			return diag_errno(r->ctx, shown(r, old->path), "keep the mode of");
 	}
 	return 0;
@@ -161,7 +163,7 @@ static bool copy_dir_rights(const char *from, const char *to)
 	if ((old.st_uid != new.st_uid || old.st_gid != new.st_gid) &&
 	    chown(to, old.st_uid, old.st_gid))
 		return false;
-	return old.st_mode == new.st_mode || !chmod(to, old.st_mode & ALLPERMS);
+	return old.st_mode == new.st_mode || !chmod(to, old.st_mode & 07777);
 }
 
 static bool link_kept(const struct replacer *r)
@@ -193,7 +195,8 @@ static bool swap(const struct replacer *r)
 			return false;
 	}
 	return copy_dir_rights(r->old.root, r->new.root) &&
-	       !renameat2(AT_FDCWD, r->new.root, AT_FDCWD, r->old.root, RENAME_EXCHANGE);
+	       !syscall(SYS_renameat2, AT_FDCWD, r->new.root, AT_FDCWD, r->old.root,
+			RENAME_EXCHANGE);
 }
 
 /* As on overlayfs and NFS, and among files of other users. */

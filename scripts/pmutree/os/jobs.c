@@ -8,6 +8,8 @@
 #include "os/json-memory.h"
 
 #define ERASE_LINE "\r\033[K"
+/* As much as the first thread has. musl gives the others only 128 KiB. */
+#define STACK_BYTES (8 << 20)
 
 struct piece {
 	struct diag diag;
@@ -96,13 +98,17 @@ int jobs_run(struct ctx *ctx, const struct jobs *jobs)
 			     .progress = jobs->name && jobs->count > 1 && isatty(STDERR_FILENO) &&
 					 !text_same(getenv("TERM"), "dumb") };
 	pthread_t *helpers = arena_zeroed(ctx->arena, jobs->count * sizeof(*helpers));
+	pthread_attr_t attributes;
 	size_t started = 0;
 
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	pthread_mutex_init(&crew.lock, NULL);
 	/* This thread works too, so a helper that cannot start only costs time. */
 	while (started + 1 < wanted && started + 1 < jobs->count &&
-	       !pthread_create(&helpers[started], NULL, help, &crew))
+	       !pthread_create(&helpers[started], &attributes, help, &crew))
 		started++;
+	pthread_attr_destroy(&attributes);
 	work(&crew);
 	while (started)
 		pthread_join(helpers[--started], NULL);

@@ -1,24 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "os/survey.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
-#include <mntent.h>
 
 /* A bind mount has the device number of what it shows, so only this list tells of it. */
 #define MOUNTS "/proc/self/mounts"
 
+/* The kernel writes a space as \040. Not every C library's getmntent() undoes that. */
+static const char *unescaped(char *path)
+{
+	char *to = path;
+
+	for (const char *from = path; *from; to++) {
+		if (text_glob("\\\\[0-3][0-7][0-7]*", from)) {
+			*to = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
+			from += 4;
+		} else {
+			*to = *from++;
+		}
+	}
+	*to = '\0';
+	return path;
+}
+
 int mounts_within(struct ctx *ctx, const char *real, struct strings *mounts)
 {
-	FILE *table = setmntent(MOUNTS, "re");
+	struct bytes table;
 
 	*mounts = (struct strings){};
-	if (!table)
-		return diag_errno(ctx, MOUNTS, "read");
-	for (const struct mntent *mount; (mount = getmntent(table));)
-		if (path_within(mount->mnt_dir, real))
-			vec_push(ctx->arena, mounts, arena_strdup(ctx->arena, mount->mnt_dir));
-	endmntent(table);
+	if (file_read(ctx, MOUNTS, LIMIT_FILE_BYTES, &table))
+		return -1;
+	for (char *line; (line = strsep(&table.data, "\n"));) {
+		const char *path;
+
+		strsep(&line, " ");
+		path = line ? unescaped(strsep(&line, " ")) : NULL;
+		if (path && path_within(path, real))
+			vec_push(ctx->arena, mounts, path);
+	}
 	return 0;
 }
 
@@ -29,31 +49,48 @@ struct surveyor {
 	const char *except;
 };
 
-/* nftw() hands its callback no argument of ours. */
-static _Thread_local struct surveyor walk;
+static int visit(struct surveyor *walk, const char *name, uint32_t depth);
 
-static int visit(const char *path, const struct stat *st, int kind, struct FTW *place)
+/* Closes the directory. */
+static int visit_entries(struct surveyor *walk, DIR *dir, const char *name, uint32_t depth)
 {
-	const char *root = walk.survey->root;
-	struct node node;
+	int err = 0;
 
-	if (text_same(path, walk.except))
-		return FTW_SKIP_SUBTREE;
-	if (kind == FTW_NS || place->level > LIMIT_NESTING) {
-		diag_error(walk.ctx, IN_FILE(path),
-			   "cannot read it, or it is nested deeper than the limit of %d",
-			   LIMIT_NESTING);
-		return FTW_STOP;
+	for (const struct dirent *entry; !err && (errno = 0, entry = readdir(dir));)
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			err = visit(walk, path_join(walk->ctx->arena, name, entry->d_name),
+				    depth + 1);
+	if (!err && errno)
+		err = diag_errno(walk->ctx, path_join(walk->ctx->arena, walk->survey->root, name),
+				 "read");
+	closedir(dir);
+	return err;
+}
+
+static int visit(struct surveyor *walk, const char *name, uint32_t depth)
+{
+	struct ctx *ctx = walk->ctx;
+	const char *path = path_join(ctx->arena, walk->survey->root, name);
+	struct node node = { name, .closed = text_among(&walk->mounts, path) };
+	DIR *dir = NULL;
+	struct stat st;
+
+	if (text_same(path, walk->except))
+		return 0;
+	if (lstat(path, &st) || depth > LIMIT_NESTING)
+		return diag_error(ctx, IN_FILE(path),
+				  "cannot read it, or it is nested deeper than the limit of %d",
+				  LIMIT_NESTING);
+	if (S_ISDIR(st.st_mode) && !node.closed) {
+		dir = opendir(path);
+		if (!dir && errno != EACCES)
+			return diag_errno(ctx, path, "read");
+		node.closed = !dir;
 	}
-	if (!place->level)
-		return FTW_CONTINUE;
-	node = (struct node){ .path = arena_strdup(walk.ctx->arena,
-						   path + strlen(root) + !text_ends(root, "/")),
-			      .mode = st->st_mode,
-			      .uid = st->st_uid,
-			      .closed = kind == FTW_DNR || text_among(&walk.mounts, path) };
-	vec_push(walk.ctx->arena, &walk.survey->nodes, node);
-	return node.closed ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
+	node.mode = st.st_mode;
+	node.uid = st.st_uid;
+	vec_push(ctx->arena, &walk->survey->nodes, node);
+	return dir ? visit_entries(walk, dir, name, depth) : 0;
 }
 
 static int by_path(const void *a, const void *b)
@@ -63,16 +100,17 @@ static int by_path(const void *a, const void *b)
 
 int survey_take(struct ctx *ctx, const char *root, const char *except, struct survey *survey)
 {
-	int outcome;
+	struct surveyor walk = { .ctx = ctx, .survey = survey, .except = except };
+	DIR *dir;
 
 	*survey = (struct survey){ .root = root };
-	walk = (struct surveyor){ .ctx = ctx, .survey = survey, .except = except };
-	outcome = mounts_within(ctx, root, &walk.mounts) ?
-			  FTW_STOP :
-			  nftw(root, visit, LIMIT_NESTING, FTW_PHYS | FTW_ACTIONRETVAL);
-	walk = (struct surveyor){};
-	if (outcome)
-		return outcome == FTW_STOP ? -1 : diag_errno(ctx, root, "read");
+	if (mounts_within(ctx, root, &walk.mounts))
+		return -1;
+	dir = opendir(root);
+	if (!dir)
+		return diag_errno(ctx, root, "read");
+	if (visit_entries(&walk, dir, "", 0))
+		return -1;
 	vec_sort(&survey->nodes, by_path);
 	vec_each(node, &survey->nodes)
 		*map_slot(ctx->arena, &survey->by_path, node->path) = node;

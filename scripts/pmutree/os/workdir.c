@@ -132,7 +132,7 @@ static bool keep_mode(const struct workdir *work, const struct stat *old)
 	if (fchownat(work->fd, STAGED, old->st_uid, old->st_gid, 0) && errno != EPERM &&
 	    errno != EINVAL)
 		return false;
-	return !fchmodat(work->fd, STAGED, old->st_mode & ACCESSPERMS, 0);
+	return !fchmodat(work->fd, STAGED, old->st_mode & 0777, 0);
 }
 
 int file_replace(struct ctx *ctx, const char *path, struct bytes content)
