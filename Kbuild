@@ -24,8 +24,8 @@ pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-name
 		linux-json partition pmus-json
 pmutree-db := choose correct corrections-code corrections-json db describe \
 		imc-check imc-join index index-write load mapfile model names names-json packed \
-		pmu-tools registry rows rules-code self-described shared-pmu source stamp steps \
-		store suggest
+		place pmu-tools registry rows rules-code self-described shared-pmu source stamp \
+		steps store suggest
 pmutree-encode := attr decode event filters generic instance kernel-names libpfm \
 		lookup namesakes pmus resolve stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
@@ -66,8 +66,8 @@ HOSTCFLAGS_$(library)/db/index.o := -DPMUTREE_SOURCE_SUM=\"$(source-sum)\"
 HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -lm -pthread
 
 # The assembler includes the page's own files, and no compiler reports that.
-$(obj)/scripts/pmutree/export/page-assemble.o: \
-	$(wildcard $(addprefix $(src)/scripts/pmutree/export/page/*.,html css js))
+page-files := $(wildcard $(addprefix $(src)/scripts/pmutree/export/page/*.,html css js))
+$(obj)/scripts/pmutree/export/page-assemble.o: $(page-files)
 
 obj-m := module/
 
@@ -86,9 +86,12 @@ quiet_cmd_data_link = SYMLINK $@
 $(addprefix $(obj)/,$(data-links)):
 	$(call cmd,data_link)
 
-quiet_cmd_overlay = OVERLAY $@
-      cmd_overlay = $(obj)/$(pmutree) overlay --quiet -s $< -o $@
+# The program that writes the generated files. A cross build has a copy of its own for that.
+generator ?= $(obj)/$(pmutree)
 
-$(addprefix $(obj)/,$(dtb-y)): $(obj)/%.dtbo: $(src)/%.json $(obj)/$(pmutree) FORCE \
+quiet_cmd_overlay = OVERLAY $@
+      cmd_overlay = $(generator) overlay --quiet -s $< -o $@
+
+$(addprefix $(obj)/,$(dtb-y)): $(obj)/%.dtbo: $(src)/%.json $(generator) FORCE \
 			       | $(addprefix $(obj)/,$(data-links))
 	$(call if_changed,overlay)

@@ -8,9 +8,6 @@ obj := $(if $(O),$(abspath $(O)),.)
 # What is downloaded, unpacked or staged, as opposed to compiled.
 work := $(obj)/build
 
-CFLAGS ?= -O2 -g
-prefix ?= /usr/local
-
 .PHONY: all pmutree help deps demo clean distclean
 
 ifneq ($(and $(filter deps clean distclean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
@@ -28,6 +25,7 @@ else
 
 all:
 
+include $(src)/scripts/Makefile.settings
 include $(src)/scripts/Makefile.build
 include $(src)/scripts/Makefile.library
 include $(src)/scripts/Makefile.linux
@@ -42,21 +40,26 @@ include $(src)/scripts/Makefile.test
 index := $(obj)/scripts/share/pmutree/.pmutree-index
 
 quiet_cmd_index = INDEX   $@
-      cmd_index = $(program) index --quiet --installed
+      cmd_index = $(generator) index --quiet --installed
 
-$(index): $(built) $(wildcard $(linux-link)-date) $(if $(linking-linux),$(linux-link)-date)
+$(index): $(generator) $(overlays) $(shell find $(src)/events) $(src)/fdt/mapfile.csv $(lists-at-hand)
 	$(call cmd,index)
 
 all: $(built) $(libraries) $(index)
-	@:
+	$(Q)$(note-without-lists)
 
-# Without the overlays, which need the program to run here: for cross builds.
 pmutree: $(program) $(addprefix $(obj)/,$(data-links))
 	@:
 
+# Ubuntu names some packages differently, and its apt does not trust Debian's mirror.
+distribution = $(shell . /etc/os-release && echo "$$ID $${ID_LIKE-}")
+is-debian = $(if $(filter ubuntu,$(distribution)),,$(filter debian,$(distribution)))
+fetches-lists = $(if $(LINUX),,$(if $(shipped-lists),,$(is-debian)))
+
 deps:
-	$(Q)$(src)/scripts/deps.sh $(DEPS_FOR) $(test-needs) $(if $(LINUX),,linux)
-	$(Q)$(MAKE) -f $(src)/Makefile linux-lists
+	$(Q)$(if $(is-debian),$(src)/scripts/deps.sh $(DEPS_FOR) $(test-needs) $(if $(fetches-lists),linux), \
+		$(src)/scripts/name-deps.sh $(distribution))
+	$(Q)$(if $(LINUX)$(fetches-lists),$(MAKE) -f $(src)/Makefile linux-lists)
 
 demo: all
 	$(Q)rm -rf $(work)/demo
@@ -64,10 +67,10 @@ demo: all
 	$(Q)$(src)/scripts/demo.sh $(work)/demo
 
 quiet_cmd_clean = CLEAN   $(abspath $(obj))
-      cmd_clean = rm -rf $(foreach file,$(built) $(host-objs) $(libraries) $(api-objs), \
+      cmd_clean = rm -rf $(foreach file,$(built) $(settings) $(host-objs) $(libraries) $(api-objs), \
 				$(file) $(addprefix $(dir $(file)).$(notdir $(file)),.cmd .d)) \
-			 $(addprefix $(obj)/,$(data-links)) $(index) $(library-dir)/libpmutree.so \
-			 $(addprefix $(work)/,bench deb demo selftests) \
+			 $(addprefix $(obj)/,$(data-links)) $(index) $(library-dir)/libpmutree.so $(host-dir) \
+			 $(addprefix $(work)/,bench deb demo portable selftests) \
 			 $(addprefix $(obj)/module/,*.o .*.o .*.cmd *.ko *.mod *.mod.c *.order *.symvers)
 
 clean:
@@ -80,9 +83,10 @@ help:
 	@printf '%s\n' \
 	'Building:' \
 	'  all               - The program, the library and the overlays (default)' \
-	'  pmutree           - The program alone, for a cross build' \
+	'  pmutree           - The program alone' \
 	'  deps              - Install the Debian packages that the other goals on the' \
-	'                      command line need, and add the event lists of Linux' \
+	'                      command line need, and add the event lists of Linux.' \
+	'                      On another distribution, name the packages' \
 	'  demo              - Stage an install, and show perf using it' \
 	'  install           - Install below $$(DESTDIR)$$(prefix)' \
 	'  uninstall         - Remove what install put there' \
@@ -92,6 +96,7 @@ help:
 	'  distclean         - Remove what was unpacked and downloaded too' \
 	'  corrections       - Derive events/corrections/derived.json from PERFMON=DIR' \
 	'  dist              - A source tarball, in build/' \
+	'  portable          - An archive with a static program and the lists, in build/' \
 	'  deb               - The Debian packages, in build/deb/' \
 	'' \
 	'Testing:' \
@@ -106,13 +111,17 @@ help:
 	'  V=1               - Show whole commands' \
 	'  O=DIR             - Put all output in DIR' \
 	'  CC, CPPFLAGS, CFLAGS, LDFLAGS, LDLIBS' \
+	'  CROSS_COMPILE     - The prefix of a cross toolchain, such as aarch64-linux-gnu-' \
+	'  HOSTCC, HOSTCFLAGS, HOSTLDFLAGS - For the copy that a cross build runs' \
 	'  LINUX=DIR         - A kernel tree, in place of the newest that Debian serves' \
 	'  KDIR=DIR          - Kernel headers (default: those of the running kernel)' \
-	'  DESTDIR, prefix   - Where to install (default prefix: /usr/local)' \
-	'  libdir            - Where the library goes (default: $$(prefix)/lib)' \
+	'  DESTDIR, prefix   - Where to install (default: /usr/local); PREFIX is the same' \
+	'  bindir, includedir, libdir, datadir, mandir, docdir - Each part by itself' \
+	'  SYSTEM_LIBS=1     - For portable: link the static libraries of this system' \
 	'  MODEL= or CPUID=  - Also install the aliases of that CPU in $$(DESTDIR)/sys' \
 	'  SHAPE, COMMAND    - For lab: a variant of the model, and what to run there' \
 	'  EVENTS=PATH...    - The sources for MODEL or CPUID' \
+	'  KERNEL_PERF=FILE  - For the tests: a perf that was built from LINUX' \
 	'  PMUTREE_DATA=DIR  - Vendor data for the tests (docs/building.md)'
 
 endif

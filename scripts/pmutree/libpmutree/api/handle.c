@@ -188,11 +188,7 @@ static int copy_options(struct pmutree *db, UNUSED void *data)
 						      installed_data(ctx),
 				      copy_paths(ctx, options->sources),
 				      copy_paths(ctx, options->added) };
-	if (!db->places.data)
-		return handle_refuse(
-			ENOENT,
-			"there is no share/pmutree near the library; give the option \"data\"");
-	return 0;
+	return db->places.data ? 0 : -ENOENT;
 }
 
 /* A caller that was built with a later header may have more options, as long as they are zero. */

@@ -3,29 +3,17 @@
 #include <dlfcn.h>
 
 #include "api/handle.h"
-
-/* It may lie in lib/, or in lib/x86_64-linux-gnu/. */
-#define MOST_LEVELS 2
+#include "db/place.h"
 
 const char *installed_data(struct ctx *ctx)
 {
 	static const char inside_library;
-	const char *dir;
 	Dl_info info;
 
-	if (!dladdr(&inside_library, &info))
+	if (!dladdr(&inside_library, &info)) {
+		diag_error(ctx, NOWHERE,
+			   "cannot tell where the library lies; give the option \"data\"");
 		return NULL;
-	dir = path_real(ctx->arena, info.dli_fname);
-	if (!dir)
-		return NULL;
-	dir = path_dir(ctx->arena, dir);
-	for (int level = 0; level < MOST_LEVELS; level++) {
-		const char *data;
-
-		dir = path_dir(ctx->arena, dir);
-		data = path_join(ctx->arena, dir, "share/pmutree");
-		if (path_is_dir(data))
-			return data;
 	}
-	return NULL;
+	return data_beside(ctx, info.dli_fname, PMUTREE_WAY_TO_DATA, "../../share/pmutree");
 }

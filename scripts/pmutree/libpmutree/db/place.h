@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_DB_PLACE_H
+#define PMUTREE_DB_PLACE_H
+
+#include "util/diag.h"
+
+/*
+ * Finds share/pmutree from where a program or library lies, so that an install can be moved. Both
+ * ways lead there from the file's folder: the first once it is installed, the second in the build
+ * tree.
+ */
+const char *data_beside(struct ctx *ctx, const char *file, const char *installed,
+			const char *built);
+
+#endif
