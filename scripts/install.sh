@@ -1,27 +1,31 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# "make install" and "make uninstall": install.sh ACTION SOURCE-TREE OBJECT-TREE.
-# The Makefile passes the user's variables in the environment.
+# "make install" and "make uninstall": install.sh ACTION SOURCE-TREE OBJECT-TREE PROGRAM.
+# PROGRAM is a pmutree that runs on this machine. The user's variables come in the environment.
 set -euo pipefail
 umask 022
 
-action=$1 src=$2 obj=$3
-root=${install_root?} destdir=${install_destdir?}
-pmutree=$obj/scripts/pmutree/pmutree
-linux=$obj/scripts/share/pmutree/linux
-share=$root/share/pmutree
-library=scripts/pmutree/libpmutree libdir=${install_libdir?}
+action=$1 src=$2 obj=$3 pmutree=$4
+destdir=${install_destdir?}
+bindir=$destdir${install_bindir?} libdir=$destdir${install_libdir?} datadir=$destdir${install_datadir?}
+mandir=$destdir${install_mandir?} docdir=$destdir${install_docdir?}
+share=$datadir/pmutree
+library=scripts/pmutree/libpmutree
 
 # Each file, and where it comes from. In these, "@prefix@" and its like are filled in.
 declare -A filled_in=(
-	[$root/include/pmutree.h]=$library/pmutree.h
-	[$root/lib/systemd/system/pmutree.service]=module/pmutree.service
-	[$root/share/bash-completion/completions/pmutree]=scripts/completion.bash
-	[$root/share/man/man1/pmutree.1]=docs/pmutree.1
-	[$root/share/man/man3/libpmutree.3]=docs/libpmutree.3
-	[$destdir$libdir/pkgconfig/libpmutree.pc]=$library/libpmutree.pc.in
+	[$destdir${install_includedir?}/pmutree.h]=$library/pmutree.h
+	[$destdir${install_prefix?}/lib/systemd/system/pmutree.service]=module/pmutree.service
+	[$datadir/bash-completion/completions/pmutree]=scripts/completion.bash
+	[$mandir/man1/pmutree.1]=docs/pmutree.1
+	[$mandir/man3/libpmutree.3]=docs/libpmutree.3
+	[$libdir/pkgconfig/libpmutree.pc]=$library/libpmutree.pc.in
 )
+
+# The installed program also has the lists that an earlier install left. A cross build cannot run it.
+installed=$pmutree
+[ "$pmutree" != "$obj/scripts/pmutree/pmutree" ] || installed=$bindir/pmutree
 
 say() {
 	printf '  %-8s%s\n' "$1" "$2"
@@ -51,7 +55,7 @@ install_aliases() {
 		select+=(--source "$path")
 	done
 	say INSTALL "$destdir/sys"
-	"$root/bin/pmutree" install "${select[@]}" --sysfs "$destdir/sys"
+	"$installed" install "${select[@]}" --sysfs "$destdir/sys"
 }
 
 uninstall_aliases() {
@@ -66,26 +70,17 @@ uninstall_aliases() {
 
 # shellcheck source=scripts/install-data.sh
 . "$src/scripts/install-data.sh"
+# shellcheck source=scripts/stage.sh
+. "$src/scripts/stage.sh"
 staged=$(mktemp -d)
 trap 'rm -rf "$staged"' EXIT
 
 install_data() {
-	local mapfile arch model lists keep=linux
+	local mapfile arch model lists keep=
 
 	say INSTALL "$share"
-	install -d "$staged/fdt"
-	cp -RL "$src/events" "$src"/scripts/{generate-metrics,run-path} "$staged"
-	install -m 644 "$src"/fdt/*.{json,csv,md} "$obj"/fdt/*.dtbo "$staged/fdt"
-	for mapfile in "$linux"/*/mapfile.csv; do
-		[ -e "$mapfile" ] || continue
-		install -d "$staged/linux"
-		cp -RL "${mapfile%/*}" "$staged/linux"
-		keep=
-	done
-	if [ -z "$keep" ]; then
-		[ ! -d "$linux/common" ] || cp -RL "$linux/common" "$staged/linux"
-		cp -R "$linux"-{version,date,generated} "$staged"
-	fi
+	stage_data "$staged"
+	[ -d "$staged/linux" ] || keep=linux
 	lists=(-s "$staged/events/retired" -s "$staged/events" -s "$staged/fdt")
 	for mapfile in "$staged/linux" "$share/linux"; do
 		[ ! -d "$mapfile" ] || { lists+=(-s "$mapfile") && break; }
@@ -96,34 +91,56 @@ install_data() {
 	chmod -R u=rwX,go=rX "$staged"
 	sync_data "$staged" "$share" "$keep"
 	say INDEX "$share"
-	"$root/bin/pmutree" index --quiet --installed
+	if [ -z "$destdir" ] && [ "$installed" != "$pmutree" ]; then
+		"$installed" index --quiet --installed
+	else
+		"$pmutree" index --quiet -- "$share"
+	fi
+}
+
+fill_in() {
+	local text name value
+
+	text=$(<"$src/${filled_in[$1]}")
+	for name in prefix bindir includedir libdir datadir docdir version; do
+		value=install_$name
+		text=${text//@$name@/"${!value}"}
+	done
+	install -D -m 644 /dev/null "$1"
+	printf '%s\n' "$text" >"$1"
 }
 
 check_record "$share"
+mapfile -t docs < <(doc_files)
 case $action in
 install)
-	say INSTALL "$root/bin/pmutree"
-	install -D -m 755 "$pmutree" "$root/bin/pmutree"
+	say INSTALL "$bindir/pmutree"
+	install -D -m 755 "$obj/scripts/pmutree/pmutree" "$bindir/pmutree"
 	for file in "${!filled_in[@]}"; do
 		say INSTALL "$file"
-		text=$(<"$src/${filled_in[$file]}")
-		text=${text//@prefix@/"${root#"$destdir"}"}
-		text=${text//@libdir@/"$libdir"}
-		install -D -m 644 /dev/null "$file"
-		printf '%s\n' "${text//@version@/"${install_version?}"}" >"$file"
+		fill_in "$file"
 	done
-	say INSTALL "$destdir$libdir/libpmutree.so"
-	install -m 644 -t "$destdir$libdir" "$obj/$library"/libpmutree.{so.0,a}
-	ln -sfn libpmutree.so.0 "$destdir$libdir/libpmutree.so"
+	say INSTALL "$docdir"
+	for file in "${docs[@]}"; do
+		install -D -m 644 "$src/$file" "$docdir/$file"
+	done
+	say INSTALL "$libdir/libpmutree.so"
+	install -m 644 -t "$libdir" "$obj/$library"/libpmutree.{so.0,a}
+	ln -sfn libpmutree.so.0 "$libdir/libpmutree.so"
 	install_data
 	install_aliases
 	;;
 uninstall)
 	uninstall_aliases
-	for file in "$root/bin/pmutree" "${!filled_in[@]}" "$destdir$libdir"/libpmutree.{so.0,so,a}; do
+	for file in "$bindir/pmutree" "${!filled_in[@]}" "$libdir"/libpmutree.{so.0,so,a}; do
 		say RM "$file"
 		rm -f "$file"
 	done
+	say RM "$docdir"
+	if [ -d "$docdir" ]; then
+		(cd "$docdir" && remove_files "${docs[@]/#/./}")
+		rmdir --ignore-fail-on-non-empty "$docdir"
+	fi
 	say RM "$share"
 	if [ -d "$share" ]; then
 		rm -f "$share/.pmutree-index"

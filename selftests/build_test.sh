@@ -18,7 +18,7 @@ top=$(mktemp -d)
 trap 'rm -rf "$top"' EXIT
 src=$top/src obj=$top/obj dest="$top/a dest"
 mkdir "$src"
-tar -C "$PMUTREE_SRC" --exclude=./build --exclude=./.git --exclude=./scripts/share \
+tar -C "$PMUTREE_SRC" --exclude=./build --exclude=./.git --exclude=./scripts/share --exclude=./.settings \
 	--exclude='*.o' --exclude='.*.cmd' --exclude='.*.d' --exclude='*.dtbo' \
 	--exclude=./scripts/pmutree/pmutree -cf - . | tar -C "$src" -xf -
 mkdir -p "$top/linux/tools/perf"
@@ -47,7 +47,8 @@ builds_quietly_outside_the_source() {
 	build >"$top/out" 2>&1
 	grep -qx '  HOSTCC  scripts/pmutree/main.o' "$top/out"
 	grep -qx '  HOSTLD  scripts/pmutree/pmutree' "$top/out"
-	[ "$(grep -v '^  [A-Z]* \|^make: .* directory' "$top/out")" = "" ]
+	[ "$(grep -cv '^  [A-Z]* \|^make: .* directory' "$top/out")" = 2 ]
+	grep -q "lacks Linux's event lists" "$top/out"
 	find "$src" | sort | cmp - "$top/before"
 	[ -s "$obj/fdt/power9-dd2.dtbo" ]
 }
@@ -64,7 +65,39 @@ honours_cflags_and_ldflags() {
 	build V=1 CFLAGS='-O0 -DMARK' LDFLAGS=-Wl,-z,now >"$top/out"
 	grep -q -- '-O0 -DMARK .* -c .*main.o' "$top/out"
 	readelf -d "$obj/scripts/pmutree/pmutree" | grep -q BIND_NOW
+	build install DESTDIR="$top/flags" >"$top/out"
+	[ "$(grep -c 'HOSTCC\|HOSTLD' "$top/out")" = 0 ]
+	readelf -d "$top/flags/usr/local/bin/pmutree" | grep -q BIND_NOW
 	build
+}
+
+each_part_goes_where_it_is_told() {
+	local places=(DESTDIR="$top/parts" PREFIX=/opt/p bindir=/tools/sbin libdir=/l/64 datadir='/my data'
+		mandir=/man includedir=/inc)
+
+	build install "${places[@]}"
+	cd "$top/parts"
+	ls inc/pmutree.h l/64/libpmutree.so man/man1/pmutree.1 opt/p/lib/systemd/system/pmutree.service \
+		'my data'/doc/pmutree/{COPYING,COPYING.LIB,README.md,docs/finding.md}
+	grep -q '=/tools/sbin/pmutree install' opt/p/lib/systemd/system/pmutree.service
+	grep -qx includedir=/inc l/64/pkgconfig/libpmutree.pc
+	tools/sbin/pmutree list --model nehalemep fp_assist.all | grep -q event=0xf7
+	cc -Iinc 'my data/doc/pmutree/docs/examples/encode.c' -Ll/64 -lpmutree -o "$top/encode"
+	LD_LIBRARY_PATH=l/64 "$top/encode" fp_assist.all nehalemep | grep -q 'config 0x1f7'
+	build uninstall "${places[@]}"
+	[ -z "$(find . ! -type d)" ]
+}
+
+deps_names_the_packages_elsewhere() {
+	build deps distribution='rocky rhel centos fedora' | grep -q 'dnf install .*cjson-devel.*EPEL'
+	build deps distribution='ubuntu debian' | grep -q 'apt-get install .*libcjson-dev'
+	build deps distribution=unheard-of | grep -q 'cJSON, libfdt and liblzma'
+}
+
+a_change_of_data_compiles_the_index_again() {
+	build
+	user touch "$src/events/pmus/rules.json"
+	build | grep INDEX
 }
 
 help_names_the_goals() {
@@ -111,6 +144,7 @@ ships_the_lists_of_linux_over_ours() {
 	[ "$(find "$dest/sys/devices/cpu/events" -type f | wc -l)" = $((listed + 19)) ]
 	[ "$(config_of "$dest/sys" int_misc.recovery_cycles)" = 0x100030d ]
 	user "$dest/usr/bin/pmutree" list --model amdzen4 ex_ret_instr | grep -q event=0xc0
+	user "$dest/usr/bin/pmutree" list --models | grep amdzen4
 }
 
 a_second_install_keeps_what_it_does_not_bring() {
@@ -144,10 +178,10 @@ an_install_with_no_record_is_left_alone() {
 
 installed_tests_run_against_the_installed_program() {
 	env -i PATH="$PATH" make -C "$PMUTREE_SRC" O="$top/tests-obj" LINUX="$PMUTREE_LINUX" -j"$(nproc)" \
-		ORACLES="$PMUTREE_BUILD" kselftest-install INSTALL_PATH="$top/tests"
+		KERNEL_PERF="$PMUTREE_PERF" kselftest-install INSTALL_PATH="$top/tests"
 	env -i PATH="$dest/usr/bin:/usr/bin:/bin" "$top/tests/run_kselftest.sh" \
-		-t pmutree:terms_test -t pmutree:list_formats_test.py | cat >"$top/out"
-	"$src/scripts/ktap-summary.sh" "$top/out" | grep -qx '[0-9][0-9]* passed, 0 failed'
+		-t pmutree:api_test -t pmutree:terms_test -t pmutree:list_formats_test.py | cat >"$top/out"
+	"$src/scripts/ktap-summary.sh" "$top/out" | grep -qx '[0-9][0-9]* passed, 0 failed.*'
 }
 
 uninstall_leaves_no_file() {
@@ -174,6 +208,9 @@ cases=(
 	builds_quietly_outside_the_source
 	rebuilds_only_what_a_header_reaches
 	honours_cflags_and_ldflags
+	each_part_goes_where_it_is_told
+	deps_names_the_packages_elsewhere
+	a_change_of_data_compiles_the_index_again
 	help_names_the_goals
 	installs_a_sysfs_that_perf_uses
 	installed_program_finds_its_lists

@@ -82,6 +82,8 @@ def installer():
                 "libacl.so.1", "libattr.so.1", "libselinux.so.1", "libpcre2-8.so.0")},
             **{f"src/{name}": source_tree() / name for name in (
                 "events", "scripts/run-path", "scripts/generate-metrics", "scripts/install-data.sh",
+                "scripts/stage.sh", "README.md", "CHANGELOG.md", "COPYING", "docs/riscv.md", "docs/page.png",
+                "docs/examples/count.c",
                 "module/pmutree.service",
                 "docs/pmutree.1", "docs/libpmutree.3", "scripts/completion.bash",
                 "scripts/pmutree/libpmutree/pmutree.h", "scripts/pmutree/libpmutree/libpmutree.pc.in")},

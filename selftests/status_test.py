@@ -4,11 +4,12 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 from oracles import perf_resolves
-from testlib import (PMUTREE, aliases, as_another_user, each, fake_pmu, full_test, generate, has,
-                     main, pmutree, pmutree_json, run, same, test, unshared, write)
+from testlib import (PMUTREE, SHARE, aliases, as_another_user, each, fake_pmu, full_test, generate, has, main,
+                     pmutree, pmutree_json, run, same, test, unshared, write)
 
 GENERIC = {"event": "config:0-7", "umask": "config:8-15", "edge": "config:18", "inv": "config:23",
            "thresh": "config:24-31"}
@@ -93,6 +94,22 @@ def rights_of_an_ordinary_user():
     assert "no-namespaces" not in problems()
     has(unshared('echo 0 >/proc/sys/user/max_mnt_namespaces; "$1" status --json', PMUTREE).stdout,
         "no-namespaces")
+
+
+@test
+def a_program_without_its_lists_says_where_it_looked():
+    program = write("bin/pmutree", Path(PMUTREE).read_bytes())
+    program.chmod(0o755)
+    has(run(program, "list", status=2).stderr, f"there is no folder {Path.cwd()}/share/pmutree")
+
+
+@test
+def a_build_without_linuxs_lists_is_a_problem():
+    def problems(program):
+        return [problem["id"] for problem in json.loads(run(program, "status", "--json").stdout)["problems"]]
+    write("bin/pmutree", Path(PMUTREE).read_bytes()).chmod(0o755)
+    shutil.copytree(SHARE / "events", "share/pmutree/events")
+    assert "no-linux-lists" in problems("bin/pmutree") and "no-linux-lists" not in problems(PMUTREE)
 
 
 main()

@@ -84,11 +84,12 @@ step uninstalled state
 
 rmmod pmutree
 insmod /pmutree.ko
-export install_root=/usr/local install_destdir='' install_model=sandybridge install_events=/first
-export install_libdir=/usr/local/lib install_version=0
-step make_install bash /src/scripts/install.sh install /src /src
+export install_prefix=/usr/local install_destdir='' install_model=sandybridge install_events=/first install_version=0
+export install_bindir=/usr/local/bin install_includedir=/usr/local/include install_libdir=/usr/local/lib
+export install_datadir=/usr/local/share install_mandir=/usr/local/man install_docdir=/usr/local/doc/pmutree
+step make_install bash /src/scripts/install.sh install /src /src /src/scripts/pmutree/pmutree
 step make_installed state
-step make_uninstall bash /src/scripts/install.sh uninstall /src /src
+step make_uninstall bash /src/scripts/install.sh uninstall /src /src /src/scripts/pmutree/pmutree
 step make_uninstalled state
 
 pmutree install -s /first -s /round0 --only '*'

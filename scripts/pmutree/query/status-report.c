@@ -45,6 +45,15 @@ static void add_sources(struct ctx *ctx, const struct registry *registry, struct
 	}
 }
 
+/* The lists that come with pmutree itself are for a few CPUs. */
+static bool has_only_bundled_lists(const struct report *report)
+{
+	vec_each(source, &report->sources)
+		if (!text_same(source->origin, "bundled") && !text_same(source->origin, "events.d"))
+			return false;
+	return true;
+}
+
 static void add_others(struct arena *arena, const struct selection *selection,
 		       struct report *report)
 {
@@ -115,6 +124,11 @@ int status_examine(struct ctx *ctx, struct request request, struct report *repor
 	add_sources(ctx, selection.registry, report);
 	report->pmus = status_of_pmus(ctx->arena, &selection.tree);
 	add_others(ctx->arena, &selection, report);
+	if (has_only_bundled_lists(report))
+		vec_push(ctx->arena, &report->problems,
+			 (struct problem){ "no-linux-lists", "few CPUs have a list",
+					   "pmutree was built without Linux's event lists",
+					   "pmutree update linux" });
 	if (!report->model && (report->cpuid || !report->pmus.n))
 		vec_push(ctx->arena, &report->problems,
 			 (struct problem){ "no-list", "no list for this CPU",
