@@ -14,7 +14,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from testlib import BUILD, Skip, run, source_tree, write
+from testlib import BUILD, NEWEST, Skip, run, source_tree, write
 
 TRIPLETS = {"amd64": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu",
             "ppc64el": "powerpc64le-linux-gnu", "s390x": "s390x-linux-gnu"}
@@ -67,16 +67,29 @@ def compiler(arch):
 
 
 @functools.cache
-def cross_built(arch):
-    """The object tree of a build for the architecture."""
+def cross_built(arch, *goal):
+    """The object tree of a build for the architecture. The goal is the program alone, unless given."""
     output, libraries = Path(SCRATCH.name, arch), Path(SCRATCH.name, f"{arch}-lib")
     # Debian's liblzma.so is an absolute link, which leads out of the unpacked packages.
-    libraries.mkdir()
-    (libraries / "liblzma.so").symlink_to(next(fetched(f"root-{arch}").rglob("liblzma.so.5")))
-    cc, *flags = compiler(arch)
-    clean_make("-C", source_tree(), "pmutree", f"O={output}", f"CC={cc}",
-               f"CFLAGS=-O2 -Werror {flags[0]}", f"LDFLAGS=-L{libraries} " + " ".join(flags[1:]))
+    lzma = next(fetched(f"root-{arch}").rglob("liblzma.so.5"))
+    if not libraries.exists():
+        libraries.mkdir()
+        (libraries / "liblzma.so").symlink_to(lzma)
+    _, include, *flags = compiler(arch)
+    clean_make("-C", source_tree(), *(goal or ["pmutree"]), f"O={output}", f"CROSS_COMPILE={TRIPLETS[arch]}-",
+               "HOSTCFLAGS=-O0", f"CFLAGS=-O2 -Werror {include}", f"LDFLAGS=-L{libraries} " + " ".join(flags))
     return output
+
+
+def portable(*variables):
+    """Builds the portable archive, and gives its path. Unoptimized code is quicker to compile."""
+    output = Path(SCRATCH.name, "portable")
+    for old in output.glob("build/*.tar.xz"):
+        old.unlink()
+    clean_make("-C", source_tree(), "portable", f"O={output}", f"ORACLES={BUILD}", f"LINUX={NEWEST}",
+               "HOSTCFLAGS=-O0", "CFLAGS=-O0 -Werror", *variables)
+    archive, = output.glob("build/*.tar.xz")
+    return archive
 
 
 def with_libraries(root, program):
@@ -90,16 +103,16 @@ def with_libraries(root, program):
     return files
 
 
-def initramfs(arch, script, files=None, with_pmutree=False):
+def initramfs(arch, script, files=None, with_pmutree=False, with_libc=True):
     """Writes initrd. The script runs in /out, which results() brings back."""
     root, packages = Path("root"), fetched(f"root-{arch}")
     shutil.rmtree(root, ignore_errors=True)
     for folder in ("proc", "sys", "dev", "bin"):
         (root / folder).mkdir(parents=True)
-    shutil.copy(packages / "bin/busybox", root / "bin")
+    shutil.copy(next(packages.glob("**/bin/busybox")), root / "bin")
     for pattern in ("lib*/ld*.so*", "lib/*/ld*.so*", "lib/*/lib[cz].so.*", "lib/*/libm.so.*",
                     "lib/*/liblzma.so.*", "usr/lib/*/libcjson.so.*", "usr/lib/*/libfdt*.so*",
-                    "sbin/kexec"):
+                    "sbin/kexec") if with_libc else ():
         for path in packages.glob(pattern):
             target = root / path.relative_to(packages)
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""pmutree works from its packages, from a clone, and on a big-endian machine."""
+"""pmutree works from its packages, its tarball and a clone, and on a big-endian machine."""
 
 import os
 import re
@@ -10,8 +10,8 @@ from pathlib import Path
 
 from guest import NO_BTF, clean_make, cross_built, fetched
 from oracles import perf_resolves
-from testlib import (HERE, NEWEST, NEWEST_LISTS, each, has, main, pmutree, run, same, source_tree, test,
-                     write)
+from testlib import (HERE, NEWEST, NEWEST_LISTS, each, has, main, pmutree, run, same, snapshot, source_tree,
+                     test, write)
 
 
 def does_its_main_job(program):
@@ -45,6 +45,16 @@ def builds_the_examples(examples, libdir, **variables):
     return flags("--static")
 
 
+def emulated(program):
+    """A pmutree that runs an s390x build under qemu-user."""
+    root = fetched("root-s390x")
+    libraries = f"{root}/lib/s390x-linux-gnu:{root}/usr/lib/s390x-linux-gnu"
+    wrapper = write("bin/pmutree", f'#!/bin/sh\nexec qemu-s390x -L {root} '
+                                   f'-E LD_LIBRARY_PATH={libraries} {program} "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper.resolve()
+
+
 @test
 def debian_packages():
     clean_make("-C", source_tree(), "deb", f"O={Path('obj').resolve()}", f"LINUX={NEWEST}")
@@ -64,11 +74,51 @@ def debian_packages():
     assert (module / "pmutree.ko").exists()
 
 
+def dist(source, output, *variables):
+    said = clean_make("-C", source, "dist", f"O={Path(output).resolve()}", *variables).stderr
+    return next(Path(output, "build").glob("*.tar.xz")), said
+
+
+def unpack(tarball, place):
+    run("tar", "-xf", tarball, f"--one-top-level={place}", "--strip-components=1")
+
+
+@test
+def the_tarball_is_the_same_from_any_copy_and_installs_with_no_network():
+    tarball, _ = dist(source_tree(), "obj", f"LINUX={NEWEST}")
+    unpack(tarball, "release")
+    same(*(snapshot(Path(top, "selftests/release-0.1.0")) for top in ("release", source_tree())))
+    prefix = Path("prefix").resolve()
+    run("unshare", "-Urn", "env", "-i", "PATH=/usr/bin:/bin", "make", "-C", "release", f"-j{os.cpu_count()}",
+        "install", f"PREFIX={prefix}", "CFLAGS=-O0")
+    # This copy has been built in, has other times and modes, and has no git.
+    run("sh", "-ec", "find release -type f -exec touch {} +; chmod -R g+w,o= release")
+    assert dist("release", "release")[0].read_bytes() == tarball.read_bytes()
+    assert dist(source_tree(), "again", f"LINUX={NEWEST}")[0].read_bytes() == tarball.read_bytes()
+    shutil.rmtree("release")
+    same(run(prefix / "bin/pmutree", "list", "--models").stdout, pmutree("list", "--models").stdout)
+    does_its_main_job(prefix / "bin/pmutree")
+
+
+@test
+def a_cross_build_installs():
+    """For a big-endian machine, which takes the index that this one compiled."""
+    built = cross_built("s390x", "install", f"DESTDIR={Path('root').resolve()}", "prefix=/usr",
+                        f"LINUX={NEWEST}")
+    for file in ("bin/pmutree", "lib/libpmutree.so.0", "lib/libpmutree.a"):
+        has(run("readelf", "-h", f"root/usr/{file}").stdout, "IBM S/390")
+    same((built / "fdt/power9-dd2.dtbo").read_bytes(),
+         Path("root/usr/share/pmutree/fdt/power9-dd2.dtbo").read_bytes())
+    program = emulated(Path("root/usr/bin/pmutree").resolve())
+    assert "no-index" not in run(program, "status", "--json", "--model", "skylake").stdout
+    same(run(program, "list", "--model", "cf_z16").stdout, pmutree("list", "--model", "cf_z16").stdout)
+
+
 @test
 def a_clone_of_the_tarball():
-    clean_make("-C", source_tree(), "dist", f"O={Path('obj').resolve()}")
-    run("tar", "-xf", *Path("obj/build").glob("*.tar.xz"), "--one-top-level=origin",
-        "--strip-components=1")
+    tarball, said = dist(source_tree(), "obj")
+    has(said, "lacks Linux's event lists")
+    unpack(tarball, "origin")
     run("sh", "-ec", "git init -q; git add .; git -c user.name=a -c user.email=a commit -qm a",
         cwd="origin")
     same(run("git", "status", "--short", "--ignored", cwd="origin").stdout, "")
@@ -84,17 +134,12 @@ def a_clone_of_the_tarball():
 
 
 def on_s390x():
-    """A pmutree that runs the s390x build under qemu-user."""
-    built, root = cross_built("s390x"), fetched("root-s390x")
-    shutil.copytree(built / "scripts/share", "share", symlinks=True)
+    built = cross_built("s390x")
+    shutil.copytree(built / "scripts/share", "share", symlinks=True,
+                    ignore=shutil.ignore_patterns("linux*", ".*"))
     os.symlink(NEWEST_LISTS, "share/pmutree/linux")
     os.mkdir("bin")
-    program = Path(shutil.copy(built / "scripts/pmutree/pmutree", "bin/s390x")).resolve()
-    libraries = f"{root}/lib/s390x-linux-gnu:{root}/usr/lib/s390x-linux-gnu"
-    wrapper = write("bin/pmutree", f'#!/bin/sh\nexec qemu-s390x -L {root} '
-                                   f'-E LD_LIBRARY_PATH={libraries} {program} "$@"\n')
-    wrapper.chmod(0o755)
-    return wrapper.resolve()
+    return emulated(Path(shutil.copy(built / "scripts/pmutree/pmutree", "bin/s390x")).resolve())
 
 
 @each(["list_formats", "imc", "imc_formats"])
