@@ -32,6 +32,7 @@ include $(src)/scripts/Makefile.linux
 include $(src)/scripts/Makefile.install
 include $(src)/scripts/Makefile.module
 include $(src)/scripts/Makefile.package
+include $(src)/scripts/Makefile.portable
 include $(src)/scripts/Makefile.lab
 include $(src)/scripts/Makefile.tiers
 include $(src)/scripts/Makefile.test

@@ -38,6 +38,9 @@ for goal; do
 	cross-ppc64el)
 		packages+=(gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross)
 		;;
+	cross-riscv64)
+		packages+=(gcc-riscv64-linux-gnu libc6-dev-riscv64-cross qemu-system-misc)
+		;;
 	cross-s390x)
 		packages+=(gcc-s390x-linux-gnu libc6-dev-s390x-cross qemu-user)
 		;;
@@ -50,11 +53,20 @@ for goal; do
 	corrections)
 		packages+=(python3)
 		;;
-	chromium | firefox-esr | libpfm4 | locales | pkgconf | rsync)
+	chromium | dt-schema | firefox-esr | libpfm4 | locales | pkgconf | rsync)
 		packages+=("$goal")
 		;;
 	bench)
 		packages+=(linux-perf python3 time chromium libpfm4-dev)
+		;;
+	portable)
+		packages+=(dpkg-dev xz-utils)
+		;;
+	dist)
+		packages+=(git xz-utils)
+		;;
+	musl)
+		packages+=(musl-tools)
 		;;
 	deb)
 		packages+=(build-essential debhelper dh-dkms)

@@ -6,12 +6,14 @@
 #	foreign.sh DIR SUITE ARCH PACKAGE...
 #	foreign.sh DIR SUITE ARCH --kernel SERIES FLAVOUR
 #	foreign.sh DIR SUITE ARCH --source
+#	foreign.sh DIR SUITE ARCH --sources PACKAGE...
 #	foreign.sh DIR SUITE ARCH --root PACKAGE...
 #	foreign.sh DIR SUITE ARCH --kernel-root FLAVOUR
 #
 # --kernel gives DIR/vmlinuz, and DIR/headers to build against. --source gives the suite's current
 # Linux as DIR/linux-source.tar.xz. --root adds all that the packages depend on, so that their
 # programs run in a chroot. --kernel-root is --kernel with the suite's own compiler, in such a root.
+# --sources gives each source package as DIR/PACKAGE, with Debian's patches.
 set -euo pipefail
 
 # shellcheck source=scripts/private-apt.sh
@@ -75,6 +77,14 @@ case $1 in
 	touch "$dir"/usr/src/linux-source-*.tar.xz
 	mv "$dir"/usr/src/linux-source-*.tar.xz "$dir/linux-source.tar.xz"
 	rm -rf "${dir:?}/usr"
+	;;
+--sources)
+	cd "$dir"
+	with_sources=yes apt_for "$arch" apt-get -qq source --download-only "${@:2}" >/dev/null
+	for package in "${@:2}"; do
+		dpkg-source -q --no-check -x "$package"_*.dsc "$package"
+	done
+	rm -- *_*
 	;;
 --root)
 	unpack_root "${@:2}"

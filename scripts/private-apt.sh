@@ -5,6 +5,7 @@
 #
 # Runs apt-get or apt-cache on any suite and architecture of the Debian mirror that this machine
 # uses. Its lists and cache are below DIR, so nothing of the system's changes and root is not needed.
+# With $with_sources set, they are the lists of the source packages.
 
 # The address of the mirror with this label. Debian's own serves until apt has been updated.
 mirror() {
@@ -14,7 +15,7 @@ mirror() {
 }
 
 private_apt() {
-	local state=$1/apt-$2-$3 suite=$2 arch=$3
+	local state=$1/apt-$2-$3${with_sources:+-source} type=deb${with_sources:+-src} suite=$2 arch=$3
 	local options=(-o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
 		-o "Dir::Etc::sourcelist=$state/sources.list" -o Dir::Etc::sourceparts=-
 		-o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
@@ -31,12 +32,12 @@ private_apt() {
 		# Packages leave the mirror, so an index is good for a day.
 		[ -z "$(find "$state" -maxdepth 1 -name updated -mtime -1)" ] || exit 0
 		{
-			echo "deb $(mirror Debian | head -n1) $suite main"
+			echo "$type $(mirror Debian | head -n1) $suite main"
 			if [[ $suite = *-backports ]]; then
-				echo "deb $(mirror Debian | head -n1) ${suite%-backports} main"
+				echo "$type $(mirror Debian | head -n1) ${suite%-backports} main"
 			# The mirrors no longer have bullseye's security updates.
 			elif [ "$suite" != bullseye ]; then
-				echo "deb $(mirror Debian-Security | head -n1) $suite-security main"
+				echo "$type $(mirror Debian-Security | head -n1) $suite-security main"
 			fi
 		} >"$state/sources.list"
 		apt-get -qq "${options[@]}" update && touch "$state/updated"
