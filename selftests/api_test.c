@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What pmutree.h promises about sizes, errors and arguments. library_test.py has the encodings. */
 #include <errno.h>
+#include <limits.h>
 #include <pmutree.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -9,6 +10,26 @@
 #include "kselftest_harness.h"
 
 #define OFFCORE "ocr.demand_data_rd.any_response"
+
+/* An installed collection has no PMUTREE_SHARE, and tests the pmutree on PATH. */
+static const char *data_folder(void)
+{
+	static char folder[PATH_MAX];
+	const char *path = getenv("PATH");
+	char program[PATH_MAX], *rest;
+
+	if (getenv("PMUTREE_SHARE"))
+		return getenv("PMUTREE_SHARE");
+	rest = strdupa(path ? path : "");
+	for (const char *dir; (dir = strsep(&rest, ":"));) {
+		snprintf(program, sizeof(program), "%s/pmutree", dir);
+		if (!access(program, X_OK)) {
+			snprintf(folder, sizeof(folder), "%s/../share/pmutree", dir);
+			return folder;
+		}
+	}
+	return NULL;
+}
 
 FIXTURE(handle)
 {
@@ -20,7 +41,7 @@ FIXTURE_SETUP(handle)
 {
 	self->options = (struct pmutree_options){ .size = sizeof(self->options),
 						  .model = "sapphirerapids",
-						  .data = getenv("PMUTREE_SHARE") };
+						  .data = data_folder() };
 	ASSERT_EQ(0, pmutree_open(&self->db, &self->options));
 }
 
@@ -157,7 +178,11 @@ TEST_F(handle, each_value_has_a_number_or_a_cause)
 {
 	struct pmutree_value value = { .size = sizeof(value) };
 	struct pmutree_counter *counter;
+	char common[PATH_MAX];
 
+	snprintf(common, sizeof(common), "%s/linux/common/common/metrics.json", self->options.data);
+	if (access(common, F_OK))
+		SKIP(return, "this Linux has no metrics of software events");
 	self->options.model = NULL;
 	EXPECT_EQ(-ENOENT, pmutree_counter_open(&counter, &self->options, NULL, "no_such", 0));
 	ASSERT_EQ(0, pmutree_counter_open(&counter, &self->options, "software/config=999/",

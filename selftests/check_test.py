@@ -7,8 +7,8 @@ import json
 import re
 from pathlib import Path
 
-from testlib import (LINUX, LISTS, SHARE, each, has, main, pmutree, pmutree_json, same, source_tree,
-                     test, write)
+from testlib import (LINUX, LISTS, SHARE, each, has, main, needs_6_12, pmutree, pmutree_json, same,
+                     source_tree, test, write)
 
 
 def events(*entries):
@@ -133,6 +133,7 @@ def named(path, name):
 
 @test
 def linux_has_wide_iio_umasks():
+    needs_6_12()
     expected = sorted(named(path, entry["EventName"]) for path in LISTS.glob("x86/*/uncore-io.json")
                       for entry in json.loads(path.read_text())
                       if entry["Unit"] == "IIO" and int(entry.get("UMask", "0"), 0) > 0xff)
@@ -143,6 +144,7 @@ def linux_has_wide_iio_umasks():
 
 @test
 def linux_has_misspelt_keys():
+    needs_6_12()
     expected = sorted((str(path), number) for path in LISTS.glob("**/*.json")
                       for number, line in enumerate(lines_of(path), 1)
                       if '"PublicDescrition"' in line or '"BriefDescript6ion"' in line)
@@ -153,6 +155,7 @@ def linux_has_misspelt_keys():
 
 @test
 def linux_has_a_fixed_counter_on_the_wrong_pmu():
+    needs_6_12()
     same(places("fixed-counter"), [
         named(LISTS / "x86" / model / "uncore-interconnect.json", "UNC_CLOCK.SOCKET")
         for model in ("ivybridge", "sandybridge")])
@@ -160,7 +163,7 @@ def linux_has_a_fixed_counter_on_the_wrong_pmu():
 
 @test
 def clean_lists_give_no_output():
-    same(pmutree("check", "--strict", LISTS / "s390", LISTS / "powerpc/power10", LISTS / "riscv",
+    same(pmutree("check", "--strict", LISTS / "s390", LISTS / "powerpc/power8", LISTS / "riscv",
                  LISTS / "x86/amdzen3", SHARE / "events/arm64").stderr, "")
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from intel import ROLES, cpuid_of, intel_entries, is_plain, platforms, straight_from
 from oracles import PERFS, parse_terms, perf_attributes, pfm_config
-from testlib import (HELPERS, LINUX, NEWEST, PMUTREE, SHARE, data, each, has, main, pmutree,
-                     pmutree_json, run, same, source_tree, test, write)
+from testlib import (HELPERS, LINUX, NEWEST, PMUTREE, SHARE, data, each, has, main, needs_recent_linux,
+                     pmutree, pmutree_json, run, same, source_tree, test, write)
 
 LISTS = {"the default lists": (), "Linux 6.12": ("-s", SHARE / "events", "-s", LINUX)}
 # Intel's events that Linux's converter leaves out of its lists.
@@ -178,6 +178,7 @@ def machine(cpuid, name):
 @each({f"{kind}, {title}": (perf, *sample) for title, perf in PERFS.items()
        for kind, sample in SAMPLES.items()})
 def perf_opens_the_corrected_config(perf, cpuid, name, config, config1):
+    needs_recent_linux()
     types = machine(cpuid, name)
     for sources in LISTS.values() if "-CC-" not in cpuid else [()]:
         same(set(opened(perf, cpuid, sources, "-e", name)), {(kind, config, config1, 0) for kind in types})

@@ -6,8 +6,8 @@ import os
 import shutil
 
 from oracles import perf_resolves
-from testlib import (PMUTREE, SHARE, aliases, each, fake_pmu, files_of, generate, has, main, pmutree,
-                     pmutree_json, run, same, test, write)
+from testlib import (PMUTREE, SHARE, aliases, each, fake_pmu, files_of, generate, has, main,
+                     needs_recent_linux, pmutree, pmutree_json, run, same, test, write)
 
 CPU = "GenuineIntel-6-4F-1"
 # Intel's file gives it ExtSel, as the driver's own drs_data has.
@@ -174,6 +174,7 @@ def a_caveat_is_for_what_is_uncertain():
 @each({row[0]: row for row in (("23-2F", 1), ("23-50", 1), ("23-60", 2), ("25-30", 3), ("25-60", 4),
                                ("26-D7", 5), ("26-D8", 6))})
 def amd_generations_are_those_of_bsp_init_amd(cpu, generation):
+    needs_recent_linux()
     same(pmutree_json("status", "--cpuid", f"AuthenticAMD-{cpu}-0", status=None)["model"],
          f"amdzen{generation}")
 

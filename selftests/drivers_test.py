@@ -8,7 +8,8 @@ import re
 from pathlib import Path
 
 from oracles import field_bits, linux_mapfile
-from testlib import NEWEST, NEWEST_LISTS, SHARE, each, files_of, generate, main, same, test, write
+from testlib import (NEWEST, NEWEST_LISTS, SHARE, each, files_of, generate, main, needs_recent_linux, same,
+                     test, write)
 
 INTEL = "arch/x86/events/intel/"
 
@@ -116,6 +117,7 @@ def fixed_counters(cpuid):
 
 @each(list(CPUS))
 def intel_uncore(cpu):
+    needs_recent_linux()
     ours = {pmu: fields for pmu, fields in described("--cpuid", CPUS[cpu]).items()
             if pmu.startswith("uncore")}
     types, expected = uncore_types(cpu), {}
@@ -148,6 +150,7 @@ def core_case(text, cpu):
 
 @each(list(CPUS))
 def intel_core(cpu):
+    needs_recent_linux()
     text = source(INTEL + "core.c")
     case = core_case(text, cpu) or core_case(text, cpu.replace("PANTHERLAKE_R", "PANTHERLAKE_L"))
     fields = plain_fields(text)
@@ -262,6 +265,7 @@ CPUM_CF = {"cpum_cf": file_fields("arch/s390/kernel/perf_cpum_cf_events.c")}
     "sifive/p550": {"cpu": file_fields("drivers/perf/riscv_pmu_sbi.c")},
 }.items()})
 def other_driver(model, pmus):
+    needs_recent_linux()
     ours = described("--model", model)
     for pattern, fields in pmus.items():
         names = [pmu for pmu in ours if re.fullmatch(pattern, pmu)]
@@ -277,6 +281,7 @@ def other_driver(model, pmus):
     **{f"freescale/imx{soc}": IMX9 for soc in (91, 93, 94, 95)},
     "thead/yitian710": ALIBABA}.items()})
 def identifier(model, path):
+    needs_recent_linux()
     for pmu in described("--model", model):
         assert '"{}"'.format(Path("tree/devices", pmu, "identifier").read_text().strip()) \
             in source(path)

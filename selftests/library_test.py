@@ -9,8 +9,8 @@ import re
 from lab.trees import TREES, machine
 from libclient import ask, one, words
 from oracles import PERFS, encode, parse_terms, perf_attrs, perf_resolves
-from testlib import (FULL, aliases, each, fake_pmu, files_of, generate, has, main, run, same,
-                     test, write)
+from testlib import (FULL, aliases, each, fake_pmu, files_of, generate, has, main, needs_recent_linux, run,
+                     same, test, write)
 
 MODELS = ["skylake", "sandybridge", "haswellx", "skylakex", "icelakex", "sapphirerapids", "graniterapids",
           "alderlake", "lunarlake", "amdzen2", "amdzen4", "arm/neoverse-n2-v2", "hisilicon/hip08", "power9"]
@@ -19,6 +19,7 @@ PERF = PERFS["the newest perf" if FULL else "the system's perf"]
 
 @each(MODELS, full=MODELS[1:])
 def every_event_is_as_perf_opens_its_alias(model):
+    needs_recent_linux()
     tree, _ = generate("--model", model)
     expected = {}
     # One PMU at a time, as perf sorts its events by PMU. Two instances stand for all.
@@ -61,6 +62,7 @@ SPELLINGS = """cycles cpu-cycles instructions branches branch-misses cache-misse
 
 @test
 def every_spelling_is_as_perf_opens_it():
+    needs_recent_linux()
     generate("--model", "skylake")
     fake_pmu("tree", "software", {}, number=1)
     # Older perfs exclude guests unless told otherwise.

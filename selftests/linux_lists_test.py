@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kernel_lists import Kernel, is_core
 from oracles import PERFS
-from testlib import (LINUX, LISTS, PMUTREE, SANITIZED, SHARE, aliases, each, files_of, generate,
-                     has, main, pmutree, run, same, snapshot, test)
+from testlib import (LINUX, LISTS, PMUTREE, SANITIZED, SHARE, aliases, each, files_of, generate, has, main,
+                     needs_6_12, pmutree, run, same, snapshot, test, version_of)
 
 OLD = Kernel(LINUX)
 # drivers_test.py checks that the drivers have none of these.
@@ -28,7 +28,8 @@ NO_DRIVER = {
 def equals_jevents(model):
     left_out = OLD.check_model(model)
     same({event.pmu for event in left_out["too wide"]} - {"uncore_iio"}, set())
-    same({event.pmu for event in left_out["no driver"]}, NO_DRIVER.get(model, set()))
+    if version_of(LINUX) == (6, 12):
+        same({event.pmu for event in left_out["no driver"]}, NO_DRIVER.get(model, set()))
 
 
 @test
@@ -74,6 +75,7 @@ def known_fault(model, pmu, name, terms):
 
 @test
 def wide_umask_is_left_out():
+    needs_6_12()
     events, said = generate("--as-listed", "-s", LINUX, "--model", "sapphirerapids")
     assert "unc_iio_comp_buf_inserts.cmpd.part0" not in events["uncore_iio_0"]
     has(said, "UNC_IIO_COMP_BUF_INSERTS.CMPD.PART0 left out: umask=0x7001004 is too wide")
@@ -81,6 +83,7 @@ def wide_umask_is_left_out():
 
 @test
 def misspelt_descriptions_keep_their_events():
+    needs_6_12()
     has(OLD.said, '"PublicDescrition"; did you mean "PublicDescription"?',
         '"BriefDescript6ion"; did you mean "BriefDescription"?')
     assert "misspelt" not in OLD.said.splitlines()[-1]
@@ -101,7 +104,7 @@ CPU_IDS = {
     "AuthenticAMD-25-11-1": "amdzen4", "0x00000000414fd0c1": "arm/neoverse-n1",
     "0x410fd4f0": "arm/neoverse-n2-v2", "0x004e1202": "power9", "0x00820200": "power10",
     "IBM,3906,704,M03,3.5,002f": "cf_z14", "IBM,3931,701,A01,3.7,002f": "cf_z16",
-    "0x489-0x8000000000000007-0x4210427": "sifive/u74", "0x0": "n13",
+    "0x31e-0x8000000000008a45-0x500": "andes/ax45", "0x0": "n13",
 }
 
 

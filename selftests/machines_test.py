@@ -236,7 +236,8 @@ def progress_only_on_a_terminal():
     same(len(run(*command).stderr.splitlines()), 1)
     ours, theirs = pty.openpty()
     subprocess.run(command, stderr=theirs, env={**os.environ, "TERM": "xterm"}, check=True)
-    has(os.read(ours, 65536).decode(), "[2/7] cf_z13\r\x1b[K", "\r\x1b[Kpmutree: 7 models")
+    models = sum(path.is_dir() for path in LISTS.glob("s390/*"))
+    has(os.read(ours, 65536).decode(), f"[2/{models}] cf_z13\r\x1b[K", f"\r\x1b[Kpmutree: {models} models")
 
 
 @test

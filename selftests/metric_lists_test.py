@@ -12,8 +12,8 @@ from pathlib import Path
 from counts import TSC_HZ, Machine, dry_run, results
 from formulas import Formulas
 from oracles import PERFS, encode, jevents, parse_terms, perf_attributes
-from testlib import (HERE, NEWEST_LISTS, data, each, files_of, main, pmutree, pmutree_json, run, same, test,
-                     write)
+from testlib import (HERE, NEWEST_LISTS, data, each, files_of, main, needs_recent_linux, pmutree,
+                     pmutree_json, run, same, test, write)
 
 SECONDS = 2
 
@@ -129,6 +129,7 @@ CAUSES = {"^(stalled-cycles-.*|cycles-t|el-start): the machine does not have it"
 
 @each({"Linux": NEWEST_LISTS, "Intel": "perfmon", "Arm": "arm-telemetry"})
 def every_metric_parses_and_resolves(source):
+    needs_recent_linux()
     total, causes = lacks_of("-s", source if isinstance(source, Path) else data(source))
     explained = collections.Counter()
     for cause, count in causes.items():
@@ -144,6 +145,7 @@ BANDWIDTH = {"graniterapids": "memory_bandwidth_total", "meteorlake": "tma_info_
 
 @each({f"{model}, {name}": (model, perf) for model in BANDWIDTH for name, perf in PERFS.items()})
 def perf_counts_what_a_dry_run_prints(model, perf):
+    needs_recent_linux()
     pmutree("generate", "--model", model, "--only", "*cl*k*", "--only", "*cyc*", "-o", "sys", "-q")
     run("cc", "-shared", "-fPIC", "-o", "any_counter.so", HERE / "any_counter.c")
     formats = files_of("sys", "format")

@@ -6,7 +6,7 @@ import random
 
 from kernel_lists import Kernel
 from oracles import PERFS, linux_mapfile
-from testlib import LINUX, NEWEST, each, main, pmutree_json, same, test
+from testlib import LINUX, NEWEST, each, main, needs_6_12, needs_recent_linux, pmutree_json, same, test
 
 NEW, OLD = Kernel(NEWEST), Kernel(LINUX)
 
@@ -18,6 +18,7 @@ def equals_jevents(model):
 
 @test
 def under_one_percent_is_left_out():
+    needs_recent_linux()
     total = NEW.check_closing_line()
     print(f"# {dict(total)}")
     assert total["no driver"] + total["too wide"] < sum(total.values()) / 100
@@ -25,6 +26,8 @@ def under_one_percent_is_left_out():
 
 @each(PERFS)
 def perf_resolves_a_sample_of_the_new_models(perf):
+    needs_6_12()
+    needs_recent_linux()
     chance = random.Random(73)
     assert sum(NEW.check_with_perf(perf, model, lambda _, names: chance.sample(names, min(10, len(names))))
                for model in sorted(set(NEW.models) - set(OLD.models))) > 300

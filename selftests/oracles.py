@@ -11,10 +11,13 @@ import sys
 import unittest.mock
 from pathlib import Path
 
-from testlib import BUILD, HELPERS, LISTS, run, same
+from testlib import BUILD, HELPERS, LINUX, LISTS, NEWEST, run, same
 
 PERFS = {"the system's perf": "perf", "perf 6.12": BUILD / "perf-reference/perf",
-         "the newest perf": BUILD / "perf-newest/perf"}
+         "the newest perf": Path(os.environ.get("PMUTREE_PERF", BUILD / "perf-newest/perf"))}
+# LINUX= gives one tree in the place of two, and an installed collection has only the newest perf.
+if LINUX == NEWEST or "PMUTREE_SRC" not in os.environ:
+    del PERFS["perf 6.12"]
 
 
 def perf_attributes(output):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import spellings
 from browser import Chromium, Firefox
-from testlib import each, has, main, pmutree, pmutree_json, same, test, write
+from testlib import each, has, main, needs_recent_linux, pmutree, pmutree_json, same, test, write
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="pmutree-page-")
 
@@ -126,6 +126,7 @@ def an_address_gets_a_warning_only_when_it_is_stale():
 
 @test
 def a_row_opens_the_newest_cpu_and_the_big_core():
+    needs_recent_linux()
     with opened(all_cpus()) as browser:
         browser.press(*"br_inst_retired.all_branches", "Enter")
         assert re.search(r"of (nova|panther)lake, cpu_core|of clearwaterforest", browser.text("h2 + p")[0])
@@ -137,6 +138,7 @@ def a_row_opens_the_newest_cpu_and_the_big_core():
 
 @test
 def the_table_of_spellings_holds():
+    needs_recent_linux()
     with opened(all_cpus()) as browser:
         for model, text, pmu, words, name in spellings.EVENTS:
             go(browser, cpu=model, decode=text)
@@ -294,6 +296,7 @@ def a_phone_has_one_column_in_light_and_dark():
 
 @test
 def every_model_has_the_encodings_and_formulas_of_show():
+    needs_recent_linux()
     draw, counts = random.Random(15), [0, 0]
     with opened(all_cpus()) as browser:
         for model in (model["name"] for model in pmutree_json("list", "--models")):

@@ -133,7 +133,7 @@ def decode_gives_the_nearest_and_stray_bits():
 
 
 @each(["x86/skylake", "x86/haswellx", "x86/icelakex", "x86/lunarlake", "x86/amdzen4",
-       "arm64/hisilicon/hip08", "powerpc/power9", "riscv/sifive/u74"])
+       "arm64/hisilicon/hip08", "powerpc/power9", "riscv/thead/c900-legacy"])
 def decoding_an_events_config_names_it(model):
     select = ["-s", LISTS / model]
     events, _ = generate(*select)

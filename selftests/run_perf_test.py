@@ -154,7 +154,7 @@ def a_user_counts_a_process_of_their_own():
 def a_perf_with_file_capabilities_keeps_them():
     write("mine/software/my_clock", "config=0\n")
     user = as_another_user()
-    run("sh", "-ec", 'cp "$(command -v perf)" bin/perf; setcap cap_perfmon=ep bin/perf')
+    run("sh", "-ec", 'cp "$(command -v perf)" bin/perf; /sbin/setcap cap_perfmon=ep bin/perf')
     said = run(*user, "run", "-q", "-s", "mine", "--", "bin/perf", "stat", "-x,", "-a", "-e", "my_clock",
                "true").stderr
     assert int(said.split(",")[0]) > 0

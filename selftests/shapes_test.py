@@ -11,7 +11,7 @@ import math
 import re
 
 from counts import Machine, results
-from testlib import data, each, main, pmutree_json, same
+from testlib import data, each, main, needs_recent_linux, pmutree_json, same
 
 SHAPES = {"sockets": (2, 2, 2), "cores": (1, 4, 2), "threads": (1, 2, 4)}
 # The totals that do not grow with time: so much each second, and so many CPUs or cores.
@@ -78,6 +78,7 @@ MODELS = [model["name"] for model in pmutree_json("list", "--models")]
 
 @each(MODELS, full=[model for model in MODELS if model not in ("amdzen4", "skylakex")])
 def linuxs_metrics(model):
+    needs_recent_linux()
     check(model)
 
 

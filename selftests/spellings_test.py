@@ -8,8 +8,8 @@ import re
 import libclient
 import spellings
 from oracles import perf_resolves
-from testlib import (SHARE, each, fake_pmu, full_test, generate, has, main, pmutree, pmutree_json, same,
-                     test, write)
+from testlib import (SHARE, each, fake_pmu, full_test, generate, has, main, needs_recent_linux, pmutree,
+                     pmutree_json, same, test, write)
 
 CONTROL_BITS = 0x530000
 
@@ -55,6 +55,7 @@ def a_cpu_id_from_lscpu_gets_a_note(cpuid, status, words):
 
 @full_test
 def every_row_of_the_names_leads_to_a_list():
+    needs_recent_linux()
     names = json.loads((SHARE / "events/pmus/names.json").read_text())
     rows = [row for table in names["tables"] for row in table["names"]]
     for row in rows:
@@ -74,6 +75,7 @@ def words_of(row):
 
 @each({f"{text} on {model}": (model, text, *rest) for model, text, *rest in spellings.EVENTS})
 def show_decode_and_list_take(model, text, pmu, words, name):
+    needs_recent_linux()
     shown = [row for row in pmutree_json("show", "--model", model, text) if row["pmu"] == pmu]
     same({words_of(row) for row in shown}, {words})
     decoded = pmutree_json("decode", "--model", model, text, status=0 if name else 1)
@@ -142,6 +144,7 @@ def a_core_without_the_top_down_register_lacks_its_names():
 
 @test
 def a_config_is_decoded_for_each_kind_of_core():
+    needs_recent_linux()
     decoded = pmutree_json("decode", "--model", "alderlake", "r1d1")
     same([(one["pmu"], one["events"][0]["name"]) for one in (decoded, *decoded["others"])],
          [("cpu_core", "mem_load_retired.l1_hit"), ("cpu_atom", "mem_load_uops_retired.l1_hit")])

@@ -12,7 +12,8 @@ from pathlib import Path
 from counts import SAMPLERS, Machine, from_counts, results, seeded
 from guest import fetched
 from oracles import PERFS, encode, parse_terms, pfm_config
-from testlib import BUILD, HERE, SHARE, data, each, main, pmutree_json, run, same, test
+from testlib import (HERE, SHARE, Skip, data, each, main, needs_recent_linux, pmutree_json, run, same,
+                     test)
 
 SECONDS = 2
 
@@ -158,7 +159,10 @@ def arms_metrics_that_linux_lacks_have_arms_values():
 
 @test
 def the_generated_metrics_are_those_of_perfs_build():
-    built = BUILD / "perf-newest/pmu-events/arch"
+    needs_recent_linux()
+    built = PERFS["the newest perf"].parent / "pmu-events/arch"
+    if not built.exists():
+        raise Skip("the tree that perf was built in is not at hand")
     paths = [path.relative_to(built) for path in built.glob("x86/*/extra-metrics.json")]
     assert len(paths) > 40
     for path in paths:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from counts import Machine, from_counts, results
 from lab import trees
-from testlib import each, has, main, pmutree, pmutree_json, same, test, write
+from testlib import each, has, main, needs_recent_linux, pmutree, pmutree_json, same, test, write
 
 # From the design.
 CORE = ("ipc frequency branch_mpki branch_miss_ratio l1d_mpki l1i_mpki l2_mpki llc_mpki dtlb_mpki itlb_mpki "
@@ -34,6 +34,7 @@ LACKS = {**dict.fromkeys(
 
 @each({model: (model, lacks) for model, lacks in LACKS.items()})
 def a_cpu_has_each_or_says_why_not(model, lacks):
+    needs_recent_linux()
     shown = pmutree_json("show", "-q", "--model", model, "--metrics", "std.*")
     same(list(dict.fromkeys(metric["name"] for metric in shown)), [f"std.{name}" for name in CORE + SYSTEM])
     same({metric["name"][4:] for metric in shown if metric["lacks"]}, set(lacks.split()))

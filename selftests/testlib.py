@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -96,6 +97,23 @@ def data(path):
     if not root or not (Path(root) / path).exists():
         raise Skip(f"PMUTREE_DATA has no {path}")
     return Path(root) / path
+
+
+def version_of(linux):
+    return tuple(map(int,
+                     re.findall(r"^(?:VERSION|PATCHLEVEL) = (\d+)", (linux / "Makefile").read_text(), re.M)))
+
+
+def needs_6_12():
+    """For a case that fixes a fact of Linux 6.12, which LINUX= may have replaced."""
+    if version_of(LINUX) != (6, 12):
+        raise Skip("the tests were built with another Linux than 6.12")
+
+
+def needs_recent_linux():
+    """For a case about what only recent lists, drivers or perfs have."""
+    if version_of(NEWEST) < (7, 3):
+        raise Skip("the tests were built with a Linux before 7.3")
 
 
 def source_tree():

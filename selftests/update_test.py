@@ -10,8 +10,8 @@ import signal
 import subprocess
 from pathlib import Path
 
-from testlib import (NEWEST_LISTS, PMUTREE, SHARE, data, each, full_test, has, main, pmutree,
-                     pmutree_json, run, same, snapshot, test, unshared, write)
+from testlib import (NEWEST_LISTS, PMUTREE, SHARE, data, each, full_test, has, main, needs_recent_linux,
+                     pmutree, pmutree_json, run, same, snapshot, test, unshared, write)
 
 CPU = "GenuineIntel-19-77-0"
 ARCH = "upstream/tools/perf/pmu-events/arch/x86"
@@ -217,6 +217,7 @@ def killed_at_random_moments():
                                ("ima-catalog", "ima-catalog", "power9"), ("linux", None, "zen6"))},
       full=True)
 def each_upstream(name, folder, model):
+    needs_recent_linux()
     shutil.copytree(data(folder) if folder else NEWEST_LISTS,
                     "upstream" if folder else Path(ARCH).parent, copy_function=shutil.copyfile)
     run("chmod", "-R", "u+w", "upstream")
