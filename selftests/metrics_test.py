@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 
 from counts import Machine, from_counts, results
-from testlib import (aliases, each, fake_pmu, files_of, has, main, pmutree, pmutree_json, same, test,
-                     write)
+from testlib import (LINUX, NEWEST, aliases, each, fake_pmu, files_of, has, main, needs_6_12,
+                     needs_recent_linux, pmutree, pmutree_json, same, test, write)
 
 EVENTS = [{"EventName": name, "EventCode": code, "Counter": "0,1"}
           for name, code in (("A", "0xa"), ("B", "0xb"), ("C", "0xc"))]
@@ -228,6 +228,17 @@ def only_takes_a_metric_for_its_events():
     fake_pmu("sys", "cpu", {"event": "config:0-7"})
     pmutree("install", "-s", "list.json", "--sysfs", "sys", "--only", "rate")
     same(set(files_of("sys")["cpu"]), {"a", "b"})
+
+
+@each(["ivybridge", "haswell", "broadwellx"])
+def port_shares_of_6_12_are_those_of_later_kernels(model):
+    needs_6_12()
+    needs_recent_linux()
+    old, new = ({metric["name"]: metric["formula"] for metric in pmutree_json(
+        "show", "-q", "-s", tree, "--model", model, "--metrics", "tma_ports_utilized_[012]")}
+        for tree in (LINUX, NEWEST))
+    same(len(new), 3)
+    same(old, new)
 
 
 main()
