@@ -252,6 +252,9 @@ def fault(units, events, check):
     pmutree("convert", "-s", "a.json", "--to", "dts", "-o", "a.dts")
     for source in ("a.json", "a.dts"):
         *findings, _ = pmutree("convert", "-s", source, "--to", "dtb", "-o", "a.dtb").stderr.splitlines()
+        if check == "imc-overlap":
+            same(findings, [])
+            *findings, _ = pmutree("check", source).stderr.splitlines()
         same([line.split()[-1] for line in findings], [f"[{check}]"] if check else [])
         assert all(line.split(":")[0] == source and line.split(":")[1].isdigit() for line in findings)
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "db/imc-check.h"
 #include "read/partition.h"
+#include "util/file.h"
 #include "util/text.h"
 
 /* A blob's header, its empty list of reserved memory, its end, and "events" and "phandle". */
@@ -57,6 +58,9 @@ static void check_unit(struct ctx *ctx, const struct imc_unit *unit)
 struct counter {
 	const struct imc_unit *unit;
 	struct event event;
+	const char *memory;
+	uint64_t offset;
+	bool is_addition;
 };
 
 struct counters {
@@ -64,27 +68,59 @@ struct counters {
 	struct map places;
 	/* The pairs of units that have been reported. */
 	struct map overlaps;
+	VEC(const struct counter *) misaligned;
 };
 
-static void report_shared(struct ctx *ctx, struct counters *counters, const struct counter *first,
-			  const struct counter *second, uint64_t offset)
+static const char *place_of(struct arena *arena, const char *memory, uint64_t offset)
 {
-	const struct event *a = &first->event, *b = &second->event;
+	return arena_printf(arena, "%s/%" PRIx64, memory, offset);
+}
 
-	/* Units show a counter that they have in common under one name. */
-	if (first->unit != second->unit &&
-	    (!strcmp(a->name, b->name) ||
-	     !map_add(ctx->arena, &counters->overlaps,
-		      arena_printf(ctx->arena, "%s/%s", a->pmu, b->pmu))))
+static void report_shared(struct ctx *ctx, struct counters *counters, const struct counter *one,
+			  const struct counter *other)
+{
+	const struct counter *first = one->is_addition ? other : one,
+			     *second = one->is_addition ? one : other;
+	const struct event *a = &first->event, *b = &second->event;
+	const char *where =
+		first->offset == second->offset ?
+			arena_printf(ctx->arena, "are both at offset %#" PRIx64, first->offset) :
+			arena_printf(ctx->arena,
+				     "share bytes, at offsets %#" PRIx64 " and %#" PRIx64,
+				     first->offset, second->offset);
+
+	if (first->unit == second->unit) {
+		diag_finding(ctx, CHECK_IMC_SHARED_OFFSET, b->loc, "%s and %s of %s %s", a->name,
+			     b->name, b->pmu, where);
 		return;
-	if (first->unit == second->unit)
-		diag_finding(ctx, CHECK_IMC_SHARED_OFFSET, b->loc,
-			     "%s and %s of %s are both at offset %#" PRIx64, a->name, b->name,
-			     b->pmu, offset);
-	else
-		diag_finding(ctx, CHECK_IMC_OVERLAP, b->loc,
-			     "%s overlaps %s: %s and %s are both at offset %#" PRIx64, b->pmu,
-			     a->pmu, b->name, a->name, offset);
+	}
+	/* Units show a counter that they have in common under one name. */
+	if (!strcmp(a->name, b->name) && first->offset == second->offset)
+		return;
+	/* Published catalogs have many overlaps, which only a reviewer wants to hear of. */
+	if (second->is_addition || ctx->diag->itemizing ||
+	    (ctx->diag->checking &&
+	     map_add(ctx->arena, &counters->overlaps, path_join(ctx->arena, a->pmu, b->pmu))))
+		diag_finding(ctx, CHECK_IMC_OVERLAP, b->loc, "%s overlaps %s: %s and %s %s", b->pmu,
+			     a->pmu, a->name, b->name, where);
+}
+
+static void add_counter(struct ctx *ctx, struct counters *counters, const struct counter *counter)
+{
+	void **earlier = map_slot(ctx->arena, &counters->places,
+				  place_of(ctx->arena, counter->memory, counter->offset));
+
+	if (counter->offset % IMC_COUNTER_BYTES) {
+		diag_finding(ctx, CHECK_IMC_MISALIGNED, counter->event.loc,
+			     "%s of %s is at offset %#" PRIx64
+			     ", which is no multiple of a counter's %d bytes",
+			     counter->event.name, counter->unit->pmu, counter->offset,
+			     IMC_COUNTER_BYTES);
+		vec_push(ctx->arena, &counters->misaligned, counter);
+	}
+	if (*earlier)
+		report_shared(ctx, counters, *earlier, counter);
+	*earlier = (void *)counter;
 }
 
 static void check_offsets(struct ctx *ctx, const struct imc_unit *unit, struct counters *counters)
@@ -101,23 +137,35 @@ static void check_offsets(struct ctx *ctx, const struct imc_unit *unit, struct c
 	if (unit->type == IMC_NEST && dt_u32(unit->node, "offset", &start))
 		memory = arena_printf(arena, "%" PRIx32, start);
 	vec_each(node, &unit->node->events->children) {
-		struct counter counter = { .unit = unit };
-		uint64_t offset;
-		void **earlier;
+		struct counter counter = { .unit = unit,
+					   .memory = memory,
+					   .is_addition = (*node)->is_addition };
 
 		if (!imc_event(arena, unit, *node, &counter.event))
 			continue;
-		offset = terms_value(&counter.event.terms, "event");
-		if (offset + IMC_COUNTER_BYTES > size)
+		counter.offset = terms_value(&counter.event.terms, "event");
+		if (counter.offset + IMC_COUNTER_BYTES > size)
 			diag_finding(ctx, CHECK_IMC_OUTSIDE_MEMORY, (*node)->loc,
 				     "%s of %s is at offset %#" PRIx64
 				     ", outside the unit's %#" PRIx32 " bytes",
-				     counter.event.name, unit->pmu, offset, size);
-		earlier = map_slot(arena, &counters->places,
-				   arena_printf(arena, "%s/%" PRIx64, memory, offset));
-		if (*earlier)
-			report_shared(ctx, counters, *earlier, &counter, offset);
-		*earlier = arena_copy(arena, &counter, sizeof(counter));
+				     counter.event.name, unit->pmu, counter.offset, size);
+		add_counter(ctx, counters, arena_copy(arena, &counter, sizeof(counter)));
+	}
+}
+
+/* Of two counters that share only some bytes, at least one is misaligned. */
+static void check_neighbours(struct ctx *ctx, struct counters *counters,
+			     const struct counter *counter)
+{
+	const uint64_t reach = IMC_COUNTER_BYTES - 1;
+
+	for (uint64_t offset = counter->offset > reach ? counter->offset - reach : 0;
+	     offset <= counter->offset + reach; offset++) {
+		const struct counter *other =
+			map_get(&counters->places, place_of(ctx->arena, counter->memory, offset));
+
+		if (other && (offset < counter->offset || offset % IMC_COUNTER_BYTES == 0))
+			report_shared(ctx, counters, other, counter);
 	}
 }
 
@@ -163,5 +211,7 @@ void imc_check(struct ctx *ctx, struct dt_node *root)
 			check_list(ctx, list);
 		check_offsets(ctx, unit, &counters);
 	}
+	vec_each(counter, &counters.misaligned)
+		check_neighbours(ctx, &counters, *counter);
 	check_size(ctx, root, checked.n);
 }

@@ -22,6 +22,7 @@ struct dt_node *dt_copy(struct arena *arena, const struct dt_node *node)
 	struct dt_node *copy = dt_add_node(arena, NULL, node->name, node->loc);
 
 	copy->events = node->events;
+	copy->is_addition = node->is_addition;
 	vec_each(property, &node->properties)
 		vec_push(arena, &copy->properties, *property);
 	vec_each(child, &node->children)

@@ -30,6 +30,8 @@ struct dt_node {
 	 */
 	struct dt_node *events;
 	struct loc loc;
+	/* It is an event from a list, not from a catalog. */
+	bool is_addition;
 };
 
 /* Names and data are borrowed. @parent may be NULL. */

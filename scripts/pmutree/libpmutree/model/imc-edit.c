@@ -212,6 +212,7 @@ void imc_put_event(struct imc_editor *editor, struct dt_node *unit, const struct
 		index_event(arena, index_of(editor, unit), node);
 	}
 	node->loc = event->loc;
+	node->is_addition = !event->catalog;
 	move_node(arena, &index_of(editor, unit)->names, node, value - base);
 	set_own(arena, unit, node, "scale", event->scale);
 	set_own(arena, unit, node, "unit", event->unit);
