@@ -175,5 +175,5 @@ int export_overlay(struct ctx *ctx, const struct export *export, struct output *
 	warn_of_missing_chips(ctx, catalog);
 	*output = imc_output(export, &selection);
 	output->remark = ", with the rest of the base";
-	return write_merged(ctx, catalog, base, &output->content);
+	return write_merged(ctx, catalog, IMC_COMPATIBLE, base, &output->content);
 }

@@ -130,21 +130,26 @@ static void follow_phandles(struct unflattener *state, struct dt_node *catalog)
 	}
 }
 
+static struct dt_node *open_tree(struct unflattener *state, struct bytes blob)
+{
+	state->fdt = arena_copy(state->ctx->arena, blob.data, blob.size);
+	return dtb_check(state->ctx, state->path, blob) ? NULL : unflatten(state);
+}
+
+struct dt_node *dtb_tree(struct ctx *ctx, const char *path, struct bytes blob,
+			 const struct loc *lines, size_t nr_lines)
+{
+	return open_tree(&(struct unflattener){ ctx, NULL, path, lines, nr_lines }, blob);
+}
+
 int dtb_unflatten(struct reader *reader, const char *path, struct bytes blob,
 		  const struct loc *lines, size_t nr_lines)
 {
 	static const char *const bookkeeping[] = { "__symbols__", "__fixups__",
 						   "__local_fixups__" };
-	struct unflattener state = { .ctx = reader->ctx,
-				     .fdt = arena_copy(reader->ctx->arena, blob.data, blob.size),
-				     .path = path,
-				     .lines = lines,
-				     .nr_lines = nr_lines };
-	struct dt_node *root;
+	struct unflattener state = { reader->ctx, NULL, path, lines, nr_lines };
+	struct dt_node *root = open_tree(&state, blob);
 
-	if (dtb_check(reader->ctx, path, blob))
-		return -1;
-	root = unflatten(&state);
 	if (!root)
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(bookkeeping); i++)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* IMC catalogs as flattened device trees. */
+/* An IMC catalog, or another node, as a flattened device tree. */
 #include <libfdt.h>
 
 #include "fdt/formats.h"
@@ -11,6 +11,9 @@ struct flattener {
 	/* From the name of each list that is in use to its number among them. */
 	struct map lists;
 	uint32_t first_phandle;
+	/* What a base loses: its nodes that are compatible with this, and a child of its root of
+	 * this name. */
+	const char *compatible, *name;
 };
 
 static void step(struct flattener *out, int code)
@@ -123,8 +126,12 @@ int write_overlay(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob)
 	step(&out, fdt_begin_node(out.fdt, "fragment@0"));
 	step(&out, fdt_property(out.fdt, "target-path", "/", sizeof("/")));
 	step(&out, fdt_begin_node(out.fdt, "__overlay__"));
-	put_node(&out, catalog, IMC_NODE, 0);
+	put_node(&out, catalog, catalog->name, 0);
 	end_nodes(&out, 2);
+	if (!has_reference(catalog)) {
+		end_nodes(&out, 1);
+		return finish(ctx, &out, blob);
+	}
 	step(&out, fdt_begin_node(out.fdt, "__local_fixups__"));
 	step(&out, fdt_begin_node(out.fdt, "fragment@0"));
 	step(&out, fdt_begin_node(out.fdt, "__overlay__"));
@@ -142,10 +149,10 @@ int write_dtb(struct ctx *ctx, struct dt_node *catalog, struct bytes *blob)
 	return finish(ctx, &out, blob);
 }
 
-static bool is_old_catalog(const void *base, int node, uint32_t depth)
+static bool is_replaced(const struct flattener *out, const void *base, int node, uint32_t depth)
 {
-	return !fdt_node_check_compatible(base, node, IMC_COMPATIBLE) ||
-	       (depth == 1 && text_same(fdt_get_name(base, node, NULL), IMC_NODE));
+	return !fdt_node_check_compatible(base, node, out->compatible) ||
+	       (depth == 1 && text_same(fdt_get_name(base, node, NULL), out->name));
 }
 
 /* Leaves the node open, and moves the first free phandle past those that it meets. */
@@ -168,7 +175,7 @@ static void copy_node(struct flattener *out, const void *base, int node, uint32_
 	}
 	for (int at = fdt_first_subnode(base, node); at >= 0 && !out->code;
 	     at = fdt_next_subnode(base, at)) {
-		if (is_old_catalog(base, at, depth + 1))
+		if (is_replaced(out, base, at, depth + 1))
 			continue;
 		copy_node(out, base, at, depth + 1);
 		end_nodes(out, 1);
@@ -176,17 +183,21 @@ static void copy_node(struct flattener *out, const void *base, int node, uint32_
 }
 
 /* fdt_overlay_apply() could not delete the old nodes, and would reverse the new ones. */
-int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob)
+int write_merged(struct ctx *ctx, struct dt_node *node, const char *compatible, struct bytes base,
+		 struct bytes *blob)
 {
 	struct flattener out;
 
-	if (is_old_catalog(base.data, 0, 0) ||
-	    fdt_subnode_offset(base.data, 0, "__local_fixups__") >= 0)
+	if (!fdt_node_check_compatible(base.data, 0, compatible) ||
+	    fdt_subnode_offset(base.data, 0, "__local_fixups__") >= 0 ||
+	    fdt_path_offset(base.data, "/fragment@0/__overlay__") >= 0)
 		return diag_error(ctx, NOWHERE,
 				  "the base is a catalog or an overlay, not a machine's tree");
-	begin(ctx->arena, &out, catalog, base.data);
+	begin(ctx->arena, &out, node, base.data);
+	out.compatible = compatible;
+	out.name = node->name;
 	copy_node(&out, base.data, 0, 0);
-	put_node(&out, catalog, IMC_NODE, 0);
+	put_node(&out, node, node->name, 0);
 	end_nodes(&out, 1);
 	if (finish(ctx, &out, blob))
 		return -1;

@@ -26,26 +26,45 @@ static void note_node(struct arena *arena, const char *path, char *line, struct 
 	vec_push(arena, lines, loc);
 }
 
-int read_dts(struct reader *reader, const struct input *input)
+/* The blob is in @scratch. */
+static int compile(struct ctx *ctx, struct arena *scratch, const char *path, const char *text,
+		   struct bytes *blob, struct source_lines *lines)
 {
-	const char *path = input->path, *text = input->text;
-	struct arena scratch = {}, *arena = reader->ctx->arena;
-	struct ctx inner = { &scratch, reader->ctx->diag };
-	const char *dir = path_dir(arena, path);
+	struct ctx inner = { scratch, ctx->diag };
+	const char *dir = path_dir(scratch, path);
 	const char *const to_blob[] = { "-i", dir, "-I", "dts", "-O", "dtb", "-", NULL };
 	const char *const to_source[] = {
 		"-i", dir, "-I", "dts", "-O", "dts", "-T", "-T", "-", NULL
 	};
-	struct bytes blob, source;
-	struct source_lines lines = {};
-	int err = -1;
+	struct bytes source;
 
-	if (!dtc_run(&inner, path, to_blob, text, &blob) &&
-	    !dtc_run(&inner, path, to_source, text, &source)) {
-		for (char *line; (line = strsep(&source.data, "\n"));)
-			note_node(arena, path, line, &lines);
-		err = dtb_unflatten(reader, path, blob, lines.v, lines.n);
-	}
+	if (dtc_run(&inner, path, to_blob, text, blob) ||
+	    dtc_run(&inner, path, to_source, text, &source))
+		return -1;
+	for (char *line; (line = strsep(&source.data, "\n"));)
+		note_node(ctx->arena, path, line, lines);
+	return 0;
+}
+
+int read_dts(struct reader *reader, const struct input *input)
+{
+	struct source_lines lines = {};
+	struct arena scratch = {};
+	struct bytes blob;
+	int err = compile(reader->ctx, &scratch, input->path, input->text, &blob, &lines);
+
+	if (!err)
+		err = dtb_unflatten(reader, input->path, blob, lines.v, lines.n);
 	arena_free(&scratch);
 	return err;
+}
+
+struct dt_node *dts_tree(struct ctx *ctx, const char *path, const char *text)
+{
+	struct source_lines lines = {};
+	struct bytes blob;
+
+	if (compile(ctx, ctx->arena, path, text, &blob, &lines))
+		return NULL;
+	return dtb_tree(ctx, path, blob, lines.v, lines.n);
 }

@@ -4,7 +4,7 @@
 
 #include "libpmutree/internal.h"
 
-/* Readers and writers of IMC catalogs. */
+/* Readers and writers of IMC catalogs, and of other nodes for firmware. */
 
 struct chip_catalog {
 	uint32_t pvr;
@@ -43,10 +43,16 @@ int dtb_check(struct ctx *ctx, const char *path, struct bytes blob);
 /* @lines holds the line of each node, parents first, or is NULL. */
 int dtb_unflatten(struct reader *reader, const char *path, struct bytes blob,
 		  const struct loc *lines, size_t nr_lines);
+/* The whole tree, or NULL. */
+struct dt_node *dtb_tree(struct ctx *ctx, const char *path, struct bytes blob,
+			 const struct loc *lines, size_t nr_lines);
+struct dt_node *dts_tree(struct ctx *ctx, const char *path, const char *text);
 int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob);
 /* Takes out what firmware adds by itself, and fails for what would make it abort. */
 int imc_prepare_for_firmware(struct ctx *ctx, struct dt_node *root);
-/* A machine's device tree with the catalog in place of its own. @base has been checked. */
-int write_merged(struct ctx *ctx, struct dt_node *catalog, struct bytes base, struct bytes *blob);
+/* A machine's device tree with the node in place of those that are @compatible. @base has been
+ * checked. */
+int write_merged(struct ctx *ctx, struct dt_node *node, const char *compatible, struct bytes base,
+		 struct bytes *blob);
 
 #endif
