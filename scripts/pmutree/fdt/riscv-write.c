@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "fdt/riscv.h"
+
+#define NODE_NAME "pmu"
+#define MOST_CELLS 5
+
+struct table_row {
+	uint32_t cells[MOST_CELLS];
+	const char *remark;
+};
+
+struct matrix {
+	const char *name;
+	size_t width;
+	VEC(struct table_row) rows;
+};
+
+struct matrices {
+	struct matrix v[3];
+};
+
+static struct matrices matrices_of(struct arena *arena, const struct riscv_node *node)
+{
+	struct matrices all = {
+		{ { RISCV_SELECTORS, 3 }, { RISCV_RANGES, 3 }, { RISCV_RAW_ROWS, MOST_CELLS } }
+	};
+
+	vec_each(row, &node->selectors)
+		vec_push(arena, &all.v[0].rows,
+			 (struct table_row){
+				 { row->index, (uint32_t)(row->value >> 32), (uint32_t)row->value },
+				 row->remark });
+	vec_each(row, &node->ranges)
+		vec_push(arena, &all.v[1].rows,
+			 (struct table_row){ { row->first, row->last, row->counters },
+					     row->remark });
+	vec_each(row, &node->raw_rows)
+		vec_push(arena, &all.v[2].rows,
+			 (struct table_row){ { (uint32_t)(row->match >> 32), (uint32_t)row->match,
+					       (uint32_t)(row->mask >> 32), (uint32_t)row->mask,
+					       row->counters },
+					     row->remark });
+	return all;
+}
+
+struct dt_node *riscv_to_tree(struct arena *arena, const struct riscv_node *node)
+{
+	const struct matrices all = matrices_of(arena, node);
+	struct dt_node *tree = dt_add_node(arena, NULL, NODE_NAME, NOWHERE);
+
+	dt_set_string(arena, tree, "compatible", RISCV_COMPATIBLE);
+	for (const struct matrix *matrix = all.v; matrix < all.v + ARRAY_SIZE(all.v); matrix++) {
+		VEC(uint32_t) cells = {};
+
+		vec_each(row, &matrix->rows)
+			for (size_t i = 0; i < matrix->width; i++)
+				vec_push(arena, &cells, row->cells[i]);
+		if (cells.n)
+			dt_set_cells(arena, tree, matrix->name, cells.v, cells.n);
+	}
+	return tree;
+}
+
+/* A remark has the names of events, which must not end their comment. */
+static void put_remark(FILE *out, const char *remark)
+{
+	fputs("\t\t\t/* ", out);
+	for (const char *c = remark; *c; c++)
+		putc(strchr(NAME_CHARACTERS " :|,", *c) ? *c : '?', out);
+	fputs(" */\n", out);
+}
+
+static void put_matrix(FILE *out, const struct matrix *matrix)
+{
+	if (matrix->rows.n)
+		fprintf(out, "\t\t%s =\n", matrix->name);
+	vec_each(row, &matrix->rows) {
+		put_remark(out, row->remark);
+		for (size_t i = 0; i < matrix->width; i++)
+			fprintf(out, "%s0x%" PRIx32, i ? " " : "\t\t\t<", row->cells[i]);
+		fputs(row + 1 < matrix->rows.v + matrix->rows.n ? ">,\n" : ">;\n", out);
+	}
+}
+
+struct bytes riscv_to_source(struct arena *arena, const struct riscv_node *node, bool is_overlay)
+{
+	const struct matrices all = matrices_of(arena, node);
+	struct memfile file;
+	FILE *out = memfile_open(&file);
+
+	fprintf(out,
+		"/dts-v1/;\n%s {\n\t" NODE_NAME " {\n\t\tcompatible = \"" RISCV_COMPATIBLE "\";\n",
+		is_overlay ? "/plugin/;\n\n&{/}" : "\n/");
+	for (size_t i = 0; i < ARRAY_SIZE(all.v); i++)
+		put_matrix(out, &all.v[i]);
+	fputs("\t};\n};\n", out);
+	return memfile_close(arena, &file);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_FDT_RISCV_H
+#define PMUTREE_FDT_RISCV_H
+
+#include "libpmutree/internal.h"
+
+/*
+ * The riscv,pmu node, which tells firmware what each counter can count. Linux's riscv,pmu.yaml
+ * defines it, and OpenSBI's fdt_pmu.c and sbi_pmu.c read it.
+ */
+
+#define RISCV_COMPATIBLE "riscv,pmu"
+#define RISCV_SELECTORS "riscv,event-to-mhpmevent"
+#define RISCV_RANGES "riscv,event-to-mhpmcounters"
+#define RISCV_RAW_ROWS "riscv,raw-event-to-mhpmcounters"
+
+/* mcycle, time and minstret. Only the first two generic events may name them. */
+#define RISCV_FIXED_COUNTERS 0x7U
+/* OpenSBI has room for this many ranges and raw rows together. */
+#define RISCV_MOST_ROWS 255
+
+/* SBI's numbers for generic events. */
+enum sbi_index {
+	SBI_CYCLES = 1,
+	SBI_INSTRUCTIONS = 2,
+	SBI_FIRST_CACHE = 0x10000,
+	SBI_RAW = 0x20000,
+};
+
+/* What goes into mhpmevent for a generic event. @remark, here and below, is for the source form. */
+struct riscv_selector {
+	uint32_t index;
+	uint64_t value;
+	const char *remark;
+};
+
+struct riscv_range {
+	uint32_t first, last, counters;
+	const char *remark;
+};
+
+/* It is for the raw events whose bits under @mask are @match. */
+struct riscv_raw_row {
+	uint64_t match, mask;
+	uint32_t counters;
+	const char *remark;
+};
+
+struct riscv_node {
+	VEC(struct riscv_selector) selectors;
+	VEC(struct riscv_range) ranges;
+	VEC(struct riscv_raw_row) raw_rows;
+	struct loc loc;
+};
+
+/* 0 for a name that is no generic event of the hardware, and NULL for a number that is none. */
+uint32_t riscv_index_of(const char *name);
+const char *riscv_name_of(struct arena *arena, uint32_t index);
+/* The number after this one that may be a generic event's, or SBI_RAW. */
+uint32_t riscv_next_index(uint32_t index);
+/* "3-6,9" */
+const char *riscv_counters_text(struct arena *arena, uint32_t counters);
+
+/* As the node "pmu", and as source: a whole tree or an overlay. */
+struct dt_node *riscv_to_tree(struct arena *arena, const struct riscv_node *node);
+struct bytes riscv_to_source(struct arena *arena, const struct riscv_node *node, bool is_overlay);
+
+/* Whether a file mentions the node. If it is text, @content becomes UTF-8. */
+bool riscv_is_in(struct arena *arena, struct bytes *content);
+/* From a blob or from source, which may need the C preprocessor. Reports what the binding forbids.
+ */
+int riscv_read(struct ctx *ctx, const char *path, struct bytes content, struct riscv_node *node);
+
+#endif
