@@ -35,8 +35,8 @@ pmutree-count := access counter open read samples
 pmutree-api := counter event handle search
 pmutree-os := child jobs json-memory outdir report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
-		json-write partition-read partition-write readers riscv-names riscv-read \
-		riscv-write
+		json-write partition-read partition-write readers riscv-cores riscv-names \
+		riscv-read riscv-write
 pmutree-alias := create fake fake-plan kernel layout mirror namespace owned perf \
 		perf-parse perf-refuse perf-select replace report selection shadow stage tree
 pmutree-query := decoding everywhere imc-layout search spelling status \
