@@ -38,12 +38,13 @@ pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers riscv-cores riscv-names \
 		riscv-read riscv-write
 pmutree-alias := create fake fake-plan kernel layout mirror namespace owned perf \
-		perf-parse perf-refuse perf-select replace report selection shadow stage tree
+		perf-parse perf-refuse perf-select replace report riscv selection shadow stage \
+		tree
 pmutree-query := decoding everywhere imc-layout search spelling status \
 		status-report successor usage wording
-pmutree-export := by-topic catalog convert formats legacy linux-json linux-keys \
-		linux-topics output page-assemble page-data page-models page-words partition \
-		trees
+pmutree-export := by-topic catalog convert firmware formats legacy linux-json \
+		linux-keys linux-topics output page-assemble page-data page-models page-words \
+		partition riscv trees
 pmutree-review := baseline check-events check-metrics check-paths check-rows \
 		check-tree compare diff diff-cpus diff-imc diff-keys
 pmutree-update := fetch generate index store update

@@ -83,4 +83,13 @@ def a_saved_run_opens_whole():
           (3, 0, "rate", 3, 1, None), (3, 0, "share", None, None, None)])
 
 
+@test
+def a_riscv_core_opens_whole():
+    """SBI numbers branches 5, and Linux's list gives INST_BRANCH the code 7."""
+    source = pmutree("convert", "--add", HERE / "release-0.5.0/cores.json", "--model", "acme,one", "--to",
+                     "dts",
+                     "-o", "-").stdout
+    has(source, "<0x5 0x0 0x7>", "<0x5 0x5 0x200>", "<0x0 0x7 0xffffffff 0xffffffff 0x200>;")
+
+
 main()

@@ -54,7 +54,7 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
 
 	if (!catalog) {
 		diag_error(ctx, NOWHERE, "the sources have no IMC catalog%s%s",
-			   model ? " for " : "; name a POWER CPU with --model or --cpuid",
+			   model ? " for " : "; name a POWER or RISC-V CPU with --model or --cpuid",
 			   model ? model : "");
 		return NULL;
 	}
@@ -158,22 +158,16 @@ int export_catalog(struct ctx *ctx, const struct export *export, const struct ou
 	return 0;
 }
 
-int export_overlay(struct ctx *ctx, const struct export *export, struct output *output)
+int export_merged_catalog(struct ctx *ctx, const struct export *export, struct selection *selection,
+			  struct output *output)
 {
-	struct selection selection;
 	struct bytes base = {};
-	struct dt_node *catalog;
+	struct dt_node *catalog = imc_selected(ctx, export, selection);
 
-	if (request_run(ctx, &export->request, &selection))
-		return -1;
-	if (!export->base || text_ends_nocase(export->path, ".dtbo"))
-		return export_catalog(ctx, export, output_format_named(ctx, "dtbo"), &selection,
-				      output);
-	catalog = imc_selected(ctx, export, &selection);
 	if (!catalog || apply_chips(ctx, export, catalog, &base))
 		return -1;
 	warn_of_missing_chips(ctx, catalog);
-	*output = imc_output(export, &selection);
+	*output = imc_output(export, selection);
 	output->remark = ", with the rest of the base";
 	return write_merged(ctx, catalog, IMC_COMPATIBLE, base, &output->content);
 }

@@ -130,7 +130,6 @@ static int to_list(struct ctx *ctx, const struct export *export, struct output *
 int export_conversion(struct ctx *ctx, const struct export *export, struct output *output)
 {
 	const struct output_format *format = export->format;
-	struct selection selection;
 
 	if (format->write_list)
 		return to_list(ctx, export, output);
@@ -138,7 +137,5 @@ int export_conversion(struct ctx *ctx, const struct export *export, struct outpu
 		return export_partition(ctx, export, output);
 	if (!format->write_catalog)
 		return export_page(ctx, export, output);
-	if (request_run(ctx, &export->request, &selection))
-		return -1;
-	return export_catalog(ctx, export, format, &selection, output);
+	return export_firmware(ctx, export, format, output);
 }

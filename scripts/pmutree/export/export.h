@@ -2,7 +2,7 @@
 #ifndef PMUTREE_EXPORT_EXPORT_H
 #define PMUTREE_EXPORT_EXPORT_H
 
-#include "alias/selection.h"
+#include "alias/riscv.h"
 #include "export/formats.h"
 
 /* What "generate", "convert" and "overlay" do: make an output in memory, and then write it. */
@@ -17,7 +17,7 @@ struct export
 	const struct output_format *format;
 	const char *path;
 	bool all, by_topic;
-	/* For IMC catalogs: a machine's device tree or NULL, and chips as ID:ADDRESS. */
+	/* A machine's device tree or NULL, and for IMC catalogs its chips as ID:ADDRESS. */
 	const char *base;
 	struct strings chips;
 	size_t threads;
@@ -59,6 +59,22 @@ void export_by_topic(struct ctx *ctx, const struct selection *selection,
 		     struct conversion *conversion, struct output *output);
 int export_page(struct ctx *ctx, const struct export *export, struct output *output);
 int export_partition(struct ctx *ctx, const struct export *export, struct output *output);
+/* A node for firmware: an IMC catalog or a riscv,pmu node. */
+struct firmware_job {
+	/* NULL for the base with the node in it. */
+	const struct output_format *format;
+	/* Empty without --base. */
+	struct bytes base;
+	struct riscv_selection riscv;
+	struct selection selection;
+};
+
+int export_firmware(struct ctx *ctx, const struct export *export,
+		    const struct output_format *format, struct output *output);
+int export_riscv(struct ctx *ctx, const struct export *export, const struct firmware_job *job,
+		 struct output *output);
+int export_merged_catalog(struct ctx *ctx, const struct export *export, struct selection *selection,
+			  struct output *output);
 int export_catalog(struct ctx *ctx, const struct export *export, const struct output_format *format,
 		   struct selection *selection, struct output *output);
 /* The selection's one catalog, cut down as the options ask, or NULL when it has none. */

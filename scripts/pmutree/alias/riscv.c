@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "alias/riscv.h"
+
+/* The driver takes an event with either of the top two bits for one of the firmware's. */
+#define FIRMWARE_BITS (BIT(63) | BIT(62))
+
+static bool has_cores(const char *path)
+{
+	struct arena scratch = {};
+	const char *text = path_is_dir(path) ?
+				   NULL :
+				   file_read_text(MUTED(&scratch), path, LIMIT_MAPFILE_BYTES);
+	const bool found = text && strcasestr(text, "\"" RISCV_CORES_KEY "\"");
+
+	arena_free(&scratch);
+	return found;
+}
+
+static int take_cores(struct ctx *ctx, struct strings *paths, struct riscv_cores *cores)
+{
+	struct strings lists = {};
+
+	vec_each(path, paths) {
+		if (!has_cores(*path))
+			vec_push(ctx->arena, &lists, *path);
+		else if (riscv_cores_read(ctx, *path, cores))
+			return -1;
+	}
+	*paths = lists;
+	return 0;
+}
+
+static bool has_model(const struct riscv_core *core, const char *model)
+{
+	vec_each(own, &core->models)
+		if (!strcasecmp(*own, model))
+			return true;
+	return false;
+}
+
+int riscv_prepare(struct ctx *ctx, const struct request *asked, struct bytes tree,
+		  struct riscv_selection *riscv)
+{
+	const struct riscv_core *named;
+
+	*riscv = (struct riscv_selection){ .request = *asked };
+	if (take_cores(ctx, &riscv->request.added, &riscv->cores) ||
+	    take_cores(ctx, &riscv->request.sources, &riscv->cores) ||
+	    riscv_cores_read(ctx, NULL, &riscv->cores))
+		return -1;
+	named = asked->model ? riscv_core_named(&riscv->cores, asked->model) : NULL;
+	riscv->core = named || !tree.size ? named : riscv_core_in(&riscv->cores, tree);
+	if (named || (riscv->core && !asked->model && !asked->cpuid))
+		riscv->request.model = riscv->core->models.v[0];
+	return 0;
+}
+
+struct strings riscv_choose_core(struct arena *arena, struct riscv_selection *riscv,
+				 const char *model)
+{
+	const struct riscv_core *first = NULL;
+	struct strings names = {};
+
+	vec_each(core, &riscv->cores.cores) {
+		if (!model || !has_model(core, model) || text_among(&names, core->compatible.v[0]))
+			continue;
+		first = first ? first : core;
+		vec_push(arena, &names, core->compatible.v[0]);
+	}
+	if (!riscv->core || !model || !has_model(riscv->core, model))
+		riscv->core = names.n == 1 ? first : NULL;
+	return names;
+}
+
+/* Of two names for one selector, that of the later source comes first. */
+static int by_selector(const void *left, const void *right)
+{
+	const struct encoding *a = *(struct encoding *const *)left,
+			      *b = *(struct encoding *const *)right;
+
+	if (a->config[0] != b->config[0])
+		return a->config[0] < b->config[0] ? -1 : 1;
+	if (a->event->priority != b->event->priority)
+		return a->event->priority > b->event->priority ? -1 : 1;
+	return strcmp(a->name, b->name);
+}
+
+struct encodings riscv_events(struct arena *arena, const struct tree *tree)
+{
+	struct encodings events = {};
+
+	vec_each(alias, &tree->aliases)
+		if (encoding_is_usable(*alias) && (*alias)->encoded &&
+		    !((*alias)->config[0] & FIRMWARE_BITS))
+			vec_push(arena, &events, *alias);
+	vec_sort(&events, by_selector);
+	return events;
+}

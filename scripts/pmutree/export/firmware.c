@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Chooses the kind of node that the model's firmware takes. */
+#include "export/export.h"
+#include "fdt/base.h"
+
+int export_firmware(struct ctx *ctx, const struct export *export,
+		    const struct output_format *format, struct output *output)
+{
+	struct firmware_job job = { format };
+
+	if ((export->base && read_base(ctx, export->base, &job.base, &(struct imc_chips){})) ||
+	    riscv_prepare(ctx, &export->request, job.base, &job.riscv) ||
+	    request_run(ctx, &job.riscv.request, &job.selection))
+		return -1;
+	if (text_same(job.selection.loaded.model.arch, "riscv"))
+		return export_riscv(ctx, export, &job, output);
+	if (!format)
+		return export_merged_catalog(ctx, export, &job.selection, output);
+	return export_catalog(ctx, export, format, &job.selection, output);
+}
+
+int export_overlay(struct ctx *ctx, const struct export *export, struct output *output)
+{
+	const bool merges = export->base && !text_ends_nocase(export->path, ".dtbo");
+
+	return export_firmware(ctx, export, merges ? NULL : output_format_named(ctx, "dtbo"),
+			       output);
+}
