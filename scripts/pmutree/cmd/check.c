@@ -92,7 +92,7 @@ static enum status check(struct ctx *ctx, const struct args *args)
 const struct command cmd_check = {
 	.name = "check",
 	.usage = "[OPTION...] PATH...",
-	.summary = "Find faults in lists, metrics, mapfiles, sysfs trees and IMC catalogs",
+	.summary = "Find faults in lists, metrics, mapfiles, sysfs trees and device trees",
 	.examples = "  pmutree check linux/tools/perf/pmu-events/arch/s390\n"
 		    "  pmutree check --model haswell -W no-all -W too-wide linux\n"
 		    "  pmutree check --strict --model haswell --baseline linux linux\n",

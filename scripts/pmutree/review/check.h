@@ -28,6 +28,9 @@ void check_faults(struct ctx *ctx, const struct fault *fault, const char *name, 
 /* Without @is_whole the list is a part of its model's, so a name that it lacks is no fault. */
 void check_metrics(struct ctx *ctx, struct metric_table *table, bool is_whole);
 
+/* Gives false, and says nothing, unless the path is a device tree with a riscv,pmu node. */
+bool check_riscv_tree(struct ctx *ctx, const struct request *asked, const char *path);
+
 /* Findings, held while a path was checked. */
 struct findings {
 	const struct diag *diag;
