@@ -22,6 +22,7 @@ struct db {
 	struct corrections corrections;
 	enum correcting correcting;
 	bool with_metrics, keeps_listings;
+	const struct inspector *inspector;
 	/* Read only @with_metrics. */
 	struct metric_rules metric_rules;
 	struct standard standard;

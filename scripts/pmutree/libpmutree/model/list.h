@@ -15,6 +15,7 @@
 
 struct dt_node;
 struct file_format;
+struct input;
 
 /* A kind of fault that lists are known to have. */
 struct fault_kind {
@@ -108,6 +109,12 @@ struct list_file {
 	const struct file_format *format;
 };
 
+/* Is shown each file before a reader takes it, from whichever thread reads the list. */
+struct inspector {
+	void (*inspect)(void *data, const struct input *input);
+	void *data;
+};
+
 /* A zeroed list is empty. It lives in the arena of the ctx that fills it. */
 struct list {
 	struct events events;
@@ -118,6 +125,8 @@ struct list {
 	/* In the order read. Unless @keeps_listings is set, only LISTING_COUNTERS are kept. */
 	struct listings listings;
 	bool keeps_listings;
+	/* May be NULL. */
+	const struct inspector *inspector;
 	/* Every file that was read into it. */
 	VEC(struct list_file) files;
 	/* The IMC catalogs among the sources, in order, and the one that they are joined into. */

@@ -33,6 +33,8 @@ static int read_file(struct reader *reader, const char *path, struct unreads *un
 	const char *kind_of_core = NULL;
 	int err = format ? 0 : -1;
 
+	if (reader->list->inspector)
+		reader->list->inspector->inspect(reader->list->inspector->data, &input);
 	if (!reader->one_kind_of_core && input.json.root && !strcmp(reader->pmu, CORE_PMU))
 		kind_of_core = rules_meaning(&reader->rules->role_files, path_base(path));
 	if (kind_of_core)

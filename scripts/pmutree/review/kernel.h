@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_REVIEW_KERNEL_H
+#define PMUTREE_REVIEW_KERNEL_H
+
+#include "libpmutree/internal.h"
+
+/*
+ * What perf's build would stop at, or drop in silence, in a kernel's lists. pmutree's readers are
+ * kinder than jevents.py, so these checks look at each file as it is written. No script of the tree
+ * is run, as the tree may be a stranger's patch.
+ */
+
+/* An object of a list. Any of its texts may be NULL. */
+struct kernel_entry {
+	const char *event, *metric, *standard;
+	/* As jevents.py names it, or "" for the core. */
+	const char *pmu;
+	bool has_formula;
+	struct loc loc;
+};
+
+struct kernel_file {
+	const char *path;
+	const struct kernel_arch *arch;
+	/* Set by the one thread that inspects it. */
+	bool is_taken;
+	/* Its findings. The entries are in this arena too. */
+	struct diag said;
+	VEC(struct kernel_entry) entries;
+	/* From each Unit to its PMU. */
+	struct map pmus;
+};
+
+struct kernel_folder {
+	/* @name is its path below the architecture's folder, which is itself "". */
+	const char *path, *name;
+	VEC(struct kernel_file *) files;
+	/* It has a subfolder named sys, and one with any other name. */
+	bool has_sys, has_others;
+};
+
+struct kernel_arch {
+	const char *path, *name;
+	const struct rules *rules;
+	/* The folder pmu-events, and the text of its jevents.py or NULL. */
+	const char *scripts, *jevents;
+	/* The first has the standard events. */
+	VEC(struct kernel_folder) folders;
+	/* Every folder is under review, and not just one model's. */
+	bool is_whole;
+};
+
+struct kernel_review {
+	const struct source *source;
+	VEC(struct kernel_arch *) arches;
+	/* From a path to its struct kernel_file. */
+	struct map files;
+	/* Give it to the readers, so that no file is parsed twice. */
+	struct inspector inspector;
+};
+
+/* What the metric generators find in each model, for a comparison of two trees. */
+struct generator_inputs {
+	struct map before, now;
+};
+
+/* Has no architectures if the source is not laid out as a kernel's lists. @only may be NULL. */
+struct kernel_review *kernel_review_begin(struct ctx *ctx, const struct db *db, const char *only);
+/* Reads the files that no reader has, reports every finding and frees the files. */
+void kernel_review_end(struct ctx *ctx, struct kernel_review *review,
+		       struct generator_inputs *inputs);
+
+/* Its parts. */
+
+void kernel_check_file(struct kernel_file *file, const struct input *input);
+void kernel_check_entry(struct ctx *ctx, struct kernel_file *file, const struct json *json,
+			const cJSON *object);
+/* For a text that goes into a C string as it is. @unsafe are the characters that end that string.
+ */
+void kernel_check_c_text(struct ctx *ctx, const struct json *json, const cJSON *item,
+			 const char *unsafe);
+void kernel_check_formula(struct ctx *ctx, struct loc loc, const char *text);
+void kernel_check_layout(struct ctx *ctx, const struct kernel_arch *arch,
+			 const struct source *source);
+void kernel_check_names(struct ctx *ctx, const struct kernel_arch *arch);
+void kernel_check_generators(struct ctx *ctx, const struct kernel_arch *arch,
+			     struct generator_inputs *inputs);
+
+/* These two folders are built for every architecture, and have no mapfile. */
+static inline bool kernel_is_shared(const char *name)
+{
+	return !strcmp(name, "common") || !strcmp(name, "test");
+}
+
+static inline bool kernel_has_groups(const char *path)
+{
+	return text_ends(path, "metricgroups.json");
+}
+
+#endif
