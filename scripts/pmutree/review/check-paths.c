@@ -2,8 +2,9 @@
 /* Splits the paths into pieces, one for each model, and runs every check on each piece. */
 #include "os/jobs.h"
 #include "review/check.h"
+#include "review/kernel.h"
 
-/* One model of one path, or the path's mapfiles. One path does not override another. */
+/* One model of one path, with any additions to its catalog, or the path's mapfiles. */
 struct piece {
 	const struct db *db;
 	struct model model;
@@ -16,7 +17,16 @@ struct piece {
 struct pieces {
 	struct piece *v;
 	size_t n, cap;
+	VEC(struct kernel_review *) kernels;
 };
+
+static void add_kernel(struct ctx *ctx, struct db *db, const char *only, struct pieces *pieces)
+{
+	struct kernel_review *review = kernel_review_begin(ctx, db, only);
+
+	db->inspector = &review->inspector;
+	vec_push(ctx->arena, &pieces->kernels, review);
+}
 
 /* The sysfs that the path is, or is a PMU or a PMU's events of. Else NULL. */
 static const char *sysfs_around(struct arena *arena, const char *path)
@@ -34,16 +44,17 @@ static const char *sysfs_around(struct arena *arena, const char *path)
 	return strcmp(dir, "/") != 0 ? dir : NULL;
 }
 
-static int add_pieces(struct ctx *ctx, const struct request *asked, const char *const *path,
+static int add_pieces(struct ctx *ctx, const struct request *asked, struct strings paths,
 		      struct pieces *pieces)
 {
+	const char *const *path = paths.v;
 	struct db *db = arena_new(ctx->arena, struct db);
 	const struct registry *registry = &db->registry;
 	struct request request = *asked;
 	struct loaded loaded = {};
 	struct models models;
 
-	request.sources = (struct strings){ (const char **)path, 1, 1 };
+	request.sources = paths;
 	request.correcting = CORRECT_MARKS_ONLY;
 	request.with_metrics = true;
 	request.sysfs = request.sysfs ? request.sysfs : sysfs_around(ctx->arena, *path);
@@ -61,14 +72,57 @@ static int add_pieces(struct ctx *ctx, const struct request *asked, const char *
 		if (load_choose(ctx, registry, asked->model, asked->cpuid, NULL, &loaded))
 			return -1;
 		vec_push(ctx->arena, pieces, (struct piece){ .db = db, .model = loaded.model });
+		if (loaded.model.name)
+			add_kernel(ctx, db, loaded.model.name, pieces);
 		return 0;
 	}
 	vec_push(ctx->arena, pieces,
 		 (struct piece){ .db = db, .model.name = *path, .mapfiles = true });
+	add_kernel(ctx, db, NULL, pieces);
 	models = models_all(ctx->arena, registry);
 	vec_each(model, &models)
 		vec_push(ctx->arena, pieces, (struct piece){ .db = db, .model = *model });
 	return 0;
+}
+
+enum imc_role {
+	ROLE_NONE,
+	ROLE_CATALOG,
+	ROLE_ADDITIONS,
+};
+
+static enum imc_role imc_role_of(const char *path)
+{
+	struct arena scratch = {};
+	struct ctx *ctx = MUTED(&scratch);
+	enum imc_role role = ROLE_NONE;
+	struct loaded loaded = {};
+	struct db db;
+
+	if (!request_open(ctx, &(struct request){ .sources = { &path, 1, 1 } }, &db)) {
+		const struct source *source = db.registry.sources.v;
+
+		if (source->lone && !source->rows.n)
+			db_load(ctx, &db, &loaded);
+		if (loaded.list.catalog || source->kinds == BIT(ROW_IMC))
+			role = ROLE_CATALOG;
+		vec_each(event, &loaded.list.events)
+			if (!role && pmu_name_is_imc((*event)->pmu))
+				role = ROLE_ADDITIONS;
+	}
+	arena_free(&scratch);
+	return role;
+}
+
+/* The path at @first, and for an IMC catalog the lists after it that add to it. */
+static struct strings next_group(const struct strings *paths, size_t first)
+{
+	size_t end = first + 1;
+
+	if (end < paths->n && imc_role_of(paths->v[first]) == ROLE_CATALOG)
+		while (end < paths->n && imc_role_of(paths->v[end]) == ROLE_ADDITIONS)
+			end++;
+	return (struct strings){ paths->v + first, end - first, end - first };
 }
 
 static int check_piece(struct ctx *ctx, size_t index, void *data)
@@ -118,24 +172,67 @@ static const char *piece_name(size_t index, void *data)
 	return piece->model.name ? piece->model.name : piece->db->registry.sources.v[0].path;
 }
 
-size_t check_paths(struct ctx *ctx, const struct request *asked, const struct strings *paths,
-		   size_t threads)
+static const char *place_of(struct arena *arena, const struct message *message, const char *what)
 {
+	return arena_printf(arena, "%s:%" PRIu32 ":%s", message->loc.file ? message->loc.file : "",
+			    message->loc.line, what);
+}
+
+/* Both reviews find some faults. A line that has an error is not reported for a second cause. */
+static void emit_each_once(struct ctx *ctx, const struct diag *general, const struct diag *kernels)
+{
+	struct arena *arena = ctx->arena;
+	struct map said = {};
+
+	vec_each(message, &general->held) {
+		diag_emit(ctx->diag, message);
+		map_add(arena, &said,
+			place_of(arena, message,
+				 message->severity == SEVERITY_ERROR ? "" : message->text));
+	}
+	vec_each(message, &kernels->held)
+		if (!map_get(&said, place_of(arena, message, "")) &&
+		    map_add(arena, &said, place_of(arena, message, message->text)))
+			diag_emit(ctx->diag, message);
+}
+
+static size_t check_all(struct ctx *ctx, const struct request *asked, const struct strings *paths,
+			size_t threads, struct generator_inputs *inputs)
+{
+	struct diag general = diag_holder(ctx->diag), kernels = diag_holder(ctx->diag);
 	struct pieces pieces = {};
 	size_t events = 0;
 
-	vec_each(path, paths)
-		add_pieces(ctx, asked, path, &pieces);
-	jobs_run(ctx, &(struct jobs){ pieces.n, threads, check_piece, piece_name, &pieces });
+	for (size_t first = 0; first < paths->n;) {
+		const struct strings group = next_group(paths, first);
+
+		if (!check_riscv_tree(&(struct ctx){ ctx->arena, &general }, asked, *group.v))
+			add_pieces(&(struct ctx){ ctx->arena, &general }, asked, group, &pieces);
+		first += group.n;
+	}
+	jobs_run(&(struct ctx){ ctx->arena, &general },
+		 &(struct jobs){ pieces.n, threads, check_piece, piece_name, &pieces });
+	vec_each(review, &pieces.kernels)
+		kernel_review_end(&(struct ctx){ ctx->arena, &kernels }, *review, inputs);
+	emit_each_once(ctx, &general, &kernels);
+	arena_free(&general.arena);
+	arena_free(&kernels.arena);
 	vec_each(piece, &pieces)
 		events += piece->events;
 	return events;
+}
+
+size_t check_paths(struct ctx *ctx, const struct request *asked, const struct strings *paths,
+		   size_t threads)
+{
+	return check_all(ctx, asked, paths, threads, &(struct generator_inputs){});
 }
 
 size_t check_against_baseline(struct ctx *ctx, const struct request *asked, const char *baseline,
 			      const char *path, size_t threads)
 {
 	struct diag old = diag_holder(ctx->diag), new = diag_holder(ctx->diag);
+	struct generator_inputs inputs = {};
 	size_t events;
 
 	if (!path_exists(baseline)) {
@@ -143,10 +240,11 @@ size_t check_against_baseline(struct ctx *ctx, const struct request *asked, cons
 		return 0;
 	}
 	old.itemizing = new.itemizing = true;
-	check_paths(&(struct ctx){ ctx->arena, &old }, asked, &(struct strings){ &baseline, 1, 1 },
-		    threads);
-	events = check_paths(&(struct ctx){ ctx->arena, &new }, asked,
-			     &(struct strings){ &path, 1, 1 }, threads);
+	check_all(&(struct ctx){ ctx->arena, &old }, asked, &(struct strings){ &baseline, 1, 1 },
+		  threads, &inputs);
+	inputs = (struct generator_inputs){ .before = inputs.now };
+	events = check_all(&(struct ctx){ ctx->arena, &new }, asked,
+			   &(struct strings){ &path, 1, 1 }, threads, &inputs);
 	baseline_subtract(ctx, (struct findings){ &old, baseline },
 			  (struct findings){ &new, path });
 	arena_free(&old.arena);
