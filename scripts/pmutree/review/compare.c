@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Pairs the models of two sources, and finds the differences of each pair. */
+#include "review/check.h"
 #include "review/diff.h"
 
 enum side {
@@ -55,24 +56,46 @@ static int find_differences(struct ctx *ctx, const struct selection *sides,
 	return 0;
 }
 
+/* Of two versions of a list, only the faults that the new one adds are news. */
+static void report_faults(struct ctx *ctx, const struct comparison *comparison,
+			  const struct diag *said, bool are_versions)
+{
+	const char *const *paths = comparison->asked->paths.v;
+
+	for (enum side side = OLD; side < (are_versions ? NEW : NR_SIDES); side++)
+		vec_each(message, &said[side].held)
+			if (!are_versions || !message->check)
+				diag_emit(ctx->diag, message);
+	if (are_versions)
+		baseline_subtract(ctx, (struct findings){ &said[OLD], paths[OLD] },
+				  (struct findings){ &said[NEW], paths[NEW] });
+}
+
 /* The lists are freed after each model. */
 static int compare(struct ctx *outer, struct comparison *comparison, const struct model *models)
 {
 	struct arena arena = {};
 	struct ctx ctx = { &arena, outer->diag };
 	struct differences differences = {};
+	struct diag said[NR_SIDES] = { diag_holder(outer->diag), diag_holder(outer->diag) };
 	struct selection sides[NR_SIDES];
 	int err = 0;
 
 	for (enum side side = OLD; !err && side < NR_SIDES; side++)
-		err = selection_of_model(&ctx, &comparison->sides[side], &models[side],
+		err = selection_of_model(&(struct ctx){ &arena, &said[side] },
+					 &comparison->sides[side], &models[side],
 					 &(struct tree_options){}, &sides[side]);
+	report_faults(&ctx, comparison, said,
+		      !err && !comparison->across_models &&
+			      have_one_format(&sides[OLD].loaded.list, &sides[NEW].loaded.list));
 	if (!err)
 		err = find_differences(&ctx, sides,
 				       (struct diff_manner){ comparison->asked->all_keys,
 							     comparison->across_models },
 				       &differences);
 	report(&arena, comparison, models[NEW].name, &differences);
+	for (enum side side = OLD; side < NR_SIDES; side++)
+		arena_free(&said[side].arena);
 	arena_free(&arena);
 	return err;
 }
