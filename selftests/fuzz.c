@@ -11,11 +11,13 @@
 #include "db/packed.h"
 #include "export/formats.h"
 #include "fdt/formats.h"
+#include "fdt/riscv.h"
 #include "metric/plan.h"
 #include "os/outdir.h"
 #include "pmu/cpuid.h"
 #include "review/check.h"
 #include "review/diff.h"
+#include "review/kernel.h"
 #include "stat/perf-line.h"
 #include "stat/perf-syntax.h"
 #include "stat/saved.h"
@@ -148,6 +150,34 @@ static void fuzz_linux_json(struct reader *reader, struct bytes input)
 		use_events(reader);
 }
 
+static void fuzz_kernel_list(struct reader *reader, struct bytes content)
+{
+	struct kernel_arch arch = { "x86", "x86", &rules };
+	struct input input = { content.size % 8 ? "x86/a/a.json" : "x86/a/metricgroups.json",
+			       content, content.data };
+	struct kernel_file file = { input.path, &arch, .said = diag_holder(reader->ctx->diag) };
+	struct kernel_folder folder = {};
+
+	if (!json_parse(&input.json, reader->ctx, input.path, input.text))
+		kernel_check_file(&file, &input);
+	vec_push(reader->ctx->arena, &folder.files, &file);
+	for (int i = 0; i < 2; i++)
+		vec_push(reader->ctx->arena, &arch.folders, folder);
+	kernel_check_names(reader->ctx, &arch);
+	json_free(&input.json);
+	arena_free(&file.said.arena);
+}
+
+static void fuzz_riscv(struct reader *reader, struct bytes input)
+{
+	struct riscv_node node;
+	struct bytes merged;
+
+	if (!riscv_read(reader->ctx, "input.dtb", input, &node))
+		write_merged(reader->ctx, riscv_to_tree(reader->ctx->arena, &node),
+			     RISCV_COMPATIBLE, input, &merged);
+}
+
 static void fuzz_vendor_json(struct reader *reader, struct bytes input)
 {
 	if (!read_as(reader, input, is_arm_json, read_arm_json) ||
@@ -168,7 +198,7 @@ static void fuzz_dtb(struct reader *reader, struct bytes input)
 
 	if (dtb_unflatten(reader, "input", input, NULL, 0))
 		return;
-	write_merged(reader->ctx, reader->list->catalogs.v[0].root, input, &merged);
+	write_merged(reader->ctx, reader->list->catalogs.v[0].root, IMC_COMPATIBLE, input, &merged);
 	use_catalog(reader);
 }
 
@@ -211,7 +241,7 @@ static void seal_records(char *at, const char *end)
 static void read_entry(struct reader *reader, const struct index *index, uint32_t place)
 {
 	struct arena *arena = reader->ctx->arena;
-	struct codec start = codec_reader(arena, index_record(index, place)), codec;
+	struct codec start = index_reader(arena, index, place), codec;
 	struct packed_list packed = {};
 	struct events named = {};
 
@@ -237,7 +267,7 @@ static void read_entry(struct reader *reader, const struct index *index, uint32_
 
 static void fuzz_index(struct reader *reader, struct bytes input)
 {
-	struct indexes indexes = {};
+	struct indexes indexes = { .data = "/share" };
 
 	if (input.size > index_head().size)
 		seal_records(input.data + index_head().size, input.data + input.size);
@@ -338,7 +368,8 @@ static const struct {
 	{ "imc-json", fuzz_imc_json },	   { "dtb", fuzz_dtb },
 	{ "partition", fuzz_partition },   { "manifest", fuzz_manifest },
 	{ "index", fuzz_index },	   { "perf-line", fuzz_perf_line },
-	{ "saved", fuzz_saved },
+	{ "saved", fuzz_saved },	   { "kernel-list", fuzz_kernel_list },
+	{ "riscv", fuzz_riscv },
 };
 
 static size_t target;

@@ -29,6 +29,11 @@ def converted(kind):
     return Path("converted").read_bytes()
 
 
+def riscv_node():
+    pmutree("convert", "--model", "thead,c910", "--to", "dtb", "-o", "converted")
+    return Path("converted").read_bytes()
+
+
 def small_index():
     write("bin/pmutree", Path(PMUTREE).read_bytes()).chmod(0o755)
     events = Path("share/pmutree/events")
@@ -58,6 +63,11 @@ SEEDS = {
                         '"GenuineIntel-6-(3A|4[0-9]+)",V1,/X/events/a.json,hybridcore,1,2,Atom\r\n'],
     "linux-json": lambda: [[EVENT, {**UNCORE, "EventName": "U", "Filter": "inv", "Compat": "a.*"},
                             {"ArchStdEvent": "X"}, {"MetricName": "m"}]],
+    "kernel-list": lambda: [
+        {"ab": "c"},
+        [EVENT, UNCORE, {"ArchStdEvent": "A.B", "AggregationMode": "PerChip"},
+         {"MetricName": "m", "MetricExpr": r"min(a@b\,c@, 1e3) if #smt_on > 0x1 else -2 % (A & 1)"}]],
+    "riscv": lambda: [riscv_node()],
     "vendor-json": lambda: [
         {"Events": [EVENT, {**UNCORE, "Counter": "FIXED"}, {**UNCORE, "CounterType": "FREERUN"},
                     {**UNCORE, "Filter": "Filter1", "FILTER_VALUE": "1", "UMaskExt": "1"}]},

@@ -1,0 +1,209 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The riscv,pmu node, against the binding, Linux's own nodes and its numbers for generic events."""
+
+import json
+import re
+from pathlib import Path
+
+from testlib import (NEWEST, NEWEST_LISTS, each, has, main, needs_recent_linux, pmutree, pmutree_json, run,
+                     same,
+                     test, write)
+
+BINDING = NEWEST / "Documentation/devicetree/bindings/perf/riscv,pmu.yaml"
+BOARDS = NEWEST / "arch/riscv/boot/dts"
+WIDTHS = {"event-to-mhpmevent": 3, "event-to-mhpmcounters": 3, "raw-event-to-mhpmcounters": 5}
+CORES = {"andestech,ax45mp": "andes/ax45", "openhwgroup,cva6": "openhwgroup/cva6",
+         "sifive,u74-mc": "sifive/bullet",
+         "sifive,p550": "sifive/p550", "starfive,dubhe-80": "starfive/dubhe-80",
+         "thead,c910": "thead/c900-legacy",
+         "thead,c920": "thead/c900-legacy", "thead,c906": "thead/c900-legacy"}
+BASE = '/dts-v1/; / { #address-cells = <1>; cpus { cpu0 { compatible = "%s", "riscv"; }; }; %s };'
+
+
+def rows_in(source):
+    """The rows of each property of the last node in a text."""
+    source = re.sub(r"/\*.*?\*/", "", source[source.rindex("pmu {"):], flags=re.S)
+    found = []
+    for name, width in WIDTHS.items():
+        cells = [int(cell, 16) for cell in re.findall(r"0x\w+", "".join(re.findall(rf"riscv,{name} =(.*?);",
+                                                                                   source, re.S)[:1]))]
+        found.append([tuple(cells[i:i + width]) for i in range(0, len(cells), width)])
+    return found
+
+
+def decompiled(path):
+    return run("dtc", "-q", "-I", "dtb", "-O", "dts", path).stdout
+
+
+def ours(core):
+    needs_recent_linux()
+    pmutree("overlay", "--model", core, "-o", "pmu.dtbo")
+    return rows_in(decompiled("pmu.dtbo"))
+
+
+def counters(raw_rows, selector):
+    """As OpenSBI matches a raw event."""
+    return sum({row[4] for row in raw_rows if selector & (row[2] << 32 | row[3]) == row[0] << 32 | row[1]})
+
+
+def codes(model):
+    return {entry["EventName"]: int(entry["EventCode"], 0)
+            for path in (NEWEST_LISTS / "riscv" / model).glob("*.json")
+            for entry in json.loads(path.read_text()) if "EventCode" in entry}
+
+
+@each([core for core in CORES if core != "thead,c906"])
+def every_event_has_a_counter_and_no_other_selector(core):
+    raw_rows, listed = ours(core)[2], set(codes(CORES[core]).values())
+    assert all(counters(raw_rows, code) for code in listed)
+    assert not counters(raw_rows, 2 * max(listed) | 1)
+    same(pmutree("check", "--strict", "--model", core, "pmu.dtbo").stderr, "")
+
+
+@each({
+    "sifive,u74-mc": ("sifive,u74-mc", BINDING, {0x3, 0x10002, 0x10011}),
+    "sifive,p550": ("sifive,p550", BOARDS / "eswin/eic7700.dtsi", set()),
+    "thead,c906": ("thead,c906", BOARDS / "allwinner/sun20i-d1s.dtsi", set()),
+    "thead,c910": ("thead,c910", BOARDS / "thead/th1520.dtsi", {0x3, 0x4, 0x7, 0x8, 0x9, 0xa}),
+    "thead,c920": ("thead,c920", BOARDS / "sophgo/sg2044-cpus.dtsi", {0x10030, 0x10031}),
+})
+def agrees_with_linuxs_node(core, path, differing):
+    """Apart from the generic events that it maps to something else than their names say."""
+    (selectors, ranges, raw_rows), theirs = ours(core), rows_in(path.read_text())
+    same({row[0] for row in set(theirs[0]) - set(selectors)}, differing)
+    for index, _, given in ranges:
+        assert all(given == row[2] for row in theirs[1] if row[0] <= index <= row[1]), hex(index)
+    for code in codes(CORES[core]).values():
+        assert counters(theirs[2], code) in (0, counters(raw_rows, code)), hex(code)
+
+
+@test
+def generic_events_have_the_numbers_of_sbi_h():
+    needs_recent_linux()
+    header = (NEWEST / "arch/riscv/include/asm/sbi.h").read_text()
+    number = dict(re.findall(r"SBI_PMU_HW_(\w+)\s*= (\d+)", header))
+    listed, selectors = codes("thead/c900-legacy"), {row[0]: row[2] for row in ours("thead,c920")[0]}
+    for generic, event in (("BRANCH_MISSES", "INST_BRANCH_MISPREDICT"),
+                           ("STALLED_CYCLES_BACKEND", "IDU_STALLED_CYCLE")):
+        same(selectors[int(number[generic])], listed[event])
+
+
+@each(["dts", "dtso", "dtb"])
+def every_form_has_the_same_node(form):
+    expected = ours("sifive/bullet")
+    pmutree("convert", "--model", "sifive/bullet", "--to", form, "-o", f"pmu.{form}")
+    same(run("dtc", "-O", "dtb", "-o", "again.dtb", "-I", form[:3], f"pmu.{form}").stderr, "")
+    same(rows_in(decompiled("again.dtb")), expected)
+
+
+def base(compatible, more=""):
+    run("dtc", "-q", "-o", "base.dtb", write("base.dts", BASE % (compatible, more)))
+    return "base.dtb"
+
+
+@test
+def a_base_chooses_the_core_and_loses_its_old_node():
+    expected = ours("thead,c910")
+    run("fdtoverlay", "-i", base("thead,c910"), "-o", "applied.dtb", "pmu.dtbo")
+    old = 'soc { kept; pmu { compatible = "riscv,pmu"; riscv,event-to-mhpmcounters = <3 3 8>; }; };'
+    pmutree("overlay", "--base", base("thead,c910", old), "-o", "merged.dtb")
+    for path in ("applied.dtb", "merged.dtb"):
+        same(rows_in(decompiled(path)), expected)
+        same(decompiled(path).count('"riscv,pmu"'), 1)
+    has(decompiled("merged.dtb"), "kept;")
+
+
+def core_file(**keys):
+    return write("core.json", {"pmutree-riscv": 1, "cores": [
+        {"compatible": "acme,one", "models": "sifive/p650", "counters": "3-5,9", **keys}]})
+
+
+@test
+def a_users_core():
+    needs_recent_linux()
+    facts = core_file(**{"class-bits": 8, "events": {"Cycles": "core_clock_cycles"}})
+    pmutree("overlay", "--add", facts, "--model", "acme,one", "-o", "pmu.dtbo")
+    selectors, ranges, _ = rows_in(decompiled("pmu.dtbo"))
+    same((selectors, ranges),
+         ([(1, 0, codes("sifive/p650")["CORE_CLOCK_CYCLES"])], [(1, 1, 0x239), (2, 2, 4)]))
+
+
+@each({
+    "a list of several cores": (lambda: ["--model", "thead/c900-legacy"], "thead,c906 thead,c910 thead,c920"),
+    "unknown counters": (lambda: ["--model", "sifive/p650"], "counters of sifive/p650 are not known"),
+    "a fixed counter": (lambda: ["--add", core_file(counters="2-4")], "core.json:7: error: "),
+    "no generic event": (lambda: ["--add", core_file(events={"cycels": "A"})], '"cycels" is none of'),
+    "two classes": (lambda: ["--model", "sifive/p650", "--add", core_file(
+        **{"class-bits": 8, "events": {"cache-misses": "DCACHE_MISS | REPLAY"}})], "different classes"),
+    "another pmu": (lambda: ["--base", base("sifive,p550", 'pmu { compatible = "acme,pmu"; };')],
+                    "would be lost"),
+})
+def is_refused(arguments, cause):
+    needs_recent_linux()
+    has(pmutree("overlay", *arguments(), "-o", "out.dtb", status=2).stderr, cause)
+    assert not Path("out.dtb").exists()
+
+
+def findings(*arguments):
+    return [(row["check"], row["message"]) for row in pmutree_json("check", *arguments, status=None)]
+
+
+def node(selectors="5 0 0x4000", ranges="5 5 0x18", raw="0 0 0 0 0x18", more=""):
+    rows = "".join(f"riscv,{name} = <{cells}>; " for name, cells in zip(WIDTHS, (selectors, ranges, raw))
+                   if cells)
+    return write("board.dts",
+                 BASE % ("sifive,u74-mc", f'\npmu {{ compatible = "riscv,pmu"; {rows} {more} }};'))
+
+
+@each({
+    "a short row": ({"selectors": "5 0 0x4000 6"}, "riscv-malformed", "4 cells"),
+    "overlapping ranges": ({"ranges": "5 5 0x18 5 5 0x18"}, "riscv-malformed", "overlaps"),
+    "a fixed counter": ({"ranges": "5 5 0x1c"}, "riscv-malformed", "only for cycles"),
+    "a match outside its mask": ({"raw": "0 0 0 0 0x18 0 0x101 0 0xff 0x18"}, "riscv-malformed",
+                                 "outside its mask"),
+    "two selectors": ({"selectors": "5 0 0x4000 5 0 0x8000"}, "riscv-malformed", "second selector"),
+    "no range": ({"ranges": None}, "riscv-unreachable", "no range gives it"),
+    "a class with no row": ({"raw": "0 0 0 0xfe 0x18"}, "riscv-unreachable", "6 of the 35 events"),
+    "another event": ({"selectors": "5 0 0x200"}, "riscv-wrong-event", "INTEGER_LOAD_RETIRED"),
+    "no event": ({"selectors": "5 0 0x4003"}, "riscv-wrong-event", "no event of sifive/bullet"),
+    "no selector": ({"selectors": None}, "riscv-wrong-event", "its own number 0x5"),
+    "a counter too many": ({"ranges": "5 5 0x38"}, "riscv-counters", "3-5"),
+    "a misspelt property": ({"more": "riscv,event-to-mhpmevents = <1>;"}, "unknown-key", "mhpmevents"),
+})
+def check_finds(changes, check, part):
+    needs_recent_linux()
+    same(findings(node()), [])
+    (kind, message), = findings(node(**changes))
+    same(kind, check)
+    has(message, part)
+    has(pmutree("check", "--strict", "board.dts", status=1).stderr, "board.dts:2: ")
+    run("dtc", "-q", "-o", "board.dtb", "board.dts")
+    same(findings("board.dtb"), [(kind, message)])
+
+
+@test
+def source_for_the_preprocessor_is_read_too():
+    """With the fault that th1520.dtsi has in Linux 7.3."""
+    needs_recent_linux()
+    write("soc.dtsi", """#include <dt-bindings/a.h>
+        / { cpu { compatible = "thead,c910", "riscv"; clocks = <&a MACRO>; };
+        /* pmu { */ pmu { // }
+            compatible = "riscv,pmu";
+            riscv,event-to-mhpmcounters = <7 7 0x7fff8>;
+            riscv,event-to-mhpmevent = <7 0 8>;
+            riscv,raw-event-to-mhpmcounters = <0 0 0xffffffff 0xffffffc0 0x7fff8>; }; };""")
+    has(pmutree("check", "soc.dtsi").stderr, "soc.dtsi:3: warning: bus-cycles", "INST_JMP_MISPREDICT")
+
+
+@test
+def the_events_that_eic7700_lacks_are_named():
+    path = BOARDS / "eswin/eic7700.dtsi"
+    needs_recent_linux()
+    lacking = {name for name, code in codes("sifive/p550").items()
+               if not counters(rows_in(path.read_text())[2], code)}
+    said = " ".join(message for _, message in findings(path))
+    same(set(re.findall(r"[A-Z_]{6,}", said)), lacking)
+
+
+main()
