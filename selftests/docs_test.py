@@ -7,8 +7,8 @@ import re
 import shlex
 from pathlib import Path
 
-from testlib import (LINUX, PMUTREE, SHARE, data, each, has, main, pmutree, pmutree_json, run, same,
-                     source_tree, test, write)
+from testlib import (LINUX, PMUTREE, SHARE, data, each, has, main, needs_recent_linux, pmutree, pmutree_json,
+                     run, same, source_tree, test, write)
 
 COMMANDS = re.findall(r"^  ([a-z]+) ", pmutree("--help").stdout, re.M)
 
@@ -23,8 +23,8 @@ def shell(script, uses_data=False):
 
 
 PAGES = ["README", *(f"docs/{name}" for name in (
-    "architecture building checks corrections counting descriptions finding firmware lab library "
-    "limits lists maintaining metrics results speed standard tools").split())]
+    "architecture building checks corrections counting descriptions finding firmware installing lab "
+    "library limits lists maintaining metrics results riscv speed standard tools").split())]
 
 
 def blocks(page, kind):
@@ -39,7 +39,8 @@ def pattern_of(shown):
     return "".join(lines)
 
 
-@each([page for page in PAGES if not page.endswith(("architecture", "building", "lab", "library", "speed"))],
+@each([page for page in PAGES
+       if not page.endswith(("architecture", "building", "installing", "lab", "library", "speed"))],
       full=["docs/counting", "docs/lists", "docs/maintaining", "docs/metrics"])
 def console_blocks(page):
     """Each command prints the lines shown after it and no others, and meets no trouble."""
@@ -66,6 +67,7 @@ def the_other_commands_have_their_options():
 # The examples of update need the network.
 @each([command for command in COMMANDS if command != "update"], full=["run", "diff", "convert"])
 def help_examples(command):
+    needs_recent_linux()
     examples = pmutree(command, "--help").stdout.split("Examples:\n")[1].splitlines()
     # The others need this machine's own counters or its administrator, or a POWER machine.
     examples = [line for line in examples
