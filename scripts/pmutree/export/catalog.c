@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An IMC catalog as an overlay, or in any of its own formats. */
 #include "export/export.h"
-#include "fdt/base.h"
 
 /* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
 static void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree)
@@ -106,18 +105,15 @@ static int parse_chips(struct ctx *ctx, const struct strings *texts, struct imc_
 	return 0;
 }
 
-/*
- * Reads the base, if there is one, and gives the nest units the chips that were named, or else its.
- */
+/* Gives the nest units the chips that were named, or else those of the base. */
 static int apply_chips(struct ctx *ctx, const struct export *export, struct dt_node *catalog,
-		       struct bytes *base)
+		       const struct imc_chips *of_base)
 {
-	struct imc_chips given = {}, of_base = {};
+	struct imc_chips given = {};
 
-	if (parse_chips(ctx, &export->chips, &given) ||
-	    (export->base && read_base(ctx, export->base, base, &of_base)))
+	if (parse_chips(ctx, &export->chips, &given))
 		return -1;
-	imc_set_chips(ctx->arena, catalog, given.n ? &given : &of_base);
+	imc_set_chips(ctx->arena, catalog, given.n ? &given : of_base);
 	return 0;
 }
 
@@ -142,32 +138,24 @@ static void warn_of_missing_chips(struct ctx *ctx, struct dt_node *catalog)
 			count, text_plural(count), first->name);
 }
 
-int export_catalog(struct ctx *ctx, const struct export *export, const struct output_format *format,
-		   struct selection *selection, struct output *output)
+int export_catalog(struct ctx *ctx, const struct export *export, struct firmware_job *job,
+		   struct output *output)
 {
-	struct dt_node *catalog = imc_selected(ctx, export, selection);
-	struct bytes base;
+	const struct output_format *format = job->format;
+	struct dt_node *catalog = imc_selected(ctx, export, &job->selection);
 
-	*output = imc_output(export, selection);
+	*output = imc_output(export, &job->selection);
 	output->format = format;
-	if (!catalog || apply_chips(ctx, export, catalog, &base) ||
-	    format->write_catalog(ctx, catalog, &output->content))
+	if (!catalog || apply_chips(ctx, export, catalog, &job->base_chips))
+		return -1;
+	if (!format) {
+		warn_of_missing_chips(ctx, catalog);
+		output->remark = ", with the rest of the base";
+		return write_merged(ctx, catalog, IMC_COMPATIBLE, job->base, &output->content);
+	}
+	if (format->write_catalog(ctx, catalog, &output->content))
 		return -1;
 	if (format->write_catalog == write_dtso || format->write_catalog == write_overlay)
 		warn_of_missing_chips(ctx, catalog);
 	return 0;
-}
-
-int export_merged_catalog(struct ctx *ctx, const struct export *export, struct selection *selection,
-			  struct output *output)
-{
-	struct bytes base = {};
-	struct dt_node *catalog = imc_selected(ctx, export, selection);
-
-	if (!catalog || apply_chips(ctx, export, catalog, &base))
-		return -1;
-	warn_of_missing_chips(ctx, catalog);
-	*output = imc_output(export, selection);
-	output->remark = ", with the rest of the base";
-	return write_merged(ctx, catalog, IMC_COMPATIBLE, base, &output->content);
 }

@@ -63,20 +63,20 @@ int export_partition(struct ctx *ctx, const struct export *export, struct output
 struct firmware_job {
 	/* NULL for the base with the node in it. */
 	const struct output_format *format;
-	/* Empty without --base. */
+	/* These two are empty without --base. */
 	struct bytes base;
+	struct imc_chips base_chips;
 	struct riscv_selection riscv;
 	struct selection selection;
 };
 
+int firmware_read_base(struct ctx *ctx, const struct export *export, struct firmware_job *job);
 int export_firmware(struct ctx *ctx, const struct export *export,
 		    const struct output_format *format, struct output *output);
 int export_riscv(struct ctx *ctx, const struct export *export, const struct firmware_job *job,
 		 struct output *output);
-int export_merged_catalog(struct ctx *ctx, const struct export *export, struct selection *selection,
-			  struct output *output);
-int export_catalog(struct ctx *ctx, const struct export *export, const struct output_format *format,
-		   struct selection *selection, struct output *output);
+int export_catalog(struct ctx *ctx, const struct export *export, struct firmware_job *job,
+		   struct output *output);
 /* The selection's one catalog, cut down as the options ask, or NULL when it has none. */
 struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
 			     struct selection *selection);

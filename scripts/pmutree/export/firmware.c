@@ -3,20 +3,23 @@
 #include "export/export.h"
 #include "fdt/base.h"
 
+int firmware_read_base(struct ctx *ctx, const struct export *export, struct firmware_job *job)
+{
+	return export->base ? read_base(ctx, export->base, &job->base, &job->base_chips) : 0;
+}
+
 int export_firmware(struct ctx *ctx, const struct export *export,
 		    const struct output_format *format, struct output *output)
 {
 	struct firmware_job job = { format };
 
-	if ((export->base && read_base(ctx, export->base, &job.base, &(struct imc_chips){})) ||
+	if (firmware_read_base(ctx, export, &job) ||
 	    riscv_prepare(ctx, &export->request, job.base, &job.riscv) ||
 	    request_run(ctx, &job.riscv.request, &job.selection))
 		return -1;
 	if (text_same(job.selection.loaded.model.arch, "riscv"))
 		return export_riscv(ctx, export, &job, output);
-	if (!format)
-		return export_merged_catalog(ctx, export, &job.selection, output);
-	return export_catalog(ctx, export, format, &job.selection, output);
+	return export_catalog(ctx, export, &job, output);
 }
 
 int export_overlay(struct ctx *ctx, const struct export *export, struct output *output)
