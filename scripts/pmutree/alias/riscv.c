@@ -7,9 +7,7 @@
 static bool has_cores(const char *path)
 {
 	struct arena scratch = {};
-	const char *text = path_is_dir(path) ?
-				   NULL :
-				   file_read_text(MUTED(&scratch), path, LIMIT_MAPFILE_BYTES);
+	const char *text = file_read_text(MUTED(&scratch), path, LIMIT_MAPFILE_BYTES);
 	const bool found = text && strcasestr(text, "\"" RISCV_CORES_KEY "\"");
 
 	arena_free(&scratch);

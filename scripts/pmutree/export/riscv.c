@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A riscv,pmu node, from a core's list and what is known of its counters. */
-#include <libfdt.h>
-
 #include "export/export.h"
+#include "fdt/base.h"
 
 struct builder {
 	struct ctx *ctx;
@@ -13,11 +12,6 @@ struct builder {
 	struct riscv_node node;
 	struct tally tally;
 };
-
-static uint64_t class_of(const struct riscv_core *core, uint64_t selector)
-{
-	return selector & (BIT(core->class_bits) - 1);
-}
 
 static const struct encoding *find_event(const struct builder *builder, const char *name)
 {
@@ -43,8 +37,8 @@ static int add_generic(struct builder *builder, const struct riscv_generic *gene
 				     "%s is left out: the list has no %s", name, *wanted);
 		if (!event)
 			return 0;
-		if (value &&
-		    class_of(builder->core, value) != class_of(builder->core, event->config[0]))
+		if (value && riscv_class_of(builder->core, value) !=
+				     riscv_class_of(builder->core, event->config[0]))
 			return diag_error(builder->ctx, generic->loc,
 					  "%s joins events of different classes", name);
 		value |= event->config[0];
@@ -82,7 +76,8 @@ static void add_raw(struct builder *builder, const struct encoding *event, uint3
 {
 	const struct riscv_core *core = builder->core;
 	const bool has_classes = core->class_bits && !core->only_on.n;
-	const uint64_t match = has_classes ? class_of(core, event->config[0]) : event->config[0];
+	const uint64_t match =
+		has_classes ? riscv_class_of(core, event->config[0]) : event->config[0];
 	const uint64_t mask = ~(event->config[0] ^ match);
 	struct arena *arena = builder->ctx->arena;
 
@@ -144,10 +139,7 @@ static int build(struct builder *builder)
 static int merge(struct ctx *ctx, const struct export *export, struct dt_node *node,
 		 struct bytes base, struct bytes *content)
 {
-	const int namesake = fdt_subnode_offset(base.data, 0, node->name);
-
-	if (namesake >= 0 && text_same(fdt_get_name(base.data, namesake, NULL), node->name) &&
-	    fdt_node_check_compatible(base.data, namesake, RISCV_COMPATIBLE))
+	if (base_has_other_node(base, node->name, RISCV_COMPATIBLE))
 		return diag_error(ctx, IN_FILE(export->base),
 				  "its /%s is not compatible with \"" RISCV_COMPATIBLE
 				  "\", and would be lost",

@@ -45,3 +45,11 @@ int read_base(struct ctx *ctx, const char *path, struct bytes *blob, struct imc_
 			return -1;
 	return 0;
 }
+
+bool base_has_other_node(struct bytes blob, const char *name, const char *compatible)
+{
+	const int node = fdt_subnode_offset(blob.data, 0, name);
+
+	return node >= 0 && text_same(fdt_get_name(blob.data, node, NULL), name) &&
+	       fdt_node_check_compatible(blob.data, node, compatible);
+}

@@ -6,5 +6,7 @@
 
 /* A machine's device tree, from a blob or a directory, and the chips that its nest units name. */
 int read_base(struct ctx *ctx, const char *path, struct bytes *blob, struct imc_chips *chips);
+/* Whether its root has a child of just this name, which is not @compatible. */
+bool base_has_other_node(struct bytes blob, const char *name, const char *compatible);
 
 #endif

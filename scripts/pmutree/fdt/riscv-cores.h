@@ -48,4 +48,9 @@ const struct riscv_core *riscv_core_named(const struct riscv_cores *cores, const
 const struct riscv_core *riscv_core_in(const struct riscv_cores *cores, struct bytes tree);
 uint32_t riscv_counters_of(struct arena *arena, const struct riscv_core *core, const char *event);
 
+static inline uint64_t riscv_class_of(const struct riscv_core *core, uint64_t selector)
+{
+	return selector & (BIT(core->class_bits) - 1);
+}
+
 #endif

@@ -99,8 +99,7 @@ static void check_rows_alone(const struct checker *checker)
 /* The events that a selector counts. None, unless the list accounts for all of its bits. */
 static struct encodings events_of(const struct checker *checker, uint64_t selector)
 {
-	const uint64_t class_mask =
-		checker->riscv.core ? BIT(checker->riscv.core->class_bits) - 1 : 0;
+	const struct riscv_core *core = checker->riscv.core;
 	struct encodings found = {};
 	uint64_t bits = 0;
 
@@ -110,7 +109,8 @@ static struct encodings events_of(const struct checker *checker, uint64_t select
 		if (bits == selector || riscv_is_second_name(&checker->events, event))
 			continue;
 		if (own == selector ||
-		    (class_mask && (own & class_mask) == (selector & class_mask) &&
+		    (core && core->class_bits &&
+		     riscv_class_of(core, own) == riscv_class_of(core, selector) &&
 		     !(own & ~selector))) {
 			vec_push(checker->ctx->arena, &found, *event);
 			bits |= own;
@@ -163,8 +163,7 @@ static void check_generic(const struct checker *checker, uint32_t index, const c
 {
 	const struct riscv_selector *own = selector_of(&checker->node, index);
 	const uint64_t selector = own && own->value ? own->value : index;
-	const char *how = selector == index && !own ? "has no selector, so it gets its own number" :
-						      "has the selector";
+	const char *how = own ? "has the selector" : "has no selector, so it gets its own number";
 	const struct encodings events = events_of(checker, selector);
 
 	/* Without the core's facts, it is not known whether a selector may join events. */

@@ -188,11 +188,12 @@ static void check_models(const struct survey *survey, const struct generator *ge
 	is_needed = lacking == 1 && having >= FEWEST_OTHERS && !call->is_guarded &&
 		    !call->is_conditional;
 	vec_each(model, &survey->models) {
-		const char *key = arena_printf(arena, "%s/%s %s", survey->arch->name,
-					       model->folder->name, names);
+		const char *key;
 
 		if (model->generator != generator)
 			continue;
+		key = arena_printf(arena, "%s/%s %s", survey->arch->name, model->folder->name,
+				   names);
 		if (has_any(model, call))
 			map_add(arena, &survey->inputs->now, key);
 		else if (is_needed || map_get(&survey->inputs->before, key))
@@ -210,8 +211,7 @@ static void add_model(struct survey *survey, const struct kernel_folder *folder)
 	for (size_t i = ARRAY_SIZE(generators); i--;)
 		if (!strcmp(generators[i].arch, survey->arch->name) &&
 		    text_glob(generators[i].models, folder->name) && *folder->name &&
-		    !folder->has_sys && strcmp(path_base(folder->name), "sys") != 0 &&
-		    path_is_dir(folder->path))
+		    !folder->has_sys && !kernel_is_sys(folder) && path_is_dir(folder->path))
 			model.generator = &generators[i];
 	vec_each(file, &folder->files)
 		vec_each(entry, &(*file)->entries)

@@ -2,11 +2,6 @@
 /* Whether each file of a kernel's lists reaches a table of perf's. */
 #include "review/kernel.h"
 
-static bool is_sys(const struct kernel_folder *folder)
-{
-	return !strcmp(path_base(folder->name), "sys");
-}
-
 static const struct kernel_file *first_list(const struct kernel_folder *folder)
 {
 	vec_each(file, &folder->files)
@@ -136,7 +131,7 @@ void kernel_check_layout(struct ctx *ctx, const struct kernel_arch *arch,
 			diag_finding(
 				ctx, CHECK_PERF_BUILD, IN_FILE(folder->path),
 				"perf does not compile: jevents.py makes a C name of this folder's, and it is taken or has other characters than letters, digits, '-' and '_'");
-		else if (!is_sys(folder) && !kernel_is_shared(arch->name) &&
+		else if (!kernel_is_sys(folder) && !kernel_is_shared(arch->name) &&
 			 !map_get(&mapped, table) && arch->is_whole)
 			diag_finding(ctx, CHECK_MAPFILE_NO_ROW, ((struct loc){ first->path, 1 }),
 				     "no row of %s leads to %s, so no CPU gets its events", MAPFILE,

@@ -92,6 +92,11 @@ static inline bool kernel_is_shared(const char *name)
 	return !strcmp(name, "common") || !strcmp(name, "test");
 }
 
+static inline bool kernel_is_sys(const struct kernel_folder *folder)
+{
+	return !strcmp(path_base(folder->name), "sys");
+}
+
 static inline bool kernel_has_groups(const char *path)
 {
 	return text_ends(path, "metricgroups.json");
