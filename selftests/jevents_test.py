@@ -216,11 +216,15 @@ def a_patch_that_teaches_the_script_a_word_passes():
     same(findings(), "")
 
 
+def copy_vendor_of(model):
+    copy_tree("x86", sorted(path.name for path in NEWEST_LISTS.glob("x86/*") if path.is_dir()
+                            and path.name.startswith("amd") == model.startswith("amd")))
+
+
 @each({"AMD": ("amd_metrics.py", "amdzen3"), "Intel": ("intel_metrics.py", "skylake")}, full=["Intel"])
 def an_event_that_a_generator_names(script, model):
     """Each is renamed in the model's events and formulas alike."""
-    copy_tree("x86", sorted(path.name for path in NEWEST_LISTS.glob("x86/*") if path.is_dir()
-                            and path.name.startswith("amd") == model.startswith("amd")))
+    copy_vendor_of(model)
     files = {path: path.read_text() for path in Path("new/arch/x86", model).glob("*.json")}
     names = sorted(set(re.findall(r'Event\(\s*"([\w.]+)"', (SCRIPTS / script).read_text())) &
                    set(re.findall(r'"EventName": "(.*)"', "".join(files.values()))))
@@ -233,6 +237,20 @@ def an_event_that_a_generator_names(script, model):
             harmful += 1
             has(findings(), f"new/{script}:", name)
     assert harmful
+
+
+@each({
+    "a renamed list": (lambda top: (top / "skylake/pipeline.json").rename(top / "skylake/core.json"),
+                       "skylake", "pipeline.json, which skylake lacks"),
+    "a stray file": (lambda top: write(top / "README", "x\n"), "README", "x86/README:1: error: "),
+}, full=True)
+def a_generator_stops_at(edit, model, cause):
+    """Linux's Build file runs it for everything in x86/ but the mapfile and AMD's folders."""
+    copy_vendor_of("skylake")
+    same(python("old", "intel_metrics.py", "skylake", "arch").returncode, 0)
+    edit(Path("new/arch/x86"))
+    assert python("new", "intel_metrics.py", model, "arch").returncode
+    has(findings(), cause)
 
 
 @test

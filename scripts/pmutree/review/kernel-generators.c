@@ -2,13 +2,16 @@
 /*
  * perf's build runs scripts that write more metrics. They name events as Event("A", "B"), which
  * takes the first name that the model has, and raises an exception if it has none or if no model
- * has one of them. The scripts are read here and not run, so a name that they compute is not seen.
+ * has one of them. They also open some of a model's files by name. The scripts are read here and
+ * not run, so a name that they compute is not seen.
  */
 #include <ctype.h>
 
 #include "review/kernel.h"
 
 #define CALL "Event("
+/* In the path that a script opens, what stands before the name of a model's file. */
+#define OF_MODEL ".model}/"
 /* With fewer, that all of them have an event says little. */
 #define FEWEST_OTHERS 3
 
@@ -28,6 +31,8 @@ static const char *const given_pmus[] = { "amd", "arm", "cpu", "msr", "power", "
 struct call {
 	/* Without modifiers and terms. */
 	struct strings names;
+	/* For a call of open(), which has no names. Else NULL. */
+	const char *file;
 	/* A name with terms satisfies any model. */
 	bool always_found;
 	/* The exception is caught, and only costs the metrics. */
@@ -115,18 +120,24 @@ static struct calls read_calls(struct arena *arena, const char *path)
 
 	for (; line && *line; loc.line++) {
 		const char *code = arena_copy(arena, line, strcspn(line, "#\r\n"));
+		const char *file = strstr(code, "open(") ? strstr(code, OF_MODEL) : NULL;
+		struct call here = { .loc = loc };
 
 		enter_line(&blocks, code);
+		here.is_guarded = blocks.guard != SIZE_MAX;
+		here.is_conditional =
+			blocks.condition != SIZE_MAX || blocks.may_be_over || strstr(code, " if ");
 		for (const char *at = code; (at = strstr(at, CALL)); at++) {
-			struct call call = { .is_guarded = blocks.guard != SIZE_MAX,
-					     .is_conditional = blocks.condition != SIZE_MAX ||
-							       blocks.may_be_over ||
-							       strstr(code, " if "),
-					     .loc = loc };
+			struct call call = here;
 
 			if ((at == code || !isalnum((uint8_t)at[-1])) &&
 			    read_arguments(arena, line + (at - code) + strlen(CALL), &call))
 				vec_push(arena, &calls, call);
+		}
+		if (file) {
+			file += strlen(OF_MODEL);
+			here.file = arena_copy(arena, file, strspn(file, NAME_CHARACTERS));
+			vec_push(arena, &calls, here);
 		}
 		line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
 	}
@@ -203,16 +214,63 @@ static void check_models(const struct survey *survey, const struct generator *ge
 	}
 }
 
+static void check_opened(const struct survey *survey, const struct generator *generator,
+			 const struct call *call)
+{
+	struct arena *arena = survey->ctx->arena;
+
+	/* A script that catches the exception expects some models to lack the file. */
+	if (call->is_guarded)
+		return;
+	vec_each(model, &survey->models)
+		if (model->generator == generator &&
+		    !path_exists(path_join(arena, model->folder->path, call->file)))
+			report(survey, call,
+			       arena_printf(arena, "%s, which %s lacks", call->file,
+					    model->folder->name));
+}
+
+/* @name is a path below the architecture's folder. Gives NULL if no script is run for it. */
+static const struct generator *generator_of(const struct kernel_arch *arch, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(generators); i++)
+		if (!strcmp(generators[i].arch, arch->name) &&
+		    text_glob(generators[i].models, name))
+			return &generators[i];
+	return NULL;
+}
+
+/* The build takes the models from "ls", which shows files too. */
+static void check_strays(struct ctx *ctx, const struct kernel_arch *arch,
+			 const struct generator *generator)
+{
+	const char *parent =
+		strchr(generator->models, '/') ? path_dir(ctx->arena, generator->models) : "";
+
+	vec_each(folder, &arch->folders) {
+		if (strcmp(folder->name, parent) != 0)
+			continue;
+		vec_each(file, &folder->files) {
+			const char *name = path_base((*file)->path);
+
+			if (*name != '.' && !strstr(name, MAPFILE) &&
+			    generator_of(arch, path_join(ctx->arena, parent, name)) == generator)
+				diag_finding(
+					ctx, CHECK_PERF_BUILD, ((struct loc){ (*file)->path, 1 }),
+					"perf's build stops: it takes this file for a model, and runs %s on it",
+					generator->script);
+		}
+	}
+}
+
 static void add_model(struct survey *survey, const struct kernel_folder *folder)
 {
 	struct arena *arena = survey->ctx->arena;
 	struct model_names model = { folder };
 
-	for (size_t i = ARRAY_SIZE(generators); i--;)
-		if (!strcmp(generators[i].arch, survey->arch->name) &&
-		    text_glob(generators[i].models, folder->name) && *folder->name &&
-		    !folder->has_sys && !kernel_is_sys(folder) && path_is_dir(folder->path))
-			model.generator = &generators[i];
+	if (*folder->name && !folder->has_sys && !kernel_is_sys(folder) &&
+	    path_is_dir(folder->path))
+		model.generator = generator_of(survey->arch, folder->name);
 	vec_each(file, &folder->files)
 		vec_each(entry, &(*file)->entries)
 			if (entry->event || entry->standard)
@@ -227,15 +285,23 @@ void kernel_check_generators(struct ctx *ctx, const struct kernel_arch *arch,
 	struct survey survey = { ctx, arch, inputs };
 
 	for (size_t i = 0; i < ARRAY_SIZE(generators); i++) {
-		struct calls calls = {};
+		const struct generator *generator = &generators[i];
+		const char *path = path_join(ctx->arena, arch->scripts, generator->script);
+		struct calls calls;
 
-		if (!strcmp(generators[i].arch, arch->name))
-			calls = read_calls(ctx->arena, path_join(ctx->arena, arch->scripts,
-								 generators[i].script));
+		if (strcmp(generator->arch, arch->name) != 0 || !path_exists(path))
+			continue;
+		if (arch->is_whole)
+			check_strays(ctx, arch, generator);
+		calls = read_calls(ctx->arena, path);
 		for (size_t folder = survey.models.n; calls.n && folder < arch->folders.n; folder++)
 			add_model(&survey, &arch->folders.v[folder]);
-		vec_each(call, &calls)
-			if ((!arch->is_whole || check_known(&survey, call)) && !call->always_found)
-				check_models(&survey, &generators[i], call);
+		vec_each(call, &calls) {
+			if (call->file)
+				check_opened(&survey, generator, call);
+			else if ((!arch->is_whole || check_known(&survey, call)) &&
+				 !call->always_found)
+				check_models(&survey, generator, call);
+		}
 	}
 }
