@@ -47,8 +47,8 @@ pmutree-export := by-topic catalog convert firmware formats legacy linux-json \
 		partition riscv trees
 pmutree-review := baseline check-events check-metrics check-paths check-riscv \
 		check-rows check-tree compare diff diff-cpus diff-imc diff-keys kernel \
-		kernel-entry kernel-file kernel-formula kernel-generators kernel-layout \
-		kernel-names
+		kernel-empty kernel-entry kernel-file kernel-formula kernel-generators \
+		kernel-layout kernel-names
 pmutree-update := fetch generate index store update
 pmutree-stat := account compare drill events from-perf from-saved input lead live \
 		match next perf-line prepare replay report save session sink targets

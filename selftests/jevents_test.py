@@ -253,6 +253,64 @@ def a_generator_stops_at(edit, model, cause):
     has(findings(), cause)
 
 
+SOFTWARE, SOC = "new/arch/common/common/software.json", "new/arch/test/test_soc/cpu/"
+STANDARD = "new/arch/test/arch-std-events.json"
+
+
+def rewrite(path, change):
+    write(path, change(json.loads(Path(path).read_text())))
+
+
+def write_empty_tables(tree):
+    same(python(tree, "jevents.py", "none", "none", "arch", "empty-pmu-events.c").returncode, 0)
+    return Path(tree, "empty-pmu-events.c").read_text()
+
+
+SHARED_EDITS = {
+    "a new event": (lambda: append(SOFTWARE, {"EventName": "a", "Unit": "software", "ConfigCode": "99"}),
+                    True),
+    "a lost file": (lambda: Path(SOC + "branch.json").unlink(), True),
+    "another topic": (lambda: Path(SOC + "branch.json").rename(SOC + "jump.json"), True),
+    "another code": (lambda: replace(SOC + "branch.json", '"0x8a"', '"0x8c"'), True),
+    "another description": (lambda: replace(SOC + "branch.json", "Correction", "correction"), True),
+    "another formula": (lambda: replace(SOC + "metrics.json", "1 / IPC", "2 / IPC"), True),
+    "another standard event": (lambda: replace(STANDARD, '"0x40"', '"0x41"'), True),
+    "events in another order": (lambda: rewrite(SOFTWARE, lambda entries: entries[::-1]), True),
+    "an unused standard event": (lambda: append(STANDARD, {"EventName": "A", "EventCode": "1"}), False),
+    "keys in another order": (
+        lambda: rewrite(SOFTWARE, lambda entries: [dict(reversed(e.items())) for e in entries]), False),
+    "a code in decimal": (lambda: replace(SOC + "branch.json", '"0x8a"', '"138"'), False),
+    "a mask of zero": (lambda: replace(SOC + "branch.json", '"0x8a"', '"0x8a", "UMask": "0x0"'), False),
+    "a name in capitals": (lambda: replace(SOC + "branch.json", "bp_l1", "BP_L1"), False),
+    "no full stop": (lambda: replace(SOC + "branch.json", "Correction.", "Correction"), False),
+    "a formula's spaces": (lambda: replace(SOC + "metrics.json", "1 / IPC", "1  /  IPC"), False),
+    "metrics in another file": (lambda: Path(SOC + "metrics.json").rename(SOC + "m.json"), False),
+    "a model's own event": (lambda: append(N1 + "spe.json", {"EventName": "A", "EventCode": "0x3fff"}),
+                            False),
+}
+
+
+@each(SHARED_EDITS, full=SHARED_EDITS.keys() - {"another code", "a code in decimal"})
+def the_empty_tables_must_follow(edit, is_stale):
+    """perf's build writes them again, and stops if they differ from the tree's copy."""
+    copy_tree("arm64", ARM)
+    before = write_empty_tables("old")
+    write("new/empty-pmu-events.c", before)
+    edit()
+    said = findings()
+    same(write_empty_tables("new") != before, is_stale)
+    same("new/empty-pmu-events.c:1: error: " in said, is_stale)
+    assert "empty-pmu-events.c" not in findings()
+
+
+@test
+def a_list_that_the_build_wrote_leaves_the_empty_tables_current():
+    copy_tree("arm64", ARM)
+    write("new/arch/common/common/legacy-cache.json", python("new", "make_legacy_cache.py").stdout)
+    write("old/empty-pmu-events.c", write_empty_tables("new"))
+    same(findings(), "")
+
+
 @test
 def diff_prints_only_the_faults_that_are_new():
     copy_tree("arm64", ["ampere/ampereonex"])

@@ -322,6 +322,7 @@ static bool open_value(const struct json *json, const cJSON *item, struct value 
 void kernel_check_entry(struct ctx *ctx, struct kernel_file *file, const struct json *json,
 			const cJSON *object)
 {
+	const bool is_shared = kernel_is_shared(file->arch->name);
 	struct kernel_entry entry = { .pmu = "", .loc = json_loc(json, object) };
 
 	json_each(item, object) {
@@ -332,6 +333,8 @@ void kernel_check_entry(struct ctx *ctx, struct kernel_file *file, const struct 
 		if (!open_value(json, item, &value))
 			continue;
 		check_value(&value, json, item);
+		if (is_shared)
+			entry.sum += kernel_value_sum(ctx->arena, item->string, value.text);
 		if (value.use->use == USE_UNIT && *value.text)
 			entry.pmu = pmu_of(file, &value);
 		if (value.use->use != USE_TEXT || !*value.text)

@@ -200,6 +200,7 @@ static void end_arch(struct ctx *ctx, struct kernel_review *review, const struct
 	kernel_check_layout(ctx, arch, review->source);
 	kernel_check_names(ctx, arch);
 	kernel_check_generators(ctx, arch, inputs);
+	kernel_check_empty_tables(ctx, arch, inputs);
 }
 
 void kernel_review_end(struct ctx *ctx, struct kernel_review *review,

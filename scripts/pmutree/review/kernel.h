@@ -16,6 +16,8 @@ struct kernel_entry {
 	/* As jevents.py names it, or "" for the core. */
 	const char *pmu;
 	bool has_formula;
+	/* Of the values that jevents.py keeps. It is 0 outside common/ and test/. */
+	uint64_t sum;
 	struct loc loc;
 };
 
@@ -59,7 +61,7 @@ struct kernel_review {
 	struct inspector inspector;
 };
 
-/* What the metric generators find in each model, for a comparison of two trees. */
+/* What perf's generated files are made from, for a comparison of two trees. */
 struct generator_inputs {
 	struct map before, now;
 };
@@ -85,6 +87,10 @@ void kernel_check_layout(struct ctx *ctx, const struct kernel_arch *arch,
 void kernel_check_names(struct ctx *ctx, const struct kernel_arch *arch);
 void kernel_check_generators(struct ctx *ctx, const struct kernel_arch *arch,
 			     struct generator_inputs *inputs);
+void kernel_check_empty_tables(struct ctx *ctx, const struct kernel_arch *arch,
+			       struct generator_inputs *inputs);
+/* The same for two spellings that jevents.py writes alike, and 0 for a value that it leaves out. */
+uint64_t kernel_value_sum(struct arena *arena, const char *key, const char *value);
 
 /* These two folders are built for every architecture, and have no mapfile. */
 static inline bool kernel_is_shared(const char *name)
