@@ -39,11 +39,7 @@ static void flush(struct crew *crew)
 		struct diag *diag = &crew->pieces[crew->flushed].diag;
 
 		vec_each(message, &diag->held)
-			if (map_add(arena, &crew->said,
-				    arena_printf(arena, "%s:%" PRIu32 ":%s",
-						 message->loc.file ? message->loc.file : "",
-						 message->loc.line, message->text)))
-				diag_emit(crew->ctx->diag, message);
+			diag_emit_once(crew->ctx, &crew->said, message);
 		arena_free(&diag->arena);
 	}
 	if (crew->progress && crew->flushed < jobs->count)

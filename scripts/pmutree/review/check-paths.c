@@ -172,12 +172,6 @@ static const char *piece_name(size_t index, void *data)
 	return piece->model.name ? piece->model.name : piece->db->registry.sources.v[0].path;
 }
 
-static const char *place_of(struct arena *arena, const struct message *message, const char *what)
-{
-	return arena_printf(arena, "%s:%" PRIu32 ":%s", message->loc.file ? message->loc.file : "",
-			    message->loc.line, what);
-}
-
 /* Both reviews find some faults. A line that has an error is not reported for a second cause. */
 static void emit_each_once(struct ctx *ctx, const struct diag *general, const struct diag *kernels)
 {
@@ -187,13 +181,12 @@ static void emit_each_once(struct ctx *ctx, const struct diag *general, const st
 	vec_each(message, &general->held) {
 		diag_emit(ctx->diag, message);
 		map_add(arena, &said,
-			place_of(arena, message,
-				 message->severity == SEVERITY_ERROR ? "" : message->text));
+			loc_key(arena, message->loc,
+				message->severity == SEVERITY_ERROR ? "" : message->text));
 	}
 	vec_each(message, &kernels->held)
-		if (!map_get(&said, place_of(arena, message, "")) &&
-		    map_add(arena, &said, place_of(arena, message, message->text)))
-			diag_emit(ctx->diag, message);
+		if (!map_get(&said, loc_key(arena, message->loc, "")))
+			diag_emit_once(ctx, &said, message);
 }
 
 static size_t check_all(struct ctx *ctx, const struct request *asked, const struct strings *paths,

@@ -278,8 +278,7 @@ bool check_riscv_tree(struct ctx *ctx, const struct request *asked, const char *
 	}
 	/* Many events share a row. */
 	vec_each(message, &said.held)
-		if (map_add(ctx->arena, &lines, message->text))
-			diag_emit(ctx->diag, message);
+		diag_emit_once(ctx, &lines, message);
 	arena_free(&said.arena);
 	return true;
 }

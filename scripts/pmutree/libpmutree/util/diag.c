@@ -75,6 +75,17 @@ void diag_emit(struct diag *diag, const struct message *message)
 	vec_push(&diag->arena, &diag->held, kept);
 }
 
+const char *loc_key(struct arena *arena, struct loc loc, const char *what)
+{
+	return arena_printf(arena, "%s:%" PRIu32 ":%s", loc.file ? loc.file : "", loc.line, what);
+}
+
+void diag_emit_once(struct ctx *ctx, struct map *said, const struct message *message)
+{
+	if (map_add(ctx->arena, said, loc_key(ctx->arena, message->loc, message->text)))
+		diag_emit(ctx->diag, message);
+}
+
 void diag_report(struct ctx *ctx, enum severity severity, uint32_t check, struct loc loc,
 		 const char *format, ...)
 {

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_UTIL_DIAG_H
 #define PMUTREE_UTIL_DIAG_H
 
-#include "util/arena.h"
+#include "util/map.h"
 
 enum severity {
 	SEVERITY_OFF,
@@ -84,6 +84,10 @@ const char *message_line(struct arena *arena, const struct diag *diag,
 			 const struct message *message);
 
 void diag_emit(struct diag *diag, const struct message *message);
+/* A key for a map: the place, and what is said of it. */
+const char *loc_key(struct arena *arena, struct loc loc, const char *what);
+/* Emits it unless @said has the same text at the same place, and adds it there. */
+void diag_emit_once(struct ctx *ctx, struct map *said, const struct message *message);
 const char *severity_name(enum severity severity);
 
 PRINTF(5, 6)
