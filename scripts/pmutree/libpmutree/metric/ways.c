@@ -4,15 +4,10 @@
  * some too, for a machine that lacks its events. Each takes the first way whose events are there.
  */
 #include "metric/metrics.h"
-#include "util/pattern.h"
+#include "pmu/cpuid.h"
 #include "util/text.h"
 
 #define NO_CORE "this machine has no core PMU; 'pmutree status' says why"
-
-static bool is_for(const char *cpus, const char *cpuid)
-{
-	return !cpus || (cpuid && pattern_matches(cpus, cpuid));
-}
 
 static const char *cpuid_of(const struct metric_table *table, const char *name)
 {
@@ -60,7 +55,7 @@ struct metrics metrics_of_our_own(const struct metric_table *table)
 		     !metrics_named(table, own->name).n && i < (by_kind ? cores.n : 1); i++) {
 			const char *pmu = by_kind ? cores.v[i] : CORE_PMU;
 
-			if (is_for(own->cpus, cpuid_of(table, pmu)))
+			if (cpuid_is_among(cpuid_of(table, pmu), own->cpus))
 				vec_push(table->arena, &metrics, metric_of(table->arena, own, pmu));
 		}
 	}
@@ -168,11 +163,11 @@ static const char *take_first(struct metric_table *table, struct formula *formul
 	const char *cpuid = cpuid_of(table, formula->metric->pmu);
 
 	vec_each(family, &table->standard->families) {
-		const bool applies = is_for(family->cpus, cpuid);
+		const bool applies = cpuid_is_among(cpuid, family->cpus);
 
 		vec_each(way, &family->ways) {
 			if (!applies || !text_glob(way->glob, formula->name) ||
-			    !is_for(way->cpus, cpuid))
+			    !cpuid_is_among(cpuid, way->cpus))
 				continue;
 			if (way->none)
 				return cause ? cause : way->none;

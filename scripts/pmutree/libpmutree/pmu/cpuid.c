@@ -129,3 +129,8 @@ struct strings cpuid_keys(struct arena *arena, const char *id)
 		vec_push(arena, &keys, midr_key(arena, midr));
 	return keys;
 }
+
+bool cpuid_is_among(const char *id, const char *cpus)
+{
+	return !cpus || (id && pattern_matches(cpus, id));
+}

@@ -20,6 +20,8 @@ const char *cpuid_first_revision(struct arena *arena, const char *id);
 
 /* As perf matches on @arch: an x86 stepping is optional, an Arm revision is a minimum. */
 bool cpuid_matches(const char *arch, const char *pattern, const char *id);
+/* For a rule of our own data, which holds for every CPU if @cpus is NULL. @id may be NULL. */
+bool cpuid_is_among(const char *id, const char *cpus);
 /* Keys for a table of patterns: an id that matches a pattern starts with one of the pattern's. */
 struct strings cpuid_pattern_keys(struct arena *arena, const char *arch, const char *pattern);
 /* The spellings of an id, in lower case, to look for in that table. */

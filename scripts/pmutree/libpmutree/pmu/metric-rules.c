@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "pmu/metric-rules.h"
 
+#include "pmu/cpuid.h"
 #include "util/file.h"
 #include "util/json-fields.h"
-#include "util/pattern.h"
 #include "util/text.h"
 
 enum {
@@ -68,8 +68,7 @@ int metric_rules_read(struct ctx *ctx, const char *data, struct metric_rules *ru
 
 bool metric_rule_holds(const struct metric_rule *rule, const char *word, const char *cpuid)
 {
-	return text_glob(rule->glob, word) &&
-	       (!rule->cpus || (cpuid && pattern_matches(rule->cpus, cpuid)));
+	return text_glob(rule->glob, word) && cpuid_is_among(cpuid, rule->cpus);
 }
 
 const struct metric_rule *metric_rule(const struct metric_rules *rules,

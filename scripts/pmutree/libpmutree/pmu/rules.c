@@ -32,8 +32,7 @@ const struct driver_event_rule *rules_driver_event(const struct rules *rules, co
 						   const char *cpuid)
 {
 	vec_each(rule, &rules->driver_events)
-		if (!strcasecmp(rule->name, name) &&
-		    (!rule->cpus || (cpuid && pattern_matches(rule->cpus, cpuid))))
+		if (!strcasecmp(rule->name, name) && cpuid_is_among(cpuid, rule->cpus))
 			return rule;
 	return NULL;
 }
