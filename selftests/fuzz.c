@@ -152,8 +152,9 @@ static void fuzz_linux_json(struct reader *reader, struct bytes input)
 
 static void fuzz_kernel_list(struct reader *reader, struct bytes content)
 {
-	struct kernel_arch arch = { "x86", "x86", &rules };
-	struct input input = { content.size % 8 ? "x86/a/a.json" : "x86/a/metricgroups.json",
+	/* The values of this folder's lists are summed too. */
+	struct kernel_arch arch = { "test", "test", &rules };
+	struct input input = { content.size % 8 ? "test/a/a.json" : "test/a/metricgroups.json",
 			       content, content.data };
 	struct kernel_file file = { input.path, &arch, .said = diag_holder(reader->ctx->diag) };
 	struct kernel_folder folder = {};
