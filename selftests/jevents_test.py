@@ -181,6 +181,10 @@ N1 = "new/arch/arm64/arm/neoverse-n1/"
     "a misspelt constraint": (lambda: append(N1 + "metrics.json", {
         "MetricName": "m", "MetricExpr": "1", "MetricConstraint": "NO_GRUOP_EVENTS"}),
         "did you mean NO_GROUP_EVENTS?"),
+    "another key's word": (lambda: append(N1 + "spe.json", {
+        "EventName": "A", "EventCode": "0x3fff", "MetricConstraint": "PerChip"}), '"PerChip"'),
+    "a unit from another table": (lambda: append(N1 + "spe.json", {
+        "EventName": "A", "EventCode": "0x3fff", "Unit": "inst_retired.any"}), "a C name of Unit"),
     "malformed groups": (lambda: write(N1 + "metricgroups.json", '{"a":'), "malformed JSON"),
     "a quote in a group": (lambda: write(N1 + "metricgroups.json", {"ab": 'a "b"'}), "a quote"),
     "a fault in a folder with no row": (lambda: write(N1 + "../two/a.json", [{"ArchStdEvent": "CYCELS"}]),

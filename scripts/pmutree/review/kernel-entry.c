@@ -22,13 +22,16 @@ enum use {
 	USE_FORMULA,
 };
 
-/* Sorted, in any letter case. The choices are Linux 7.3's, for lists with no script beside them. */
+/* Sorted, in any letter case. */
 static const struct key_use {
 	const char *key;
 	enum use use;
+	/* How the script's table of this key's values starts. */
+	const char *table;
+	/* That table's keys in Linux 7.3, for lists with no script beside them. */
 	const char *choices;
 } uses[] = {
-	{ "AggregationMode", USE_CHOICE, "'PerChip' 'PerCore'" },
+	{ "AggregationMode", USE_CHOICE, " aggr_mode_to_enum = {", "'PerChip': 'PerCore':" },
 	{ "AnyThread", USE_TERM },
 	{ "ArchStdEvent", USE_TEXT },
 	{ "BriefDescription", USE_DESCRIPTION },
@@ -51,14 +54,15 @@ static const struct key_use {
 	{ "Invert", USE_TERM },
 	{ "LegacyCacheCode", USE_NUMBER },
 	{ "LegacyConfigCode", USE_NUMBER },
-	{ "MetricConstraint", USE_CHOICE,
-	  "'NO_GROUP_EVENTS' 'NO_GROUP_EVENTS_NMI' 'NO_NMI_WATCHDOG' 'NO_GROUP_EVENTS_SMT' 'NO_THRESHOLD_AND_NMI'" },
+	{ "MetricConstraint", USE_CHOICE, " metric_constraint_to_enum = {",
+	  "'NO_GROUP_EVENTS': 'NO_GROUP_EVENTS_NMI': 'NO_NMI_WATCHDOG': 'NO_GROUP_EVENTS_SMT': 'NO_THRESHOLD_AND_NMI':" },
 	{ "MetricExpr", USE_FORMULA },
 	{ "MetricGroup", USE_TEXT },
 	{ "MetricgroupNoGroup", USE_TEXT },
 	{ "MetricName", USE_TEXT },
 	{ "MetricThreshold", USE_THRESHOLD },
-	{ "MSRIndex", USE_MSR, "0x3F6: 0x1A6: 0x1A7: 0x3E0: 0x3E1: 0x3E2: 0x3E3: 0x3F7:" },
+	{ "MSRIndex", USE_MSR, " msrmap = {",
+	  "0x3F6: 0x1A6: 0x1A7: 0x3E0: 0x3E1: 0x3E2: 0x3E3: 0x3F7:" },
 	{ "MSRValue", USE_TERM },
 	{ "NodeType", USE_TERM },
 	{ "PerPkg", USE_FLAG },
@@ -73,7 +77,7 @@ static const struct key_use {
 	{ "SliceId", USE_TERM },
 	{ "ThreadMask", USE_TERM },
 	{ "UMask", USE_TERM },
-	{ "Unit", USE_UNIT },
+	{ "Unit", USE_UNIT, " table = {" },
 };
 
 struct value {
@@ -134,10 +138,29 @@ static bool parse_number(const struct value *value, uint64_t *number)
 	return false;
 }
 
-/* A patch may teach the script a new word, and an older script knows fewer. */
+/* A patch may teach the script a new word, and an older script knows fewer. NULL with no script. */
+static const char *table_of(const struct value *value)
+{
+	return value->arch->jevents ? strstr(value->arch->jevents, value->use->table) : NULL;
+}
+
+/* @word is as Python spells it. */
 static bool is_known(const struct value *value, const char *word)
 {
-	return strstr(value->arch->jevents ? value->arch->jevents : value->use->choices, word);
+	const char *own = table_of(value), *table = own ? own : value->use->choices;
+	const char *end = strchrnul(table, '}');
+
+	for (const char *at = table; (at = memmem(at, (size_t)(end - at), word, strlen(word)));
+	     at++)
+		if (at[strlen(word) + strspn(at + strlen(word), " ")] == ':')
+			return true;
+	return false;
+}
+
+static bool is_known_text(const struct value *value)
+{
+	return !strchr(value->text, '\'') &&
+	       is_known(value, arena_printf(value->ctx->arena, "'%s'", value->text));
 }
 
 static void check_msr(const struct value *value)
@@ -145,31 +168,17 @@ static void check_msr(const struct value *value)
 	uint64_t index;
 
 	if (*value->text && parse_number(value, &index) &&
-	    (index < 0x100 ||
-	     !is_known(value, arena_printf(value->ctx->arena, "0x%" PRIX64 ":", index))))
+	    !is_known(value, arena_printf(value->ctx->arena, "0x%" PRIX64, index)))
 		stop(value, "it has no term for this MSR");
-}
-
-/* The script maps each word to a digit. */
-static bool is_choice(const struct value *value)
-{
-	struct arena *arena = value->ctx->arena;
-
-	if (!value->arch->jevents)
-		return is_known(value, arena_printf(arena, "'%s'", value->text));
-	for (const char *digit = DIGITS; *digit; digit++)
-		if (is_known(value, arena_printf(arena, "'%s': '%c", value->text, *digit)))
-			return true;
-	return false;
 }
 
 static void check_choice(const struct value *value)
 {
 	struct arena *arena = value->ctx->arena;
-	const struct strings choices = text_split(arena, value->use->choices, "' ");
+	const struct strings choices = text_split(arena, value->use->choices, "': ");
 	const char *nearest;
 
-	if (!*value->text || is_choice(value))
+	if (!*value->text || is_known_text(value))
 		return;
 	nearest = text_nearest(arena, value->text, &choices, 1).v[0];
 	stop(value, strcmp(nearest, value->text) != 0 ?
@@ -191,9 +200,8 @@ static void check_term(const struct value *value)
 
 static bool is_in_table(const struct value *value)
 {
-	if (value->arch->jevents)
-		return is_known(value, arena_printf(value->ctx->arena, "'%s':", value->text)) ||
-		       is_known(value, arena_printf(value->ctx->arena, "'%s' :", value->text));
+	if (table_of(value))
+		return is_known_text(value);
 	vec_each(rule, &value->arch->rules->units)
 		if (!strcmp(rule->unit, value->text))
 			return true;
