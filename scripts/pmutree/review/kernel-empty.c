@@ -26,16 +26,6 @@ uint64_t kernel_value_sum(struct arena *arena, const char *key, const char *valu
 	return text && *text ? hash_text(arena_printf(arena, "%s=%s", key, text)) : 0;
 }
 
-static uint64_t sum_of_standard(const struct kernel_arch *arch, const char *name)
-{
-	vec_each(file, &arch->folders.v[0].files)
-		vec_each(entry, &(*file)->entries)
-			if ((entry->event && !strcasecmp(entry->event, name)) ||
-			    (entry->metric && !strcasecmp(entry->metric, name)))
-				return entry->sum;
-	return 0;
-}
-
 /* The order counts, and so does an event's file, which gives its topic. */
 static uint64_t add_file(uint64_t sum, const struct kernel_folder *folder,
 			 const struct kernel_file *file)
@@ -44,7 +34,7 @@ static uint64_t add_file(uint64_t sum, const struct kernel_folder *folder,
 		const uint64_t parts[] = {
 			sum,
 			entry->sum,
-			entry->standard ? sum_of_standard(file->arch, entry->standard) : 0,
+			entry->inherited ? entry->inherited->sum : 0,
 			hash_text(folder->name),
 			entry->metric ? 0 : hash_text(path_base(file->path)),
 		};

@@ -13,6 +13,8 @@
 /* An object of a list. Any of its texts may be NULL. */
 struct kernel_entry {
 	const char *event, *metric, *standard;
+	/* The entry that @standard names, or NULL. kernel_check_names() sets it. */
+	const struct kernel_entry *inherited;
 	/* As jevents.py names it, or "" for the core. */
 	const char *pmu;
 	bool has_formula;
@@ -87,6 +89,7 @@ void kernel_check_layout(struct ctx *ctx, const struct kernel_arch *arch,
 void kernel_check_names(struct ctx *ctx, const struct kernel_arch *arch);
 void kernel_check_generators(struct ctx *ctx, const struct kernel_arch *arch,
 			     struct generator_inputs *inputs);
+/* After kernel_check_names(). */
 void kernel_check_empty_tables(struct ctx *ctx, const struct kernel_arch *arch,
 			       struct generator_inputs *inputs);
 /* The same for two spellings that jevents.py writes alike, and 0 for a value that it leaves out. */
