@@ -163,8 +163,12 @@ def whatever_stops_the_build_or_is_dropped_is_a_finding(seed):
     assert stopped
 
 
+def rewrite(path, change):
+    write(path, change(json.loads(Path(path).read_text())))
+
+
 def append(path, *entries):
-    write(path, json.loads(Path(path).read_text()) + list(entries))
+    rewrite(path, lambda old: old + list(entries))
 
 
 def replace(path, old, new):
@@ -259,10 +263,6 @@ def a_generator_stops_at(edit, model, cause):
 
 SOFTWARE, SOC = "new/arch/common/common/software.json", "new/arch/test/test_soc/cpu/"
 STANDARD = "new/arch/test/arch-std-events.json"
-
-
-def rewrite(path, change):
-    write(path, change(json.loads(Path(path).read_text())))
 
 
 def write_empty_tables(tree):
