@@ -1,51 +1,19 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""stat counting on this machine, with software events: scopes, signals, limits and output files."""
+"""stat counting on this machine, with software events: scopes, limits and output files."""
 
 import contextlib
 import json
 import os
 import re
 import shlex
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
+from live import PAGES, TOUCH, WORKER, needs_root, own_cgroup, started, stat, wait_for
 from testlib import (PMUTREE, Skip, as_another_user, each, full_test, has, main, pmutree, pmutree_json, run,
                      same, test, write)
-
-PAGES = 20000
-TOUCH = f"import mmap; m = mmap.mmap(-1, {PAGES} * 4096); m.madvise(mmap.MADV_NOHUGEPAGE); " \
-        f"m[::4096] = bytes({PAGES})"
-# Touches its pages each time that it reads a line, and then answers.
-WORKER = f"import sys\nfor line in sys.stdin:\n {TOUCH}; m.close(); print(flush=True)"
-
-
-def stat(*arguments, **options):
-    return json.loads(pmutree("stat", "--json", *arguments, **options).stdout)
-
-
-def needs_root():
-    if os.getuid():
-        raise Skip("not root")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(.01)
-
-
-@contextlib.contextmanager
-def started(*words, **options):
-    with subprocess.Popen([str(word) for word in words], text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 @test
@@ -103,34 +71,11 @@ def a_cgroup_counts_on_a_cpu_that_switches_no_task():
     assert abs(clock["value"] * 1e6 / duration["value"] / os.cpu_count() - 1) < .1, (clock, duration)
 
 
-@contextlib.contextmanager
-def own_cgroup():
-    mounts = [line.split() for line in Path("/proc/self/mounts").read_text().splitlines()]
-    roots = [row[1] for row in mounts if row[2] == "cgroup" and "perf_event" in row[3]] or \
-        [row[1] for row in mounts if row[2] == "cgroup2"]
-    if not roots or not os.access(roots[0], os.W_OK):
-        raise Skip("no cgroup can be made")
-    path = Path(roots[0], f"pmutree-test-{os.getpid()}")
-    path.mkdir()
-    try:
-        yield path
-    finally:
-        path.rmdir()
-
-
 @test
 def a_delay_leaves_out_the_start():
     row, = stat("-e", "faults", "-D", "2000", "--", sys.executable, "-c",
                 f"{TOUCH}; import time; time.sleep(2.2)")
     assert row["value"] < PAGES, row
-
-
-@test
-def repeats_give_the_mean_and_the_deviation():
-    script = f"import os; n = len(os.listdir()); open(str(n), 'w'); [exec({TOUCH!r}) for _ in range(n)]"
-    row, = stat("-e", "faults", "-r", "3", "--", sys.executable, "-c", script)
-    # The runs touch 0, 1 and 2 times the pages.
-    assert row["runs"] == 3 and abs(row["spread"] / PAGES - 1) < .02 and 0 < row["value"] - PAGES < 5000, row
 
 
 @test
@@ -149,37 +94,6 @@ def counting_a_process_ends_with_it():
     with started("sleep", ".2") as process:
         row, = stat("-e", "duration_time", "-p", process.pid, timeout=60)
     assert row["value"] < 30e9
-
-
-@test
-def a_signal_that_ends_the_command_ends_stat():
-    has(pmutree("stat", "-e", "faults", "--", "sh", "-c", "kill -USR1 $$", status=-10).stdout, "faults")
-
-
-@each({name: getattr(signal, f"SIG{name}") for name in ("INT", "TERM", "HUP")})
-def a_signal_is_passed_on_and_the_counts_are_kept(number):
-    with started(PMUTREE, "stat", "-e", "faults", "--", "sh", "-c",
-                 'trap "exit 9" INT TERM HUP; touch ready; while :; do sleep .01; done',
-                 stdout=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
-        wait_for(Path("ready").exists)
-        process.send_signal(number)
-        assert re.search(r"faults +[1-9]", process.communicate()[0])
-    same(process.returncode, 9)
-
-
-@test
-def the_command_outlives_a_reader_that_has_gone():
-    run("sh", "-c", '"$0" stat -e faults -I 10 -- sh -c "sleep .3; touch ended" | head -n 1', PMUTREE)
-    assert Path("ended").exists()
-
-
-@test
-def the_command_has_the_callers_signals_limits_and_files():
-    shown = ["grep", "-E", "^Sig(Blk|Ign)|open files", "/proc/self/status", "/proc/self/limits"]
-    for command in (shown, ["ls", "/proc/self/fd"]):
-        same(run("prlimit", "--nofile=200:", PMUTREE, "stat", "-e", "faults", "-o", "out", "--",
-                 *command).stdout,
-             run("prlimit", "--nofile=200:", *command).stdout)
 
 
 @test
