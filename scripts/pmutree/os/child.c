@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "libpmutree/internal.h"
+#include "os/relay.h"
 
 static sighandler_t inherited;
 
@@ -32,29 +32,17 @@ static int wait_passing_signals(pid_t child, const sigset_t *signals)
 
 		if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child)
 			return status;
-		/* A terminal has signalled the child itself. */
-		if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL)
-			kill(child, number);
+		if (number > 0 && number != SIGCHLD)
+			relay_pass_on(child, &info);
 	}
-}
-
-sigset_t child_signals(void)
-{
-	static const int passed_on[] = { SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
-					 SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
-		sigaddset(&signals, passed_on[i]);
-	return signals;
 }
 
 int child_supervise(int (*start)(void *data), void *data)
 {
-	const sigset_t signals = child_signals();
+	const sigset_t signals = relay_signals();
 	sigset_t before;
 	pid_t child;
+	int status;
 
 	fflush(NULL);
 	/* They stay blocked, so that none can stop the caller from cleaning up. */
@@ -67,7 +55,10 @@ int child_supervise(int (*start)(void *data), void *data)
 	}
 	if (child < 0)
 		return -1;
-	return wait_passing_signals(child, &signals);
+	relay_start();
+	status = wait_passing_signals(child, &signals);
+	relay_stop();
+	return status;
 }
 
 int child_mimic(int status)

@@ -2,8 +2,6 @@
 #ifndef PMUTREE_OS_CHILD_H
 #define PMUTREE_OS_CHILD_H
 
-#include <signal.h>
-
 /*
  * A daemon may start us with SIGCHLD ignored, and then no child can be waited for. child_init()
  * undoes that, and child_exec() hands it on to a command of the user's.
@@ -11,9 +9,6 @@
 void child_init(void);
 /* As execvp(). */
 void child_exec(const char *const *argv);
-
-/* SIGCHLD, and the signals that a parent passes on to its command. */
-sigset_t child_signals(void);
 
 /*
  * Runs @start(@data) in a child, which exits with its result, and gives the status as wait() does,

@@ -2,6 +2,7 @@
 #include "os/outdir.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,9 +15,13 @@ int write_all(int fd, const void *data, size_t size)
 		const size_t piece = size - done < LARGEST_WRITE ? size - done : LARGEST_WRITE;
 		const ssize_t wrote = write(fd, (const char *)data + done, piece);
 
-		if (wrote < 0)
+		if (wrote < 0 && errno != EAGAIN)
 			return -1;
-		done += (size_t)wrote;
+		/* Any process that shares a pipe with us can make it non-blocking. */
+		if (wrote < 0)
+			poll(&(struct pollfd){ fd, POLLOUT }, 1, -1);
+		else
+			done += (size_t)wrote;
 	}
 	return 0;
 }

@@ -15,9 +15,9 @@
 
 struct live {
 	struct stat_job *job;
-	struct session session;
+	const struct session *session;
 	struct targets targets;
-	/* The signals, and then the ends of the targets that are still running. */
+	/* The ends of the targets that are still running. */
 	VEC(struct pollfd) watched;
 	struct counting counting;
 	/* It is emptied after each interval, since -I may run for days. */
@@ -26,9 +26,9 @@ struct live {
 
 static bool is_over(const struct live *live)
 {
-	if (live->targets.ends.n && live->watched.n == 1)
+	if (live->targets.ends.n && !live->watched.n)
 		return true;
-	return live->job->options.command.n ? !live->session.command : live->session.interrupted;
+	return live->job->options.command.n ? !live->session->command : live->session->stopped_by;
 }
 
 /* Gives false if the run is over before then. */
@@ -38,16 +38,14 @@ static bool wait_until(struct live *live, uint64_t deadline)
 		const uint64_t left = (now = instant_now().ns) < deadline ? deadline - now : 0;
 		const struct timespec timeout = { (time_t)(left / NS_PER_S),
 						  (long)(left % NS_PER_S) };
-		const int ready = ppoll(live->watched.v, live->watched.n,
-					deadline == NEVER ? NULL : &timeout, NULL);
+		const int ready = session_poll(live->watched.v, live->watched.n,
+					       deadline == NEVER ? NULL : &timeout);
 
 		if (!ready)
 			return true;
 		if (ready < 0)
 			continue;
-		if (live->watched.v[0].revents)
-			session_take_signal(&live->session);
-		for (size_t i = live->watched.n; --i;)
+		for (size_t i = live->watched.n; i--;)
 			if (live->watched.v[i].revents)
 				live->watched.v[i] = live->watched.v[--live->watched.n];
 	}
@@ -64,7 +62,7 @@ static int report(struct live *live, uint64_t start)
 	struct stat_job *job = live->job;
 	const struct stat_options *options = &job->options;
 	struct counting *counting = &live->counting;
-	const bool is_whole_command = options->command.n && !live->session.command &&
+	const bool is_whole_command = options->command.n && !live->session->command &&
 				      !options->interval_ms && !options->delay_ms &&
 				      !live->targets.ends.n;
 	struct samples samples;
@@ -76,8 +74,8 @@ static int report(struct live *live, uint64_t start)
 		&live->scratch, counting,
 		options->interval_ms ? (double)(counting->last.ns - start) / 1e9 : NAN);
 	for (size_t i = 0; is_whole_command && i < samples.n; i++) {
-		samples.v[i].times[COUNT_USER_TIME] = seconds_of(live->session.usage.ru_utime);
-		samples.v[i].times[COUNT_SYSTEM_TIME] = seconds_of(live->session.usage.ru_stime);
+		samples.v[i].times[COUNT_USER_TIME] = seconds_of(live->session->usage.ru_utime);
+		samples.v[i].times[COUNT_SYSTEM_TIME] = seconds_of(live->session->usage.ru_stime);
 	}
 	err = job->take(job, &live->scratch, &samples);
 	counting_clear(counting);
@@ -95,7 +93,7 @@ static int measure(struct live *live)
 
 	if (!counting->target->on_exec && counting_pass(ctx, counting, false))
 		return -1;
-	if (live->session.command && !session_release(&live->session))
+	if (live->session->command && !session_release())
 		return 0;
 	if (options->delay_ms &&
 	    !wait_until(live, counting->last.ns + options->delay_ms * NS_PER_MS)) {
@@ -121,10 +119,10 @@ static int run_once(struct live *live, int (*start)(void *data), void *data)
 	struct task command = {};
 	int err;
 
-	if (job->options.command.n && session_hold(job->ctx, &live->session, start, data))
+	if (job->options.command.n && session_hold(job->ctx, start, data))
 		return -1;
 	if (job->table.coverage.kind == COVER_TASKS && !target.tasks.n) {
-		command.thread = live->session.command;
+		command.thread = live->session->command;
 		target = (struct target){ .tasks = { &command, 1 },
 					  .inherit = true,
 					  .on_exec = true };
@@ -132,29 +130,29 @@ static int run_once(struct live *live, int (*start)(void *data), void *data)
 	err = counting_open(job->ctx, &job->plan, &job->access, &target, &live->counting) ||
 	      measure(live);
 	counting_close(&live->counting);
-	session_wait(&live->session);
+	session_wait();
 	if (!job->status)
-		job->status = live->session.status;
+		job->status = live->session->status;
 	return err ? -1 : 0;
 }
 
 int stat_count(struct stat_job *job, int (*start)(void *data), void *data)
 {
 	struct arena *arena = job->ctx->arena;
-	struct live live = { job };
+	struct live live = { job, session_begin(job->options.command.n) };
 	const uint32_t repeats = job->options.repeats ? job->options.repeats : 1;
 	uint32_t runs = 0;
 	int err;
 
-	if (session_begin(job->ctx, &live.session) || targets_find(job, &live.targets))
+	if (targets_find(job, &live.targets))
 		return -1;
-	vec_push(arena, &live.watched, (struct pollfd){ live.session.signals, POLLIN });
 	vec_each(end, &live.targets.ends)
 		vec_push(arena, &live.watched, *end);
 	do
 		err = run_once(&live, start, data);
-	while (!err && !live.session.interrupted && (!live.targets.ends.n || live.watched.n > 1) &&
+	while (!err && !live.session->stopped_by && (!live.targets.ends.n || live.watched.n) &&
 	       (++runs % repeats || job->again(job)));
+	session_end();
 	arena_free(&live.scratch);
 	return err;
 }

@@ -1,49 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "stat/session.h"
 
-#include <sys/signalfd.h>
+#include <errno.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "os/child.h"
+#include "os/outdir.h"
+#include "os/relay.h"
 
-int session_begin(struct ctx *ctx, struct session *session)
+/* How long a reader may keep us from ending, once a signal has asked us to. */
+#define READER_MS 1000
+
+static struct session session;
+
+static struct {
+	bool has_begun;
+	/* What we were started with, and so what the command starts with. */
+	sigset_t mask, ignored;
+	struct rlimit files;
+	/* The signals that have our handler, and the mask that lets them in. */
+	sigset_t handled, listening;
+	/* The socket at which the command waits, and what we are writing results to. Or -1. */
+	int gate, writing_to;
+} process = { .gate = -1, .writing_to = -1 };
+
+static void take_signal(int number, siginfo_t *info, UNUSED void *context)
 {
-	sigset_t signals = child_signals(), blocked;
-	struct sigaction hangup;
+	const int saved_errno = errno;
 
-	*session = (struct session){ .gate = -1 };
+	if (number != SIGCHLD)
+		session.stopped_by = number;
+	if (number != SIGCHLD && session.command)
+		relay_pass_on(session.command, info);
+	if (session.command && wait4(session.command, &session.status, WNOHANG, &session.usage) > 0)
+		session.command = 0;
+	if (session.stopped_by && !session.command && process.writing_to >= 0 &&
+	    !poll(&(struct pollfd){ process.writing_to, POLLOUT }, 1, READER_MS))
+		child_mimic(session.stopped_by);
+	errno = saved_errno;
+}
+
+const struct session *session_begin(bool has_command)
+{
+	struct sigaction ours = { .sa_sigaction = take_signal,
+				  .sa_mask = relay_signals(),
+				  .sa_flags = SA_SIGINFO | SA_RESTART };
+
+	process.handled = ours.sa_mask;
+	sigaddset(&ours.sa_mask, SIGPIPE);
+	sigprocmask(SIG_BLOCK, &ours.sa_mask, &process.mask);
+	process.listening = process.mask;
+	sigaddset(&process.listening, SIGPIPE);
+	for (int number = 1; number < NSIG; number++) {
+		struct sigaction before;
+
+		if (sigismember(&process.handled, number) != 1 || sigaction(number, &ours, &before))
+			continue;
+		if (before.sa_handler == SIG_IGN)
+			sigaddset(&process.ignored, number);
+		sigdelset(&process.listening, number);
+	}
 	/* Under nohup a hangup is not to end the count. */
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler == SIG_IGN)
-		sigdelset(&signals, SIGHUP);
-	blocked = signals;
-	sigaddset(&blocked, SIGPIPE);
-	sigprocmask(SIG_BLOCK, &blocked, &session->mask);
-	getrlimit(RLIMIT_NOFILE, &session->files);
+	if (sigismember(&process.ignored, SIGHUP))
+		signal(SIGHUP, SIG_IGN);
+	getrlimit(RLIMIT_NOFILE, &process.files);
 	setrlimit(RLIMIT_NOFILE,
-		  &(struct rlimit){ session->files.rlim_max, session->files.rlim_max });
-	session->signals = signalfd(-1, &signals, SFD_CLOEXEC);
-	return session->signals < 0 ? diag_errno(ctx, NULL, "wait for signals") : 0;
+		  &(struct rlimit){ process.files.rlim_max, process.files.rlim_max });
+	if (has_command)
+		relay_start();
+	process.has_begun = true;
+	return &session;
 }
 
 /* A byte through the gate starts the command. It sends one back only if it could not start. */
-static _Noreturn void wait_at_gate(const struct session *session, int gate,
-				   int (*start)(void *data), void *data)
+static _Noreturn void wait_at_gate(int gate, int (*start)(void *data), void *data)
 {
 	char byte;
 	int status;
 
-	setrlimit(RLIMIT_NOFILE, &session->files);
+	setrlimit(RLIMIT_NOFILE, &process.files);
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&process.handled, number) == 1)
+			signal(number, sigismember(&process.ignored, number) ? SIG_IGN : SIG_DFL);
 	if (read(gate, &byte, 1) != 1)
 		_exit(0);
-	sigprocmask(SIG_SETMASK, &session->mask, NULL);
+	sigprocmask(SIG_SETMASK, &process.mask, NULL);
 	status = start(data);
 	send(gate, &byte, 1, MSG_NOSIGNAL);
 	_exit(status);
 }
 
-int session_hold(struct ctx *ctx, struct session *session, int (*start)(void *data), void *data)
+int session_hold(struct ctx *ctx, int (*start)(void *data), void *data)
 {
 	int ends[2];
 	pid_t child;
@@ -53,50 +102,64 @@ int session_hold(struct ctx *ctx, struct session *session, int (*start)(void *da
 		return diag_errno(ctx, NULL, "start a process");
 	close(ends[!child]);
 	if (!child)
-		wait_at_gate(session, ends[0], start, data);
-	session->command = child;
-	session->gate = ends[1];
+		wait_at_gate(ends[0], start, data);
+	session.command = child;
+	process.gate = ends[1];
 	return 0;
 }
 
-static void close_gate(struct session *session)
+static void close_gate(void)
 {
-	if (session->gate >= 0)
-		close(session->gate);
-	session->gate = -1;
+	if (process.gate >= 0)
+		close(process.gate);
+	process.gate = -1;
 }
 
-bool session_release(struct session *session)
+bool session_release(void)
 {
 	char byte = 0;
-	const bool started = write(session->gate, &byte, 1) == 1 && !read(session->gate, &byte, 1);
+	bool started;
 
-	close_gate(session);
-	session->interrupted |= !started;
+	/* A signal that came before the command's process was made has not reached it. */
+	session_poll(NULL, 0, &(struct timespec){});
+	started = !session.stopped_by && write(process.gate, &byte, 1) == 1 &&
+		  !read(process.gate, &byte, 1);
+	close_gate();
 	if (!started)
-		session_wait(session);
+		session_wait();
+	if (!started && session.stopped_by)
+		session.status = session.stopped_by;
 	return started;
 }
 
-void session_take_signal(struct session *session)
+int session_poll(struct pollfd *fds, size_t count, const struct timespec *timeout)
 {
-	struct signalfd_siginfo info;
-
-	if (read(session->signals, &info, sizeof(info)) != sizeof(info))
-		return;
-	session->interrupted |= info.ssi_signo != SIGCHLD;
-	if (!session->command)
-		return;
-	/* A terminal has signalled the command itself. */
-	if (info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL)
-		kill(session->command, (int)info.ssi_signo);
-	if (wait4(session->command, &session->status, WNOHANG, &session->usage) > 0)
-		session->command = 0;
+	return ppoll(fds, count, timeout, &process.listening);
 }
 
-void session_wait(struct session *session)
+int session_write(int fd, struct bytes piece)
 {
-	close_gate(session);
-	while (session->command)
-		session_take_signal(session);
+	sigset_t blocked;
+	int err;
+
+	if (!process.has_begun)
+		return write_all(fd, piece.data, piece.size);
+	process.writing_to = fd;
+	sigprocmask(SIG_SETMASK, &process.listening, &blocked);
+	err = write_all(fd, piece.data, piece.size);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	process.writing_to = -1;
+	return err;
+}
+
+void session_wait(void)
+{
+	close_gate();
+	while (session.command)
+		session_poll(NULL, 0, NULL);
+}
+
+void session_end(void)
+{
+	relay_stop();
 }

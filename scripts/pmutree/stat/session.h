@@ -2,7 +2,7 @@
 #ifndef PMUTREE_STAT_SESSION_H
 #define PMUTREE_STAT_SESSION_H
 
-#include <signal.h>
+#include <poll.h>
 #include <sys/resource.h>
 
 #include "libpmutree/internal.h"
@@ -12,31 +12,31 @@
  * has started: it runs to its end whatever becomes of us.
  */
 struct session {
-	/* Wakes poll() when a signal has come. */
-	int signals;
-	/* What we were started with, and so what the command starts with. */
-	sigset_t mask;
-	struct rlimit files;
-	/* A signal has asked us to stop, or the command cannot be started. */
-	bool interrupted;
-
+	/* The signal that has asked us to stop, or 0. It is also the status of a death by it. */
+	int stopped_by;
 	/* 0 when no command is running. */
 	pid_t command;
-	int gate;
 	/* As wait4() gives them, once it has ended. */
 	int status;
 	struct rusage usage;
 };
 
-/* Takes over the signals, and lets this process open as many files as it may. */
-int session_begin(struct ctx *ctx, struct session *session);
+/*
+ * Takes over the signals for the rest of this process's life, and lets it open as many files as it
+ * may. Signals are acted on, and the session changes, only within the calls below.
+ */
+const struct session *session_begin(bool has_command);
 /* Makes the command's process. @start runs in it once it is released. */
-int session_hold(struct ctx *ctx, struct session *session, int (*start)(void *data), void *data);
-/* Gives whether the command started. If not, it has said why, and has ended. */
-bool session_release(struct session *session);
-/* Waits for a signal, and acts on it. */
-void session_take_signal(struct session *session);
+int session_hold(struct ctx *ctx, int (*start)(void *data), void *data);
+/* Gives whether the command started. If not, it has ended, and has said why unless we stopped. */
+bool session_release(void);
+/* As ppoll(). It also returns when a signal has come. */
+int session_poll(struct pollfd *fds, size_t count, const struct timespec *timeout);
+/* As write_all(), with or without a session. */
+int session_write(int fd, struct bytes piece);
 /* Waits until the command has ended. One that was never released ends at once. */
-void session_wait(struct session *session);
+void session_wait(void);
+/* No more commands will run. Results can still be written. */
+void session_end(void);
 
 #endif

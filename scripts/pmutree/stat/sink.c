@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "os/workdir.h"
+#include "stat/session.h"
 
 /* These may lead to a file that the shell has opened, and that the command writes too. */
 static bool names_descriptor(const char *path)
@@ -62,12 +63,12 @@ static int put(struct ctx *ctx, struct sink *sink, struct bytes piece, bool repl
 			sink->fd = open(sink->path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
 		return !replaces && sink->fd < 0 ? diag_errno(ctx, sink->path, "write") : 0;
 	}
-	if (!write_all(sink->fd, piece.data, piece.size))
+	if (!session_write(sink->fd, piece))
 		return 0;
 	sink->is_closed = errno == EPIPE;
-	return sink->is_closed ? 0 :
-				 diag_errno(ctx, sink->path,
-					    sink->path ? "write" : "write to standard output");
+	return sink->is_closed ?
+		       0 :
+		       diag_errno(ctx, sink->path, sink->path ? "write" : "write the results");
 }
 
 int sink_write(struct ctx *ctx, struct sink *sink, struct bytes piece, bool replaces)

@@ -9,7 +9,7 @@
  * pipe or a device is written as it is.
  */
 struct sink {
-	/* NULL for standard output. */
+	/* NULL for standard output or standard error. */
 	const char *path;
 	/* -1 until a file has had its first piece. */
 	int fd;

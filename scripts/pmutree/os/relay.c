@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel does not say whether a signal was sent to one process or to many. So a second child,
+ * the witness, stands where the command does: in our process group, session and cgroup. A signal
+ * that reaches the witness has reached the command too.
+ */
+#include "os/relay.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "libpmutree/internal.h"
+
+/* A service manager signals the processes of a cgroup one by one, and us first. */
+#define SENDER_MS 50
+
+struct sighting {
+	int number;
+	pid_t sender;
+};
+
+static struct {
+	pid_t parent, pid;
+	/* The witness writes a struct sighting to this pipe for each signal. */
+	int pipe[2];
+	/* For each signal, the last sighting that we have not yet matched with one of our own. */
+	struct sighting unmatched[NSIG];
+} witness;
+
+sigset_t relay_signals(void)
+{
+	static const int passed_on[] = { SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
+					 SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
+		sigaddset(&signals, passed_on[i]);
+	return signals;
+}
+
+static void *report_signals(UNUSED void *data)
+{
+	const sigset_t signals = relay_signals();
+	siginfo_t info;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	while (getppid() == witness.parent)
+		if (sigwaitinfo(&signals, &info) > 0 &&
+		    write(witness.pipe[1], &(struct sighting){ info.si_signo, info.si_pid },
+			  sizeof(struct sighting)) < 0)
+			break;
+	_exit(0);
+}
+
+/*
+ * pkill and pidof must not take the witness for pmutree, since they would not signal the command.
+ * A process whose first thread has ended has no command line and no executable to be found by.
+ */
+static _Noreturn void become_witness(void)
+{
+	pthread_t thread;
+
+	prctl(PR_SET_NAME, "signal-witness");
+	if (!pthread_create(&thread, NULL, report_signals, NULL))
+		syscall(SYS_exit, 0);
+	_exit(0);
+}
+
+void relay_start(void)
+{
+	witness.parent = getpid();
+	if (pipe2(witness.pipe, O_CLOEXEC))
+		return;
+	witness.pid = fork();
+	if (!witness.pid)
+		become_witness();
+	close(witness.pipe[1]);
+}
+
+static bool is_match(const siginfo_t *info)
+{
+	const struct sighting *last = &witness.unmatched[info->si_signo];
+
+	return last->number && last->sender == info->si_pid;
+}
+
+static bool was_witnessed(const siginfo_t *info)
+{
+	struct pollfd reports = { witness.pipe[0], POLLIN };
+	struct sighting next;
+
+	while (witness.pid && poll(&reports, 1, is_match(info) ? 0 : SENDER_MS) > 0 &&
+	       read(reports.fd, &next, sizeof(next)) == sizeof(next))
+		witness.unmatched[next.number] = next;
+	if (!is_match(info))
+		return false;
+	witness.unmatched[info->si_signo].number = 0;
+	return true;
+}
+
+void relay_pass_on(pid_t child, const siginfo_t *info)
+{
+	sigset_t same;
+
+	if (!was_witnessed(info)) {
+		kill(child, info->si_signo);
+		return;
+	}
+	/* timeout signals us and then the group, which leaves us a second copy. */
+	sigemptyset(&same);
+	sigaddset(&same, info->si_signo);
+	sigtimedwait(&same, NULL, &(struct timespec){});
+	if (getpgid(child) != getpgrp())
+		kill(child, info->si_signo);
+}
+
+void relay_stop(void)
+{
+	if (witness.pid > 0 && !kill(witness.pid, SIGKILL))
+		waitpid(witness.pid, NULL, 0);
+	if (witness.pid)
+		close(witness.pipe[0]);
+	witness.pid = 0;
+}
