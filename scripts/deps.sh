@@ -15,7 +15,8 @@ for goal; do
 		packages+=(linux-perf)
 		;;
 	kselftest | kselftest-all | kselftest-inputs)
-		packages+=(linux-perf python3 util-linux mount xz-utils time mandoc git strace libcap2-bin bubblewrap)
+		packages+=(linux-perf python3 util-linux mount xz-utils time mandoc git strace libcap2-bin bubblewrap
+			procps)
 		;;
 	kselftest-install)
 		packages+=(rsync)

@@ -161,8 +161,8 @@ def a_users_words_stay_text_in_the_next_command():
     same(Path("runs").read_text(), "\n")
     done = pmutree("stat", *select, "--drill", "--", *command)
     has(done.stderr, "top is 100.0%, so the command runs again for level 2")
-    has(done.stdout, "High: top > part\n")
-    same(shlex.split(re.search("Next: (.*)", done.stdout)[1]),
+    has(done.stderr, "High: top > part\n")
+    same(shlex.split(re.search("Next: (.*)", done.stderr)[1]),
          ["perf", "record", "-e", "cycles", "--", *command])
     same(Path("runs").read_text(), "\n" * 3)
 

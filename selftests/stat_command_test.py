@@ -2,35 +2,141 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """stat and the command that it runs: their output, signals and repeats."""
 
+import fcntl
+import os
 import re
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from live import PAGES, TOUCH, started, stat, wait_for
-from testlib import PMUTREE, each, has, main, pmutree, run, same, test
+from testlib import PMUTREE, each, has, main, pmutree, run, same, test, write
+
+
+@each({" ".join(words) or "by default": (words, on_stdout) for words, on_stdout in (
+    ([], False), (["-I", "500"], False), (["--format", "text"], True), (["--json"], True),
+    (["-o", "-"], True))})
+def the_table_is_kept_from_the_commands_output(words, on_stdout):
+    done = pmutree("stat", "-e", "faults", *words, "--", "echo", "data")
+    same((done.stdout == "data\n", "faults" in done.stdout, "faults" in done.stderr),
+         (not on_stdout, on_stdout, not on_stdout))
+
+
+@test
+def the_counts_can_be_saved_to_standard_output_beside_the_table():
+    done = pmutree("stat", "-e", "faults", "--save", "-", "--", "true")
+    same(pmutree("stat", "--input", "-", input=done.stdout).stdout, done.stderr)
+
+
+def full_pipe():
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    return open(reader, "rb"), writer
+
+
+@test
+def a_full_pipe_that_does_not_block_loses_nothing():
+    reader, writer = full_pipe()
+    os.set_blocking(writer, False)
+    with reader, started(PMUTREE, "stat", "-e", "faults", "--format", "text", "--", "touch", "ran",
+                         stdout=writer) as process:
+        os.close(writer)
+        wait_for(Path("ran").exists)
+        time.sleep(.3)
+        assert re.search(rb"faults +[1-9]", reader.read())
+        same(process.wait(), 0)
+
+
+# It notes each SIGTERM as it comes, and ends at the end of its input.
+NOTER = """import os, signal, sys
+signal.set_wakeup_fd(os.open("got", os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK))
+signal.signal(signal.SIGTERM, lambda *_: None)
+if sys.argv[1:]: os.setpgid(0, 0)
+open("ready", "w"); sys.stdin.read()"""
+
+
+def to_the_group(process):
+    """It is held meanwhile, so that two signals cannot merge into one."""
+    process.send_signal(signal.SIGSTOP)
+    os.killpg(process.pid, signal.SIGTERM)
+    time.sleep(.2)
+    process.send_signal(signal.SIGCONT)
+
+
+def by_name(process):
+    run("pkill", "-s", process.pid, "-f", "^[^ ]*pmutree ")
+
+
+def by_executable(process):
+    for pid in run("pgrep", "-s", process.pid).stdout.split():
+        if os.path.exists(f"/proc/{pid}/exe") and os.path.samefile(f"/proc/{pid}/exe", PMUTREE):
+            os.kill(int(pid), signal.SIGTERM)
+
+
+def one_by_one(process):
+    """As a service manager stops a cgroup."""
+    others = {int(pid) for pid in run("pgrep", "-s", process.pid).stdout.split()} - {process.pid}
+    process.send_signal(signal.SIGSTOP)
+    for pid in (process.pid, *others):
+        os.kill(pid, signal.SIGTERM)
+    time.sleep(.2)
+    process.send_signal(signal.SIGCONT)
+
+
+STAT = ["stat", "-e", "faults", "-o", "/dev/null", "--", sys.executable, "-c", NOTER]
+
+
+@each({"to stat": (subprocess.Popen.terminate, STAT), "to the group": (to_the_group, STAT),
+       "to a group that the command has left": (to_the_group, [*STAT, "leave"]),
+       "by name": (by_name, STAT), "by executable": (by_executable, STAT), "one by one": (one_by_one, STAT),
+       "to the group of run": (to_the_group, ["run", "-q", "--model", "skylake", "--", "./perf", "stat"])})
+def a_signal_arrives_once(send, words):
+    write("perf", f"#!{sys.executable}\nimport sys; del sys.argv[1:]\n{NOTER}").chmod(0o755)
+    with started(PMUTREE, *words, stdin=subprocess.PIPE, start_new_session=True) as process:
+        wait_for(Path("ready").exists)
+        send(process)
+        wait_for(Path("got").read_bytes)
+        time.sleep(.3)
+        process.communicate("")
+    same((len(Path("got").read_bytes()), process.returncode), (1, 0))
+    run("pgrep", "-s", process.pid, status=1)
+
+
+@test
+def a_stalled_reader_holds_up_no_signal():
+    reader, writer = full_pipe()
+    with reader, started(PMUTREE, "stat", "-e", "faults", "-I", "1", "--json", "--",
+                         sys.executable, "-c", NOTER, stdin=subprocess.PIPE, stdout=writer) as process:
+        wait_for(Path("ready").exists)
+        process.terminate()
+        wait_for(Path("got").read_bytes)
+        # With the command gone, stat does not wait for the reader for ever.
+        process.communicate("", timeout=60)
+    os.close(writer)
+    same(process.returncode, -signal.SIGTERM)
 
 
 @test
 def a_signal_that_ends_the_command_ends_stat():
-    has(pmutree("stat", "-e", "faults", "--", "sh", "-c", "kill -USR1 $$", status=-10).stdout, "faults")
+    has(pmutree("stat", "-e", "faults", "--", "sh", "-c", "kill -USR1 $$", status=-10).stderr, "faults")
 
 
 @each({name: getattr(signal, f"SIG{name}") for name in ("INT", "TERM", "HUP")})
 def a_signal_is_passed_on_and_the_counts_are_kept(number):
     with started(PMUTREE, "stat", "-e", "faults", "--", "sh", "-c",
                  'trap "exit 9" INT TERM HUP; touch ready; while :; do sleep .01; done',
-                 stdout=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+                 stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
         wait_for(Path("ready").exists)
         process.send_signal(number)
-        assert re.search(r"faults +[1-9]", process.communicate()[0])
+        assert re.search(r"faults +[1-9]", process.communicate()[1])
     same(process.returncode, 9)
 
 
 @test
 def the_command_outlives_a_reader_that_has_gone():
-    run("sh", "-c", '"$0" stat -e faults -I 10 -- sh -c "sleep .3; touch ended" | head -n 1', PMUTREE)
+    run("sh", "-c", '"$0" stat -e faults -I 10 -- sh -c "sleep .3; touch ended" 2>&1 | head -n 1', PMUTREE)
     assert Path("ended").exists()
 
 

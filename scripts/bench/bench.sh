@@ -104,10 +104,10 @@ race 21 "$pmutree run --sysfs spr -- perf stat -a -e unc_cha_tor_inserts.ia_miss
 row "run with perf on 60 CHAs, ms more than raw terms" "$ours" "$theirs" 1000 ms a-b
 
 perf=$(command -v perf) counted=task-clock,faults,cs
-read -r ours theirs < <("$built/turns" "$pmutree" stat -e $counted true + "$perf" stat -e $counted -o /dev/null true)
+read -r ours theirs < <("$built/turns" "$pmutree" stat -e $counted -o /dev/null true + "$perf" stat -e $counted -o /dev/null true)
 row "stat around true, times perf" "$ours" "$theirs" 1000 ms a/b
 metric=page_faults_per_second
-read -r ours theirs < <("$built/turns" "$pmutree" stat -M $metric true + "$perf" stat -e $counted -o /dev/null true)
+read -r ours theirs < <("$built/turns" "$pmutree" stat -M $metric -o /dev/null true + "$perf" stat -e $counted -o /dev/null true)
 row "  with a metric from the lists" "$ours" "$theirs" 1000 ms a/b
 
 # The microseconds of CPU time that a command takes for each of its intervals.

@@ -101,7 +101,7 @@ int main(int argc, char **argv)
 	diag.print = diag_print;
 	arena_on_exhaustion(exit_out_of_memory);
 	json_use_arenas();
-	print_init();
+	print_init(STDOUT_FILENO);
 	status = dispatch(&ctx, argc, argv);
 	if (fflush(stdout) || ferror(stdout)) {
 		diag_error(&ctx, NOWHERE, "cannot write to standard output: %s", strerror(errno));

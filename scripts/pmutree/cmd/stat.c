@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/stat.h"
 
+#include <unistd.h>
+
 #include "os/child.h"
 #include "stat/input.h"
 #include "stat/perf-syntax.h"
+#include "ui/print.h"
 #include "ui/stat-output.h"
 
 struct stat_command {
@@ -74,10 +77,14 @@ static int open_output(struct stat_job *job, const struct args *args)
 	if (open_sink(job, args, OPT_OUTPUT, &output->results) ||
 	    (output->saves && open_sink(job, args, OPT_SAVE, &output->saved)))
 		return -1;
-	output->printer.is_stdout = !results->path;
+	/* Standard output is the command's, unless the user has asked for results there. */
+	if (args->operands.n && !arg(args, OPT_OUTPUT) && !arg(args, OPT_FORMAT) &&
+	    !arg(args, OPT_JSON))
+		output->results.fd = STDERR_FILENO;
+	print_init(results->fd);
 	if (output->saves && (results->is_file && saved->is_file ?
 				      text_same(place_of(arena, results), place_of(arena, saved)) :
-				      !results->path && !saved->path))
+				      results->fd == saved->fd))
 		return diag_error(job->ctx, NOWHERE,
 				  "--save and the results cannot go to the same place");
 	return 0;

@@ -14,14 +14,14 @@ static struct {
 	size_t columns;
 } terminal;
 
-void print_init(void)
+void print_init(int fd)
 {
 	const char *no_color = getenv("NO_COLOR");
 	struct winsize size;
 
-	terminal.colours = !(no_color && *no_color) && !text_same(getenv("TERM"), "dumb") &&
-			   isatty(STDOUT_FILENO);
-	terminal.columns = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ? 0 : size.ws_col;
+	terminal.colours =
+		!(no_color && *no_color) && !text_same(getenv("TERM"), "dumb") && isatty(fd);
+	terminal.columns = ioctl(fd, TIOCGWINSZ, &size) ? 0 : size.ws_col;
 }
 
 const char *styled(struct arena *arena, enum style style, const char *text)

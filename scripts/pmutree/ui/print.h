@@ -15,8 +15,8 @@ enum style {
 	STYLE_YELLOW = 33
 };
 
-/* Asks once what standard output is. */
-void print_init(void);
+/* Asks whether the descriptor that results go to is a terminal, and how wide. */
+void print_init(int fd);
 /* Coloured only on a terminal, and never under NO_COLOR. */
 const char *styled(struct arena *arena, enum style style, const char *text);
 void print_styled(struct arena *arena, enum style style, const char *text);

@@ -72,7 +72,6 @@ static const char *name_of(struct arena *arena, const struct figures *figures,
 
 static struct strings marks_of(const struct stat_table *table, const struct figure *figure)
 {
-	static const char *const past = "<== past its threshold";
 	const struct result *result = &figure->result;
 	const struct formula *formula = result->line->formula;
 	struct arena *arena = table->arena;
@@ -85,8 +84,7 @@ static struct strings marks_of(const struct stat_table *table, const struct figu
 			 arena_printf(arena, "+- %s",
 				      stat_number(arena, figure->spread, formula->unit)));
 	if (result->flagged == 1)
-		vec_push(arena, &marks,
-			 table->printer->is_stdout ? styled(arena, STYLE_RED, past) : past);
+		vec_push(arena, &marks, styled(arena, STYLE_RED, "<== past its threshold"));
 	if (result->line->approximate)
 		vec_push(arena, &marks, "(approximate)");
 	if (result->counted < 1 && !table->is_compact)

@@ -8,8 +8,6 @@
 
 struct stat_printer {
 	const struct stat_format *format;
-	/* It may use colours. */
-	bool is_stdout;
 	/* An earlier report has been printed. */
 	bool started;
 	struct json_writer json;
