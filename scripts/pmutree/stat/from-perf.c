@@ -88,9 +88,10 @@ static int survey(struct perf_input *input)
 }
 
 /* perf does not say how many counters a sum has, so the machine must. */
-static void count_sources(const struct metric_table *table, const struct reference *event,
+static void count_sources(struct metric_table *table, const struct reference *event,
 			  const struct part *part, struct reading *reading)
 {
+	const struct reach *reach;
 	double counters = 0;
 
 	reading->instances = reading->sources = 1;
@@ -101,13 +102,13 @@ static void count_sources(const struct metric_table *table, const struct referen
 		reading->sources = NAN;
 		return;
 	}
+	reach = reach_of(table, event);
 	reading->instances = 0;
 	for (size_t i = 0; i < reference_instances(event); i++) {
 		const double before = counters;
 
-		vec_each(cpu, &table->topology.online)
-			counters += place_holds(&part->place, cpu) &&
-				    coverage_has(table, event, i, cpu);
+		vec_each(cpu, &reach->hosts[i])
+			counters += place_holds(&part->place, cpu);
 		reading->instances += counters > before;
 	}
 	if (counters > 0)
@@ -141,7 +142,7 @@ static void mind_kinds_of_core(const struct metric_table *table, const struct re
 
 static struct sample sample_of(struct perf_input *input, struct gathered *gathered)
 {
-	const struct metric_table *table = &input->job->table;
+	struct metric_table *table = &input->job->table;
 	const struct plan *plan = &input->job->plan;
 	struct part *part = &gathered->part;
 	struct sample sample;

@@ -44,7 +44,7 @@ int stat_load(struct stat_job *job, enum stat_source source)
 	return ask(job);
 }
 
-static int choose_cpus(struct stat_job *job, struct cpus *chosen)
+static int check_cpus(struct stat_job *job)
 {
 	const struct topology *topology = &job->table.topology;
 	const char *list = job->options.cpus;
@@ -55,9 +55,6 @@ static int choose_cpus(struct stat_job *job, struct cpus *chosen)
 			if (!topology_cpu(topology, cpu))
 				return diag_error(job->ctx, NOWHERE,
 						  "CPU %" PRIu64 " is not online", cpu);
-	vec_each(cpu, &topology->online)
-		if (cpus_have(job->options.cpus, cpu->place.ids[LEVEL_CPU]))
-			vec_push(job->ctx->arena, chosen, *cpu);
 	return 0;
 }
 
@@ -84,7 +81,7 @@ static bool widens(struct stat_job *job, enum stat_source source)
 int stat_cover(struct stat_job *job, enum stat_source source)
 {
 	const struct stat_options *options = &job->options;
-	struct coverage coverage = { COVER_TASKS, .split = options->split };
+	struct coverage coverage = { COVER_TASKS, options->cpus, options->split };
 	struct ctx *ctx = source == SOURCE_KERNEL ? job->ctx : MUTED(job->ctx->arena);
 	bool asks_kernel = source == SOURCE_KERNEL ||
 			   (source == SOURCE_DRY_RUN && job->table.topology.is_host);
@@ -95,7 +92,7 @@ int stat_cover(struct stat_job *job, enum stat_source source)
 		 (options->all_cpus || options->cpus || options->split != LEVEL_NONE ||
 		  widens(job, source)))
 		coverage.kind = COVER_CPUS;
-	if (choose_cpus(job, &coverage.cpus))
+	if (check_cpus(job))
 		return -1;
 	if (asks_kernel &&
 	    access_find(ctx, &job->table, coverage.kind != COVER_TASKS, &job->access)) {

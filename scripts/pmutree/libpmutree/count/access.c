@@ -62,20 +62,20 @@ const char *access_refusal(struct arena *arena, const struct access *access, int
 }
 
 /* A trial counts the caller, or else the first CPU that has the event. */
-static struct site site_for(const struct metric_table *table, const struct reference *event)
+static struct site site_for(struct metric_table *table, const struct reference *event)
 {
-	if (table->coverage.kind == COVER_TASKS)
+	const struct cpus *hosts =
+		table->coverage.kind == COVER_TASKS ? NULL : reach_of(table, event)->hosts;
+
+	if (!hosts || !hosts->n)
 		return (struct site){ 0, -1 };
-	vec_each(cpu, &table->topology.online)
-		if (coverage_has(table, event, 0, cpu))
-			return (struct site){ -1, cpu->place.ids[LEVEL_CPU] };
-	return (struct site){ 0, -1 };
+	return (struct site){ -1, hosts->v[0].place.ids[LEVEL_CPU] };
 }
 
 static const char *refusal(const struct prober *prober, const struct reference *event)
 {
 	const struct access *access = (const struct access *)prober;
-	const struct metric_table *table = access->table;
+	struct metric_table *table = access->table;
 	union attr attr;
 	int fd;
 
@@ -83,7 +83,7 @@ static const char *refusal(const struct prober *prober, const struct reference *
 		return "the kernel does not offer it here";
 	/* The first opens only beside slots, and the plan says what the second lacks. */
 	if (counters_role(event) == ROLE_TOP_DOWN ||
-	    (event->scope != SCOPE_THREAD && table->coverage.kind != COVER_CPUS))
+	    (event->is_wide && table->coverage.kind != COVER_CPUS))
 		return NULL;
 	attr = access_attr(access, event, 0);
 	attr.attr.disabled = true;
@@ -129,7 +129,7 @@ static int try_timekeeper(const struct access *access, struct site site)
 	return fd < 0 ? fd : close(fd);
 }
 
-int access_find(struct ctx *ctx, const struct metric_table *table, bool cpus, struct access *access)
+int access_find(struct ctx *ctx, struct metric_table *table, bool cpus, struct access *access)
 {
 	const struct cpus *online = &table->topology.online;
 	const struct site site =

@@ -21,14 +21,13 @@ struct site {
 struct access {
 	/* For metric_table_cover(). */
 	struct prober prober;
-	const struct metric_table *table;
+	struct metric_table *table;
 	/* The kernel may not be counted. */
 	bool user_only;
 };
 
 /* Finds out whether the process may count CPUs, or else tasks. Gives a negative errno. */
-int access_find(struct ctx *ctx, const struct metric_table *table, bool cpus,
-		struct access *access);
+int access_find(struct ctx *ctx, struct metric_table *table, bool cpus, struct access *access);
 
 /* Whether the kernel is left out of this event's count, though the event does not ask for that. */
 bool access_narrows(const struct access *access, const struct reference *event);

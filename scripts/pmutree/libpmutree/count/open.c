@@ -17,7 +17,7 @@ static const struct event_group timekeeper_group = { { (struct member **)timekee
 struct layout {
 	struct counting *counting;
 	struct arena *arena;
-	const struct metric_table *table;
+	struct metric_table *table;
 	/* From a task and a kind of core to how long it has run there. */
 	struct map times;
 };
@@ -109,10 +109,8 @@ static void add_for_cpus(struct layout *layout, struct counter counter)
 	const struct target *target = counting->target;
 	const size_t places = counting->parts.n / (target->cgroups.n ? target->cgroups.n : 1);
 
-	vec_each(cpu, &layout->table->topology.online) {
-		if (!coverage_has(layout->table, counter.group->members.v[0]->reference,
-				  counter.instance, cpu))
-			continue;
+	vec_each(cpu, &reach_of(layout->table, counter.group->members.v[0]->reference)
+			       ->hosts[counter.instance]) {
 		counter.site = (struct site){ -1, cpu->place.ids[LEVEL_CPU], target->cgroups.n };
 		for (counter.part = 0; counter.part < counting->parts.n; counter.part++) {
 			if (target->cgroups.n)

@@ -52,7 +52,7 @@ static bool is_beyond_tasks(const struct references *references)
 	bool wide = false, lacking = false;
 
 	vec_each(reference, references) {
-		wide |= (*reference)->scope != SCOPE_THREAD;
+		wide |= (*reference)->is_wide;
 		lacking |= !!(*reference)->unsupported;
 	}
 	return wide && !lacking;

@@ -80,12 +80,15 @@ struct coverage {
 	enum {
 		COVER_UNKNOWN,
 		COVER_TASKS,
-		/* What runs on the @cpus, or only what of that is in some cgroups. */
+		/* What runs on the chosen CPUs, or only what of that is in some cgroups. */
 		COVER_CPUS,
 		COVER_CGROUPS,
 	} kind;
-	struct cpus cpus;
+	/* A list of CPUs, or NULL for all. */
+	const char *chosen;
 	enum level split;
+	/* Those of the chosen that are online. metric_table_cover() sets this. */
+	struct cpus cpus;
 };
 
 struct reference;
@@ -131,6 +134,8 @@ struct metric_table {
 	struct map by_name, encodings, references;
 	/* From a PMU's name to its struct pmu_groups. */
 	struct map groups;
+	/* The answers of reach_of() for the present coverage. */
+	struct map reaches;
 };
 
 /* Sets the fields up to @lookup, but for @events. @sysfs and @lookup may be NULL. */
@@ -203,15 +208,6 @@ enum reference_kind {
 enum reference_kind reference_kind_of(const char *name);
 const char *reference_kind_name(enum reference_kind kind);
 
-/* What one counter of an event sees. */
-enum event_scope {
-	/* One hardware thread, so the kernel can tell tasks apart. */
-	SCOPE_THREAD,
-	SCOPE_CORE,
-	/* A package, or a part of one that has several cores, such as a die or a cache. */
-	SCOPE_PACKAGE,
-};
-
 /* What a name in a formula is on this machine, or an event that was asked for by itself. */
 struct reference {
 	enum reference_kind kind;
@@ -236,7 +232,8 @@ struct reference {
 	bool any_core;
 	/* For COUNT_LATENCY. */
 	double mean;
-	enum event_scope scope;
+	/* Its counters see more than one hardware thread, so they cannot tell tasks apart. */
+	bool is_wide;
 	/* On a hybrid CPU, a clock may be wanted for only this kind of core. Else NULL. */
 	const struct pmu *only_on;
 	/* It cannot be 0 while anything runs. */
@@ -267,11 +264,20 @@ const struct pmu *reference_pmu(const struct reference *reference, size_t instan
 /* Says what will be counted. The answers of the @prober, which may be NULL, hold from then on. */
 void metric_table_cover(struct metric_table *table, struct coverage coverage,
 			const struct prober *prober);
-/* Whether the table's coverage has a counter of the event on that CPU. */
-bool coverage_has(const struct metric_table *table, const struct reference *reference,
-		  size_t instance, const struct cpu *cpu);
 /* Why a value cannot be had from these events under the table's coverage, or NULL. */
-const char *coverage_fault(const struct metric_table *table, const struct references *references);
+const char *coverage_fault(struct metric_table *table, const struct references *references);
+
+/* The counters that an event has under the table's coverage. */
+struct reach {
+	/* For each PMU instance, the CPUs on which they are opened. */
+	struct cpus *hosts;
+	/* What one of them sees, such as "core" or "package". */
+	const char *domain;
+	/* They see only the chosen CPUs. And none sees two of the parts that results are for. */
+	bool is_whole, fits_parts;
+};
+
+const struct reach *reach_of(struct metric_table *table, const struct reference *event);
 
 /* Rewrites the terms in its formula that the table's corrections change. */
 void metric_correct(struct metric_table *table, struct metric *metric);

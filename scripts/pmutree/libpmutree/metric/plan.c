@@ -45,7 +45,7 @@ struct walk plan_walk(const struct plan *plan, const struct line *line)
 
 static const char *why_unsupported(const struct walk *walk, const struct formula *formula)
 {
-	const struct metric_table *table = walk->table;
+	struct metric_table *table = walk->table;
 
 	if (walk_unsupported(walk))
 		return walk_unsupported(walk);
@@ -163,8 +163,8 @@ static void ask(struct plan *plan, struct formula *formula, bool bare)
 	walk_formula(&walk, formula, &formula->value);
 	pmus = formula_pmus(plan->table, formula);
 	count = !walk.has_parameter ? 1 :
-		each_core	    ? walk.topology.cores_of_chip :
-				      walk.topology.chips;
+		each_core	    ? walk.topology.host_cores :
+				      walk.topology.host_chips;
 	vec_each(pmu, &pmus) {
 		for (uint64_t parameter = 0; parameter < count; parameter++) {
 			struct line *line = add_line(plan, formula, *pmu, parameter);

@@ -22,6 +22,8 @@ enum metric_rule_table {
 	RULES_HIGH,
 	/* @means has events to sample with, and @beside is a PMU that the machine must have. */
 	RULES_LOCATE,
+	/* @glob is a family of PMUs, a slash, and the number of nodes in a socket. */
+	RULES_NODES,
 	NR_METRIC_RULE_TABLES,
 };
 

@@ -40,6 +40,14 @@ struct place place_around(const struct cpu *cpu, enum level level)
 	return place;
 }
 
+const char *place_key(struct arena *arena, const struct place *place)
+{
+	const int32_t *ids = place->ids;
+
+	return arena_printf(arena, "%d %d %d %d %d", ids[LEVEL_SOCKET], ids[LEVEL_DIE],
+			    ids[LEVEL_NODE], ids[LEVEL_CORE], ids[LEVEL_CPU]);
+}
+
 bool place_holds(const struct place *place, const struct cpu *cpu)
 {
 	for (enum level level = 0; level <= LEVEL_CPU; level++)
@@ -151,7 +159,23 @@ static int read_nodes(struct ctx *ctx, const char *sysfs, struct topology *topol
 	return 0;
 }
 
-static int read_cpus(struct ctx *ctx, const char *sysfs, struct topology *topology)
+/* On a machine that boots from a device tree, core_id starts again in each cluster. */
+static void tell_cores_apart(struct arena *arena, struct topology *topology)
+{
+	struct map cores = {};
+
+	vec_each(cpu, &topology->online) {
+		const struct place core = place_around(cpu, LEVEL_CORE);
+
+		map_add(arena, &cores, place_key(arena, &core));
+	}
+	topology->renumbers_cores |= (double)cores.n < topology->extent.cores;
+	vec_each(cpu, &topology->online)
+		if (topology->renumbers_cores)
+			cpu->place.ids[LEVEL_CORE] = cpu->first_sibling;
+}
+
+int topology_read_cpus(struct ctx *ctx, const char *sysfs, struct topology *topology)
 {
 	const char *root = path_join(ctx->arena, sysfs, "devices/system/cpu");
 	const char *online, *present, *smt;
@@ -161,6 +185,8 @@ static int read_cpus(struct ctx *ctx, const char *sysfs, struct topology *topolo
 	    file_read_value(ctx, root, "present", &present) ||
 	    file_read_value(ctx, root, "smt/active", &smt))
 		return -1;
+	topology->online = (struct cpus){};
+	topology->online_list = online;
 	end = cpus_highest(online) + 1;
 	if (!end || end > LIMIT_CPUS)
 		return diag_error(ctx, IN_FILE(root), "more CPUs than the limit of %d", LIMIT_CPUS);
@@ -175,6 +201,7 @@ static int read_cpus(struct ctx *ctx, const char *sysfs, struct topology *topolo
 	topology->smt_on = number_of(smt);
 	if (isnan(topology->smt_on))
 		topology->smt_on = topology->extent.cores < topology->extent.cpus_online;
+	tell_cores_apart(ctx->arena, topology);
 	return read_nodes(ctx, sysfs, topology);
 }
 
@@ -194,37 +221,51 @@ static int read_slots(struct ctx *ctx, const char *sysfs, const struct machine *
 	return 0;
 }
 
+/* A POWER partition's hypervisor counts for all the chips and cores of its host. */
+static int read_host(struct ctx *ctx, const char *sysfs, struct topology *topology)
+{
+	const char *dir = path_join(ctx->arena, sysfs, "devices/hv_24x7/interface");
+	int32_t sockets = 1, chips = 1, cores = 1;
+
+	if (path_is_dir(dir) && (read_id(ctx, dir, "sockets", &sockets) ||
+				 read_id(ctx, dir, "chipspersocket", &chips) ||
+				 read_id(ctx, dir, "coresperchip", &cores)))
+		return -1;
+	if (!sockets || !chips || !cores)
+		sockets = chips = cores = 1;
+	if ((double)sockets * chips * cores > LIMIT_CPUS)
+		return diag_error(ctx, IN_FILE(dir), "more cores than the limit of %d", LIMIT_CPUS);
+	topology->host_chips = (uint64_t)sockets * (uint64_t)chips;
+	topology->host_cores = topology->host_chips * (uint64_t)cores;
+	return 0;
+}
+
 int topology_read(struct ctx *ctx, const char *sysfs, const struct machine *machine,
 		  struct topology *topology)
 {
-	const char *watchdog = NULL, *chips, *cores;
+	const char *watchdog = NULL;
 
 	*topology = (struct topology){ { NAN, NAN, NAN, NAN, NAN },
 				       NAN,
 				       NAN,
 				       NAN,
 				       .watchdog = true,
-				       .chips = 1,
-				       .cores_of_chip = 1,
+				       .host_chips = 1,
+				       .host_cores = 1,
 				       .system_wide = NAN,
 				       .core_wide = NAN };
 	if (!sysfs)
 		return 0;
 	topology->is_host = text_same(path_real(ctx->arena, sysfs), REAL_SYSFS);
-	if (file_read_value(ctx, sysfs, "devices/hv_24x7/interface/sockets", &chips) ||
-	    file_read_value(ctx, sysfs, "devices/hv_24x7/interface/coresperchip", &cores) ||
+	if (read_host(ctx, sysfs, topology) ||
 	    (topology->is_host &&
 	     file_read_value(ctx, "/proc/sys/kernel", "nmi_watchdog", &watchdog)))
 		return -1;
-	if (number_of(chips) <= LIMIT_PMUS && number_of(cores) <= LIMIT_PMUS) {
-		topology->chips = (uint64_t)number_of(chips);
-		topology->cores_of_chip = (uint64_t)number_of(cores);
-	}
 	topology->watchdog = !topology->is_host || number_of(watchdog) > 0;
 	topology->has_pmem = path_exists(path_join(ctx->arena, sysfs, "firmware/acpi/tables/NFIT"));
 	if (read_slots(ctx, sysfs, machine, topology))
 		return -1;
-	return read_cpus(ctx, sysfs, topology);
+	return topology_read_cpus(ctx, sysfs, topology);
 }
 
 bool topology_literal(const struct topology *topology, double tsc_hz, const char *name,

@@ -48,12 +48,18 @@ struct topology {
 	double smt_on, slots, has_pmem;
 	/* Those that are online, in order. A described machine has none. */
 	struct cpus online;
+	/* The same as sysfs lists them, or NULL. */
+	const char *online_list;
+	/* CPUs have gone or come since the machine's PMUs were read. */
+	bool has_changed;
+	/* The kernel's numbers for cores repeat, so each core has that of its first CPU. */
+	bool renumbers_cores;
 	/* The NMI watchdog holds a counter. Where that is not known, it is taken to. */
 	bool watchdog;
 	/* The machine is the one that we run on. */
 	bool is_host;
-	/* POWER's metrics with a '?' are computed for each chip, or each core of one. */
-	uint64_t chips, cores_of_chip;
+	/* POWER's metrics with a '?' are computed for each of the host's chips, or cores. */
+	uint64_t host_chips, host_cores;
 
 	/* CPUs are counted, not tasks. And each result has all that runs on its cores. */
 	double system_wide, core_wide;
@@ -62,6 +68,8 @@ struct topology {
 /* @sysfs is NULL for a described machine, of which nothing is known. */
 int topology_read(struct ctx *ctx, const char *sysfs, const struct machine *machine,
 		  struct topology *topology);
+/* Reads again all that changes when CPUs go offline or come online. */
+int topology_read_cpus(struct ctx *ctx, const char *sysfs, struct topology *topology);
 /* NULL for one that is not online. */
 const struct cpu *topology_cpu(const struct topology *topology, uint64_t number);
 /* False for a literal that perf does not have. @tsc_hz is how fast the TSC runs. */
@@ -75,6 +83,8 @@ const char *level_name(enum level level);
 
 /* The part of the machine, at that level, that has the CPU. LEVEL_NONE gives the whole. */
 struct place place_around(const struct cpu *cpu, enum level level);
+/* For a map. */
+const char *place_key(struct arena *arena, const struct place *place);
 bool place_holds(const struct place *place, const struct cpu *cpu);
 bool place_holds_any(const struct place *place, const struct cpus *cpus);
 /* That of those CPUs which the place holds. */
