@@ -77,6 +77,39 @@ def cores_of_different_clusters_stay_apart():
     same([row["core"] for row in rows], [0, 1])
 
 
+MIXED = ["-q", "--sysfs", "sys", "-s", "m.json", "-e", r"cpu-clock,unit/event=0/", "-M", "own,shared,scope"]
+
+
+def mixed_machine():
+    machine({"unit": "0"}, count=2)
+    write("m.json", [{"MetricName": name, "MetricExpr": formula} for name, formula in {
+        "own": r"cpu\-clock / duration_time / 1e9", "shared": r"cpu\-clock / unit@event\=0@",
+        "scope": r"#target_cpu + 0 * unit@event\=0@", "later": r"2 * cpu\-clock / unit@event\=0@"}.items()])
+
+
+@test
+def only_what_needs_the_machine_is_the_machines():
+    """A command that sleeps uses next to no time, while the clocks of two CPUs run on."""
+    mixed_machine()
+    live = stat(*MIXED, "--save", "saved", "--", "sleep", ".5")
+    rows = {row["name"]: row for row in live}
+    same({name for name, row in rows.items() if row.get("whole_machine")},
+         {"unit/event=0/", "shared", "scope"})
+    same([round(rows[name]["value"]) for name in ("own", "shared", "scope")], [0, 2, 1])
+    assert rows["cpu-clock"]["value"] < 100, rows
+    same(stat("--input", "saved"), live)
+    later, = stat(*MIXED[:5], "--input", "saved", "-M", "later")
+    same((round(later["value"]), later["whole_machine"]), (4, True))
+    same(pmutree("diff", "saved", "saved").stdout.count("(whole machine)"), 3)
+
+
+@each({"text": ("text", r"\(whole machine\)"), "csv": ("csv", ",1\n"),
+       "prometheus": ("prometheus", 'pmutree_(?:metric|event).*whole_machine="true"')})
+def each_format_says_which_rows_are_the_machines(form, mark):
+    mixed_machine()
+    same(len(re.findall(mark, pmutree("stat", *MIXED, "--format", form, "--", "true").stdout)), 3)
+
+
 @test
 def a_power_host_has_a_row_for_each_chip_and_core():
     fields = {"domain": "config:0-3", "chip": "config:16-31", "core": "config:16-31"}

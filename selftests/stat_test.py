@@ -117,7 +117,7 @@ def a_refused_event_costs_only_what_needs_it():
 
 @each({row[0]: row for row in (
     ("text", "(user space only)"), ("json", '"user_only":\ttrue'), ("jsonl", '"user_only": true'),
-    ("csv", ",1,,\n"), ("prometheus", 'user_only="true"'))})
+    ("csv", ",1,,,0\n"), ("prometheus", 'user_only="true"'))})
 def a_count_of_user_space_says_so(form, mark):
     if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
         raise Skip("perf_event_paranoid is not 2")

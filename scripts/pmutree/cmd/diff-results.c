@@ -39,6 +39,8 @@ static void print_json(const struct result_changes *changes)
 		json_put_text(&out, "name", change->name);
 		json_put_text(&out, "pmu", *change->pmu ? change->pmu : NULL);
 		part_json(&out, &change->part);
+		if (change->whole_machine)
+			json_put_bool(&out, "whole_machine", true);
 		side_json(&out, "old", &change->old);
 		side_json(&out, "new", &change->new);
 		if (is_comparable(change)) {
@@ -100,8 +102,9 @@ static void cells_of(struct arena *arena, const struct result_change *change, co
 	const bool names_pmu = *change->pmu && strcmp(change->pmu, CORE_PMU) != 0;
 
 	cells[TITLE] = text_visible(
-		arena, arena_printf(arena, "%s%s%s%s", part, *part ? ": " : "", change->name,
-				    names_pmu ? arena_printf(arena, " [%s]", change->pmu) : ""));
+		arena, arena_printf(arena, "%s%s%s%s%s", part, *part ? ": " : "", change->name,
+				    names_pmu ? arena_printf(arena, " [%s]", change->pmu) : "",
+				    change->whole_machine ? " (whole machine)" : ""));
 	cells[OLD] = side_text(arena, &change->old);
 	cells[NEW] = side_text(arena, &change->new);
 	cells[UNIT] =

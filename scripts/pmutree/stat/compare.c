@@ -58,17 +58,16 @@ static int add(struct comparison *comparison, struct loc loc, struct result_chan
 		return diag_error(comparison->ctx, loc,
 				  "%s is there twice; results for intervals cannot be compared",
 				  named.name);
+	change->whole_machine |= named.whole_machine;
 	*side = measured;
 	return 0;
 }
 
 static int add_object(struct comparison *comparison, const struct json *json, const cJSON *object)
 {
-	struct measured measured = {
-		NAN, NAN, true,
-		text_same(cJSON_GetStringValue(cJSON_GetObjectItem(object, "user_only")), "1"), ""
-	};
-	struct result_change named = { .pmu = "" };
+	struct measured measured = { NAN, NAN, true, saved_flag(object, "user_only"), "" };
+	struct result_change named = { .pmu = "",
+				       .whole_machine = saved_flag(object, "whole_machine") };
 
 	if (json_expect(json, object, cJSON_Object) ||
 	    json_require(json, object, cJSON_GetObjectItem(object, "name"), "name") ||
@@ -124,7 +123,8 @@ static int add_saved(struct comparison *comparison, const struct counts_file *fi
 
 			if (line->asked && !result->elsewhere &&
 			    add(comparison, IN_FILE(file->path),
-				(struct result_change){ line->name, line->pmu, figures->part },
+				(struct result_change){ line->name, line->pmu, figures->part,
+							line->whole_machine },
 				(struct measured){ result->value, figure->spread, true,
 						   result->user_only, line->formula->unit }))
 				return -1;

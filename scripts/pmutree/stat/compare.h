@@ -16,6 +16,8 @@ struct measured {
 struct result_change {
 	const char *name, *pmu;
 	struct part part;
+	/* As either side says. */
+	bool whole_machine;
 	struct measured old, new;
 };
 

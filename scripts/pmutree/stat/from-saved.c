@@ -57,15 +57,16 @@ static int plan_anew(struct stat_job *job, const struct saved *saved)
 	const struct topology *then = &saved->plan.topology;
 	struct request *request = &job->options.request;
 	struct topology *topology = &job->table.topology;
+	struct coverage coverage = { then->system_wide > 0 ? COVER_CPUS : COVER_TASKS,
+				     .split = LEVEL_NONE };
 
 	if (!request->model && !request->cpuid && !request->sysfs)
 		request->cpuid = saved->cpuid;
 	if (stat_load(job, SOURCE_FILE))
 		return -1;
-	metric_table_cover(&job->table,
-			   (struct coverage){ then->system_wide > 0 ? COVER_CPUS : COVER_TASKS,
-					      .split = LEVEL_NONE },
-			   NULL);
+	vec_each(member, &saved->plan.members)
+		coverage.with_machine |= (*member)->whole_machine;
+	metric_table_cover(&job->table, coverage, NULL);
 	for (const struct named_number *literal = saved_literals; literal->name; literal++)
 		memcpy((char *)topology + literal->offset, (const char *)then + literal->offset,
 		       sizeof(double));
@@ -80,6 +81,7 @@ static struct givens events_of(struct stat_job *job, const struct saved *saved)
 		const char *pmu = event->pmu ? event->pmu : CORE_PMU;
 		struct given given = { match_event(&job->table, pmu, event->name), .unit = "" };
 
+		given.whole_machine = saved->plan.members.v[givens.n]->whole_machine;
 		if (!given.event)
 			given.event = match_event(&job->table, pmu, event->spelling);
 		vec_push(job->ctx->arena, &givens, given);

@@ -91,7 +91,7 @@ static int measure(struct live *live)
 	struct ctx *ctx = live->job->ctx;
 	uint64_t start;
 
-	if (!counting->target->on_exec && counting_pass(ctx, counting, false))
+	if (counting_pass(ctx, counting, false))
 		return -1;
 	if (live->session->command && !session_release())
 		return 0;

@@ -95,14 +95,15 @@ static bool is_part_of(const struct reference *given, const struct reference *wa
 }
 
 /* An event that is in several groups is printed for each. @rank says which of them is wanted. */
-static const struct given *find(const struct givens *givens, const struct reference *wanted,
+static const struct given *find(const struct givens *givens, const struct member *wanted,
 				const struct pmu *instance, uint64_t modifiers, size_t rank)
 {
 	const struct given *found = NULL;
 
 	vec_each(given, givens) {
 		if (!given->event || modifier_bits(given->event) != modifiers ||
-		    !is_part_of(given->event, wanted, instance))
+		    given->whole_machine != wanted->whole_machine ||
+		    !is_part_of(given->event, wanted->reference, instance))
 			continue;
 		if (!found || given->reading.state == READING_COUNTED)
 			found = given;
@@ -120,7 +121,8 @@ static size_t rank_of(const struct plan *plan, const struct member *member)
 	for (size_t i = 0; i < member->number; i++) {
 		const struct reference *other = plan->members.v[i]->reference;
 
-		rank += modifier_bits(other) == modifier_bits(event) &&
+		rank += plan->members.v[i]->whole_machine == member->whole_machine &&
+			modifier_bits(other) == modifier_bits(event) &&
 			is_part_of(other, event, reference_pmu(event, 0));
 	}
 	return rank;
@@ -183,10 +185,10 @@ struct reading match_reading(struct arena *arena, const struct plan *plan,
 
 		if (group_has(&done, pmu))
 			continue;
-		given = find(givens, wanted, pmu, modifier_bits(wanted), rank);
+		given = find(givens, member, pmu, modifier_bits(wanted), rank);
 		/* perf falls back on user space where it may not count the kernel. */
 		if (!given && !modifier_bits(wanted))
-			given = find(givens, wanted, pmu, BIT(0), rank);
+			given = find(givens, member, pmu, BIT(0), rank);
 		if (!given)
 			return (struct reading){
 				.note = i ? "the input has it for only some of its PMUs; --sysfs tells which there are" :

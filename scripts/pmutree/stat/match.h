@@ -14,6 +14,8 @@ struct given {
 	/* Of the value, if it has been scaled. Else "". */
 	const char *unit;
 	struct reading reading;
+	/* As a member of a plan has it. */
+	bool whole_machine;
 };
 
 struct givens {

@@ -58,40 +58,50 @@ static int check_cpus(struct stat_job *job)
 	return 0;
 }
 
-/* A command alone is taken to mean the whole machine where something can be counted in no other
- * way. */
-static bool widens(struct stat_job *job, enum stat_source source)
+/* The first thing that is asked of a command and can be counted only for the machine, or NULL. */
+static const char *beyond_command(struct stat_job *job)
 {
 	const struct stat_options *options = &job->options;
-	const char *name;
 
 	if (options->pids || options->tids || options->split == LEVEL_THREAD)
-		return false;
+		return NULL;
 	metric_table_cover(&job->table, (struct coverage){ COVER_TASKS, .split = LEVEL_NONE },
 			   NULL);
-	name = asked_beyond_tasks(&job->table, &job->asked);
-	if (!name || (source == SOURCE_KERNEL &&
-		      access_find(MUTED(job->ctx->arena), &job->table, true, &job->access)))
-		return false;
-	diag_note(job->ctx, NOWHERE,
-		  "%s is counted for the whole machine, so everything is, as with -a", name);
-	return true;
+	return asked_beyond_tasks(&job->table, &job->asked);
 }
 
-int stat_cover(struct stat_job *job, enum stat_source source)
+static struct coverage coverage_of(struct stat_job *job, enum stat_source source)
 {
 	const struct stat_options *options = &job->options;
 	struct coverage coverage = { COVER_TASKS, options->cpus, options->split };
-	struct ctx *ctx = source == SOURCE_KERNEL ? job->ctx : MUTED(job->ctx->arena);
-	bool asks_kernel = source == SOURCE_KERNEL ||
-			   (source == SOURCE_DRY_RUN && job->table.topology.is_host);
+	const char *beyond;
 
 	if (options->cgroups)
 		coverage.kind = COVER_CGROUPS;
 	else if (options->split != LEVEL_THREAD &&
-		 (options->all_cpus || options->cpus || options->split != LEVEL_NONE ||
-		  widens(job, source)))
+		 (options->all_cpus || options->cpus || options->split != LEVEL_NONE))
 		coverage.kind = COVER_CPUS;
+	beyond = coverage.kind == COVER_TASKS ? beyond_command(job) : NULL;
+	if (beyond && source == SOURCE_KERNEL) {
+		coverage.with_machine =
+			!access_find(MUTED(job->ctx->arena), &job->table, true, &job->access);
+	} else if (beyond) {
+		diag_note(
+			job->ctx, NOWHERE,
+			"perf counts %s only with -a, and then every result is the whole machine's",
+			beyond);
+		coverage.kind = COVER_CPUS;
+	}
+	return coverage;
+}
+
+int stat_cover(struct stat_job *job, enum stat_source source)
+{
+	const struct coverage coverage = coverage_of(job, source);
+	struct ctx *ctx = source == SOURCE_KERNEL ? job->ctx : MUTED(job->ctx->arena);
+	bool asks_kernel = source == SOURCE_KERNEL ||
+			   (source == SOURCE_DRY_RUN && job->table.topology.is_host);
+
 	if (check_cpus(job))
 		return -1;
 	if (asks_kernel &&

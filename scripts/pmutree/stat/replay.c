@@ -27,7 +27,7 @@ static int read_numbers(const struct json *json, const cJSON *object,
 	return 0;
 }
 
-static bool has_flag(const cJSON *object, const char *key)
+bool saved_flag(const cJSON *object, const char *key)
 {
 	return text_same(cJSON_GetStringValue(member_of(object, key)), "1");
 }
@@ -52,7 +52,8 @@ static int read_event(const struct json *json, const cJSON *object, struct saved
 {
 	struct arena *arena = json->ctx->arena;
 	struct reference *reference = arena_new(arena, struct reference);
-	const struct member member = { reference, saved->events.n };
+	const struct member member = { reference, saved->events.n,
+				       saved_flag(object, "whole_machine") };
 	struct saved_event event = {};
 
 	if (need_text(json, object, "name", &event.name) ||
@@ -201,11 +202,12 @@ static int read_line(const struct json *json, const cJSON *object, const struct 
 			return -1;
 	}
 	formula->name = line->name;
-	formula->is_share = has_flag(object, "share");
-	formula->is_top_down = has_flag(object, "top_down");
-	line->asked = has_flag(object, "asked");
-	line->shown = has_flag(object, "shown");
-	line->is_event = has_flag(object, "event");
+	formula->is_share = saved_flag(object, "share");
+	formula->is_top_down = saved_flag(object, "top_down");
+	line->asked = saved_flag(object, "asked");
+	line->shown = saved_flag(object, "shown");
+	line->whole_machine = saved_flag(object, "whole_machine");
+	line->is_event = saved_flag(object, "event");
 	if (member_of(object, "parent")) {
 		line->parent = plan->lines.v[parent];
 		formula->parent = line->parent->formula;
@@ -277,8 +279,8 @@ static int read_reading(const struct json *json, const cJSON *object, struct rea
 	    json_real(json, object, "instances", &reading->instances) ||
 	    json_real(json, object, "sources", &reading->sources))
 		return -1;
-	reading->user_only = has_flag(object, "user_only");
-	reading->with_kernel = has_flag(object, "with_kernel");
+	reading->user_only = saved_flag(object, "user_only");
+	reading->with_kernel = saved_flag(object, "with_kernel");
 	for (; reading->state < NR_READING_STATES; reading->state++)
 		if (!strcmp(state, reading_states[reading->state]))
 			return 0;

@@ -173,6 +173,7 @@ static void put_line(struct json_writer *out, struct namer *namer, const struct 
 	put_flag(out, "asked", line->asked);
 	put_flag(out, "shown", line->shown);
 	put_flag(out, "event", line->is_event);
+	put_flag(out, "whole_machine", line->whole_machine);
 	put_flag(out, "share", formula->is_share);
 	put_flag(out, "top_down", formula_is_top_down(formula));
 	json_put_text(out, "cause", line->unsupported);
@@ -203,6 +204,7 @@ void save_plan(struct arena *arena, FILE *file, const struct plan *plan)
 			      event->only_on ? event->only_on->name : event->group->name);
 		json_put_text(&out, "perf", reference_spelling(arena, event, NULL, NULL));
 		json_put_text(&out, "remark", event->remark);
+		put_flag(&out, "whole_machine", (*member)->whole_machine);
 		json_close(&out);
 	}
 	json_close(&out);

@@ -39,6 +39,8 @@ struct saved {
 };
 
 bool saved_is(const char *text);
+/* Whether the object has this key, with the value true. */
+bool saved_flag(const cJSON *object, const char *key);
 /* Each of these takes one line. */
 int saved_read_plan(struct ctx *ctx, struct loc loc, const char *line, struct saved *saved);
 int saved_read_samples(struct ctx *ctx, struct loc loc, const char *line, const struct plan *plan,

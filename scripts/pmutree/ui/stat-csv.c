@@ -55,6 +55,7 @@ static void put_figure(FILE *out, struct arena *arena, const struct report *repo
 	put_number(out, result->user_only);
 	put_text(out, arena, result->cause);
 	put_text(out, arena, result_note(arena, result));
+	put_number(out, result->line->whole_machine);
 	fputc('\n', out);
 }
 
@@ -63,7 +64,7 @@ static void print(FILE *out, struct arena *arena, struct stat_printer *printer,
 {
 	if (!printer->started)
 		fputs("time,socket,die,node,core,cpu,thread,command,cgroup,pmu,name,value,unit,counted,"
-		      "runs,spread,past_threshold,user_only,cause,remark\n",
+		      "runs,spread,past_threshold,user_only,cause,remark,whole_machine\n",
 		      out);
 	vec_each(figures, &report->parts)
 		vec_each(figure, figures)

@@ -32,6 +32,8 @@ static void put_figure(struct arena *arena, struct json_writer *out, enum json_l
 		json_put_bool(out, "past_threshold", result->flagged == 1);
 	if (result->user_only)
 		json_put_bool(out, "user_only", true);
+	if (line->whole_machine)
+		json_put_bool(out, "whole_machine", true);
 	if (!isnan(result->computed))
 		json_put_real(out, "computed", result->computed);
 	json_put_text(out, "cause", result->cause);

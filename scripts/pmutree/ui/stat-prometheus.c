@@ -61,6 +61,7 @@ static void put_labels(FILE *out, struct arena *arena, const struct part *part,
 	put_label(out, arena, ",command", part->command);
 	put_label(out, arena, ",cgroup", part->cgroup);
 	put_label(out, arena, ",user_only", result->user_only ? "true" : NULL);
+	put_label(out, arena, ",whole_machine", result->line->whole_machine ? "true" : NULL);
 	put_label(out, arena, ",approximate", result->line->approximate ? "true" : NULL);
 	fputc('}', out);
 }

@@ -85,6 +85,8 @@ static struct strings marks_of(const struct stat_table *table, const struct figu
 				      stat_number(arena, figure->spread, formula->unit)));
 	if (result->flagged == 1)
 		vec_push(arena, &marks, styled(arena, STYLE_RED, "<== past its threshold"));
+	if (result->line->whole_machine)
+		vec_push(arena, &marks, "(whole machine)");
 	if (result->line->approximate)
 		vec_push(arena, &marks, "(approximate)");
 	if (result->counted < 1 && !table->is_compact)

@@ -64,8 +64,9 @@ const char *access_refusal(struct arena *arena, const struct access *access, int
 /* A trial counts the caller, or else the first CPU that has the event. */
 static struct site site_for(struct metric_table *table, const struct reference *event)
 {
-	const struct cpus *hosts =
-		table->coverage.kind == COVER_TASKS ? NULL : reach_of(table, event)->hosts;
+	const struct cpus *hosts = table->coverage.kind == COVER_TASKS && !event->is_wide ?
+					   NULL :
+					   reach_of(table, event)->hosts;
 
 	if (!hosts || !hosts->n)
 		return (struct site){ 0, -1 };
@@ -81,9 +82,12 @@ static const char *refusal(const struct prober *prober, const struct reference *
 
 	if (!event->has_opening)
 		return "the kernel does not offer it here";
-	/* The first opens only beside slots, and the plan says what the second lacks. */
+	/*
+	 * Do not probe a top-down event: the kernel opens it only in a group that slots leads. Nor
+	 * an event that needs whole CPUs where we count none, since the plan explains that.
+	 */
 	if (counters_role(event) == ROLE_TOP_DOWN ||
-	    (event->is_wide && table->coverage.kind != COVER_CPUS))
+	    (event->is_wide && table->coverage.kind != COVER_CPUS && !table->coverage.with_machine))
 		return NULL;
 	attr = access_attr(access, event, 0);
 	attr.attr.disabled = true;

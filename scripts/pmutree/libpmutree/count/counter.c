@@ -37,7 +37,7 @@ void counter_close(struct counter *counter)
 int counter_open(const struct counting *counting, struct counter *counter)
 {
 	const struct members *members = &counter->group->members;
-	const bool of_task = counting->target->tasks.n;
+	const bool of_task = counting->target->tasks.n && !members->v[0]->whole_machine;
 	const bool on_exec = of_task && counting->target->on_exec;
 	int leader = -1;
 

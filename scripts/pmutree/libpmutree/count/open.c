@@ -170,8 +170,9 @@ int counting_open(struct ctx *ctx, const struct plan *plan, const struct access 
 	add_parts(&layout);
 	vec_each(group, &plan->groups)
 		for (size_t i = 0; i < reference_instances((*group)->members.v[0]->reference); i++)
-			(target->tasks.n ? add_for_tasks :
-					   add_for_cpus)(&layout, (struct counter){ *group, i });
+			(target->tasks.n && !(*group)->members.v[0]->whole_machine ?
+				 add_for_tasks :
+				 add_for_cpus)(&layout, (struct counter){ *group, i });
 	*(struct counting **)arena_holder(layout.arena, sizeof(struct counting *), release) =
 		counting;
 	vec_each(counter, &counting->counters) {

@@ -49,13 +49,10 @@ int ask_metrics(struct ctx *ctx, struct metric_table *table, const char *list, s
 
 static bool is_beyond_tasks(const struct references *references)
 {
-	bool wide = false, lacking = false;
-
-	vec_each(reference, references) {
-		wide |= (*reference)->is_wide;
-		lacking |= !!(*reference)->unsupported;
-	}
-	return wide && !lacking;
+	vec_each(reference, references)
+		if ((*reference)->unsupported)
+			return false;
+	return references_are_wide(references);
 }
 
 const char *asked_beyond_tasks(struct metric_table *table, const struct asked *asked)

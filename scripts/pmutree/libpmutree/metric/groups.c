@@ -15,14 +15,18 @@ struct bank {
 	struct map demands;
 	struct lines lines;
 	struct packing packing;
+	bool whole_machine;
 };
 
 struct grouper {
 	struct arena *arena;
 	struct plan *plan;
 	VEC(struct bank *) banks;
-	/* From a bank's key to it, and from a reference's address to its struct known. */
-	struct map by_key, known;
+	/*
+	 * From a bank's key to it, and from a reference's address to its struct known. The second
+	 * of each pair is for the lines that are the whole machine's.
+	 */
+	struct map by_key[2], known[2];
 };
 
 struct known {
@@ -54,15 +58,18 @@ static const char *event_key(struct arena *arena, const struct reference *event)
 		config[2], config[3], config[4], event->modifiers);
 }
 
-static const struct known *known_of(struct grouper *grouper, const struct reference *event)
+static const struct known *known_of(struct grouper *grouper, const struct reference *event,
+				    bool whole_machine)
 {
 	struct arena *arena = grouper->arena;
-	struct known *known =
-		map_need(arena, &grouper->known, map_key_of(arena, event), struct known);
+	struct known *known = map_need(arena, &grouper->known[whole_machine],
+				       map_key_of(arena, event), struct known);
 
 	if (known->bank)
 		return known;
-	known->bank = map_need(arena, &grouper->by_key, bank_key(arena, event), struct bank);
+	known->bank = map_need(arena, &grouper->by_key[whole_machine], bank_key(arena, event),
+			       struct bank);
+	known->bank->whole_machine = whole_machine;
 	if (!known->bank->events.n)
 		vec_push(arena, &grouper->banks, known->bank);
 	known->demand =
@@ -78,7 +85,8 @@ static const struct known *known_of(struct grouper *grouper, const struct refere
 static const struct demand *demand_in(struct grouper *grouper, const struct bank *bank,
 				      const struct reference *event)
 {
-	const struct known *known = event->kind == COUNT_EVENT ? known_of(grouper, event) : NULL;
+	const struct known *known =
+		event->kind == COUNT_EVENT ? known_of(grouper, event, bank->whole_machine) : NULL;
 
 	return known && known->bank == bank ? known->demand : NULL;
 }
@@ -171,7 +179,7 @@ static void pack(struct grouper *grouper, struct bank *bank)
 
 	*packing = (struct packing){ grouper->arena, counters_find(table, &bank->events) };
 	vec_each(event, &bank->events)
-		*known_of(grouper, *event)->demand =
+		*known_of(grouper, *event, bank->whole_machine)->demand =
 			counters_demand(grouper->arena, &packing->counters, *event);
 	do {
 		struct event_sets needs = {};
@@ -183,7 +191,7 @@ static void pack(struct grouper *grouper, struct bank *bank)
 		 find_refusals(table->prober, packing));
 }
 
-static void add_group(struct grouper *grouper, const struct event_set *set)
+static void add_group(struct grouper *grouper, const struct bank *bank, const struct event_set *set)
 {
 	struct event_group *group = arena_new(grouper->arena, struct event_group);
 	struct plan *plan = grouper->plan;
@@ -191,7 +199,8 @@ static void add_group(struct grouper *grouper, const struct event_set *set)
 	for (size_t i = 0; i < set->n; i++) {
 		struct member *member = arena_new(grouper->arena, struct member);
 
-		*member = (struct member){ set->v[i]->reference, plan->members.n };
+		*member = (struct member){ set->v[i]->reference, plan->members.n,
+					   bank->whole_machine };
 		vec_push(grouper->arena, &group->members, member);
 		vec_push(grouper->arena, &plan->members, member);
 	}
@@ -227,7 +236,7 @@ static void place(struct grouper *grouper, struct bank *bank)
 	const size_t first = grouper->plan->groups.n;
 
 	vec_each(set, sets)
-		add_group(grouper, *set);
+		add_group(grouper, bank, *set);
 	vec_each(item, &bank->lines) {
 		struct line *line = *item;
 		struct event_set all;
@@ -254,10 +263,11 @@ void plan_groups(struct plan *plan)
 		line->members =
 			arena_zeroed(grouper.arena, line->references.n * sizeof(*line->members));
 		for (size_t i = 0; !line->unsupported && i < line->references.n; i++) {
-			struct lines *lines =
-				line->references.v[i]->kind == COUNT_EVENT ?
-					&known_of(&grouper, line->references.v[i])->bank->lines :
-					NULL;
+			struct lines *lines = line->references.v[i]->kind == COUNT_EVENT ?
+						      &known_of(&grouper, line->references.v[i],
+								line->whole_machine)
+							       ->bank->lines :
+						      NULL;
 
 			if (lines && (!lines->n || lines->v[lines->n - 1] != line))
 				vec_push(grouper.arena, lines, line);

@@ -87,6 +87,8 @@ struct coverage {
 	/* A list of CPUs, or NULL for all. */
 	const char *chosen;
 	enum level split;
+	/* Beside the tasks, the whole machine is counted for the values that need it. */
+	bool with_machine;
 	/* Those of the chosen that are online. metric_table_cover() sets this. */
 	struct cpus cpus;
 };
@@ -264,6 +266,7 @@ const struct pmu *reference_pmu(const struct reference *reference, size_t instan
 /* Says what will be counted. The answers of the @prober, which may be NULL, hold from then on. */
 void metric_table_cover(struct metric_table *table, struct coverage coverage,
 			const struct prober *prober);
+bool references_are_wide(const struct references *references);
 /* Why a value cannot be had from these events under the table's coverage, or NULL. */
 const char *coverage_fault(struct metric_table *table, const struct references *references);
 

@@ -34,10 +34,20 @@ const double *plan_known(const struct plan *plan, const struct formula *formula)
 			       NULL;
 }
 
+struct topology line_topology(const struct topology *plans, const struct line *line)
+{
+	struct topology topology = *plans;
+
+	if (line->whole_machine)
+		topology.system_wide = topology.core_wide = 1;
+	return topology;
+}
+
 struct walk plan_walk(const struct plan *plan, const struct line *line)
 {
 	struct walk walk = walk_of(plan->table, line->formula);
 
+	walk.topology = line_topology(&walk.topology, line);
 	walk.pmu = line->pmu;
 	walk.parameter = line->parameter;
 	return walk;
@@ -90,6 +100,11 @@ static struct line *add_line(struct plan *plan, struct formula *formula, const c
 	};
 	walk = plan_walk(plan, line);
 	walk_formula(&walk, formula, &formula->value);
+	if (plan->table->coverage.with_machine && references_are_wide(&walk.references)) {
+		line->whole_machine = true;
+		walk = plan_walk(plan, line);
+		walk_formula(&walk, formula, &formula->value);
+	}
 	if (walk.has_parameter)
 		line->name = arena_printf(arena, "%s_%" PRIu64, formula->name, parameter);
 	line->references = walk.references;
@@ -121,8 +136,13 @@ static void show_line(struct plan *plan, struct line *line)
 	vec_each(formula, &walk.formulas)
 		if (!plan_known(plan, *formula))
 			add_line(plan, *formula, pmu_beside(line, *formula), line->parameter);
-	for (size_t i = 0; !why_unsupported(&walk, line->formula) && i < walk.references.n; i++)
-		vec_push(plan->table->arena, &line->references, walk.references.v[i]);
+	/* A task's value is not set against a threshold that needs the machine's counts. */
+	if (why_unsupported(&walk, line->formula) ||
+	    (plan->table->coverage.with_machine && !line->whole_machine &&
+	     references_are_wide(&walk.references)))
+		return;
+	vec_each(reference, &walk.references)
+		vec_push(plan->table->arena, &line->references, *reference);
 	add_slots(plan, line);
 }
 
@@ -183,6 +203,8 @@ static void add_event(struct plan *plan, const struct line *event)
 
 	line->references = (struct references){};
 	vec_push(arena, &line->references, event->references.v[0]);
+	line->whole_machine =
+		plan->table->coverage.with_machine && references_are_wide(&line->references);
 	if (!line->unsupported)
 		line->unsupported = coverage_fault(plan->table, &line->references);
 	if (!line->unsupported)

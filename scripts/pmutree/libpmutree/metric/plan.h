@@ -15,6 +15,8 @@
 struct member {
 	const struct reference *reference;
 	size_t number;
+	/* As its lines have it. */
+	bool whole_machine;
 };
 
 struct members {
@@ -36,6 +38,8 @@ struct line {
 	/* The others are there for a threshold, or as the parent of a line that was asked for. */
 	bool asked, shown;
 	bool is_event, uses_tsc;
+	/* All its events are counted for the machine, though the plan is for tasks. */
+	bool whole_machine;
 	/* Events that were in the same braces have the same number here. Others have 0. */
 	size_t braces;
 	/* Why it cannot be computed, or NULL. */
@@ -105,6 +109,8 @@ struct line *plan_line(const struct plan *plan, const struct line *user,
 		       const struct formula *formula);
 /* NULL if it is to be counted. */
 const double *plan_known(const struct plan *plan, const struct formula *formula);
+/* What the literals in its formulas are. */
+struct topology line_topology(const struct topology *plans, const struct line *line);
 struct walk plan_walk(const struct plan *plan, const struct line *line);
 
 /* The steps of plan_make(). */

@@ -116,10 +116,11 @@ static double sources_of(struct computation *computation, const struct expr *nod
 
 static double literal_of(struct computation *computation, const char *name)
 {
+	const struct topology topology =
+		line_topology(computation->topology, computation->result.line);
 	double value;
 
-	if (topology_literal(computation->topology, computation->sample->tsc_hz, name, &value) &&
-	    !isnan(value))
+	if (topology_literal(&topology, computation->sample->tsc_hz, name, &value) && !isnan(value))
 		return value;
 	return missing(computation, arena_printf(computation->arena, "#%s", name),
 		       strcasecmp(name, TSC_LITERAL) != 0 ?

@@ -77,13 +77,22 @@ void metric_table_cover(struct metric_table *table, struct coverage coverage,
 			      (coverage.split != LEVEL_CPU || topology->smt_on == 0);
 }
 
+bool references_are_wide(const struct references *references)
+{
+	vec_each(reference, references)
+		if ((*reference)->is_wide)
+			return true;
+	return false;
+}
+
 static const char *fault_of(struct metric_table *table, const struct reference *wide)
 {
 	const struct coverage *coverage = &table->coverage;
 	const struct reach *reach;
 
 	if (coverage->kind == COVER_TASKS)
-		return "is counted for the whole machine, so it needs -a";
+		return coverage->with_machine ? NULL :
+						"is counted for the whole machine, so it needs -a";
 	if (coverage->kind == COVER_CGROUPS)
 		return "is counted for the whole machine, so not for a cgroup";
 	reach = reach_of(table, wide);
