@@ -31,7 +31,7 @@ pmutree-encode := attr decode event filters generic instance kernel-names libpfm
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
 		expr-write groups packing plan reach reference results sample sampling scope table \
 		updating walk ways
-pmutree-count := access counter open read samples
+pmutree-count := access counter follow layout read samples
 pmutree-api := counter event handle search
 pmutree-os := child jobs json-memory outdir relay report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \

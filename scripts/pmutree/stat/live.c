@@ -12,6 +12,10 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
 #define NEVER UINT64_MAX
+/* How often we look for new CPUs and cgroups. One change then costs a thirtieth of a measurement.
+ */
+#define LOOKS 30
+#define SHORTEST_LOOK_NS (20 * NS_PER_MS)
 
 struct live {
 	struct stat_job *job;
@@ -31,25 +35,51 @@ static bool is_over(const struct live *live)
 	return live->job->options.command.n ? !live->session->command : live->session->stopped_by;
 }
 
-/* Gives false if the run is over before then. */
-static bool wait_until(struct live *live, uint64_t deadline)
+/* Waits for less if a signal comes or a target ends. */
+static void doze(struct live *live, uint64_t ns)
 {
-	for (uint64_t now; !is_over(live);) {
-		const uint64_t left = (now = instant_now().ns) < deadline ? deadline - now : 0;
-		const struct timespec timeout = { (time_t)(left / NS_PER_S),
-						  (long)(left % NS_PER_S) };
-		const int ready = session_poll(live->watched.v, live->watched.n,
-					       deadline == NEVER ? NULL : &timeout);
+	const struct timespec timeout = { (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
 
-		if (!ready)
-			return true;
-		if (ready < 0)
-			continue;
-		for (size_t i = live->watched.n; i--;)
-			if (live->watched.v[i].revents)
-				live->watched.v[i] = live->watched.v[--live->watched.n];
+	if (session_poll(live->watched.v, live->watched.n, ns == NEVER ? NULL : &timeout) <= 0)
+		return;
+	for (size_t i = live->watched.n; i--;)
+		if (live->watched.v[i].revents)
+			live->watched.v[i] = live->watched.v[--live->watched.n];
+}
+
+static uint64_t time_to_next_look(const struct live *live, uint64_t now)
+{
+	const uint64_t interval = live->job->options.interval_ms * NS_PER_MS;
+	const uint64_t length = interval ? interval : now - live->counting.last.ns;
+
+	if (!live->counting.sentinels.n && !live->targets.target.cgroups.n)
+		return NEVER;
+	return length / LOOKS > SHORTEST_LOOK_NS ? length / LOOKS : SHORTEST_LOOK_NS;
+}
+
+/* Waits until the deadline or the end of the run, and follows the machine meanwhile. */
+static int wait_until(struct live *live, uint64_t deadline, bool counts)
+{
+	for (uint64_t now = instant_now().ns; !is_over(live);) {
+		const uint64_t look = time_to_next_look(live, now);
+		const uint64_t left =
+			deadline == NEVER ? NEVER : deadline - (now < deadline ? now : deadline);
+
+		doze(live, look < left ? look : left);
+		now = instant_now().ns;
+		if (now >= deadline || is_over(live))
+			break;
+		if (counting_follow(live->job->ctx, &live->counting, counts, false))
+			return -1;
 	}
-	return false;
+	return 0;
+}
+
+static int pass(struct live *live, bool counts)
+{
+	if (counting_follow(live->job->ctx, &live->counting, counts, true))
+		return -1;
+	return counting_pass(live->job->ctx, &live->counting, counts);
 }
 
 static double seconds_of(struct timeval time)
@@ -68,7 +98,7 @@ static int report(struct live *live, uint64_t start)
 	struct samples samples;
 	int err;
 
-	if (counting_pass(job->ctx, counting, true))
+	if (pass(live, true))
 		return -1;
 	samples = counting_samples(
 		&live->scratch, counting,
@@ -90,26 +120,37 @@ static int measure(struct live *live)
 	struct counting *counting = &live->counting;
 	struct ctx *ctx = live->job->ctx;
 	uint64_t start;
+	bool is_last;
 
 	if (counting_pass(ctx, counting, false))
 		return -1;
 	if (live->session->command && !session_release())
 		return 0;
-	if (options->delay_ms &&
-	    !wait_until(live, counting->last.ns + options->delay_ms * NS_PER_MS)) {
-		diag_warning(ctx, NOWHERE, "it ended within the delay, so nothing was counted");
-		return 0;
+	if (options->delay_ms) {
+		if (wait_until(live, counting->last.ns + options->delay_ms * NS_PER_MS, false))
+			return -1;
+		if (is_over(live)) {
+			diag_warning(ctx, NOWHERE,
+				     "it ended within the delay, so nothing was counted");
+			return 0;
+		}
+		if (pass(live, false))
+			return -1;
 	}
-	if (options->delay_ms && counting_pass(ctx, counting, false))
-		return -1;
 	start = counting->last.ns;
-	/* Intervals keep to their beat. One that we were too late for joins the next. */
-	while (wait_until(live, interval ? start + ((counting->last.ns - start) / interval + 1) *
-							   interval :
-					   NEVER))
+	do {
+		/* Intervals keep to their beat. One that we were too late for joins the next. */
+		const uint64_t end =
+			interval ? start + ((counting->last.ns - start) / interval + 1) * interval :
+				   NEVER;
+
+		if (wait_until(live, end, true))
+			return -1;
+		is_last = is_over(live);
 		if (report(live, start))
 			return -1;
-	return report(live, start);
+	} while (!is_last);
+	return 0;
 }
 
 static int run_once(struct live *live, int (*start)(void *data), void *data)

@@ -304,6 +304,8 @@ static int read_sample(const struct json *json, const cJSON *object, const struc
 		return diag_error(json->ctx, json_loc(json, counts),
 				  "there are %d counts for %zu events", cJSON_GetArraySize(counts),
 				  plan->members.n);
+	sample.has_changed = saved_flag(object, "changed");
+	sample.smt_changed = saved_flag(object, "smt_changed");
 	reading = sample.readings;
 	json_each(count, counts)
 		if (read_reading(json, count, reading++))

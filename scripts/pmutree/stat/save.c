@@ -244,6 +244,8 @@ void save_samples(FILE *file, const struct plan *plan, const struct samples *sam
 		json_open_object(&out, NULL, JSON_INLINE);
 		part_json(&out, &sample->part);
 		put_numbers(&out, saved_measures, sample);
+		put_flag(&out, "changed", sample->has_changed);
+		put_flag(&out, "smt_changed", sample->smt_changed);
 		json_open_array(&out, "counts", JSON_INLINE);
 		for (size_t i = 0; i < plan->members.n; i++)
 			put_reading(&out, &sample->readings[i]);

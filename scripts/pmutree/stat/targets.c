@@ -136,8 +136,10 @@ static int add_cgroup(struct finder *finder, const char *name)
 	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0)
 		return diag_errno(ctx, path, "open the cgroup");
+	close(fd);
 	if (map_add(ctx->arena, &finder->seen, name))
-		vec_push(ctx->arena, &finder->targets->target.cgroups, (struct cgroup){ name, fd });
+		vec_push(ctx->arena, &finder->targets->target.cgroups,
+			 (struct cgroup){ name, path });
 	return 0;
 }
 

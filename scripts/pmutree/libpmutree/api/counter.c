@@ -117,8 +117,12 @@ static int check(const struct pmutree_counter *counter)
 static int read_counters(struct ctx *ctx, UNUSED struct resolver *resolver, void *data)
 {
 	struct pmutree_counter *counter = data;
-	const int err = counting_pass(ctx, &counter->counting, counter->is_started);
+	int err = 0;
 
+	if (!counter->target.tasks.n)
+		err = counting_follow(ctx, &counter->counting, counter->is_started, true);
+	if (!err)
+		err = counting_pass(ctx, &counter->counting, counter->is_started);
 	counter->is_started ^= !err;
 	return err;
 }

@@ -25,8 +25,14 @@ bool counter_is_timekeeper(const struct counter *counter)
 	return counter->group->members.v[0]->reference == &timekeeper;
 }
 
+bool counter_is_of_task(const struct counter *counter)
+{
+	return counter->site.task >= 0 && !counter->site.is_cgroup;
+}
+
 void counter_close(struct counter *counter)
 {
+	counter->is_open = counter->has_stopped = false;
 	for (size_t i = counter->group->members.n; i--;) {
 		if (counter->fds[i] >= 0)
 			close(counter->fds[i]);
@@ -37,10 +43,11 @@ void counter_close(struct counter *counter)
 int counter_open(const struct counting *counting, struct counter *counter)
 {
 	const struct members *members = &counter->group->members;
-	const bool of_task = counting->target->tasks.n && !members->v[0]->whole_machine;
+	const bool of_task = counter_is_of_task(counter);
 	const bool on_exec = of_task && counting->target->on_exec;
 	int leader = -1;
 
+	counter->is_open = true;
 	memset(counter->last, 0, (FIRST_VALUE + members->n) * sizeof(*counter->last));
 	for (size_t i = 0; i < members->n; i++) {
 		union attr attr =

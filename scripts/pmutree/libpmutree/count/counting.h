@@ -6,8 +6,9 @@
 #include "metric/results.h"
 
 /*
- * Counts a plan. open.c opens each group wherever it is to count, read.c adds up what the counters
- * gain, and samples.c makes samples of that.
+ * Counts a plan. layout.c opens each group wherever it is to count, follow.c has that done again
+ * when CPUs or cgroups change, read.c adds up what the counters gain, and samples.c makes samples
+ * of the gains.
  *
  * Counters run from when they are opened. A measurement is the gain between two passes over them,
  * so each counter is measured for as long as any other, however many there are.
@@ -20,8 +21,7 @@ struct task {
 };
 
 struct cgroup {
-	const char *name;
-	int fd;
+	const char *name, *path;
 };
 
 /* The tasks or the cgroups, where the table's coverage is of those. */
@@ -42,6 +42,15 @@ enum {
 	FIRST_VALUE,
 };
 
+/* The directory that a cgroup's name leads to. */
+struct cgroup_dir {
+	const char *path;
+	/* 0 while there is none. */
+	uint64_t inode;
+	/* The name has just come to lead to another directory, or to none. */
+	bool is_stale;
+};
+
 /* One group at one site. */
 struct counter {
 	const struct event_group *group;
@@ -56,12 +65,37 @@ struct counter {
 	 * timekeepers on the CPUs that can count it add up here how long the task was on them.
 	 */
 	uint64_t *time_on_kind;
-	/* Its CPU is offline, or was during the measurement. */
-	bool offline, was_offline;
+	/* A timekeeper of the same CPU, whose clock tells when that CPU went offline. Or NULL. */
+	const struct counter *sentinel;
+	/* NULL unless it counts a cgroup. */
+	const struct cgroup_dir *cgroup;
+	/* Up to when it is known to have counted. */
+	uint64_t until;
+	/* For how long in the measurement it should have counted, and may not have. */
+	uint64_t due, missed;
+	/* This is true even if the kernel refused every member. */
+	bool is_open;
+	/* Its CPU has gone offline, and its clock stands still. */
+	bool has_stopped;
+	/* No earlier counter of its part has the same group and instance. */
+	bool is_first;
+};
+
+struct counter_list {
+	struct counter **v;
+	size_t n, cap;
+};
+
+struct counted_part {
+	/* Its extent has NaN for each number that has changed during the measurement. */
+	struct part part;
+	struct extent present;
 };
 
 struct instant {
 	uint64_t ns, tsc;
+	/* For how long the machine has been suspended since it booted. */
+	int64_t slept;
 };
 
 struct counting {
@@ -70,11 +104,33 @@ struct counting {
 	const struct plan *plan;
 	const struct access *access;
 	const struct target *target;
-	struct parts parts;
-	VEC(struct counter) counters;
-	struct instant opened, last;
-	/* How long the measurement has been. */
-	uint64_t ns;
+	/* A copy of the plan's table that has the CPUs as they are now, and its memory. */
+	struct metric_table table;
+	struct arena table_arena;
+
+	VEC(struct counted_part) parts;
+	struct counter_list counters, sentinels;
+	/* For each of the target's cgroups. */
+	struct cgroup_dir *cgroups;
+	/* How layout.c finds again the parts and the counters that it has made. */
+	struct map known;
+
+	/* When the counters were last read, and when they were last known to be all in place. */
+	struct instant last, looked;
+	/* The kernel's count of changes to devices, at that look. */
+	uint64_t uevents;
+	/* How long the measurement has been, and a stretch of time with its ticks of the TSC. */
+	uint64_t ns, timed_ns, timed_tsc;
+	/* The machine has been suspended during the measurement. */
+	bool has_slept;
+	/* SMT is not as the plan has it: now, and at any time of the measurement. */
+	bool smt_differs, smt_changed;
+	/* The CPUs that the tasks' timekeepers are on, and whether another has come online. */
+	const char *first_cpus;
+	bool has_new_cpu;
+	/* The caller may set these: why the tasks' counts are not true, and what to know of them.
+	 */
+	const char *lost, *remark;
 };
 
 /* These report a failure, and give a negative errno. Call counting_close() even then. */
@@ -82,6 +138,12 @@ int counting_open(struct ctx *ctx, const struct plan *plan, const struct access 
 		  const struct target *target, struct counting *counting);
 /* Reads the counters. Their gain since the last pass is added to the measurement, if it @counts. */
 int counting_pass(struct ctx *ctx, struct counting *counting, bool counts);
+/*
+ * Opens counters on the CPUs and in the cgroups that have come since the last call, and closes
+ * those of any that have gone. What they did in between is missed, so call it often. With
+ * @is_thorough, as before each pass, it does not rely on the kernel to announce a change.
+ */
+int counting_follow(struct ctx *ctx, struct counting *counting, bool counts, bool is_thorough);
 /* The measurement so far, with a sample for each part. @time is as struct sample has it. */
 struct samples counting_samples(struct arena *arena, const struct counting *counting, double time);
 /* Starts a new measurement. */
@@ -90,6 +152,8 @@ void counting_close(struct counting *counting);
 
 /* For those files. */
 
+/* Opens each counter of a CPU that is not open, and with @tasks_too the counters of the tasks. */
+int counting_lay_out(struct ctx *ctx, struct counting *counting, bool counts, bool tasks_too);
 /* Gives a negative errno only for what is not about one event. */
 int counter_open(const struct counting *counting, struct counter *counter);
 void counter_close(struct counter *counter);
@@ -97,7 +161,11 @@ void counter_close(struct counter *counter);
 int counter_leader(const struct counter *counter);
 /* Puts the counter's times and counts in @now. Gives a negative errno. */
 int counter_read(struct counter *counter, uint64_t *now);
+/* A pass over one counter. Unless it has stopped, it is taken to have counted until @now. */
+int counter_pass(struct ctx *ctx, struct counter *counter, bool counts, uint64_t now);
 bool counter_is_timekeeper(const struct counter *counter);
+bool counter_is_of_task(const struct counter *counter);
 struct instant instant_now(void);
+bool instants_span_sleep(struct instant earlier, struct instant later);
 
 #endif

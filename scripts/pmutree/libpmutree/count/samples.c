@@ -1,20 +1,29 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Adds up the counters of each part. Each is first made up to the time that it was to count. */
 #include <errno.h>
+#include <math.h>
 
 #include "count/counting.h"
 
 /* A timekeeper and its counter are not read at the same moment. */
 #define SKEW 0.005
 
+/* A count has no value if more than this part of its time may have been missed. */
+#define MOST_MISSED 0.05
+
 /* What goes into one reading. */
 struct total {
 	double value, enabled, running;
 	/* How much of @enabled was that of counters which ran at all. */
 	double represented;
-	size_t counters, instances, last_instance;
+	/* Sums of what the counters of CPUs have under these names. */
+	double due, missed;
+	size_t counters, instances;
 	int refusal;
-	bool offline;
+	/* One of its counters was there for only a part of the time. */
+	bool is_partial;
+	/* Why it has no value, or NULL. */
+	const char *fault;
 };
 
 static double time_due(const struct counter *counter)
@@ -22,13 +31,40 @@ static double time_due(const struct counter *counter)
 	const double running = (double)counter->gain[TIME_RUNNING];
 
 	/* A clock that is kept to one kind of core never waits for a counter. */
-	if (counter->site.task >= 0 && !counter->site.is_cgroup && counter->site.cpu >= 0)
+	if (counter_is_of_task(counter) && counter->site.cpu >= 0)
 		return running;
 	if (!counter->time_on_kind)
 		return (double)counter->gain[TIME_ENABLED];
 	return (double)*counter->time_on_kind * (1 - SKEW) < running ?
 		       running :
 		       (double)*counter->time_on_kind;
+}
+
+static const char *fault_of(const struct counting *counting, const struct counter *counter)
+{
+	if (!counter_is_of_task(counter))
+		return counting->has_slept ?
+			       "not counted; the machine was suspended, and a CPU's counters do not survive that" :
+			       NULL;
+	if (counting->has_new_cpu && (counter->time_on_kind || counter->site.cpu >= 0))
+		return "not counted; a CPU came online, and the time on its kind of core is not known";
+	return counting->lost;
+}
+
+static void add_presence(struct total *total, const struct counting *counting,
+			 const struct counter *counter)
+{
+	total->instances += counter->is_first;
+	if (fault_of(counting, counter))
+		total->fault = fault_of(counting, counter);
+	if (counter_is_of_task(counter)) {
+		total->counters++;
+		return;
+	}
+	total->counters += counter->due || counter->is_open;
+	total->is_partial |= (counter->due || counter->is_open) && counter->due < counting->ns;
+	total->due += (double)counter->due;
+	total->missed += (double)counter->missed;
 }
 
 static void add(struct total *total, const struct counter *counter, size_t index)
@@ -39,11 +75,6 @@ static void add(struct total *total, const struct counter *counter, size_t index
 
 	if (counter->fds[index] < 0 && counter->fds[index] != -EBADF)
 		total->refusal = counter->fds[index];
-	if (!total->instances || total->last_instance != counter->instance)
-		total->instances++;
-	total->last_instance = counter->instance;
-	total->offline |= counter->was_offline;
-	total->counters += enabled > 0 || !counter->was_offline;
 	total->enabled += enabled;
 	total->running += running;
 	/* A cgroup's times may stand still, though it counts, until a task is switched in. */
@@ -54,23 +85,34 @@ static void add(struct total *total, const struct counter *counter, size_t index
 	total->represented += running > 0 ? enabled : 0;
 }
 
-static struct reading reading_of(struct arena *arena, const struct access *access,
-				 const struct reference *event, const struct total *total)
+static struct reading refused(const char *cause)
 {
-	struct reading reading = { READING_COUNTED, .counted = 1,
-				   .instances = (double)total->instances,
-				   .user_only = access_narrows(access, event) };
+	return (struct reading){ READING_REFUSED, .note = cause };
+}
 
-	if (!total->instances)
-		return (struct reading){ READING_ELSEWHERE };
-	if (total->refusal)
-		return (struct reading){ READING_REFUSED,
-					 .note = access_refusal(arena, access, total->refusal) };
+/* What is said when a CPU goes and comes, or else a cgroup. */
+static const struct change {
+	const char *absent, *came, *remark;
+} of_cpu = { "its CPU was offline", "a CPU came online",
+	     "A CPU was offline, and is counted only for as long as it was on." },
+  of_cgroup = {
+	  "the cgroup did not exist, or its CPU was offline",
+	  "the cgroup was made, or a CPU came online",
+	  "The cgroup or a CPU was gone for a while, and is counted only for as long as it was there."
+  };
+
+static struct reading reading_of_sum(struct arena *arena, const struct total *total,
+				     const struct change *change)
+{
+	struct reading reading = { READING_COUNTED, total->value, 1, (double)total->instances };
+
 	if (!total->counters)
-		return (struct reading){ READING_REFUSED,
-					 .note = "not counted; its CPU was offline" };
-	reading.sources = (double)total->counters / reading.instances;
-	reading.value = total->value;
+		return refused(arena_printf(arena, "not counted; %s", change->absent));
+	if (total->missed > MOST_MISSED * total->due || (total->missed > 0 && total->enabled == 0))
+		return refused(arena_printf(
+			arena, "not counted; %s, and up to %.0f%% of the time was missed",
+			change->came, ceil(100 * total->missed / total->due)));
+	reading.sources = total->is_partial ? NAN : (double)total->counters / reading.instances;
 	if (total->running == 0) {
 		if (total->value == 0)
 			reading.state = total->enabled > 0 ? READING_STARVED : READING_IDLE;
@@ -78,8 +120,29 @@ static struct reading reading_of(struct arena *arena, const struct access *acces
 	}
 	reading.value *= total->enabled / total->represented;
 	reading.counted = total->running / total->enabled;
-	if (total->offline)
-		reading.note = "A CPU was offline, and is counted only for as long as it was on.";
+	if (total->missed > 0)
+		reading.counted *= 1 - total->missed / total->due;
+	if (total->is_partial || total->missed > 0)
+		reading.note = change->remark;
+	return reading;
+}
+
+static struct reading reading_of(struct arena *arena, const struct counting *counting,
+				 const struct member *member, const struct total *total)
+{
+	struct reading reading;
+
+	if (!total->instances)
+		return (struct reading){ READING_ELSEWHERE };
+	if (total->refusal)
+		return refused(access_refusal(arena, counting->access, total->refusal));
+	if (total->fault)
+		return refused(total->fault);
+	reading = reading_of_sum(arena, total, counting->target->cgroups.n ? &of_cgroup : &of_cpu);
+	reading.user_only = reading.state != READING_REFUSED &&
+			    access_narrows(counting->access, member->reference);
+	if (reading.state == READING_COUNTED && !reading.note && !member->whole_machine)
+		reading.note = counting->remark;
 	return reading;
 }
 
@@ -88,26 +151,34 @@ struct samples counting_samples(struct arena *arena, const struct counting *coun
 	const struct members *members = &counting->plan->members;
 	struct total *totals =
 		arena_zeroed(arena, counting->parts.n * members->n * sizeof(*totals));
-	const struct instant *first = &counting->opened, *last = &counting->last;
 	struct samples samples = {};
 
-	vec_each(counter, &counting->counters)
+	vec_each(item, &counting->counters) {
+		const struct counter *counter = *item;
+
 		for (size_t i = 0; !counter_is_timekeeper(counter) && i < counter->group->members.n;
-		     i++)
-			add(&totals[counter->part * members->n +
-				    counter->group->members.v[i]->number],
-			    counter, i);
-	vec_each(part, &counting->parts) {
-		struct sample sample = sample_new(arena, counting->plan, part);
+		     i++) {
+			struct total *total = &totals[counter->part * members->n +
+						      counter->group->members.v[i]->number];
+
+			add_presence(total, counting, counter);
+			add(total, counter, i);
+		}
+	}
+	vec_each(counted, &counting->parts) {
+		struct sample sample = sample_new(arena, counting->plan, &counted->part);
 
 		sample.time = time;
 		sample.times[COUNT_DURATION] = (double)counting->ns / 1e9;
-		if (last->tsc > first->tsc)
-			sample.tsc_hz = (double)(last->tsc - first->tsc) * 1e9 /
-					(double)(last->ns - first->ns);
-		for (size_t i = 0; i < members->n; i++)
-			sample.readings[i] = reading_of(arena, counting->access,
-							members->v[i]->reference, totals++);
+		if (counting->timed_ns)
+			sample.tsc_hz =
+				(double)counting->timed_tsc * 1e9 / (double)counting->timed_ns;
+		sample.has_changed = counting->table.topology.has_changed;
+		sample.smt_changed = counting->smt_changed;
+		for (size_t i = 0; i < members->n; i++) {
+			sample.has_changed |= totals->is_partial;
+			sample.readings[i] = reading_of(arena, counting, members->v[i], totals++);
+		}
 		sample_judge(counting->plan, &sample);
 		vec_push(arena, &samples, sample);
 	}

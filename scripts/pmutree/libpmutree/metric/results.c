@@ -9,6 +9,7 @@
 
 /* Counts that took turns, and formulas that estimate, can put a share this many points out. */
 #define OVERSHOOT 5
+#define CHANGED "the CPUs that were counted did not stay the same"
 
 struct known_value {
 	bool started;
@@ -110,7 +111,9 @@ static double sources_of(struct computation *computation, const struct expr *nod
 	count = reading->instances * (node->kind == EXPR_AGGR_NR ? reading->sources : 1);
 	if (isnan(count))
 		return missing(computation, binding->reference->name,
-			       "how many counters it had is not known; --sysfs tells");
+			       computation->sample->has_changed ?
+				       CHANGED :
+				       "how many counters it had is not known; --sysfs tells");
 	return count;
 }
 
@@ -118,14 +121,16 @@ static double literal_of(struct computation *computation, const char *name)
 {
 	const struct topology topology =
 		line_topology(computation->topology, computation->result.line);
+	const char *why = "it is not known of that machine; --sysfs tells";
 	double value;
 
 	if (topology_literal(&topology, computation->sample->tsc_hz, name, &value) && !isnan(value))
 		return value;
-	return missing(computation, arena_printf(computation->arena, "#%s", name),
-		       strcasecmp(name, TSC_LITERAL) != 0 ?
-			       "it is not known of that machine; --sysfs tells" :
-			       "it needs an x86 CPU, or a count of msr/tsc/ in the input");
+	if (!strcasecmp(name, TSC_LITERAL))
+		why = "it needs an x86 CPU, or a count of msr/tsc/ in the input";
+	else if (computation->sample->has_changed)
+		why = CHANGED;
+	return missing(computation, arena_printf(computation->arena, "#%s", name), why);
 }
 
 static double look_up(void *data, const struct expr *node);
@@ -229,6 +234,9 @@ struct result result_of(struct arena *arena, const struct plan *plan, const stru
 	struct result result;
 
 	topology.extent = sample->part.extent;
+	/* The plan has the events of only those branches that it expected formulas to take. */
+	if (sample->smt_changed)
+		topology.smt_on = topology.core_wide = NAN;
 	result = compute(&outer, line);
 	if (result.cause || !line->threshold)
 		return result;

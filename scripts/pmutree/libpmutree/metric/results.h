@@ -60,6 +60,9 @@ struct sample {
 	/* In seconds, by their kind of event reference. NaN is not known. */
 	double times[COUNT_LATENCY];
 	double tsc_hz;
+	/* A number of CPUs or counters that is NaN has changed meanwhile. So may whether SMT is on.
+	 */
+	bool has_changed, smt_changed;
 };
 
 struct samples {
