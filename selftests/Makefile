@@ -4,7 +4,7 @@
 # and pmutree's objects are.
 
 TEST_GEN_PROGS := $(filter $(PROGRAMS:=_test),api_test terms_test)
-TEST_GEN_FILES := client no_counters
+TEST_GEN_FILES := changing_threads client no_counters
 TEST_PROGS := $(wildcard $(foreach name,$(PROGRAMS),$(name)_test.py $(name)_test.sh))
 TEST_FILES := $(filter-out %_test.py,$(wildcard *.py)) guest lab library any_counter.c fuzz.c \
 	      $(wildcard release-*)

@@ -17,8 +17,13 @@ mount -t overlay -o lowerdir=/,upperdir=upper,workdir=work root root
 cd root
 mount -t proc proc proc
 mount -t sysfs sysfs sys
-# The unified hierarchy hands perf_event down to its groups only beside some other controller.
-mount -t cgroup -o perf_event cgroup sys/fs/cgroup
+if grep -qw lab.cgroup_v1 proc/cmdline; then
+	mount -t cgroup -o perf_event cgroup sys/fs/cgroup
+else
+	mount -t cgroup2 cgroup sys/fs/cgroup
+	# The unified hierarchy hands perf_event down to its groups only beside some other controller.
+	echo +pids >sys/fs/cgroup/cgroup.subtree_control
+fi
 mount -t devtmpfs dev dev
 mkdir dev/pts dev/shm
 mount -t devpts pts dev/pts

@@ -20,6 +20,8 @@ MACHINES = json.loads((HERE / "machines.json").read_text())
 ACCESS_TYPES = ("msr", "mmio", "pci")
 # The guest reads these ahead of the command, as a new shell would not have them.
 KEPT_VARIABLES = ("PATH", "HOME", "TERM", "LANG", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+# The memory divides evenly among any number of nodes that a machine can have.
+MEBIBYTES = 1008
 
 Machine = dict[str, Any]
 
@@ -68,6 +70,14 @@ def boot_options(machine: Machine) -> list[str]:
             for name, value in options.items() if value]
 
 
+def node_options(machine: Machine) -> list[str]:
+    """Under sub-NUMA clustering each core is a node."""
+    nodes, threads = machine["sockets"] * machine["cores"], machine["threads"]
+    return [word for node in range(nodes) if machine.get("sub_numa") for word in (
+        "-object", f"memory-backend-ram,id=memory{node},size={MEBIBYTES // nodes}M",
+        "-numa", f"node,memdev=memory{node},cpus={node * threads}-{(node + 1) * threads - 1}")]
+
+
 def qemu_command(kernel: Path, machine: Machine, control: Path) -> list[str]:
     vendor, family, model, stepping = machine["cpuid"].split("-")
     cpu = f"max,vendor={vendor},family={family},model=0x{model},stepping=0x{stepping}," \
@@ -76,9 +86,10 @@ def qemu_command(kernel: Path, machine: Machine, control: Path) -> list[str]:
               "control": (control, "multidevs=remap")}
     options = ["console=ttyS0", "loglevel=1", "root=/dev/root", "panic=-1", "tsc=reliable", "rootfstype=9p",
                "rootflags=trans=virtio,cache=loose,msize=512000", *boot_options(machine),
-               f'init="{HERE / "init.sh"}"']
+               *(["lab.cgroup_v1"] if machine.get("cgroup_v1") else []), f'init="{HERE / "init.sh"}"']
     # With a thread for each CPU, QEMU 7.2 can crash a kernel that patches its own code.
-    return ["qemu-system-x86_64", "-accel", "tcg,thread=single", "-m", "1G", "-cpu", cpu,
+    return ["qemu-system-x86_64", "-accel", "tcg,thread=single", "-m", f"{MEBIBYTES}M", "-cpu", cpu,
+            *node_options(machine),
             *(("-icount", "shift=1,sleep=off") if machine.get("own_clock") else ()),
             "-smp", "sockets={sockets},cores={cores},threads={threads}".format(**machine),
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(kernel),

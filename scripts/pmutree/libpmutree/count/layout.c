@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -274,6 +275,7 @@ static int open_whole(const struct counting *counting, struct counter *counter)
 
 static int open_in_cgroup(const struct counting *counting, struct counter *counter)
 {
+	uint64_t start[FIRST_VALUE + MOST_IN_GROUP];
 	int err;
 
 	counter->site.task = open(counter->cgroup->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -281,7 +283,19 @@ static int open_in_cgroup(const struct counting *counting, struct counter *count
 		return -errno;
 	err = counter_open(counting, counter);
 	close(counter->site.task);
-	return err;
+	if (err || counter_leader(counter) < 0)
+		return err;
+	/*
+	 * If the cgroup is running when a CPU gets its first counter of any cgroup, the kernel's
+	 * next update makes that counter's times leap, and its count would be scaled by them.
+	 * Starting another event of the CPU brings the update about before the measurement begins.
+	 */
+	ioctl(counter_leader(counter->sentinel), PERF_EVENT_IOC_DISABLE, 0);
+	ioctl(counter_leader(counter->sentinel), PERF_EVENT_IOC_ENABLE, 0);
+	if (!counter_read(counter, start))
+		memcpy(counter->last, start,
+		       (FIRST_VALUE + counter->group->members.n) * sizeof(*start));
+	return 0;
 }
 
 static int open_one(const struct counting *counting, struct counter *counter, bool counts)

@@ -108,7 +108,8 @@ static struct reading reading_of_sum(struct arena *arena, const struct total *to
 
 	if (!total->counters)
 		return refused(arena_printf(arena, "not counted; %s", change->absent));
-	if (total->missed > MOST_MISSED * total->due || (total->missed > 0 && total->enabled == 0))
+	if (total->missed > MOST_MISSED * total->due ||
+	    (total->missed > 0 && total->enabled == 0 && total->value == 0))
 		return refused(arena_printf(
 			arena, "not counted; %s, and up to %.0f%% of the time was missed",
 			change->came, ceil(100 * total->missed / total->due)));
