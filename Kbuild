@@ -50,8 +50,8 @@ pmutree-review := baseline check-events check-metrics check-paths check-riscv \
 		kernel-empty kernel-entry kernel-file kernel-formula kernel-generators \
 		kernel-layout kernel-names
 pmutree-update := fetch generate index store update
-pmutree-stat := account compare drill events from-perf from-saved input lead live \
-		match next perf-line prepare replay report save session sink targets
+pmutree-stat := account audit compare drill events from-perf from-saved input lead live \
+		match next perf-line prepare repeat replay report save session sink targets
 pmutree-ui := picture print stat-csv stat-json stat-output stat-prometheus \
 		stat-text
 pmutree-cmd := args check convert decode diff diff-results generate index install \

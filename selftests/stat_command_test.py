@@ -1,10 +1,12 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""stat and the command that it runs: their output, signals and repeats."""
+"""stat and the command that it runs: their output, signals, repeats and set-id programs."""
 
 import fcntl
+import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -155,6 +157,95 @@ def repeats_give_the_mean_and_the_deviation():
     row, = stat("-e", "faults", "-r", "3", "--", sys.executable, "-c", script)
     # The runs touch 0, 1 and 2 times the pages.
     assert row["runs"] == 3 and abs(row["spread"] / PAGES - 1) < .02 and 0 < row["value"] - PAGES < 5000, row
+
+
+# The second run takes the `...`, and each earlier one touches its pages.
+SECOND = f"import os\nif os.path.exists('ran'): ...\nopen('ran', 'w'); {TOUCH}"
+
+
+@each({"fails": ("exit(3)", 3, "run 2 ended with status 3, and the first with status 0"),
+       "crashes": ("os.abort()", -signal.SIGABRT, "run 2 ended by signal 6"),
+       "is cut short": ("import signal; signal.signal(15, lambda *_: os._exit(0)); "
+                        "os.kill(os.getppid(), 15); import time; time.sleep(60)", 0, "run 2 was cut short by a signal")})
+def a_run_is_left_out_that(action, status, message):
+    done = pmutree("stat", "-e", "faults", "-r", "4", "--json", "--save", "saved", "--", sys.executable, "-c",
+                   SECOND.replace("...", action), status=status)
+    has(done.stderr, message)
+    row, = json.loads(done.stdout)
+    assert row["value"] > PAGES and "runs" not in row, row
+    same(stat("--input", "saved"), [row])
+
+
+@test
+def runs_that_all_fail_alike_are_kept():
+    same(stat("-e", "faults", "-r", "3", "--", "false", status=1)[0]["runs"], 3)
+
+
+@test
+def a_run_is_left_out_in_which_the_counted_process_ends():
+    with started("sleep", "60") as process:
+        done = pmutree("stat", "-e", "faults", "-p", process.pid, "-r", "3", "--json", "--", "sh", "-c",
+                       f"[ -e ran ] && kill {process.pid} && sleep .5; touch ran")
+    has(done.stderr, "run 2 was cut short")
+    assert "runs" not in json.loads(done.stdout)[0]
+
+
+DRILLED = [{"MetricName": name, "MetricExpr": "faults / faults", "ScaleUnit": "100%", "MetricGroup": group}
+           for name, group in (("top", "TopdownL1"), ("part", "top_group"))]
+TWICE = {"-r": (["-e", "faults", "-r", "2"],), "--drill": (["-s", "m.json", "--drill"],)}
+
+
+@each(TWICE)
+def each_run_reads_a_file_from_the_same_place(words):
+    write("m.json", DRILLED)
+    with write("input", "heading\nrest\n").open("rb", buffering=0) as file:
+        file.readline()
+        same(pmutree("stat", *words, "--", "cat", stdin=file).stdout, "rest\n" * 2)
+
+
+@each(TWICE)
+def no_run_follows_one_that_has_read_from_a_pipe(words):
+    write("m.json", DRILLED)
+    done = pmutree("stat", *words, "--", "wc", "-l", input="line\n")
+    same(done.stdout, "1\n")
+    has(done.stderr, "give the input as a file")
+    # This pipe is as full after the run as before it.
+    done = run("sh", "-c", 'yes | "$0" stat "$@" -- sh -c "head -n 1; sleep .2"', PMUTREE, *words)
+    same(done.stdout, "y\n")
+
+
+@test
+def a_pipe_that_the_command_leaves_alone_stays_as_it_is():
+    same(run("sh", "-c", '"$0" stat -e faults -r 3 -- echo ran; cat', PMUTREE, input="kept\n").stdout,
+         "ran\n" * 3 + "kept\n")
+
+
+def loses_its_counters(program):
+    """A copy that is set-id or, for an ordinary user, unreadable."""
+    copy = Path(shutil.copy(shutil.which(program), "."))
+    if not os.getuid():
+        os.chown(copy, -1, 65534)
+    copy.chmod(0o111 if os.getuid() else 0o2755)
+    return copy.resolve()
+
+
+@each({"by itself": ([], [], 1), "that ends at once": ([], [], 0), "behind env": ([], ["env"], 1),
+       "as a child": ([], ["sh", "-c", '"$@"; :', "sh"], 1), "in intervals": (["-I", "50"], ["env"], 1)})
+def a_set_id_program_has_no_counts(options, wrapper, works):
+    rows = stat("-e", "faults,duration_time", *options, "--", *wrapper, loses_its_counters("dd"),
+                "if=/dev/zero", "of=/dev/null", "bs=1", f"count={2000000 * works}")
+    # Only the first intervals can have the work of the wrapper.
+    faults, duration = rows[-4:-2] if options else rows
+    has(faults["cause"], "set-id")
+    assert faults["value"] is None and duration["value"] > 0
+
+
+@each({"frees much memory": "import mmap; mmap.mmap(-1, 1 << 28, mmap.MAP_PRIVATE | mmap.MAP_POPULATE)",
+       "often sleeps": "import time\nfor _ in range(2000): time.sleep(1e-4)",
+       "often forks": "import os; a = b'a' * (1 << 27)\n"
+                      "for _ in range(30): os.wait() if os.fork() else os._exit(0)"})
+def the_counts_are_kept_of_a_program_that(script):
+    assert stat("-e", "faults", "--", sys.executable, "-c", script)[0]["value"] > 0
 
 
 main()

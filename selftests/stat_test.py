@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 from live import PAGES, TOUCH, WORKER, needs_root, own_cgroup, started, stat, wait_for
-from testlib import (PMUTREE, Skip, as_another_user, each, full_test, has, main, pmutree, pmutree_json, run,
-                     same, test, write)
+from testlib import (HELPERS, PMUTREE, Skip, as_another_user, each, full_test, has, main, pmutree,
+                     pmutree_json, run, same, test, write)
 
 
 @test
@@ -94,6 +94,49 @@ def counting_a_process_ends_with_it():
     with started("sleep", ".2") as process:
         row, = stat("-e", "duration_time", "-p", process.pid, timeout=60)
     assert row["value"] < 30e9
+
+
+def has_no_leader(process):
+    return "State:\tZ" in Path(f"/proc/{process.pid}/status").read_text()
+
+
+@each({"with pidfd_open": ([],),
+       "without": (["strace", "-o", "/dev/null", "-e", "inject=pidfd_open:error=ENOSYS"],)})
+def a_process_is_counted_until_its_last_thread_ends(before):
+    with started(HELPERS / "changing_threads", 10 ** 7) as worker:
+        wait_for(lambda: has_no_leader(worker))
+        with started(*before, PMUTREE, "stat", "-e", "task-clock", "-p", worker.pid, "-I", "50", "--format",
+                     "jsonl", stdout=subprocess.PIPE,
+                     env={**os.environ, "LSAN_OPTIONS": "detect_leaks=0"}) as process:
+            # That much work takes many threads.
+            total = 0
+            while total < 500:
+                total += json.loads(process.stdout.readline())["value"]
+            worker.kill()
+            process.communicate(timeout=60)
+    same(process.returncode, 0)
+
+
+@test
+def each_run_counts_the_threads_that_there_are_then():
+    """The first run has the worker start a thread, and that thread touches its pages in every run."""
+    script = f"import sys, threading; input(); threading.Thread(target=exec, args=[{WORKER!r}]).start()"
+    os.mkfifo("ask")
+    os.mkfifo("answer")
+    with started("sh", "-c", 'exec "$0" -c "$1" 0<>ask 1<>answer', sys.executable, script) as worker:
+        row, = stat("-e", "faults", "-p", worker.pid, "-r", "3", "--", "sh", "-c",
+                    "[ -e ran ] || echo >ask; touch ran; echo >ask; read done <answer")
+    assert row["runs"] == 3 and row["value"] >= PAGES > 4 * row["spread"], row
+
+
+@full_test
+def a_cgroup_is_followed_by_its_name():
+    needs_root()
+    with own_cgroup() as cgroup:
+        row, = stat("-e", "faults", "-G", cgroup.name, "--", "sh", "-c",
+                    'sleep .5; rmdir $0; mkdir $0; sleep 2; echo 0 >$0/cgroup.procs; exec "$@"', cgroup,
+                    sys.executable, "-c", TOUCH)
+    assert PAGES < row["value"] < 1.2 * PAGES and row["counted"] < 1, row
 
 
 @test

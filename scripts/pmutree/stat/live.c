@@ -6,12 +6,14 @@
 #include <math.h>
 #include <time.h>
 
-#include "stat/session.h"
+#include "stat/audit.h"
+#include "stat/repeat.h"
 #include "stat/targets.h"
 
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
 #define NEVER UINT64_MAX
+#define OPEN_TRIES 8
 /* How often we look for new CPUs and cgroups. One change then costs a thirtieth of a measurement.
  */
 #define LOOKS 30
@@ -21,8 +23,14 @@ struct live {
 	struct stat_job *job;
 	const struct session *session;
 	struct targets targets;
-	/* The ends of the targets that are still running. */
-	VEC(struct pollfd) watched;
+	struct repeats repeats;
+	/* No further run is to be made. */
+	bool is_done;
+
+	/* The rest is for one run. */
+	struct arena arena;
+	struct target target;
+	struct audit audit;
 	struct counting counting;
 	/* It is emptied after each interval, since -I may run for days. */
 	struct arena scratch;
@@ -30,7 +38,7 @@ struct live {
 
 static bool is_over(const struct live *live)
 {
-	if (live->targets.ends.n && !live->watched.n)
+	if (targets_have_ended(&live->targets))
 		return true;
 	return live->job->options.command.n ? !live->session->command : live->session->stopped_by;
 }
@@ -40,11 +48,9 @@ static void doze(struct live *live, uint64_t ns)
 {
 	const struct timespec timeout = { (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
 
-	if (session_poll(live->watched.v, live->watched.n, ns == NEVER ? NULL : &timeout) <= 0)
-		return;
-	for (size_t i = live->watched.n; i--;)
-		if (live->watched.v[i].revents)
-			live->watched.v[i] = live->watched.v[--live->watched.n];
+	if (session_poll(live->targets.ends.v, live->targets.ends.n,
+			 ns == NEVER ? NULL : &timeout) > 0)
+		targets_take_ends(&live->targets);
 }
 
 static uint64_t time_to_next_look(const struct live *live, uint64_t now)
@@ -82,30 +88,57 @@ static int pass(struct live *live, bool counts)
 	return counting_pass(live->job->ctx, &live->counting, counts);
 }
 
-static double seconds_of(struct timeval time)
+/* Why the run that has just ended cannot stand beside others, or NULL. */
+static const char *fault_of_run(struct live *live)
 {
-	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+	if (live->job->options.repeats <= 1 && !live->repeats.kept)
+		return NULL;
+	if (live->session->stopped_by)
+		return "was cut short by a signal";
+	if (targets_have_ended(&live->targets))
+		return "was cut short, as what it counted has ended";
+	return repeats_difference(&live->arena, &live->repeats, live->session->status);
+}
+
+/* Gives whether the run that has just ended is to be kept. */
+static bool judge_run(struct live *live)
+{
+	const char *fault = fault_of_run(live);
+
+	if (fault) {
+		diag_warning(live->job->ctx, NOWHERE,
+			     "run %" PRIu32 " %s, so it is left out and no more are made",
+			     live->repeats.kept + 1, fault);
+		live->is_done = true;
+		return false;
+	}
+	if (!live->repeats.kept++)
+		live->repeats.first_status = live->session->status;
+	return true;
 }
 
 static int report(struct live *live, uint64_t start)
 {
 	struct stat_job *job = live->job;
 	const struct stat_options *options = &job->options;
+	const struct rusage *usage = &live->session->usage;
 	struct counting *counting = &live->counting;
-	const bool is_whole_command = options->command.n && !live->session->command &&
-				      !options->interval_ms && !options->delay_ms &&
-				      !live->targets.ends.n;
+	const bool is_whole_command = options->command.n && !options->interval_ms &&
+				      !options->delay_ms && !options->pids && !options->tids;
 	struct samples samples;
 	int err;
 
 	if (pass(live, true))
 		return -1;
+	if (!options->interval_ms && !judge_run(live))
+		return 0;
+	counting->lost = audit_check(&live->audit, live->session);
 	samples = counting_samples(
 		&live->scratch, counting,
 		options->interval_ms ? (double)(counting->last.ns - start) / 1e9 : NAN);
 	for (size_t i = 0; is_whole_command && i < samples.n; i++) {
-		samples.v[i].times[COUNT_USER_TIME] = seconds_of(live->session->usage.ru_utime);
-		samples.v[i].times[COUNT_SYSTEM_TIME] = seconds_of(live->session->usage.ru_stime);
+		samples.v[i].times[COUNT_USER_TIME] = session_seconds(usage->ru_utime);
+		samples.v[i].times[COUNT_SYSTEM_TIME] = session_seconds(usage->ru_stime);
 	}
 	err = job->take(job, &live->scratch, &samples);
 	counting_clear(counting);
@@ -124,12 +157,15 @@ static int measure(struct live *live)
 
 	if (counting_pass(ctx, counting, false))
 		return -1;
-	if (live->session->command && !session_release())
+	live->is_done = live->session->command && !session_release();
+	if (live->is_done)
 		return 0;
+	audit_start(&live->audit);
 	if (options->delay_ms) {
 		if (wait_until(live, counting->last.ns + options->delay_ms * NS_PER_MS, false))
 			return -1;
-		if (is_over(live)) {
+		live->is_done = is_over(live);
+		if (live->is_done) {
 			diag_warning(ctx, NOWHERE,
 				     "it ended within the delay, so nothing was counted");
 			return 0;
@@ -153,47 +189,112 @@ static int measure(struct live *live)
 	return 0;
 }
 
+static bool has_more_threads(const struct target *later, const struct target *earlier)
+{
+	size_t at = 0;
+
+	vec_each(task, &later->tasks) {
+		while (at < earlier->tasks.n && earlier->tasks.v[at].thread < task->thread)
+			at++;
+		if (at == earlier->tasks.n || earlier->tasks.v[at].thread != task->thread)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A new thread is counted if the thread that started it already was. Nothing tells whether that
+ * holds for one that starts while the counters are being opened, so they are then opened afresh.
+ */
+static int open_on_targets(struct live *live)
+{
+	struct stat_job *job = live->job;
+	struct target next = targets_list(&live->arena, &live->targets);
+
+	for (int tries = 0; tries < OPEN_TRIES; tries++) {
+		counting_close(&live->counting);
+		live->target = next;
+		if (counting_open(job->ctx, &job->plan, &job->access, &live->target,
+				  &live->counting))
+			return -1;
+		if (!job->options.pids)
+			return 0;
+		next = targets_list(&live->arena, &live->targets);
+		if (!has_more_threads(&next, &live->target))
+			return 0;
+	}
+	live->counting.remark =
+		"Threads that started while the counters were being opened may be left out.";
+	return 0;
+}
+
+static int open_on_command(struct live *live)
+{
+	struct stat_job *job = live->job;
+
+	live->target = (struct target){ .inherit = true, .on_exec = true };
+	vec_push(&live->arena, &live->target.tasks, (struct task){ live->session->command });
+	if (counting_open(job->ctx, &job->plan, &job->access, &live->target, &live->counting))
+		return -1;
+	live->audit = audit_open(&job->access, live->session->command);
+	return 0;
+}
+
 static int run_once(struct live *live, int (*start)(void *data), void *data)
 {
 	struct stat_job *job = live->job;
-	struct target target = live->targets.target;
-	struct task command = {};
+	const struct stat_options *options = &job->options;
+	const bool counts_command = job->table.coverage.kind == COVER_TASKS && !options->pids &&
+				    !options->tids && !options->all_cpus;
 	int err;
 
-	if (job->options.command.n && session_hold(job->ctx, start, data))
+	if (options->command.n && session_hold(job->ctx, start, data))
 		return -1;
-	if (job->table.coverage.kind == COVER_TASKS && !target.tasks.n) {
-		command.thread = live->session->command;
-		target = (struct target){ .tasks = { &command, 1 },
-					  .inherit = true,
-					  .on_exec = true };
-	}
-	err = counting_open(job->ctx, &job->plan, &job->access, &target, &live->counting) ||
-	      measure(live);
+	err = counts_command ? open_on_command(live) : open_on_targets(live);
+	repeats_rewind(&live->repeats);
+	if (!err)
+		err = measure(live);
+	audit_close(&live->audit);
 	counting_close(&live->counting);
+	arena_empty(&live->arena);
 	session_wait();
 	if (!job->status)
 		job->status = live->session->status;
-	return err ? -1 : 0;
+	return err;
+}
+
+static bool runs_again(struct live *live)
+{
+	struct stat_job *job = live->job;
+	const uint32_t each = job->options.repeats ? job->options.repeats : 1;
+	const bool is_level_over = live->repeats.kept % each == 0;
+
+	if (live->is_done || live->session->stopped_by || targets_have_ended(&live->targets) ||
+	    (is_level_over && !job->options.drills))
+		return false;
+	if (repeats_lost_input(&live->repeats)) {
+		diag_warning(
+			job->ctx, NOWHERE,
+			"the command has read from a pipe, and a second run would not get the same input; give the input as a file");
+		return false;
+	}
+	return !is_level_over || job->again(job);
 }
 
 int stat_count(struct stat_job *job, int (*start)(void *data), void *data)
 {
-	struct arena *arena = job->ctx->arena;
-	struct live live = { job, session_begin(job->options.command.n) };
-	const uint32_t repeats = job->options.repeats ? job->options.repeats : 1;
-	uint32_t runs = 0;
-	int err;
+	const struct stat_options *options = &job->options;
+	struct live live = { job, session_begin(options->command.n), .audit.fd = -1 };
+	int err = targets_find(job, &live.targets);
 
-	if (targets_find(job, &live.targets))
-		return -1;
-	vec_each(end, &live.targets.ends)
-		vec_push(arena, &live.watched, *end);
-	do
-		err = run_once(&live, start, data);
-	while (!err && !live.session->stopped_by && (!live.targets.ends.n || live.watched.n) &&
-	       (++runs % repeats || job->again(job)));
+	live.repeats = repeats_begin(options->repeats > 1 || options->drills);
+	if (!err) {
+		do
+			err = run_once(&live, start, data);
+		while (!err && runs_again(&live));
+	}
 	session_end();
+	arena_free(&live.arena);
 	arena_free(&live.scratch);
 	return err;
 }

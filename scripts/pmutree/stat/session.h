@@ -39,4 +39,9 @@ void session_wait(void);
 /* No more commands will run. Results can still be written. */
 void session_end(void);
 
+static inline double session_seconds(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
 #endif

@@ -8,13 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-struct finder {
-	struct ctx *ctx;
-	const struct stat_job *job;
-	struct targets *targets;
-	struct map seen;
-};
-
 static const char *proc_value(struct arena *arena, const char *id, const char *name)
 {
 	const char *text = NULL;
@@ -23,90 +16,101 @@ static const char *proc_value(struct arena *arena, const char *id, const char *n
 	return text;
 }
 
-static void add_thread(struct finder *finder, const char *id)
-{
-	struct arena *arena = finder->ctx->arena;
-	const bool is_named = finder->job->options.split == LEVEL_THREAD;
-
-	if (map_add(arena, &finder->seen, id))
-		vec_push(arena, &finder->targets->target.tasks,
-			 (struct task){ (pid_t)strtol(id, NULL, 10),
-					is_named ? proc_value(arena, id, "comm") : NULL });
-}
-
 /* A process may end at any moment, and then has no threads. */
-static void add_threads(struct finder *finder, const char *pid)
+static void add_threads(struct arena *arena, const char *process, struct strings *ids)
 {
-	struct arena *arena = finder->ctx->arena;
 	struct dir_entries threads = {};
 
-	dir_list_names(MUTED(arena), arena_printf(arena, "/proc/%s/task", pid), &threads);
+	dir_list_names(MUTED(arena), arena_printf(arena, "/proc/%s/task", process), &threads);
 	vec_each(thread, &threads)
-		add_thread(finder, thread->name);
+		vec_push(arena, ids, thread->name);
 }
 
-static int open_timekeeper(struct finder *finder, const char *kind, const char *id)
+/* An event that has a mapped page hangs up when its thread ends. Gives it, or a negative errno. */
+static int watch_thread(const struct targets *targets, const char *id, struct watch *watch)
 {
-	const union attr attr = access_attr(&finder->job->access, &timekeeper, 0);
+	const union attr attr = access_attr(&targets->job->access, &timekeeper, 0);
 	const int fd = access_open(&attr, (struct site){ (pid_t)strtol(id, NULL, 10), -1 }, -1);
+	int err;
 
-	if (fd == -ESRCH)
-		return diag_error(finder->ctx, NOWHERE, "there is no %s %s", kind, id);
 	if (fd < 0)
-		return diag_error(finder->ctx, NOWHERE, "cannot count %s %s: %s", kind, id,
-				  strerror(-fd));
+		return fd;
+	watch->page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+	if (watch->page != MAP_FAILED)
+		return fd;
+	err = -errno;
+	close(fd);
+	return err;
+}
+
+/* The same for any thread of the process. Its first may have ended, and so may those just listed.
+ */
+static int watch_any_thread(const struct targets *targets, struct watch *watch)
+{
+	struct arena scratch = {};
+	const char *listed = NULL, *before;
+	int fd = -ESRCH;
+
+	do {
+		struct strings ids = {};
+
+		add_threads(&scratch, watch->process, &ids);
+		for (size_t i = 0; fd == -ESRCH && i < ids.n; i++)
+			fd = watch_thread(targets, ids.v[i], watch);
+		before = listed;
+		listed = text_join(&scratch, &ids, " ");
+	} while (fd == -ESRCH && !text_same(listed, before));
+	arena_free(&scratch);
 	return fd;
 }
 
-static int watch(struct finder *finder, const char *id, int fd)
+static void unwatch(int fd, const struct watch *watch)
 {
+	if (watch->page)
+		munmap(watch->page, (size_t)getpagesize());
+	close(fd);
+}
+
+static int add_watch(struct targets *targets, const char *kind, const char *id, int fd,
+		     struct watch watch)
+{
+	struct ctx *ctx = targets->job->ctx;
+
+	if (fd == -ESRCH)
+		return diag_error(ctx, NOWHERE, "there is no %s %s", kind, id);
 	if (fd < 0)
-		return diag_error(finder->ctx, NOWHERE, "cannot wait for %s: %s", id,
-				  strerror(errno));
-	vec_push(finder->ctx->arena, &finder->targets->ends, (struct pollfd){ fd, POLLIN });
+		return diag_error(ctx, NOWHERE, "cannot count %s %s: %s", kind, id, strerror(-fd));
+	vec_push(ctx->arena, &targets->ends, (struct pollfd){ fd, POLLIN });
+	vec_push(ctx->arena, &targets->watches, watch);
 	return 0;
 }
 
 /* As in perf, the id of any of its threads names a process. */
-static int add_process(struct finder *finder, const char *id)
+static int add_process(struct targets *targets, const char *id)
 {
-	struct arena *arena = finder->ctx->arena;
-	const int fd = open_timekeeper(finder, "process", id);
-	const char *pid = text_value_of(arena, proc_value(arena, id, "status"), "Tgid");
+	struct arena *arena = targets->job->ctx->arena;
+	const char *process = text_value_of(arena, proc_value(arena, id, "status"), "Tgid");
+	struct watch watch = { process ? process : id };
+	const int fd = watch_any_thread(targets, &watch);
+	/* A watched thread switches to the threads that it starts more slowly, so a pidfd is
+	 * better. */
+	const int pidfd =
+		fd < 0 ? -1 : (int)syscall(SYS_pidfd_open, strtol(watch.process, NULL, 10), 0);
 
-	if (fd < 0)
-		return -1;
-	close(fd);
-	pid = pid ? pid : id;
-	add_thread(finder, pid);
-	add_threads(finder, pid);
-	return watch(finder, id, (int)syscall(SYS_pidfd_open, strtol(pid, NULL, 10), 0));
+	vec_push(arena, &targets->processes, watch.process);
+	if (pidfd < 0)
+		return add_watch(targets, "process", id, fd, watch);
+	unwatch(fd, &watch);
+	return add_watch(targets, "process", id, pidfd, (struct watch){});
 }
 
-/* An event that has a mapped page hangs up when its thread ends. */
-static int add_one_thread(struct finder *finder, const char *id)
+static int add_thread(struct targets *targets, const char *id)
 {
-	const int fd = open_timekeeper(finder, "thread", id);
+	struct watch watch = {};
+	const int fd = watch_thread(targets, id, &watch);
 
-	if (fd < 0)
-		return -1;
-	add_thread(finder, id);
-	return watch(finder, id,
-		     mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0) == MAP_FAILED ?
-			     -1 :
-			     fd);
-}
-
-static int add_every_thread(struct finder *finder)
-{
-	struct dir_entries processes;
-
-	if (dir_list_names(finder->ctx, "/proc", &processes))
-		return -1;
-	vec_each(process, &processes)
-		if (text_only(process->name, DIGITS))
-			add_threads(finder, process->name);
-	return 0;
+	vec_push(targets->job->ctx->arena, &targets->threads, id);
+	return add_watch(targets, "thread", id, fd, watch);
 }
 
 /* The controller is in the unified hierarchy unless an old one has taken it. */
@@ -124,9 +128,9 @@ static const char *cgroup_root(struct arena *arena)
 	return root;
 }
 
-static int add_cgroup(struct finder *finder, const char *name)
+static int add_cgroup(struct targets *targets, const char *name)
 {
-	struct ctx *ctx = finder->ctx;
+	struct ctx *ctx = targets->job->ctx;
 	const char *root = cgroup_root(ctx->arena), *path;
 	int fd;
 
@@ -137,21 +141,32 @@ static int add_cgroup(struct finder *finder, const char *name)
 	if (fd < 0)
 		return diag_errno(ctx, path, "open the cgroup");
 	close(fd);
-	if (map_add(ctx->arena, &finder->seen, name))
-		vec_push(ctx->arena, &finder->targets->target.cgroups,
-			 (struct cgroup){ name, path });
+	vec_push(ctx->arena, &targets->target.cgroups, (struct cgroup){ name, path });
 	return 0;
 }
 
-static int add_each(struct finder *finder, const char *list,
-		    int (*add)(struct finder *finder, const char *item))
+static int add_each(struct targets *targets, const char *list,
+		    int (*add)(struct targets *targets, const char *item))
 {
-	const struct strings items = text_split(finder->ctx->arena, list, ",");
+	struct arena *arena = targets->job->ctx->arena;
+	const struct strings items = text_split(arena, list, ",");
+	struct map seen = {};
 
 	vec_each(item, &items)
-		if (add(finder, *item))
+		if (map_add(arena, &seen, *item) && add(targets, *item))
 			return -1;
 	return 0;
+}
+
+int targets_find(const struct stat_job *job, struct targets *targets)
+{
+	const struct stat_options *options = &job->options;
+
+	*targets = (struct targets){ job, .target.inherit = true };
+	if (add_each(targets, options->pids, add_process) ||
+	    add_each(targets, options->tids, add_thread))
+		return -1;
+	return add_each(targets, options->cgroups, add_cgroup);
 }
 
 static int by_thread(const void *left, const void *right)
@@ -159,17 +174,52 @@ static int by_thread(const void *left, const void *right)
 	return ((const struct task *)left)->thread - ((const struct task *)right)->thread;
 }
 
-int targets_find(const struct stat_job *job, struct targets *targets)
+struct target targets_list(struct arena *arena, const struct targets *targets)
 {
-	const struct stat_options *options = &job->options;
-	struct finder finder = { job->ctx, job, targets };
+	const bool is_named = targets->job->options.split == LEVEL_THREAD;
+	struct target target = targets->target;
+	struct dir_entries processes = {};
+	struct strings ids = {};
+	struct map seen = {};
 
-	*targets = (struct targets){ .target.inherit = true };
-	if (add_each(&finder, options->pids, add_process) ||
-	    add_each(&finder, options->tids, add_one_thread) ||
-	    add_each(&finder, options->cgroups, add_cgroup) ||
-	    (options->all_cpus && options->split == LEVEL_THREAD && add_every_thread(&finder)))
-		return -1;
-	vec_sort(&targets->target.tasks, by_thread);
-	return 0;
+	vec_each(thread, &targets->threads)
+		vec_push(arena, &ids, *thread);
+	vec_each(process, &targets->processes) {
+		vec_push(arena, &ids, *process);
+		add_threads(arena, *process, &ids);
+	}
+	if (is_named && targets->job->options.all_cpus)
+		dir_list_names(MUTED(arena), "/proc", &processes);
+	vec_each(process, &processes)
+		if (text_only(process->name, DIGITS))
+			add_threads(arena, process->name, &ids);
+	vec_each(id, &ids)
+		if (map_add(arena, &seen, *id))
+			vec_push(arena, &target.tasks,
+				 (struct task){ (pid_t)strtol(*id, NULL, 10),
+						is_named ? proc_value(arena, *id, "comm") : NULL });
+	vec_sort(&target.tasks, by_thread);
+	return target;
+}
+
+void targets_take_ends(struct targets *targets)
+{
+	for (size_t i = targets->ends.n; i--;) {
+		struct pollfd *end = &targets->ends.v[i];
+		struct watch *watch = &targets->watches.v[i];
+
+		if (!end->revents)
+			continue;
+		unwatch(end->fd, watch);
+		end->fd = watch->process ? watch_any_thread(targets, watch) : -1;
+		if (end->fd >= 0)
+			continue;
+		*end = targets->ends.v[--targets->ends.n];
+		*watch = targets->watches.v[--targets->watches.n];
+	}
+}
+
+bool targets_have_ended(const struct targets *targets)
+{
+	return (targets->processes.n || targets->threads.n) && !targets->ends.n;
 }

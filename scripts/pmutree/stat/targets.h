@@ -6,13 +6,31 @@
 
 #include "stat/job.h"
 
+/* What wakes poll() when a process or a thread has ended. */
+struct watch {
+	/* The process, if the descriptor is only for one of its threads. Else NULL. */
+	const char *process;
+	/* The mapped page of a timekeeper, or NULL for a pidfd. */
+	void *page;
+};
+
 /* The running tasks or the cgroups that the options name. */
 struct targets {
+	const struct stat_job *job;
+	struct strings processes, threads;
+	/* It has the cgroups, and no tasks. */
 	struct target target;
-	/* One descriptor for each process or thread, which wakes poll() when that has ended. */
+	/* These two have an item for each of the processes and threads that has not yet ended. */
 	VEC(struct pollfd) ends;
+	VEC(struct watch) watches;
 };
 
 int targets_find(const struct stat_job *job, struct targets *targets);
+/* With the threads that there are now, in the order of their ids. */
+struct target targets_list(struct arena *arena, const struct targets *targets);
+/* Call this when poll() has set the revents of @ends. */
+void targets_take_ends(struct targets *targets);
+/* Whether the options name tasks, and they have all ended. */
+bool targets_have_ended(const struct targets *targets);
 
 #endif
