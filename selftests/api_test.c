@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <pmutree.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -170,6 +171,43 @@ TEST_F(handle, children_count_when_asked_for)
 		wait(NULL);
 		EXPECT_EQ(0, pmutree_counter_stop(counter));
 		EXPECT_EQ((int)flags, rounds(counter));
+		pmutree_counter_close(counter);
+	}
+}
+
+/* Gives whether the counter has the pages that the caller touched. If not, it must have a cause. */
+static void *counts_caller(void *counter)
+{
+	struct pmutree_value value = { .size = sizeof(value) };
+
+	pmutree_counter_reset(counter);
+	pmutree_counter_start(counter);
+	touch_pages();
+	pmutree_counter_stop(counter);
+	pmutree_counter_value(counter, 0, &value);
+	if (value.cause ? !strstr(value.cause, "does not count") : value.value < PAGES)
+		abort();
+	return value.cause ? NULL : counter;
+}
+
+TEST_F(handle, a_caller_that_is_not_counted_gets_no_value)
+{
+	self->options.model = NULL;
+	for (uint64_t flags = 0; flags <= PMUTREE_COUNT_CHILDREN; flags++) {
+		struct pmutree_counter *counter;
+		pthread_t thread;
+		void *counted;
+		int status;
+
+		ASSERT_EQ(0, pmutree_counter_open(&counter, &self->options, "faults", NULL, flags));
+		if (!fork())
+			_exit(!!counts_caller(counter));
+		wait(&status);
+		EXPECT_EQ(W_EXITCODE((int)flags, 0), status);
+		ASSERT_EQ(0, pthread_create(&thread, NULL, counts_caller, counter));
+		pthread_join(thread, &counted);
+		EXPECT_EQ(flags ? counter : NULL, counted);
+		EXPECT_EQ(counter, counts_caller(counter));
 		pmutree_counter_close(counter);
 	}
 }

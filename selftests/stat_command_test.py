@@ -165,8 +165,8 @@ SECOND = f"import os\nif os.path.exists('ran'): ...\nopen('ran', 'w'); {TOUCH}"
 
 @each({"fails": ("exit(3)", 3, "run 2 ended with status 3, and the first with status 0"),
        "crashes": ("os.abort()", -signal.SIGABRT, "run 2 ended by signal 6"),
-       "is cut short": ("import signal; signal.signal(15, lambda *_: os._exit(0)); "
-                        "os.kill(os.getppid(), 15); import time; time.sleep(60)", 0, "run 2 was cut short by a signal")})
+       "is cut short": ("import signal, time; signal.signal(15, lambda *_: os._exit(0)); "
+                        "os.kill(os.getppid(), 15); time.sleep(60)", 0, "run 2 was cut short by a signal")})
 def a_run_is_left_out_that(action, status, message):
     done = pmutree("stat", "-e", "faults", "-r", "4", "--json", "--save", "saved", "--", sys.executable, "-c",
                    SECOND.replace("...", action), status=status)

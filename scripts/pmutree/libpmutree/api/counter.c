@@ -2,6 +2,8 @@
 /* The calls that count. A counter has a handle of its own, whose memory holds its descriptors. */
 #include <errno.h>
 #include <math.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "api/handle.h"
 #include "count/counting.h"
@@ -12,7 +14,9 @@ struct pmutree_counter {
 	struct metric_table table;
 	struct access access;
 	struct plan plan;
+	/* The kernel takes the id 0 for the calling thread, which was @opener. */
 	struct task caller;
+	int64_t opener;
 	struct target target;
 	struct counting counting;
 	bool is_started;
@@ -63,6 +67,7 @@ static int open_counters(UNUSED struct ctx *scratch, struct resolver *resolver, 
 
 	if (err)
 		return err;
+	counter->opener = syscall(SYS_gettid);
 	if (!(wishes->flags & PMUTREE_COUNT_MACHINE))
 		counter->target =
 			(struct target){ .tasks = { &counter->caller, 1 },
@@ -114,6 +119,14 @@ static int check(const struct pmutree_counter *counter)
 		       handle_refuse(EBADF, "an earlier failure has closed the counters");
 }
 
+/* Another thread is counted only if it has inherited the counters, and then their clocks run. */
+static bool counts_caller(const struct pmutree_counter *counter)
+{
+	if (!counter->target.tasks.n || syscall(SYS_gettid) == counter->opener)
+		return true;
+	return counter->target.inherit && counting_is_running(&counter->counting);
+}
+
 static int read_counters(struct ctx *ctx, UNUSED struct resolver *resolver, void *data)
 {
 	struct pmutree_counter *counter = data;
@@ -123,6 +136,9 @@ static int read_counters(struct ctx *ctx, UNUSED struct resolver *resolver, void
 		err = counting_follow(ctx, &counter->counting, counter->is_started, true);
 	if (!err)
 		err = counting_pass(ctx, &counter->counting, counter->is_started);
+	if (!counts_caller(counter))
+		counter->counting.lost =
+			"not counted; it was started or stopped by a thread or a process that it does not count";
 	counter->is_started ^= !err;
 	return err;
 }
@@ -152,6 +168,7 @@ int pmutree_counter_reset(struct pmutree_counter *counter)
 	if (err)
 		return err;
 	counting_clear(&counter->counting);
+	counter->counting.lost = NULL;
 	counter->is_started = false;
 	return 0;
 }

@@ -144,6 +144,8 @@ int counting_pass(struct ctx *ctx, struct counting *counting, bool counts);
  * @is_thorough, as before each pass, it does not rely on the kernel to announce a change.
  */
 int counting_follow(struct ctx *ctx, struct counting *counting, bool counts, bool is_thorough);
+/* Whether the clock of a counter has run on since the last pass. */
+bool counting_is_running(const struct counting *counting);
 /* The measurement so far, with a sample for each part. @time is as struct sample has it. */
 struct samples counting_samples(struct arena *arena, const struct counting *counting, double time);
 /* Starts a new measurement. */

@@ -53,14 +53,27 @@ bool instants_span_sleep(struct instant earlier, struct instant later)
 	return later.slept - earlier.slept > LEAST_SLEEP_NS;
 }
 
-/* A CPU's counter stops for good when the CPU goes offline, and so does its clock. */
-static bool has_stopped(struct counter *counter, uint64_t gained, uint64_t elapsed)
+static bool has_run_on(struct counter *counter)
 {
 	uint64_t again[FIRST_VALUE + MOST_IN_GROUP];
 
+	return counter_read(counter, again) || again[TIME_ENABLED] != counter->last[TIME_ENABLED];
+}
+
+bool counting_is_running(const struct counting *counting)
+{
+	vec_each(counter, &counting->counters)
+		if (has_run_on(*counter))
+			return true;
+	return false;
+}
+
+/* A CPU's counter stops for good when the CPU goes offline, and so does its clock. */
+static bool has_stopped(struct counter *counter, uint64_t gained, uint64_t elapsed)
+{
 	return counter->site.task < 0 && counter_leader(counter) >= 0 &&
 	       (counter_is_timekeeper(counter) || gained < elapsed - elapsed / 100) &&
-	       !counter_read(counter, again) && again[TIME_ENABLED] == counter->last[TIME_ENABLED];
+	       !has_run_on(counter);
 }
 
 static void add_gains(struct counter *counter, const uint64_t *now)

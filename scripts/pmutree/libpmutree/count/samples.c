@@ -111,8 +111,8 @@ static struct reading reading_of_sum(struct arena *arena, const struct total *to
 	if (total->missed > MOST_MISSED * total->due ||
 	    (total->missed > 0 && total->enabled == 0 && total->value == 0))
 		return refused(arena_printf(
-			arena, "not counted; %s, and up to %.0f%% of the time was missed",
-			change->came, ceil(100 * total->missed / total->due)));
+			arena, "not counted; %s, and up to %.1f%% of the time was missed",
+			change->came, 100 * total->missed / total->due));
 	reading.sources = total->is_partial ? NAN : (double)total->counters / reading.instances;
 	if (total->running == 0) {
 		if (total->value == 0)
