@@ -29,7 +29,7 @@ pmutree-db := choose correct corrections-code corrections-json db describe \
 pmutree-encode := attr decode event filters generic instance kernel-names libpfm \
 		lookup namesakes pmus resolve stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
-		expr-write groups packing plan reach reference results sample sampling scope table \
+		expr-write groups levels packing plan reach reference results sample sampling scope table \
 		updating walk ways
 pmutree-count := access counter follow layout read samples
 pmutree-api := counter event handle search

@@ -116,7 +116,7 @@ static void add_misses(struct sampler *sampler, const struct line *line)
 	vec_each(item, &line->references) {
 		const struct reference *event = *item;
 
-		if (event->ticks)
+		if (event->frequency == FREQUENCY_TICKS)
 			continue;
 		if (event->encoding && !event->has_terms)
 			add_event(sampler, &(struct sample_event){ event->encoding });

@@ -193,6 +193,7 @@ static int read_line(const struct json *json, const cJSON *object, const struct 
 	    json_text(json, member_of(object, "cause"), &line->unsupported) ||
 	    json_text(json, member_of(object, "approximate"), &line->approximate) ||
 	    read_lead(json, member_of(object, "lead"), line) ||
+	    json_number(json, member_of(object, "level"), UINT32_MAX, &line->level) ||
 	    need_array(json, object, "groups") ||
 	    json_number(json, member_of(object, "parent"), plan->lines.n - 1, &parent))
 		return -1;
@@ -207,6 +208,7 @@ static int read_line(const struct json *json, const cJSON *object, const struct 
 	line->asked = saved_flag(object, "asked");
 	line->shown = saved_flag(object, "shown");
 	line->whole_machine = saved_flag(object, "whole_machine");
+	line->makes_whole = saved_flag(object, "makes_whole");
 	line->is_event = saved_flag(object, "event");
 	if (member_of(object, "parent")) {
 		line->parent = plan->lines.v[parent];

@@ -176,6 +176,9 @@ static void put_line(struct json_writer *out, struct namer *namer, const struct 
 	put_flag(out, "whole_machine", line->whole_machine);
 	put_flag(out, "share", formula->is_share);
 	put_flag(out, "top_down", formula_is_top_down(formula));
+	if (line->level)
+		json_put_number(out, "level", line->level);
+	put_flag(out, "makes_whole", line->makes_whole);
 	json_put_text(out, "cause", line->unsupported);
 	json_put_text(out, "approximate", line->approximate);
 	if (line->lead)

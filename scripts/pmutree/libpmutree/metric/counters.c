@@ -89,8 +89,8 @@ static bool is_ordinary(struct arena *arena, const struct counters *counters,
 {
 	const uint64_t mask = event->encoding ? mask_of(arena, event->encoding->event) : 0;
 
-	return !event->ticks && counters_role(event) == ROLE_PLAIN && !event->opening.config[1] &&
-	       (!mask || mask == counters->listed);
+	return event->frequency != FREQUENCY_TICKS && counters_role(event) == ROLE_PLAIN &&
+	       !event->opening.config[1] && (!mask || mask == counters->listed);
 }
 
 /* As many copies of an event count at once as there are free counters. Gives 0 if it cannot tell.

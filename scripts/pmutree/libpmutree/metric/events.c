@@ -103,9 +103,6 @@ static struct reference *new_reference(struct asking *asking, const struct resol
 	}
 	reference.is_generic = by_name && (opening->type != PERF_TYPE_RAW ||
 					   !pmu_of(asking->table, instance, opening->type));
-	reference.ticks =
-		resolved->name && !syntax->terms.n && !*reference.modifiers &&
-		metric_rule(asking->table->metric_rules, RULES_TICKING, resolved->name, NULL);
 	group->name = instance->pmu ? instance->pmu->name : NULL;
 	return arena_copy(asking->arena, &reference, sizeof(reference));
 }
@@ -149,7 +146,7 @@ static int add_instances(struct asking *asking, const struct resolved *resolved)
 			group->name = pmu_family(asking->arena, group->name);
 	}
 	vec_each(reference, &found) {
-		reference_finish(asking->table, *reference);
+		reference_finish(asking->table, *reference, resolved->name);
 		add_line(asking, *reference,
 			 resolved->syntax.label ? resolved->syntax.label : asking->text);
 	}

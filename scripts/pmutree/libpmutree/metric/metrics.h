@@ -210,6 +210,17 @@ enum reference_kind {
 enum reference_kind reference_kind_of(const char *name);
 const char *reference_kind_name(enum reference_kind kind);
 
+/* When a count of 0 cannot be true. */
+enum event_frequency {
+	FREQUENCY_ANY,
+	/* While anything runs, as for cycles. */
+	FREQUENCY_TICKS,
+	/* In any long stretch of code, as for branches. */
+	FREQUENCY_LOOPS,
+	/* Over a whole program or with the kernel, as for loads. A tight loop may have none. */
+	FREQUENCY_PROGRAMS,
+};
+
 /* What a name in a formula is on this machine, or an event that was asked for by itself. */
 struct reference {
 	enum reference_kind kind;
@@ -238,8 +249,7 @@ struct reference {
 	bool is_wide;
 	/* On a hybrid CPU, a clock may be wanted for only this kind of core. Else NULL. */
 	const struct pmu *only_on;
-	/* It cannot be 0 while anything runs. */
-	bool ticks;
+	enum event_frequency frequency;
 	/* What the user should know of any value that uses it, or NULL. */
 	const char *remark;
 	/* How to open it, if @has_opening. Unless it @is_generic, each instance gives the type. */
@@ -254,8 +264,10 @@ const struct reference *reference_of(struct metric_table *table, const char *pmu
 const char *reference_spelling(struct arena *arena, const struct reference *reference,
 			       const char *instance, const char *label);
 
-/* Settles what follows from its PMU and its event, once those have been found. */
-void reference_finish(const struct metric_table *table, struct reference *reference);
+/* Settles what follows from its PMU and its event, once those have been found. @name is the event's
+ * own, or NULL. */
+void reference_finish(const struct metric_table *table, struct reference *reference,
+		      const char *name);
 /* How many PMU instances count it. */
 size_t reference_instances(const struct reference *reference);
 /* It is cpu-clock or task-clock, which count nanoseconds. */

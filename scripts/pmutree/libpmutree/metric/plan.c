@@ -255,6 +255,7 @@ void plan_make(struct metric_table *table, const struct asked *asked, struct pla
 		add_event(plan, *event);
 	vec_each(formula, &asked->metrics)
 		ask(plan, *formula, false);
+	plan_levels(plan);
 	plan_groups(plan);
 	plan_compile(plan);
 	plan_order(table->arena, plan);

@@ -53,6 +53,10 @@ struct line {
 	struct member **members;
 	/* Its parent's line, if that is shown. */
 	struct line *parent;
+	/* Top-down shares that stand or fall together have the same number here. Others have 0. */
+	uint64_t level;
+	/* The shares of its level must add up to 100%. */
+	bool makes_whole;
 	/* NULL for what it does not have, or cannot compute. */
 	const struct compiled *value, *threshold;
 	/* How many formulas those two are made of. */
@@ -115,6 +119,7 @@ struct walk plan_walk(const struct plan *plan, const struct line *line);
 
 /* The steps of plan_make(). */
 
+void plan_levels(struct plan *plan);
 void plan_groups(struct plan *plan);
 void plan_compile(struct plan *plan);
 void plan_order(struct arena *arena, struct plan *plan);

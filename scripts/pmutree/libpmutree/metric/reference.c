@@ -433,8 +433,6 @@ static void find(struct search *search, const char *name)
 	else if (!found->unsupported)
 		keep_to_one_kind(search);
 	found->has_terms = search->terms.n;
-	found->ticks = search->event && !search->terms.n && !*found->modifiers &&
-		       metric_rule(search->table->metric_rules, RULES_TICKING, search->event, NULL);
 	if (!found->unsupported && found->kind == COUNT_EVENT)
 		syntax_modifiers(MUTED(search->arena), found->modifiers, &found->syntax.modifiers);
 	found->any_core = found->group && found->group->pmus.n && found->group->pmus.v[0]->core &&
@@ -446,6 +444,7 @@ const struct reference *reference_of(struct metric_table *table, const char *pmu
 	struct arena *arena = table->arena;
 	const char *key = arena_printf(arena, "%s %s", pmu, name);
 	struct reference *found = map_get(&table->references, key);
+	struct search search = { .table = table, .arena = arena, .home = pmu };
 	char *shown;
 
 	if (found)
@@ -455,8 +454,9 @@ const struct reference *reference_of(struct metric_table *table, const char *pmu
 		*at = '/';
 	found = arena_copy(arena, &(struct reference){ .name = shown, .modifiers = "" },
 			   sizeof(*found));
-	find(&(struct search){ .table = table, .arena = arena, .home = pmu, .found = found }, name);
-	reference_finish(table, found);
+	search.found = found;
+	find(&search, name);
+	reference_finish(table, found, search.event);
 	if (table->prober && found->kind == COUNT_EVENT && !found->unsupported)
 		found->unsupported = table->prober->refusal(table->prober, found);
 	*map_slot(arena, &table->references, key) = found;

@@ -9,6 +9,8 @@
 
 /* Counts that took turns, and formulas that estimate, can put a share this many points out. */
 #define OVERSHOOT 5
+/* And the sum of a level this many. */
+#define MISFIT 10
 #define CHANGED "the CPUs that were counted did not stay the same"
 
 struct known_value {
@@ -35,7 +37,7 @@ static const char *const causes[NR_READING_STATES] = {
 	[READING_REFUSED] = "not supported; the kernel would not count it",
 	[READING_ELSEWHERE] = "none of these CPUs has it",
 	[READING_DEAD] =
-		"it opens and stays at 0 while work runs, as in a guest that has no real counters",
+		"it opens and stays at 0 while work runs, as in a guest whose hypervisor does not count it",
 };
 
 static double missing(struct computation *computation, const char *name, const char *why)
@@ -160,6 +162,12 @@ static struct computation begin(const struct computation *outer, const struct li
 	};
 }
 
+static const char *why_impossible(double counted)
+{
+	return counted < 1 ? "its events took turns while the work changed" :
+			     "its formula does not hold for this work";
+}
+
 static void keep_in_range(struct arena *arena, struct result *result)
 {
 	if (result->value >= 0 && result->value <= 100)
@@ -167,11 +175,9 @@ static void keep_in_range(struct arena *arena, struct result *result)
 	result->computed = result->value;
 	result->value = result->value < 0 ? 0 : 100;
 	if (fabs(result->computed - result->value) > OVERSHOOT)
-		result->cause = arena_printf(
-			arena, "it works out at %.4g%%, which no share can be; %s",
-			result->computed,
-			result->counted < 1 ? "its events took turns while the work changed" :
-					      "its formula does not hold for this work");
+		result->cause =
+			arena_printf(arena, "it works out at %.4g%%, which no share can be; %s",
+				     result->computed, why_impossible(result->counted));
 }
 
 static struct result compute(const struct computation *outer, const struct line *line)
@@ -225,6 +231,50 @@ static double look_up(void *data, const struct expr *node)
 	}
 }
 
+/* Why the shares of the line's level cannot be believed, or NULL. */
+static const char *fault_of_level(const struct computation *outer, const struct plan *plan,
+				  const struct line *line)
+{
+	double sum = 0, counted = 1;
+
+	for (size_t i = 0; line->level && i < plan->lines.n; i++) {
+		struct result share;
+
+		if (plan->lines.v[i]->level != line->level)
+			continue;
+		share = compute(outer, plan->lines.v[i]);
+		if (share.cause && !isnan(share.computed))
+			return arena_printf(
+				outer->arena,
+				"%s, which is of the same counts, works out at %.4g%%; %s",
+				share.line->name, share.computed, why_impossible(share.counted));
+		sum += share.value;
+		counted = share.counted < counted ? share.counted : counted;
+	}
+	/* A share that has no value makes the sum NaN, which passes. */
+	if (!(sum > 100 + MISFIT || (line->makes_whole && sum < 100 - MISFIT)) ||
+	    line->formula->parent)
+		return NULL;
+	return arena_printf(outer->arena, "the shares of its level add up to %.4g%%; %s", sum,
+			    why_impossible(counted));
+}
+
+static void judge_by_level(const struct computation *outer, const struct plan *plan,
+			   struct result *result)
+{
+	const struct line *line = result->line;
+
+	result->cause = fault_of_level(outer, plan, line);
+	if (!result->cause && line->level && line->parent)
+		result->cause = fault_of_level(outer, plan, line->parent);
+	if (!result->cause)
+		return;
+	if (isnan(result->computed))
+		result->computed = result->value;
+	result->value = NAN;
+	result->remark = NULL;
+}
+
 struct result result_of(struct arena *arena, const struct plan *plan, const struct sample *sample,
 			const struct line *line)
 {
@@ -238,6 +288,8 @@ struct result result_of(struct arena *arena, const struct plan *plan, const stru
 	if (sample->smt_changed)
 		topology.smt_on = topology.core_wide = NAN;
 	result = compute(&outer, line);
+	if (!result.cause)
+		judge_by_level(&outer, plan, &result);
 	if (result.cause || !line->threshold)
 		return result;
 	threshold = begin(&outer, line);

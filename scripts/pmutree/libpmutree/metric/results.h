@@ -75,7 +75,8 @@ struct result {
 	/* In the metric's unit. Where it is NaN, @cause says why. */
 	double value;
 	const char *cause;
-	/* What the formula gave, for a share that was outside its range. Else NaN. */
+	/* What the formula gave, for a share that is impossible or was moved into its range. Else
+	 * NaN. */
 	double computed;
 	/* The least part of the time that one of its events was counted. */
 	double counted;

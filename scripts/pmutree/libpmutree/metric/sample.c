@@ -3,6 +3,9 @@
 
 #include "metric/results.h"
 
+/* No stretch of code with this many cycles or instructions is free of branches. */
+#define LONG_STRETCH 1e8
+
 static int by_place(const void *left, const void *right)
 {
 	const struct part *a = left, *b = right;
@@ -73,15 +76,50 @@ static void mark_dead(const struct plan *plan, const struct pmu *pmu, struct sam
 	}
 }
 
+/* The most cycles or instructions that the member's PMU has counted for the same tasks or CPUs. */
+static double work_beside(const struct plan *plan, const struct member *member,
+			  const struct sample *sample)
+{
+	double most = 0;
+
+	vec_each(other, &plan->members) {
+		const struct reading *reading = &sample->readings[(*other)->number];
+
+		if ((*other)->reference->frequency == FREQUENCY_TICKS &&
+		    reading->state == READING_COUNTED &&
+		    (*other)->whole_machine == member->whole_machine &&
+		    reference_pmu((*other)->reference, 0) == reference_pmu(member->reference, 0) &&
+		    reading->value > most)
+			most = reading->value;
+	}
+	return most;
+}
+
+static bool cannot_be_zero(const struct plan *plan, const struct member *member,
+			   const struct sample *sample)
+{
+	const struct reading *reading = &sample->readings[member->number];
+	const enum event_frequency frequency = member->reference->frequency;
+	const bool is_whole_run = isnan(sample->time);
+
+	if (frequency == FREQUENCY_ANY)
+		return false;
+	/* A task can spend one interval in the kernel, but not a whole run. */
+	if (frequency == FREQUENCY_TICKS)
+		return !reading->user_only || is_whole_run;
+	if (frequency == FREQUENCY_PROGRAMS && reading->user_only &&
+	    !(is_whole_run && reading->counted == 1))
+		return false;
+	return work_beside(plan, member, sample) * reading->counted >= LONG_STRETCH;
+}
+
 void sample_judge(const struct plan *plan, struct sample *sample)
 {
 	vec_each(member, &plan->members) {
 		const struct reference *reference = (*member)->reference;
 		struct reading *reading = &sample->readings[(*member)->number];
 
-		/* A task can spend one interval in the kernel, but not a whole run. */
-		if (reference->ticks && is_zero(reading) &&
-		    (!reading->user_only || isnan(sample->time)))
+		if (is_zero(reading) && cannot_be_zero(plan, *member, sample))
 			mark_dead(plan, reference_pmu(reference, 0), sample);
 		if (reading->user_only && happens_in_kernel(reference))
 			*reading = (struct reading){

@@ -31,11 +31,26 @@ static bool is_wide(const struct reference *reference)
 	return pmu ? !pmu->core && pmu->cpumask : name && strcmp(name, "msr") != 0;
 }
 
-void reference_finish(const struct metric_table *table, struct reference *reference)
+static enum event_frequency frequency_of(const struct metric_table *table, const char *name)
+{
+	const struct metric_rule *rule =
+		metric_rule(table->metric_rules, RULES_TICKING, name, NULL);
+
+	if (!rule)
+		return FREQUENCY_ANY;
+	if (!*rule->means)
+		return FREQUENCY_TICKS;
+	return !strcmp(rule->means, "loops") ? FREQUENCY_LOOPS : FREQUENCY_PROGRAMS;
+}
+
+void reference_finish(const struct metric_table *table, struct reference *reference,
+		      const char *name)
 {
 	const struct event *event = reference->opening.event;
 
 	reference->is_wide = is_wide(reference);
+	if (name && !reference->has_terms && !*reference->modifiers)
+		reference->frequency = frequency_of(table, name);
 	if (event && event->caveat)
 		reference->remark = arena_printf(table->arena, "%s: %s", event->name,
 						 fault_text(table->arena, event->caveat));

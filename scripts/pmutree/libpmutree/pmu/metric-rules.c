@@ -28,6 +28,7 @@ static const struct json_key table_keys[NR_METRIC_RULE_TABLES] = {
 	[RULES_TICKING] = JSON_KEY("ticking"),	       [RULES_NOT_SHARES] = JSON_KEY("not-shares"),
 	[RULES_PARENTS] = JSON_KEY("parents"),	       [RULES_HIGH] = JSON_KEY("high"),
 	[RULES_LOCATE] = JSON_KEY("locate"),	       [RULES_NODES] = JSON_KEY("nodes"),
+	[RULES_FIRST_LEVEL] = JSON_KEY("first-level"), [RULES_GENERIC] = JSON_KEY("generic"),
 };
 
 static int read_tables(const struct json *json, struct metric_rules *rules)

@@ -16,6 +16,7 @@ enum metric_rule_table {
 	RULES_UNITS,
 	RULES_RENAMED,
 	RULES_SLOTS,
+	/* @means is empty, "loops" or "programs": see enum event_frequency. */
 	RULES_TICKING,
 	RULES_NOT_SHARES,
 	RULES_PARENTS,
@@ -24,6 +25,10 @@ enum metric_rule_table {
 	RULES_LOCATE,
 	/* @glob is a family of PMUs, a slash, and the number of nodes in a socket. */
 	RULES_NODES,
+	RULES_FIRST_LEVEL,
+	/* @means has the aliases that a driver counts for a generic event, in its order of choice.
+	 */
+	RULES_GENERIC,
 	NR_METRIC_RULE_TABLES,
 };
 
