@@ -221,7 +221,7 @@ def an_ordinary_user_counts_what_the_kernel_allows():
     ipc, bandwidth = load("user")
     same((ipc["user_only"], "user_only" in load("kernel")[0]), (True, False))
     has(bandwidth["cause"], "needs -a")
-    has(Path("refused").read_text(), "perf_event_paranoid of at most 0 (it is 2)")
+    has(Path("refused").read_text(), "perf_event_paranoid is 2", "paranoid=0", "CAP_PERFMON")
 
 
 main()

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/status.h"
 
-#include <linux/perf_event.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "alias/install.h"
 
 #define NEWER_KERNEL "boot a newer kernel"
@@ -184,49 +180,20 @@ void diagnose_pmus(struct ctx *ctx, const struct selection *selection, const cha
 				 "Linux has no driver yet" });
 }
 
-/* Opens a counter that every kernel has, for ourselves or for a whole CPU. */
-static bool may_count(bool whole_cpu)
-{
-	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
-					.size = sizeof(attr),
-					.config = PERF_COUNT_SW_CPU_CLOCK,
-					.disabled = 1,
-					.exclude_kernel = !whole_cpu,
-					.exclude_hv = !whole_cpu };
-	const int fd = (int)syscall(SYS_perf_event_open, &attr, whole_cpu ? -1 : 0,
-				    whole_cpu ? 0 : -1, -1, 0);
-
-	if (fd >= 0)
-		close(fd);
-	return fd >= 0;
-}
-
 static void diagnose_paranoia(struct arena *arena, struct problems *problems)
 {
-	const char *level = peek(arena, "/proc/sys/kernel", "perf_event_paranoid");
-	const bool own = may_count(false);
-	const int64_t needed = own ? 0 : 2;
-	const char *what = own ? "this user cannot count a whole CPU, as uncore events need" :
-				 "this user cannot count anything";
+	const int own = access_try(-1), err = own ? own : access_try(0);
+	struct denial denial;
 
-	if (own && may_count(true))
+	if (!err)
 		return;
-	if (strtoll(level, NULL, 10) > needed && (own || geteuid()))
-		vec_push(arena, problems,
-			 (struct problem){
-				 "paranoid", what,
-				 arena_printf(arena, "kernel.perf_event_paranoid is %s", level),
-				 arena_printf(arena,
-					      "sudo sysctl kernel.perf_event_paranoid=%" PRId64
-					      ", or run with CAP_PERFMON",
-					      needed) });
-	else
-		vec_push(
-			arena, problems,
-			(struct problem){
-				"forbidden", what,
-				"a container or a security module forbids it, or the kernel has no perf events",
-				"in Docker, add --cap-add PERFMON" });
+	denial = access_denial(arena, err, !own);
+	vec_push(
+		arena, problems,
+		(struct problem){ denial.is_paranoia ? "paranoid" : "forbidden",
+				  own ? "this user cannot count anything" :
+					"this user cannot count a whole CPU, as uncore events need",
+				  denial.cause, denial.remedy });
 }
 
 /* Only a user whom "run" does not serve needs the module. */

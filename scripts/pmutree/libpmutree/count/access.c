@@ -5,7 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "encode/generic.h"
 #include "metric/counters.h"
+#include "pmu/sysfs.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -50,6 +52,50 @@ int access_open(const union attr *attr, struct site site, int leader)
 	return fd < 0 ? -errno : (int)fd;
 }
 
+/* The alias that the driver counts for a generic event of one kind of core, or NULL. */
+static const struct reference *alias_for(struct metric_table *table, const struct reference *event)
+{
+	const struct generic generic = { event->opening.type, (uint32_t)event->opening.config[0] };
+	const struct pmu *pmu = reference_pmu(event, 0);
+	const char *name = generic_name(table->arena, generic);
+	const struct metric_rule *rule =
+		name ? metric_rule(table->metric_rules, RULES_GENERIC, name, NULL) : NULL;
+	const struct strings aliases =
+		text_split(table->arena, rule && pmu ? rule->means : NULL, ";");
+
+	vec_each(alias, &aliases) {
+		const struct reference *own = reference_of(
+			table, pmu->name, arena_printf(table->arena, "%s@%s@", pmu->name, *alias));
+
+		if (!own->unsupported)
+			return own;
+	}
+	return NULL;
+}
+
+int access_open_event(const struct access *access, const struct reference *event, union attr attr,
+		      struct site site, int leader)
+{
+	const struct modifiers *modifiers = &event->syntax.modifiers;
+	const int first = access_open(&attr, site, leader);
+	const struct reference *alias = NULL;
+	int fd;
+
+	if ((first == -ENOENT || first == -EINVAL) && event->is_generic &&
+	    event->opening.config[0] >> PERF_PMU_TYPE_SHIFT)
+		alias = alias_for(access->table, event);
+	if (alias) {
+		attr.attr.type = reference_pmu(event, 0)->type;
+		attr.attr.config = alias->opening.config[0];
+	} else if (first == -EOPNOTSUPP && !modifiers->guest && !modifiers->host) {
+		attr.attr.exclude_guest = true;
+	} else {
+		return first;
+	}
+	fd = access_open(&attr, site, leader);
+	return fd < 0 ? first : fd;
+}
+
 const char *access_refusal(struct arena *arena, const struct access *access, int code)
 {
 	if (code == -EACCES || code == -EPERM)
@@ -91,7 +137,7 @@ static const char *refusal(const struct prober *prober, const struct reference *
 		return NULL;
 	attr = access_attr(access, event, 0);
 	attr.attr.disabled = true;
-	fd = access_open(&attr, site_for(table, event), -1);
+	fd = access_open_event(access, event, attr, site_for(table, event), -1);
 	if (fd < 0)
 		return access_refusal(table->arena, access, fd);
 	close(fd);
@@ -114,7 +160,8 @@ static size_t fitting(const struct prober *prober, const struct references *even
 		union attr attr = access_attr(access, events->v[opened], 0);
 
 		attr.attr.pinned = !opened;
-		fds[opened] = access_open(&attr, site, opened ? fds[0] : -1);
+		fds[opened] = access_open_event(access, events->v[opened], attr, site,
+						opened ? fds[0] : -1);
 		if (fds[opened] < 0)
 			break;
 		opened++;
@@ -125,35 +172,68 @@ static size_t fitting(const struct prober *prober, const struct references *even
 	return running;
 }
 
-static int try_timekeeper(const struct access *access, struct site site)
+static int try_timekeeper(int32_t cpu, bool user_only)
 {
-	const union attr attr = access_attr(access, &timekeeper, 0);
-	const int fd = access_open(&attr, site, -1);
+	const union attr attr = { .attr = { .type = PERF_TYPE_SOFTWARE,
+					    .size = sizeof(attr),
+					    .config = PERF_COUNT_SW_DUMMY,
+					    .exclude_kernel = user_only,
+					    .exclude_hv = user_only } };
+	const int fd = access_open(&attr, (struct site){ cpu < 0 ? 0 : -1, cpu }, -1);
 
 	return fd < 0 ? fd : close(fd);
+}
+
+int access_try(int32_t cpu)
+{
+	return try_timekeeper(cpu, cpu < 0);
+}
+
+struct denial access_denial(struct arena *arena, int code, bool cpus)
+{
+	const long needed = cpus ? 0 : 2;
+	const char *text = NULL, *capability = "PERFMON";
+	long level;
+
+	file_read_value(MUTED(arena), "/proc/sys/kernel", "perf_event_paranoid", &text);
+	level = text ? strtol(text, NULL, 10) : 0;
+	/* Debian and Ubuntu add higher levels, at which CAP_PERFMON is not enough. */
+	if (level > 2 && access_try(-1))
+		capability = "SYS_ADMIN";
+	if (code == -EACCES && level > needed)
+		return (struct denial){
+			true, arena_printf(arena, "kernel.perf_event_paranoid is %ld", level),
+			arena_printf(
+				arena,
+				"sudo sysctl kernel.perf_event_paranoid=%ld, or run with CAP_%s",
+				needed, capability)
+		};
+	if (code == -ENOSYS && !text && !path_is_dir(REAL_SYSFS "/" PMU_DEVICES))
+		return (struct denial){ false, "the kernel has no perf events",
+					"use one that has CONFIG_PERF_EVENTS" };
+	return (struct denial){
+		false, "a container's seccomp filter or a security module forbids it",
+		arena_printf(arena, "in Docker or Podman, add --cap-add %s", capability)
+	};
 }
 
 int access_find(struct ctx *ctx, struct metric_table *table, bool cpus, struct access *access)
 {
 	const struct cpus *online = &table->topology.online;
-	const struct site site =
-		cpus ? (struct site){ -1, online->n ? online->v[0].place.ids[LEVEL_CPU] : 0 } :
-		       (struct site){ 0, -1 };
-	const char *level = NULL;
-	int err;
+	const int32_t first = online->n ? online->v[0].place.ids[LEVEL_CPU] : 0;
+	int err = try_timekeeper(cpus ? first : -1, false);
+	struct denial denial;
 
 	*access = (struct access){ { refusal, fitting }, table };
-	err = try_timekeeper(access, site);
 	if (err == -EACCES || err == -EPERM) {
 		access->user_only = true;
-		err = try_timekeeper(access, site);
+		err = try_timekeeper(cpus ? first : -1, true);
 	}
-	if (err != -EACCES && err != -EPERM)
-		return err ? refuse(ctx, -err, "this kernel counts no events: %s", strerror(-err)) :
-			     0;
-	file_read_value(MUTED(ctx->arena), "/proc/sys/kernel", "perf_event_paranoid", &level);
-	return refuse(
-		ctx, EACCES,
-		"not allowed to count %s; that takes CAP_PERFMON, or kernel.perf_event_paranoid of at most %d (it is %s), and a container's seccomp filter must allow it",
-		cpus ? "whole CPUs" : "events", cpus ? 0 : 2, level ? level : "not known");
+	if (!err)
+		return 0;
+	if (err != -EACCES && err != -EPERM && err != -ENOSYS)
+		return refuse(ctx, -err, "this kernel counts no events: %s", strerror(-err));
+	denial = access_denial(ctx->arena, err, cpus);
+	return refuse(ctx, EACCES, "not allowed to count %s, as %s; %s",
+		      cpus ? "whole CPUs" : "events", denial.cause, denial.remedy);
 }

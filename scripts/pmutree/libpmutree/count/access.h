@@ -26,6 +26,17 @@ struct access {
 	bool user_only;
 };
 
+/* Why the process may not count, and what its user can do about that. */
+struct denial {
+	/* Else a container, a security module or the kernel's configuration is the cause. */
+	bool is_paranoia;
+	const char *cause, *remedy;
+};
+
+/* Tries to count the caller's user space, or with @cpu other than -1 all of a CPU. Gives a negative
+ * errno. */
+int access_try(int32_t cpu);
+struct denial access_denial(struct arena *arena, int code, bool cpus);
 /* Finds out whether the process may count CPUs, or else tasks. Gives a negative errno. */
 int access_find(struct ctx *ctx, struct metric_table *table, bool cpus, struct access *access);
 
@@ -35,6 +46,12 @@ bool access_narrows(const struct access *access, const struct reference *event);
 union attr access_attr(const struct access *access, const struct reference *event, size_t instance);
 /* Gives a descriptor, or a negative errno. @leader is -1 to start a group. */
 int access_open(const union attr *attr, struct site site, int leader);
+/*
+ * The same for an attr of @event, with a second try for two drivers. Apple's may insist that guests
+ * are left out. Before Linux 6.6, Arm's refuses a generic event that names one kind of core.
+ */
+int access_open_event(const struct access *access, const struct reference *event, union attr attr,
+		      struct site site, int leader);
 /* What such an errno says of an event. */
 const char *access_refusal(struct arena *arena, const struct access *access, int code);
 /* An event that only keeps time, and takes no counter. */

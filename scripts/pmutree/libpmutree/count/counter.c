@@ -57,7 +57,8 @@ int counter_open(const struct counting *counting, struct counter *counter)
 		attr.attr.inherit = of_task && counting->target->inherit;
 		attr.attr.disabled = leader < 0;
 		attr.attr.enable_on_exec = leader < 0 && on_exec;
-		fd = counter->fds[i] = access_open(&attr, counter->site, leader);
+		fd = counter->fds[i] = access_open_event(counting->access, members->v[i]->reference,
+							 attr, counter->site, leader);
 		if (fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM || fd == -ESRCH)
 			return fd;
 		if (leader < 0 && fd >= 0)

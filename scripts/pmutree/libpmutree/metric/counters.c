@@ -10,6 +10,9 @@
 /* For a core PMU that neither the lists nor a trial tell of. The kernel corrects a wrong guess. */
 #define LIKELY_COUNTERS 8
 #define TRIALS 2
+/* POWER's events name their counter in this field, from 1 on. 0 is any general counter. */
+#define COUNTER_FIELD "pmc"
+#define POWER_GENERAL 4
 #define INTEL_CYCLES 0x3c
 #define SLOTS_CONFIG 0x400
 #define FIRST_TOP_DOWN_CONFIG 0x8000
@@ -114,7 +117,8 @@ static size_t try_counters(const struct metric_table *table, const struct counte
 		most = fitting > most ? fitting : most;
 		trials++;
 	}
-	return most;
+	/* A driver may tie an event to one counter, though no list says so. */
+	return most > 1 ? most : 0;
 }
 
 struct counters counters_find(struct metric_table *table, const struct references *events)
@@ -130,6 +134,9 @@ struct counters counters_find(struct metric_table *table, const struct reference
 								       PERF_TYPE_SOFTWARE) };
 	if (events->n == 1)
 		return counters;
+	/* Copies of an event that names its counter tell nothing. POWER's watchdog takes none. */
+	if (format_find(pmu->format, COUNTER_FIELD))
+		return (struct counters){ BIT(POWER_GENERAL) - 1, BIT(POWER_GENERAL) - 1 };
 	rule = metric_rule(table->metric_rules, RULES_COUNTERS, pmu_family(table->arena, pmu->name),
 			   table->cpuid);
 	if (rule && text_to_number(rule->means, &count) && count < FIRST_FIXED)
@@ -150,19 +157,36 @@ struct counters counters_find(struct metric_table *table, const struct reference
 	return counters;
 }
 
+/* Counters 5 and 6 are fixed. The driver moves instructions and cycles to whichever is free. */
+static uint64_t allowed_on_power(const struct field *field, const struct reference *reference)
+{
+	const uint64_t general = BIT(POWER_GENERAL) - 1,
+		       fixed = BIT(FIRST_FIXED) | BIT(FIRST_FIXED + 1);
+	const uint64_t number = reference->is_generic ?
+					0 :
+					field_gather(field, reference->opening.config[field->word]);
+
+	if (number > POWER_GENERAL || reference->frequency == FREQUENCY_TICKS)
+		return general | fixed;
+	return number ? BIT(number - 1) : general;
+}
+
 static uint64_t allowed(struct arena *arena, const struct counters *counters,
 			const struct reference *reference)
 {
 	const struct event *event = reference->encoding ? reference->encoding->event : NULL;
 	const uint64_t mask = event ? mask_of(arena, event) : 0;
+	const struct pmu *pmu = reference_pmu(reference, 0);
+	const struct field *named = pmu ? format_find(pmu->format, COUNTER_FIELD) : NULL;
 
+	if (named)
+		return allowed_on_power(named, reference);
 	if (counters_role(reference) == ROLE_SLOTS)
 		return BIT(NR_COUNTERS - 1);
 	if (!mask || mask == counters->listed)
 		return counters->general;
 	/* A core's fixed event that has a real code can count on any counter. */
-	if (mask >> FIRST_FIXED && reference_pmu(reference, 0)->core &&
-	    terms_value(&event->terms, "event"))
+	if (mask >> FIRST_FIXED && pmu && pmu->core && terms_value(&event->terms, "event"))
 		return mask | counters->general;
 	return mask & (counters->general | ~ALL_GENERAL);
 }
