@@ -142,6 +142,42 @@ def libpfm4_has_the_corrected_encoding(model, name, theirs):
     same((event["corrected"], int(event["config"], 0)), (True, pfm_config(theirs) & 0xff84ffff))
 
 
+def umasks(model, family):
+    return {event["name"].partition(".")[2]: parse_terms(event["terms"])["umask"]
+            for event in pmutree_json("list", "-q", "--model", model, f"{family}.*")}
+
+
+# From libpfm4 at fbcd0c2 and likwid, which agree. Debian's releases of both end at Zen 4.
+FLOP_TYPES = {"bfloat16": 0x2f, "scalar_single": 0x4f, "packed_single": 0x6f, "scalar_double": 0x8f,
+              "packed_double": 0xaf}
+FLOP_OPERATIONS = {"add_sub": 1, "mult": 2, "div": 4, "mac": 8}
+
+
+@each({"amdzen5": ("amdzen5", FLOP_TYPES),
+       "amdzen6": ("amdzen6", {**FLOP_TYPES, "scalar_half": 0xcf, "packed_half": 0xef})})
+def a_typed_flop_event_selects_every_operation(model, types):
+    needs_recent_linux()
+    same(umasks(model, "fp_ret_sse_avx_ops"),
+         {"all": 0xf, **{f"{name}_flops": umask for name, umask in {**FLOP_OPERATIONS, **types}.items()}})
+
+
+@test
+def zen_6s_rare_requests_add_up():
+    needs_recent_linux()
+    same(umasks("amdzen6", "l2_request_g2"), {"ls_rd_sized_nc": 0x20, "ls_rd_sized": 0x40, "all": 0x60})
+
+
+@each(["amdzen5", "amdzen6"])
+def no_two_names_of_a_zen_have_one_encoding(model):
+    needs_recent_linux()
+    names = collections.defaultdict(set)
+    for event in pmutree_json("show", "-q", "--model", model, "*"):
+        if "terms" in event and not event.get("left_out"):
+            names[event["pmu"], event["terms"]].add(event["name"])
+    assert len(names) > 400
+    same([twins for twins in names.values() if len(twins - {"ls_any_fills_from_sys.all_dram_io"}) > 1], [])
+
+
 # The config and config1 that Intel's file gives, in the bits of the driver's format.
 SAMPLES = {
     "lost-extsel": ("GenuineIntel-6-4F-1", "unc_q_rxl_flits_g1.drs_data", 0x200802, 0),

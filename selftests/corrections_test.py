@@ -123,6 +123,8 @@ def an_alias_demands_the_filter_that_it_needs():
     "intel_knl_extra_regs": ("knightslanding", "offcore_response.any_data_rd.ddr", "refuses"),
     "snbep_uncore_pci_enable_event": ("icelakex", "unc_m2m_imc_reads.all", "never writes"),
     "one encoding for a family": ("ivytown", "unc_q_message.drs.anyresp", "lost what tells them apart"),
+    "Zen 4's name for Zen 5's VNNI": ("amdzen5", "packed_int_op_type.int256_pack", "counts VNNI"),
+    "Zen 4's name for Zen 5's conversions": ("amdzen5", "sse_avx_ops_retired.sse_avx_clm", "conversions"),
     "PMSWINC_EL0 is not writable": ("arm/cortex-a76", "sw_incr", "no program write"),
 })
 def what_is_known_to_be_wrong_is_explained_and_not_written(model, name, why):
