@@ -9,6 +9,7 @@ from pathlib import Path
 
 from counts import Machine, from_counts, results
 from lab import trees
+from oracles import parse_terms
 from testlib import each, has, main, needs_recent_linux, pmutree, pmutree_json, same, test, write
 
 # From the design.
@@ -72,6 +73,32 @@ def an_approximate_one_says_so():
         said = [from_counts(arm_counts(), "--model", "neoverse-v2", "-M", name, "--format", form).stdout
                 for name in ("std.flops", "std.ipc")]
         assert mark in said[0] and mark not in said[1], said
+
+
+def on_x86(model, metric, happened, pmu="cpu"):
+    """Its row for a second with 1,000 instructions. `happened` is {(event, one bit of umask): count}."""
+    def count(event):
+        terms = parse_terms(event.terms) if "=" in event.terms else {}
+        if event.terms == "instructions" or terms.get("event") == 0xc0:
+            return 1000
+        return sum(number for (code, bit), number in happened.items()
+                   if code == terms.get("event") and bit & terms.get("umask", 0))
+
+    needs_recent_linux()
+    return results(count, "--model", model, "-M", f"std.{metric}", seconds=1)[pmu, f"std.{metric}"]
+
+
+def is_exactly(row, value):
+    same((round(row["value"], 6), row.get("approximate")), (value, None))
+
+
+@each([f"amdzen{number}" for number in range(1, 7)])
+def a_zens_l2_misses_include_every_prefetcher(model):
+    # Misses of code and data, then those of the L2's prefetchers (0x1f) and of the L1's (0xe0).
+    misses = {(0x64, 0x1): 1, (0x64, 0x8): 2, (0x71, 0x1): 4, (0x72, 0x10): 8, (0x71, 0x20): 16,
+              (0x72, 0x80): 32}
+    hits = {(0x64, 0x40): 64, (0x70, 0x20): 128}
+    is_exactly(on_x86(model, "l2_mpki", {**misses, **hits}), 63)
 
 
 @test
