@@ -101,6 +101,23 @@ def a_zens_l2_misses_include_every_prefetcher(model):
     is_exactly(on_x86(model, "l2_mpki", {**misses, **hits}), 63)
 
 
+# From Intel's files: each bit of the umask, and the operations in one of its counts.
+SINGLE_AND_DOUBLE = {(0xc7, 1 << bit): width for bit, width in enumerate((1, 1, 2, 4, 4, 8, 8, 16))}
+HALF = (1, 2, 8, 16, 32)
+GOLDEN_COVE_FLOPS = {**SINGLE_AND_DOUBLE, **{(0xcf, 1 << bit): width for bit, width in enumerate(HALF)}}
+COYOTE_COVE_FLOPS = {**SINGLE_AND_DOUBLE, **{(0xc7, 0x100 << bit): width for bit, width in enumerate(HALF)}}
+
+
+@each({row[0]: row for row in (
+    ("icelakex", "cpu", SINGLE_AND_DOUBLE), ("sapphirerapids", "cpu", GOLDEN_COVE_FLOPS),
+    ("emeraldrapids", "cpu", GOLDEN_COVE_FLOPS), ("graniterapids", "cpu", GOLDEN_COVE_FLOPS),
+    ("novalake", "cpu_core", COYOTE_COVE_FLOPS))})
+def flops_weigh_every_precision(model, pmu, widths):
+    billions = {event: 3 ** i for i, event in enumerate(widths)}
+    is_exactly(on_x86(model, "flops", {event: n * 10 ** 9 for event, n in billions.items()}, pmu),
+               sum(widths[event] * n for event, n in billions.items()))
+
+
 @test
 def the_default_is_the_standard_group():
     rows = json.loads(pmutree("stat", "--json", "--", "true").stdout)
