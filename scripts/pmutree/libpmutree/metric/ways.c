@@ -144,7 +144,8 @@ static bool take(struct metric_table *table, struct formula *formula, const stru
 {
 	struct choice *choice = formula->choice;
 
-	if (way->only && table->coverage.kind > COVER_TASKS)
+	if ((text_same(way->only, "tasks") && table->coverage.kind > COVER_TASKS) ||
+	    (text_same(way->only, "no-sysfs") && table->machine->origin == MACHINE_SYSFS))
 		return false;
 	choice->twin = way->same ? metric_referred(table, formula, way->same) : NULL;
 	if (way->same && !choice->twin)
