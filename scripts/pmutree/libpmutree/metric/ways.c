@@ -132,6 +132,7 @@ static bool works(struct metric_table *table, struct formula *formula, const cha
 	bool is_for_others = false;
 
 	walk_formula(&walk, formula, &formula->value);
+	formula->choice->approximate = walk.approximate;
 	vec_each(reference, &walk.references)
 		is_for_others |= (*reference)->undefined;
 	if (!*cause && !is_for_others)
@@ -151,10 +152,8 @@ static bool take(struct metric_table *table, struct formula *formula, const stru
 	if (way->same && !choice->twin)
 		return false;
 	set_text(table, formula, text_of(table, formula, way), way->loc);
-	if (!works(table, formula, cause))
-		return false;
 	choice->approximate = way->approximate;
-	return true;
+	return works(table, formula, cause);
 }
 
 /* Gives NULL if one was taken, and else why none was. */
