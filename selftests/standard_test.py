@@ -5,6 +5,7 @@
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 from counts import Machine, from_counts, results
@@ -116,6 +117,64 @@ def flops_weigh_every_precision(model, pmu, widths):
     billions = {event: 3 ** i for i, event in enumerate(widths)}
     is_exactly(on_x86(model, "flops", {event: n * 10 ** 9 for event, n in billions.items()}, pmu),
                sum(widths[event] * n for event, n in billions.items()))
+
+
+# Billions of transfers in a second, by PMU, event and umask, from Intel's files.
+TRANSFERS = {("uncore_imc", 0x5, 0xcf): 1, ("uncore_imc", 0x5, 0xf0): 2, ("uncore_hbm", 0x5, 0xcf): 10,
+             ("uncore_hbm", 0x5, 0xf0): 20, ("uncore_imc", 0xe3, 0): 100, ("uncore_imc", 0xe7, 0): 200,
+             ("uncore_imc", 0x4, 0x3): 1, ("uncore_imc", 0x4, 0xc): 2, ("uncore_imc", 0x4, 0xf): 1,
+             ("uncore_imc", 0x4, 0x30): 2, ("uncore_imc", 0x3, 0x1): 1, ("uncore_imc", 0x3, 0x2): 2,
+             ("uncore_edc_eclk", 0x1, 0x1): 10, ("uncore_edc_eclk", 0x2, 0x1): 20}
+
+
+def bandwidths(*select):
+    """Read, written and both, and whether each is approximate."""
+    def count(event):
+        terms = parse_terms(event.terms)
+        return TRANSFERS[event.pmu, terms["event"], terms.get("umask", 0)] * 10 ** 9
+
+    found = results(count, *select, "-a", "-M", ",".join(f"std.{name}" for name in SYSTEM[:3]), seconds=1)
+    return [(round(row["value"], 6), "approximate" in row) for row in found.values()]
+
+
+# A transfer of HBM has 32 bytes, as in Intel's PCM, and any other has 64.
+@each({"Xeon Max": ("sapphirerapids", None, False, 64 + 32 * 10, False),
+       "Sapphire Rapids": ("sapphirerapids", "uncore_hbm", False, 64, False),
+       "Xeon Phi": ("knightslanding", None, False, 64 * 11, False),
+       "Xeon Phi with no PMU for MCDRAM": ("knightslanding", "uncore_edc_eclk", False, 64, True),
+       "Cascade Lake": ("cascadelakex", None, False, 64, False),
+       "Skylake-SP with NVDIMMs": ("skylakex", None, True, 64, False),
+       **{f"{model} with Optane": (model, "uncore_hbm", True, 64 * 101, False)
+          for model in ("cascadelakex", "icelakex", "sapphirerapids")}})
+def bandwidth_has_every_memory_of_the_machine(model, lacks, has_pmem, read, is_approximate):
+    machine = Machine(model)
+    for link in Path("sys/bus/event_source/devices").glob(f"{lacks}_*") if lacks else ():
+        link.unlink()
+        shutil.rmtree(f"sys/devices/{link.name}")
+    if has_pmem:
+        write("sys/firmware/acpi/tables/NFIT", "")
+    same(bandwidths(*machine.select), [(read * times, is_approximate) for times in (1, 2, 3)])
+
+
+DDR_ALONE = "1000000000;;unc_m_cas_count.rd;9;100.00;;\n1000000000;;unc_m_cas_count.wr;9;100.00;;\n" \
+    "1000000000;ns;duration_time;9;100.00;;\n"
+
+
+@test
+def counts_of_ddr_alone_are_never_taken_for_a_xeon_maxs():
+    def total(*select):
+        row, = pmutree_json("stat", *select, "-a", "--input", write("in", DDR_ALONE), "-M",
+                            "std.memory_bandwidth", status=None)
+        return row
+
+    is_exactly(total("--model", "emeraldrapids"), 128)
+    unknown = total("--model", "sapphirerapids")
+    same(unknown["value"], 128)
+    has(unknown["approximate"], "HBM", "--sysfs")
+    # perf would refuse the whole command on a machine that has no such PMU.
+    assert "hbm" not in pmutree("stat", "--dry-run", "--model", "sapphirerapids", "-a", "-M",
+                                "std.memory_bandwidth").stdout
+    same(total(*Machine("sapphirerapids").select)["value"], None)
 
 
 @test
