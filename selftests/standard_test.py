@@ -177,6 +177,41 @@ def counts_of_ddr_alone_are_never_taken_for_a_xeon_maxs():
     same(total(*Machine("sapphirerapids").select)["value"], None)
 
 
+# From Intel's files: what each metric means, and beside it what it does not.
+FILLS = {(0x25, 0x2): 1, (0x25, 0x4): 2, (0x25, 0x8): 4, (0x25, 0x10): 8}
+REQUESTS = {(0x2e, 0x1): 100, (0x24, 0x1): 200}
+WALKS = {(code, 2 << size): 1 << (3 * i + size) for i, code in enumerate((0x8, 0x49, 0x85))
+         for size in range(3)}
+
+
+@each({f"{row[0]} {row[2]}": row for row in (
+    ("sierraforest", "cpu", "l2_mpki", {**FILLS, **REQUESTS}, 15),
+    ("grandridge", "cpu", "l2_mpki", {**FILLS, **REQUESTS}, 15),
+    ("meteorlake", "cpu_atom", "l2_mpki", {**FILLS, **REQUESTS}, 15),
+    ("lunarlake", "cpu_atom", "l2_mpki", {**FILLS, **REQUESTS, (0x25, 0x1): 16}, 31),
+    ("nehalemep", "cpu", "l2_mpki", {(0xf1, 0x2): 1, (0xf1, 0x4): 2}, 3),
+    ("bonnell", "cpu", "l2_mpki", {(0x24, 0x40): 1, (0x24, 0x20): 2}, 3),
+    ("nehalemep", "cpu", "l1d_mpki", {(0x51, 0x1): 1, (0x51, 0x4): 2}, 1),
+    ("bonnell", "cpu", "l1d_mpki", {(0x40, 0x8): 1, (0x40, 0x10): 2}, 1),
+    ("westmereex", "cpu", "llc_mpki", {(0xcb, 0x10): 1, (0xcb, 0x4): 2}, 1),
+    ("goldmontplus", "cpu", "dtlb_mpki", WALKS, 0o77), ("goldmontplus", "cpu", "itlb_mpki", WALKS, 0o700),
+    ("silvermont", "cpu", "dtlb_mpki", {(0x5, 0x1): 1, (0x5, 0x2): 2}, 1),
+    ("knightslanding", "cpu", "itlb_mpki", {(0x5, 0x1): 1, (0x5, 0x2): 2}, 2))})
+def intels_misses_are_what_they_mean(model, pmu, metric, happened, value):
+    is_exactly(on_x86(model, metric, happened, pmu), value)
+
+
+@test
+def goldmont_plus_does_not_take_dirty_evictions_for_misses():
+    row = on_x86("goldmontplus", "l1d_mpki", {(0x51, 0x1): 100, (0xd1, 0x8): 7})
+    same((row["value"], "approximate" in row), (7, True))
+
+
+@each(["sierraforest", "clearwaterforest", "alderlaken", "goldmont"])
+def an_atoms_misses_of_code_have_no_prefetches(model):
+    has(on_x86(model, "l1i_mpki", {(0x80, 0x2): 1})["approximate"], "prefetches")
+
+
 @test
 def the_default_is_the_standard_group():
     rows = json.loads(pmutree("stat", "--json", "--", "true").stdout)
