@@ -27,7 +27,7 @@ pmutree-db := choose correct corrections-code corrections-json db describe \
 		place pmu-tools registry rows rules-code self-described shared-pmu source stamp \
 		steps store suggest
 pmutree-encode := attr decode event filters generic instance kernel-names libpfm \
-		lookup namesakes pmus resolve stand-in syntax terms
+		lookup namesakes nodes pmus resolve stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
 		expr-write groups levels packing plan reach reference results sample sampling scope table \
 		updating walk ways

@@ -6,7 +6,7 @@ static const enum check_id check_of_reason[NR_REASONS] = {
 	[REASON_NO_DRIVER] = CHECK_NO_PMU,	  [REASON_NO_DESCRIPTION] = CHECK_NO_PMU,
 	[REASON_NO_PMU] = CHECK_NO_PMU,		  [REASON_WHICH_CORE] = CHECK_NO_PMU,
 	[REASON_NO_TERM] = CHECK_UNKNOWN_TERM,	  [REASON_TOO_WIDE] = CHECK_TOO_WIDE,
-	[REASON_SHARED_BITS] = CHECK_SHARED_BITS,
+	[REASON_SHARED_BITS] = CHECK_SHARED_BITS, [REASON_NO_NODE] = CHECK_NO_PMU,
 };
 
 static const char *and_others(struct arena *arena, size_t count)
@@ -62,7 +62,8 @@ void aliases_report(struct ctx *ctx, const struct encodings *aliases)
 		if (!(*alias)->why || !check_of_reason[(*alias)->left_out])
 			continue;
 		vec_push(ctx->arena, &left_out, *alias);
-		if ((*alias)->group->pmus.n || ctx->diag->itemizing)
+		if (((*alias)->group->pmus.n && (*alias)->left_out != REASON_NO_NODE) ||
+		    ctx->diag->itemizing)
 			continue;
 		++*map_need(ctx->arena, &counts, (*alias)->why, size_t);
 	}

@@ -59,6 +59,16 @@ static void code_filter(struct codec *codec, struct filter_rule *rule)
 	code_vec(codec, &rule->configs, code_word);
 }
 
+static void code_node(struct codec *codec, struct node_rule *rule)
+{
+	code_text(codec, &rule->pmu);
+	code_text(codec, &rule->term);
+	code_text(codec, &rule->name);
+	code_text(codec, &rule->aliases);
+	code_word(codec, &rule->value);
+	code_flag(codec, rule->needs_identifier);
+}
+
 static void code_stand_in(struct codec *codec, struct stand_in_rule *rule)
 {
 	code_text(codec, &rule->event);
@@ -98,6 +108,7 @@ void code_rules(struct codec *codec, void *data)
 	code_vec(codec, &rules->pmus, code_pmu);
 	code_vec(codec, &rules->terms, code_term_rule);
 	code_vec(codec, &rules->filters, code_filter);
+	code_vec(codec, &rules->nodes, code_node);
 	code_vec(codec, &rules->stand_ins, code_stand_in);
 	code_vec(codec, &rules->discovered, code_discovery);
 	code_vec(codec, &rules->driver_events, code_driver_event);

@@ -22,6 +22,8 @@ struct encoder {
 	bool needs_pmu;
 	/* From a PMU's name and a Compat to the PMUs that take such events. */
 	struct map destinations;
+	/* From PMU/GLOB to whether the PMU's driver has such an alias. */
+	struct map drivers_aliases;
 };
 
 /* Adds an encoding for each group of PMUs that has the event. One that does not fit says why. */
@@ -46,6 +48,8 @@ uint64_t encode_dropped_bits(const struct rules *rules, const char *cpuid,
 /* Leaves the encoding out if a rule says that there are any. @cpuid may be NULL. */
 void encode_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
 		    struct encoding *encoding);
+/* Keeps the PMUs that have the event's kind of node. With none, leaves the encoding out. */
+void encode_nodes(struct encoder *encoder, struct arena *arena, struct encoding *encoding);
 /* The event with the encoding that this machine needs for it, or NULL if it needs no other. */
 const struct event *encode_stand_in(struct arena *arena, const struct rules *rules,
 				    const struct encoding *encoding);

@@ -28,7 +28,7 @@ static const struct destination *destination_of(struct encoder *encoder, struct 
 	return destination;
 }
 
-static void encode(const struct encoder *encoder, struct arena *arena, struct encoding *encoding)
+static void encode(struct encoder *encoder, struct arena *arena, struct encoding *encoding)
 {
 	const struct event *event = encoding->event;
 
@@ -40,10 +40,11 @@ static void encode(const struct encoder *encoder, struct arena *arena, struct en
 	}
 	encode_terms(arena, encoder->rules, encoder->period, encoding);
 	encode_filters(arena, encoder->rules, encoder->cpuid, encoding);
+	encode_nodes(encoder, arena, encoding);
 }
 
 /* An update's event that does not fit yields to the one it replaced, or to what is known of it. */
-static void encode_or_fall_back(const struct encoder *encoder, struct arena *arena,
+static void encode_or_fall_back(struct encoder *encoder, struct arena *arena,
 				struct encoding *encoding)
 {
 	const struct encoding blank = *encoding;

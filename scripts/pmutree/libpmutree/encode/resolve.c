@@ -101,11 +101,12 @@ static int by_pmu(const void *left, const void *right)
 	return (a->pmu > b->pmu) - (a->pmu < b->pmu);
 }
 
-/* An alias of an earlier install may still be there for an event that is known to be wrong. */
-static bool is_known_wrong(const struct encodings *listed, const struct pmu *pmu)
+/* An alias of an earlier install may still be there for an event that cannot be counted. */
+static bool is_ruled_out(const struct encodings *listed, const struct pmu *pmu)
 {
 	vec_each(encoding, listed)
-		if ((*encoding)->left_out == REASON_KNOWN_WRONG &&
+		if (((*encoding)->left_out == REASON_KNOWN_WRONG ||
+		     (*encoding)->left_out == REASON_NO_NODE) &&
 		    group_has((*encoding)->group, pmu))
 			return true;
 	return false;
@@ -123,7 +124,7 @@ static int add_from_kernel(struct search *search, const char *name, const struct
 		const struct pmu *pmu = owners->pmus.v[i];
 
 		if (is_chosen(search, pmu) && !has_instance(search, pmu) &&
-		    !is_known_wrong(listed, pmu))
+		    !is_ruled_out(listed, pmu))
 			add_instance(search, (struct instance){ pmu, FROM_KERNEL });
 	}
 	for (size_t i = 0; !search->resolved->instances.n && i < search->pmus->n; i++) {

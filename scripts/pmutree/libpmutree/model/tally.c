@@ -16,6 +16,7 @@ static const char *const phrases[NR_REASONS] = {
 	[REASON_NO_DRIVER] = "with no driver",
 	[REASON_NO_DESCRIPTION] = "for a PMU with no description",
 	[REASON_NO_PMU] = "for a PMU that the machine lacks",
+	[REASON_NO_NODE] = "for a node that the mesh lacks",
 	[REASON_WHICH_CORE] = "for no stated kind of core",
 	[REASON_NOT_ON_ALL] = "that only some of the PMU's cores have",
 	[REASON_NO_TERM] = "with a term that the PMU lacks",

@@ -59,6 +59,8 @@ struct pmu {
 	/* The files that its kernel has in events/, and their names in lower case. */
 	struct attributes kernel_events;
 	struct map kernel_names;
+	/* The path of that events/ directory. */
+	const char *events_dir;
 };
 
 struct pmus {

@@ -21,6 +21,8 @@ enum {
 	RULE_WITHOUT,
 	RULE_CPUS,
 	RULE_BESIDE,
+	RULE_VALUE,
+	RULE_IDENTIFIED,
 	RULE_WHY,
 	NR_RULE_KEYS
 };
@@ -35,6 +37,7 @@ static const struct json_key rule_keys[NR_RULE_KEYS] = {
 	[RULE_CONFIGS] = JSON_KEY("configs"), [RULE_KEEPS] = JSON_KEY("keeps"),
 	[RULE_CONFIG] = JSON_KEY("config"),   [RULE_WITHOUT] = JSON_KEY("without"),
 	[RULE_CPUS] = JSON_KEY("cpus"),	      [RULE_BESIDE] = JSON_KEY("beside"),
+	[RULE_VALUE] = JSON_KEY("value"),     [RULE_IDENTIFIED] = JSON_KEY("identified"),
 };
 
 enum table {
@@ -49,6 +52,7 @@ enum table {
 	PMUS,
 	TERMS,
 	FILTERS,
+	NODES,
 	STAND_INS,
 	DISCOVERED,
 	DRIVER_EVENTS,
@@ -68,6 +72,7 @@ static const struct json_key table_keys[NR_TABLES] = {
 	[PMUS] = JSON_KEY("pmus"),
 	[TERMS] = JSON_KEY("terms"),
 	[FILTERS] = JSON_KEY("filters"),
+	[NODES] = JSON_KEY("nodes"),
 	[STAND_INS] = JSON_KEY("stand-ins"),
 	[DISCOVERED] = JSON_KEY("discovered"),
 	[DRIVER_EVENTS] = JSON_KEY("driver-events"),
@@ -79,7 +84,7 @@ struct rule {
 	struct terms terms;
 	struct strings pmus;
 	struct filter_rule filter;
-	uint64_t index, shift, item, later, config;
+	uint64_t index, shift, item, later, config, value, identified;
 };
 
 static int read_filter(const struct json *json, const cJSON *const *found,
@@ -107,7 +112,7 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 
 	if (json_fields(json, object, rule_keys, NR_RULE_KEYS, found, NULL, NULL) ||
 	    json_require(json, object, found[RULE_FOR], "for") ||
-	    ((table == MSRS || table == TERMS) &&
+	    ((table == MSRS || table == TERMS || table == NODES) &&
 	     json_require(json, object, found[RULE_TERM], "term")) ||
 	    ((table == ROLES || table == FILTERS) &&
 	     json_require(json, object, found[RULE_PMU], "pmu")) ||
@@ -116,14 +121,17 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 	    json_text(json, found[RULE_PMU], &rule->pmu) ||
 	    json_text(json, found[RULE_TERM], &rule->term) ||
 	    json_text(json, found[RULE_BASIS], &rule->basis) ||
-	    ((table == DRIVERS || table == DRIVER_EVENTS || table == STAND_INS) &&
+	    ((table == DRIVERS || table == DRIVER_EVENTS || table == NODES || table == STAND_INS) &&
 	     json_require(json, object, found[RULE_MEANS], "means")) ||
 	    json_text(json, found[RULE_MEANS], &rule->means) ||
-	    (table == STAND_INS && json_require(json, object, found[RULE_WITHOUT], "without")) ||
+	    ((table == NODES || table == STAND_INS) &&
+	     json_require(json, object, found[RULE_WITHOUT], "without")) ||
 	    json_text(json, found[RULE_WITHOUT], &rule->without) ||
 	    json_text(json, found[RULE_CPUS], &rule->cpus) ||
 	    json_text(json, found[RULE_BESIDE], &rule->beside) ||
 	    json_number(json, found[RULE_CONFIG], UINT64_MAX, &rule->config) ||
+	    json_number(json, found[RULE_VALUE], UINT64_MAX, &rule->value) ||
+	    json_number(json, found[RULE_IDENTIFIED], 1, &rule->identified) ||
 	    json_text(json, found[RULE_TERMS], &text) ||
 	    json_number(json, found[RULE_SHIFT], 63, &rule->shift) ||
 	    json_number(json, found[RULE_ITEM], LIMIT_TERMS, &rule->item) ||
@@ -175,6 +183,11 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 		break;
 	case FILTERS:
 		vec_push(arena, &rules->filters, rule->filter);
+		break;
+	case NODES:
+		vec_push(arena, &rules->nodes,
+			 (struct node_rule){ rule->subject, rule->term, rule->means, rule->without,
+					     rule->value, rule->identified });
 		break;
 	case STAND_INS:
 		vec_push(arena, &rules->stand_ins,

@@ -57,6 +57,14 @@ struct filter_rule {
 	VEC(uint64_t) configs;
 };
 
+/* An event whose @term is @value needs a node of this @name, which the glob @aliases shows. */
+struct node_rule {
+	const char *pmu, *term, *name, *aliases;
+	uint64_t value;
+	/* Drivers too old to publish an identifier count this kind, and have no aliases for it. */
+	bool needs_identifier;
+};
+
 /* Where the kernel has no alias named @without, the @event with this @config gets these @terms. */
 struct stand_in_rule {
 	const char *event, *without;
@@ -99,6 +107,7 @@ struct rules {
 	VEC(struct pmu_rule) pmus;
 	VEC(struct term_rule) terms;
 	VEC(struct filter_rule) filters;
+	VEC(struct node_rule) nodes;
 	VEC(struct stand_in_rule) stand_ins;
 	VEC(struct discovery_rule) discovered;
 	VEC(struct driver_event_rule) driver_events;

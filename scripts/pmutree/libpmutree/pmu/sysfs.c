@@ -71,7 +71,8 @@ static int read_events(struct ctx *ctx, const char *dir, enum sysfs_depth depth,
 	struct stat st;
 	void **slot;
 
-	if (stat(path_join(ctx->arena, dir, "events"), &st))
+	pmu->events_dir = path_join(ctx->arena, dir, "events");
+	if (stat(pmu->events_dir, &st))
 		return 0;
 	slot = map_slot(ctx->arena, seen,
 			arena_printf(ctx->arena, "%" PRIu64 ":%" PRIu64, (uint64_t)st.st_dev,
