@@ -124,4 +124,39 @@ def a_generated_tree_says_nothing_of_its_nodes(options):
     same(set(generate("--strict", "--model", "arm/cmn", "--sysfs", "sys")[0]["arm_cmn_0"]), set(listed()))
 
 
+@each({"HN-S alone": False, "with the aliases of an earlier install": True})
+def hn_s_stands_in_where_the_driver_has_the_same_event(installed):
+    hnf = {name: config for name, config in listed().items() if name.startswith("hnf_")}
+    stale = generate("--model", "arm/cmn")[0]["arm_cmn_0"]
+    mesh("hnf", "hns")
+    mesh("hnf", number=1, more={name: stale[name] for name in hnf if installed})
+    drivers, refused = published("CMN700", ["hnf"]), set()
+    for name, config in hnf.items():
+        twin = drivers.get(f"hns{name[3:]}") or drivers.get(f"hns{name[3:]}_all")
+        found = one("encode", name, sysfs="sys")
+        if twin and twin >> 16 == config >> 16:
+            same(words(found), [(51, twin, 0, 0)])
+        else:
+            has(found[1], "arm_cmn has no HN-F node")
+            refused.add(name)
+    same(refused, {"hnf_mc_reqs", "hnf_mc_retries"})
+
+
+@each({"HN-F alone": ["hns"], "both kinds": []})
+def hn_f_keeps_its_events(lacking):
+    mesh(*lacking)
+    for name, config in listed().items():
+        same(words(one("encode", name, sysfs="sys")), [(50, config, 0, 0)])
+
+
+@test
+def a_metric_counts_on_hn_s():
+    mesh("hnf")
+    write("perf.csv", "".join(f"{count},,arm_cmn_0/{name}/,1000000000,100.00,,\n" for name, count in
+                              (("hns_cache_miss_all", 1000), ("hns_slc_sf_cache_access_all", 4000))))
+    row, = pmutree_json("stat", "--sysfs", "sys", "-a", "--input", "perf.csv", "-M", "slc_miss_rate")
+    same(row["value"], 25)
+    has(pmutree("show", "--sysfs", "sys", "mc_message_retry_rate", status=None).stdout, "no HN-F node")
+
+
 main()

@@ -72,7 +72,8 @@ static void code_node(struct codec *codec, struct node_rule *rule)
 static void code_stand_in(struct codec *codec, struct stand_in_rule *rule)
 {
 	code_text(codec, &rule->event);
-	code_text(codec, &rule->without);
+	code_text(codec, &rule->beside);
+	code_optional(codec, &rule->without);
 	code_word(codec, &rule->config);
 	code_term_list(codec, &rule->terms);
 	code_text(codec, &rule->kind.name);

@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Moves an event to a general counter on a machine that lacks its fixed one, as guests often do. */
+/*
+ * Gives an event another encoding on a machine that lacks its fixed counter, as guests often do, or
+ * its kind of node.
+ */
 #include "encode/encode.h"
 #include "util/text.h"
 
-/* Every x86 core driver has this alias and no list does, so it marks a kernel's own PMU. */
-#define KERNELS_ALIAS "cpu-cycles"
-
 static bool applies(const struct stand_in_rule *rule, const struct encoding *encoding)
 {
-	const struct map *kernel = &encoding->group->pmus.v[0]->kernel_names;
-
-	return encoding->config[0] == rule->config &&
-	       !strcasecmp(rule->event, encoding->event->name) && map_get(kernel, KERNELS_ALIAS) &&
-	       !map_get(kernel, rule->without);
+	if (encoding->config[0] != rule->config ||
+	    strcasecmp(rule->event, encoding->event->name) != 0 ||
+	    (rule->without ? !encoding->encoded : encoding->left_out != REASON_NO_NODE))
+		return false;
+	vec_each(pmu, &encoding->group->pmus)
+		if (map_get(&(*pmu)->kernel_names, rule->beside) &&
+		    !(rule->without && map_get(&(*pmu)->kernel_names, rule->without)))
+			return true;
+	return false;
 }
 
 const struct event *encode_stand_in(struct arena *arena, const struct rules *rules,
@@ -21,7 +25,7 @@ const struct event *encode_stand_in(struct arena *arena, const struct rules *rul
 	vec_each(rule, &rules->stand_ins) {
 		struct event *event;
 
-		if (!encoding->encoded || !applies(rule, encoding))
+		if (!applies(rule, encoding))
 			continue;
 		event = arena_copy(arena, encoding->event, sizeof(*event));
 		event->listed = encoding->event;

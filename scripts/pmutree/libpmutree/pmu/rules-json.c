@@ -124,8 +124,8 @@ static int read_rule(const struct json *json, const cJSON *object, enum table ta
 	    ((table == DRIVERS || table == DRIVER_EVENTS || table == NODES || table == STAND_INS) &&
 	     json_require(json, object, found[RULE_MEANS], "means")) ||
 	    json_text(json, found[RULE_MEANS], &rule->means) ||
-	    ((table == NODES || table == STAND_INS) &&
-	     json_require(json, object, found[RULE_WITHOUT], "without")) ||
+	    (table == NODES && json_require(json, object, found[RULE_WITHOUT], "without")) ||
+	    (table == STAND_INS && json_require(json, object, found[RULE_BESIDE], "beside")) ||
 	    json_text(json, found[RULE_WITHOUT], &rule->without) ||
 	    json_text(json, found[RULE_CPUS], &rule->cpus) ||
 	    json_text(json, found[RULE_BESIDE], &rule->beside) ||
@@ -191,11 +191,13 @@ static void add_rule(struct arena *arena, struct rules *rules, enum table table,
 		break;
 	case STAND_INS:
 		vec_push(arena, &rules->stand_ins,
-			 (struct stand_in_rule){ rule->subject,
-						 rule->without,
-						 rule->config,
-						 rule->terms,
-						 { "no-fixed-counter", rule->means } });
+			 (struct stand_in_rule){
+				 rule->subject,
+				 rule->beside,
+				 rule->without,
+				 rule->config,
+				 rule->terms,
+				 { rule->without ? "no-fixed-counter" : "no-node", rule->means } });
 		break;
 	case PMUS:
 		vec_push(arena, &rules->pmus,

@@ -65,9 +65,12 @@ struct node_rule {
 	bool needs_identifier;
 };
 
-/* Where the kernel has no alias named @without, the @event with this @config gets these @terms. */
+/*
+ * The @event with this @config gets these @terms where the kernel has the alias @beside, and not
+ * the alias @without. If @without is NULL, the mesh must lack the event's node instead.
+ */
 struct stand_in_rule {
-	const char *event, *without;
+	const char *event, *beside, *without;
 	uint64_t config;
 	struct terms terms;
 	struct fault_kind kind;
