@@ -114,6 +114,17 @@ def a_shared_directory_gets_only_what_all_may_have():
 
 
 @test
+def second_names_cost_no_alias_its_place():
+    """Broadwell's QPI has corrected events, whose second names sort before the list's own."""
+    fake_pmu("sys", "uncore_qpi_0", {"event": "config:0-7,21", "umask": "config:8-15"}, OWN)
+    wanted = set(generate("--model", "broadwellx", "--sysfs", "sys")[0]["uncore_qpi_0"])
+    pmutree("install", "--model", "broadwellx", "--sysfs", "sys")
+    installed = set(files_of("sys")["uncore_qpi_0"])
+    same(wanted - installed, set())
+    assert "pmutree_unc_q_rxl_flits_g1.drs_data" in installed
+
+
+@test
 def a_place_with_no_machine_gets_the_models():
     for model in ("ivybridge", "nehalemep"):
         pmutree("install", "--sysfs", "deep/sys", "--model", model)

@@ -117,6 +117,8 @@ size_t perf_add_second_names(struct arena *arena, struct tree *tree)
 		add_second_name(arena, tree, *alias);
 		count++;
 	}
+	for (size_t i = 0; count && i < tree->machine->pmus.n; i++)
+		encodings_sort(&tree->placed[i]);
 	return count;
 }
 

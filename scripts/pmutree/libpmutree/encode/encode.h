@@ -30,6 +30,7 @@ struct encoder {
 void encode_event(struct encoder *encoder, struct arena *arena, const struct event *event,
 		  struct encodings *encodings);
 
+void encodings_sort(struct encodings *encodings);
 /* Sorts them by name, and leaves out those that lose their name on some PMU to another. */
 void encodings_settle(struct arena *arena, struct encodings *encodings);
 

@@ -17,6 +17,11 @@ static int by_name(const void *left, const void *right)
 	return order ? order : strcmp(a->event->pmu, b->event->pmu);
 }
 
+void encodings_sort(struct encodings *encodings)
+{
+	vec_sort(encodings, by_name);
+}
+
 static bool share_a_pmu(const struct pmu_group *a, const struct pmu_group *b)
 {
 	vec_each(one, &a->pmus)
@@ -60,7 +65,7 @@ static bool in_running(const struct encoding *encoding)
 
 void encodings_settle(struct arena *arena, struct encodings *encodings)
 {
-	vec_sort(encodings, by_name);
+	encodings_sort(encodings);
 	for (size_t i = 0; i < encodings->n; i++) {
 		struct encoding *first = encodings->v[i];
 
