@@ -122,11 +122,21 @@ def core_file(**keys):
 @test
 def a_users_core():
     needs_recent_linux()
-    facts = core_file(**{"class-bits": 8, "events": {"Cycles": "core_clock_cycles"}})
+    facts = core_file(**{"class-bits": 8, "events": {"Cycles": "icache_miss"}})
     pmutree("overlay", "--add", facts, "--model", "acme,one", "-o", "pmu.dtbo")
     selectors, ranges, _ = rows_in(decompiled("pmu.dtbo"))
-    same((selectors, ranges),
-         ([(1, 0, codes("sifive/p650")["CORE_CLOCK_CYCLES"])], [(1, 1, 0x239), (2, 2, 4)]))
+    same((selectors[0], ranges[0]), ((1, 0, codes("sifive/p650")["ICACHE_MISS"]), (1, 1, 0x239)))
+
+
+@each(["sifive/bullet-07", "sifive/bullet-0d", "sifive/p650"])
+def cycles_and_instructions_get_both_kinds_of_counter(model):
+    """Where the list has events for them, though the description does not name those."""
+    needs_recent_linux()
+    facts, listed = core_file(models=model), codes(model)
+    pmutree("overlay", "--add", facts, "--model", "acme,one", "-o", "pmu.dtbo")
+    same(rows_in(decompiled("pmu.dtbo"))[:2],
+         [[(1, 0, listed["CORE_CLOCK_CYCLES"]), (2, 0, listed["INSTRUCTIONS_RETIRED"])],
+          [(1, 1, 0x239), (2, 2, 0x23c)]])
 
 
 @each({

@@ -5,6 +5,7 @@
 
 struct builder {
 	struct ctx *ctx;
+	const struct riscv_cores *cores;
 	const struct riscv_core *core;
 	struct encodings events;
 	/* With --only, events are missing because they were not wanted. */
@@ -55,15 +56,34 @@ static int add_generic(struct builder *builder, const struct riscv_generic *gene
 	return 0;
 }
 
+/* The events that the core's description gives, or else the one that a meaning names. */
+static struct riscv_generic generic_of(const struct builder *builder, uint32_t index)
+{
+	struct arena *arena = builder->ctx->arena;
+	const char *name = riscv_name_of(arena, index);
+	struct riscv_generic usual = { index };
+
+	vec_each(generic, &builder->core->generics)
+		if (generic->index == index)
+			return *generic;
+	vec_each(meaning, &builder->cores->meanings)
+		if (name && meaning->event && !usual.events.n &&
+		    text_any_glob(&meaning->generics, name) &&
+		    find_event(builder, meaning->event) &&
+		    riscv_counters_of(arena, builder->core, meaning->event))
+			vec_push(arena, &usual.events, meaning->event);
+	return usual;
+}
+
 static int add_range(struct builder *builder, uint32_t index)
 {
 	struct arena *arena = builder->ctx->arena;
+	const struct riscv_generic generic = generic_of(builder, index);
 	/* mcycle and minstret. */
 	uint32_t counters = index == SBI_CYCLES ? BIT(0) : index == SBI_INSTRUCTIONS ? BIT(2) : 0;
 
-	vec_each(generic, &builder->core->generics)
-		if (generic->index == index && add_generic(builder, generic, &counters))
-			return -1;
+	if (generic.events.n && add_generic(builder, &generic, &counters))
+		return -1;
 	if (counters)
 		vec_push(arena, &builder->node.ranges,
 			 (struct riscv_range){ index, index, counters,
@@ -172,7 +192,8 @@ int export_riscv(struct ctx *ctx, const struct export *export, const struct firm
 	const struct selection *selection = &job->selection;
 	const char *model = selection->loaded.model.name;
 	const struct strings names = riscv_choose_core(arena, &riscv, model);
-	struct builder builder = { ctx, riscv.core, riscv_events(arena, &selection->tree),
+	struct builder builder = { ctx, &riscv.cores, riscv.core,
+				   riscv_events(arena, &selection->tree),
 				   export->request.options.only.n };
 
 	if (export->chips.n)

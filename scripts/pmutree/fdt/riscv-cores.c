@@ -115,7 +115,8 @@ static int read_core(const struct json *json, const cJSON *object, struct riscv_
 static int read_meaning(const struct json *json, const cJSON *object, struct riscv_meaning *meaning)
 {
 	if (read_parts(json, cJSON_GetObjectItem(object, "for"), " ", &meaning->generics) ||
-	    read_parts(json, cJSON_GetObjectItem(object, "needs"), "|", &meaning->needs))
+	    read_parts(json, cJSON_GetObjectItem(object, "needs"), "|", &meaning->needs) ||
+	    json_text(json, cJSON_GetObjectItem(object, "is"), &meaning->event))
 		return -1;
 	return read_parts(json, cJSON_GetObjectItem(object, "never"), "|", &meaning->never);
 }

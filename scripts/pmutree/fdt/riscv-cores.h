@@ -32,6 +32,8 @@ struct riscv_core {
  * one. */
 struct riscv_meaning {
 	struct strings generics, needs, never;
+	/* Or NULL. The event that counts them on any core whose list has it. */
+	const char *event;
 };
 
 struct riscv_cores {
