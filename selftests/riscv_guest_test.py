@@ -68,10 +68,11 @@ def count(cpu, events, install, files=None):
 
 @test
 def a_guest_counts_through_the_overlay():
-    """The core is QEMU's own. One generic event is crossed over, so that the selectors show."""
+    """The core is QEMU's own. Two generic events are crossed over, so that the selectors show."""
     write("lists/riscv/mapfile.csv", "#\n0x1-0x2-0x3,v1,qemu,core\n")
     write("lists/riscv/qemu/tlb.json",
-          [{"EventName": name, "EventCode": code} for name, code in QEMU_EVENTS.items()])
+          [{"EventName": name, "EventCode": code}
+           for name, code in {**QEMU_EVENTS, "CORE_CLOCK_CYCLES": QEMU_EVENTS["DTLB_READ_MISS"]}.items()])
     write("core.json", {"pmutree-riscv": 1, "cores": [{
         "compatible": "qemu,rv64", "models": "qemu", "counters": "3-10",
         "events": {"cache-misses": "DTLB_READ_MISS"}}]})
@@ -82,7 +83,7 @@ def a_guest_counts_through_the_overlay():
     events, cpu = ["dtlb_read_miss", "cache-misses"], "mvendorid=1,marchid=2,mimpid=3"
     files = {"etc/pmutree/events.d": "lists"}
     same(count(cpu, events, lambda: shutil.copy("qemu.dtb", "board.dtb"), files), dict.fromkeys(events))
-    counts = count(cpu, events, apply_overlay, files)
+    counts = count(cpu, [*events, "cycles"], apply_overlay, files)
     print(f"# {counts}")
     assert min(counts.values()) > 1000 and max(counts.values()) < 2 * min(counts.values())
 

@@ -58,7 +58,7 @@ def every_event_has_a_counter_and_no_other_selector(core):
     raw_rows, listed = ours(core)[2], set(codes(CORES[core]).values())
     assert all(counters(raw_rows, code) for code in listed)
     assert not counters(raw_rows, 2 * max(listed) | 1)
-    same(pmutree("check", "--strict", "--model", core, "pmu.dtbo").stderr, "")
+    same({check for check, _ in findings("--model", core, "pmu.dtbo")} - {"riscv-fixed-only"}, set())
 
 
 @each({
@@ -212,8 +212,53 @@ def the_events_that_eic7700_lacks_are_named():
     needs_recent_linux()
     lacking = {name for name, code in codes("sifive/p550").items()
                if not counters(rows_in(path.read_text())[2], code)}
-    said = " ".join(message for _, message in findings(path))
+    said = " ".join(message for check, message in findings(path) if check == "riscv-unreachable")
     same(set(re.findall(r"[A-Z_]{6,}", said)), lacking)
+
+
+def board(core, isa, more=""):
+    source = write("base.dts", (BASE % (core, more)).replace('"riscv";', f'"riscv"; {isa};'))
+    run("dtc", "-q", "-o", "base.dtb", source)
+    return "base.dtb"
+
+
+# The condition under which pmu_ctr_find_hw() of OpenSBI 1.9 uses no fixed counter.
+ISAS = {"Sscofpmf": ('riscv,isa-extensions = "i", "sscofpmf"', True),
+        "Sscofpmf in a string": ('riscv,isa = "rv64imac_sscofpmf_sstc"', True),
+        "both": ('riscv,isa-extensions = "smcntrpmf", "sscofpmf"', False),
+        "both in a string": ('riscv,isa = "rv64imac_smcntrpmf_sscofpmf"', False),
+        "neither": ('riscv,isa = "rv64imac" /* no sscofpmf here */', False)}
+
+
+@each(ISAS)
+def a_node_that_cannot_count_cycles_gets_a_warning(isa, refused):
+    needs_recent_linux()
+    said = pmutree("overlay", "--strict", "--base", board("thead,c920", isa), "-o", "new.dtb",
+                   status=int(refused)).stderr
+    same("cycles or instructions, as no selector is known" in said, "smcntrpmf" not in isa)
+    said = pmutree("overlay", "--base", board("andestech,ax45mp", isa), "-o", "new.dtb").stderr
+    assert "OpenSBI" not in said
+    same(findings("new.dtb"), [])
+
+
+@each(ISAS)
+def check_finds_what_has_only_a_fixed_counter(isa, refused):
+    for ranges, names in {"5 5 8": "cycles or instructions", "1 1 1 2 2 0xc": "cycles",
+                          "1 1 9 2 2 4": "instructions", "1 2 8": None}.items():
+        board("acme,unknown", isa,
+              f'pmu {{ compatible = "riscv,pmu"; riscv,event-to-mhpmcounters = <{ranges}>; }};')
+        for path in ("base.dts", "base.dtb"):
+            same([re.search("given to (.*);", message)[1] for check, message in findings(path)
+                  if check == "riscv-fixed-only"], [names] if names and refused else [])
+
+
+@each({"P550": ("sifive,p550", "eswin/eic7700.dtsi"), "C906": ("thead,c906", "allwinner/sun20i-d1s.dtsi"),
+       "C910": ("thead,c910", "thead/th1520.dtsi"), "U74": ("sifive,u74-mc", "starfive/jh7110.dtsi")})
+def with_no_base_a_core_has_sscofpmf_if_it_does_in_linux(core, path):
+    needs_recent_linux()
+    said = pmutree("overlay", "--strict", "--model", core, "-o", "pmu.dtbo",
+                   status=int("sscofpmf" in (BOARDS / path).read_text())).stderr
+    has(said, "cycles or instructions", "OpenSBI 1.9")
 
 
 main()

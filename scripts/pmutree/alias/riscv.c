@@ -47,7 +47,7 @@ int riscv_prepare(struct ctx *ctx, const struct request *asked, struct bytes tre
 	    riscv_cores_read(ctx, NULL, &riscv->cores))
 		return -1;
 	named = asked->model ? riscv_core_named(&riscv->cores, asked->model) : NULL;
-	riscv->core = named || !tree.size ? named : riscv_core_in(&riscv->cores, tree);
+	riscv->core = named ? named : riscv_core_in(&riscv->cores, tree);
 	if (named || (riscv->core && !asked->model && !asked->cpuid))
 		riscv->request.model = riscv->core->models.v[0];
 	return 0;

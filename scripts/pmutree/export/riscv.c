@@ -212,6 +212,9 @@ int export_riscv(struct ctx *ctx, const struct export *export, const struct firm
 	aliases_report(ctx, &selection->tree.aliases);
 	if (build(&builder))
 		return -1;
+	riscv_report_fixed_only(ctx, &builder.node, riscv.core, job->base,
+				builder.is_cut_down ? ", as --only keeps no selector" :
+						      ", as no selector is known");
 	builder.tally.trimmed = 1;
 	*output = output_of(selection, &builder.tally);
 	output->format = job->format;

@@ -75,17 +75,18 @@ static int read_core(const struct json *json, const cJSON *object, struct riscv_
 		CLASS_BITS,
 		ONLY_ON,
 		EVENTS,
+		SSCOFPMF,
 		SOURCE,
 		NR_KEYS
 	};
 	static const struct json_key keys[NR_KEYS] = {
 		JSON_KEY("compatible"), JSON_KEY("models"),  JSON_KEY("counters"),
 		JSON_KEY("class-bits"), JSON_KEY("only-on"), JSON_KEY("events"),
-		JSON_KEY("source")
+		JSON_KEY("sscofpmf"),	JSON_KEY("source")
 	};
 	struct arena *arena = json->ctx->arena;
 	const cJSON *found[NR_KEYS];
-	uint64_t class_bits = 0;
+	uint64_t class_bits = 0, has_sscofpmf = 0;
 
 	if (json_expect(json, object, cJSON_Object) ||
 	    json_fields(json, object, keys, NR_KEYS, found, NULL, NULL))
@@ -97,10 +98,12 @@ static int read_core(const struct json *json, const cJSON *object, struct riscv_
 	    read_parts(json, found[MODELS], " ,", &core->models) ||
 	    read_counters(json, found[COUNTERS], &core->counters) ||
 	    json_number(json, found[CLASS_BITS], 32, &class_bits) ||
+	    json_number(json, found[SSCOFPMF], 1, &has_sscofpmf) ||
 	    json_expect(json, found[ONLY_ON], cJSON_Object) ||
 	    json_expect(json, found[EVENTS], cJSON_Object))
 		return -1;
 	core->class_bits = (uint32_t)class_bits;
+	core->has_sscofpmf = has_sscofpmf;
 	json_each(item, found[ONLY_ON])
 		if (read_counters(json, item,
 				  map_need(arena, &core->only_on, text_lower(arena, item->string),
@@ -188,15 +191,18 @@ const struct riscv_core *riscv_core_named(const struct riscv_cores *cores, const
 	return NULL;
 }
 
-/* As a whole string: in quotes in source, and before a NUL in a blob. */
+/* It ends at a quote in source, at a NUL in a blob, or at the next extension of a riscv,isa. */
 static bool has_string(struct bytes tree, const char *string)
 {
 	const size_t length = strlen(string);
-	const char *end = tree.data + tree.size;
+	const char *end;
 
+	if (!tree.size)
+		return false;
+	end = tree.data + tree.size;
 	for (const char *at = tree.data; (at = memmem(at, (size_t)(end - at), string, length));
 	     at++)
-		if (at + length < end && (at[length] == '"' || !at[length]))
+		if (at + length < end && (!at[length] || strchr("\"_", at[length])))
 			return true;
 	return false;
 }
@@ -208,6 +214,30 @@ const struct riscv_core *riscv_core_in(const struct riscv_cores *cores, struct b
 			if (has_string(tree, *compatible))
 				return core;
 	return NULL;
+}
+
+/* Since its commit 65bb705f, OpenSBI uses no fixed counter that cannot filter as the others do. */
+void riscv_report_fixed_only(struct ctx *ctx, const struct riscv_node *node,
+			     const struct riscv_core *core, struct bytes tree, const char *cause)
+{
+	struct strings names = {};
+	const char *text;
+
+	for (uint32_t index = SBI_CYCLES; index <= SBI_INSTRUCTIONS; index++)
+		if (!(riscv_range_counters(node, index) & ~RISCV_FIXED_COUNTERS))
+			vec_push(ctx->arena, &names, riscv_name_of(ctx->arena, index));
+	if (!names.n || has_string(tree, "smcntrpmf"))
+		return;
+	text = arena_printf(
+		ctx->arena,
+		"no programmable counter is given to %s%s; OpenSBI 1.9 and later need one",
+		text_join(ctx->arena, &names, " or "), cause ? cause : "");
+	if ((core && core->has_sscofpmf) || has_string(tree, "sscofpmf"))
+		diag_finding(ctx, CHECK_RISCV_FIXED_ONLY, node->loc,
+			     "%s on this core, which has Sscofpmf, unless it has Smcntrpmf too",
+			     text);
+	else if (cause)
+		diag_note(ctx, node->loc, "%s on a core with Sscofpmf and no Smcntrpmf", text);
 }
 
 uint32_t riscv_counters_of(struct arena *arena, const struct riscv_core *core, const char *event)

@@ -19,6 +19,8 @@ struct riscv_core {
 	/* What its cpu nodes are compatible with, and the models that have its list. */
 	struct strings compatible, models;
 	uint32_t counters;
+	/* Every such core has that extension, whatever its device tree says. */
+	bool has_sscofpmf;
 	/* If not 0, the lowest bits of a selector choose a class, and each of the others an event
 	 * of it. */
 	uint32_t class_bits;
@@ -49,6 +51,13 @@ const struct riscv_core *riscv_core_named(const struct riscv_cores *cores, const
 /* The first that the text or blob of a device tree names, or NULL. */
 const struct riscv_core *riscv_core_in(const struct riscv_cores *cores, struct bytes tree);
 uint32_t riscv_counters_of(struct arena *arena, const struct riscv_core *core, const char *event);
+/*
+ * Warns if the node leaves cycles or instructions to a fixed counter that firmware will not use on
+ * the cores of @tree. With a @cause, a core that may lack Sscofpmf gets a note. @core may be NULL,
+ * and @tree empty.
+ */
+void riscv_report_fixed_only(struct ctx *ctx, const struct riscv_node *node,
+			     const struct riscv_core *core, struct bytes tree, const char *cause);
 
 static inline uint64_t riscv_class_of(const struct riscv_core *core, uint64_t selector)
 {

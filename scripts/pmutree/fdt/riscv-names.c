@@ -39,6 +39,16 @@ uint32_t riscv_next_index(uint32_t index)
 	return index + 1 < SBI_FIRST_CACHE + (PERF_COUNT_HW_CACHE_MAX << 3) ? index + 1 : SBI_RAW;
 }
 
+uint32_t riscv_range_counters(const struct riscv_node *node, uint32_t index)
+{
+	uint32_t counters = 0;
+
+	vec_each(range, &node->ranges)
+		if (range->first <= index && index <= range->last)
+			counters |= range->counters;
+	return counters;
+}
+
 const char *riscv_counters_text(struct arena *arena, uint32_t counters)
 {
 	struct strings ranges = {};

@@ -58,6 +58,8 @@ uint32_t riscv_index_of(const char *name);
 const char *riscv_name_of(struct arena *arena, uint32_t index);
 /* The number after this one that may be a generic event's, or SBI_RAW. */
 uint32_t riscv_next_index(uint32_t index);
+/* The counters that the ranges give to a generic event. */
+uint32_t riscv_range_counters(const struct riscv_node *node, uint32_t index);
 /* "3-6,9" */
 const char *riscv_counters_text(struct arena *arena, uint32_t counters);
 

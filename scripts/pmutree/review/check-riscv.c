@@ -46,16 +46,6 @@ static const struct riscv_selector *selector_of(const struct riscv_node *node, u
 	return NULL;
 }
 
-static uint32_t counters_of(const struct riscv_node *node, uint32_t index)
-{
-	uint32_t counters = 0;
-
-	vec_each(range, &node->ranges)
-		if (range->first <= index && index <= range->last)
-			counters |= range->counters;
-	return counters;
-}
-
 static void check_rows_alone(const struct checker *checker)
 {
 	const struct riscv_node *node = &checker->node;
@@ -90,7 +80,8 @@ static void check_rows_alone(const struct checker *checker)
 		else if (selector_of(node, selector->index) != selector)
 			finding(checker, CHECK_RISCV_MALFORMED,
 				"%s has a second selector, which OpenSBI ignores", name);
-		else if (selector->index > SBI_INSTRUCTIONS && !counters_of(node, selector->index))
+		else if (selector->index > SBI_INSTRUCTIONS &&
+			 !riscv_range_counters(node, selector->index))
 			finding(checker, CHECK_RISCV_UNREACHABLE,
 				"%s has a selector, and no range gives it a counter", name);
 	}
@@ -250,7 +241,7 @@ static int check_against_list(struct checker *checker)
 	checker->events = riscv_events(ctx->arena, &selection.tree);
 	for (uint32_t index = SBI_CYCLES; index < SBI_RAW; index = riscv_next_index(index)) {
 		const uint32_t counters =
-			counters_of(&checker->node, index) & ~RISCV_FIXED_COUNTERS;
+			riscv_range_counters(&checker->node, index) & ~RISCV_FIXED_COUNTERS;
 		const char *name = riscv_name_of(ctx->arena, index);
 
 		if (name && counters)
@@ -275,6 +266,8 @@ bool check_riscv_tree(struct ctx *ctx, const struct request *asked, const char *
 	    !riscv_prepare(checker.ctx, asked, content, &checker.riscv)) {
 		check_rows_alone(&checker);
 		check_against_list(&checker);
+		riscv_report_fixed_only(checker.ctx, &checker.node, checker.riscv.core, content,
+					NULL);
 	}
 	/* Many events share a row. */
 	vec_each(message, &said.held)
