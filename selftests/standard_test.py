@@ -212,6 +212,36 @@ def an_atoms_misses_of_code_have_no_prefetches(model):
     has(on_x86(model, "l1i_mpki", {(0x80, 0x2): 1})["approximate"], "prefetches")
 
 
+# The evidence is in the drivers' tables of generic events, RISC-V's binding, and IBM's list and catalog.
+@each({f"{row[0]} {row[1]}": row for row in (
+    ("nehalemep", "branch_mpki", "AAJ80"), ("nehalemex", "branch_miss_ratio", "AAJ80"),
+    ("cortex-a53", "branch_miss_ratio", "speculated"), ("hip08", "branch_miss_ratio", "speculated"),
+    ("cortex-a73", "dtlb_mpki", "first-level"), ("a64fx", "itlb_mpki", "second-level"),
+    ("sifive/bullet", "branch_miss_ratio", "conditional"), ("ax45", "branch_mpki", "conditional"),
+    ("power9", "itlb_mpki", "radix"), ("power9", "memory_bandwidth", "half a line"))})
+def an_event_that_means_something_else_is_marked(model, metric, reason):
+    needs_recent_linux()
+    shown, = pmutree_json("show", "-q", "--model", model, f"std.{metric}")
+    has(shown["approximate"], reason)
+
+
+@test
+def every_power8_leaves_out_idle_cycles():
+    needs_recent_linux()
+    for cpuid in ("0x004d0200", "0x00660000"):
+        has(pmutree_json("show", "-q", "--cpuid", cpuid, "std.ipc")[0]["formula"], "PM_RUN_CYC")
+
+
+@test
+def ampereones_four_shares_make_a_whole():
+    needs_recent_linux()
+    # Cycles, operations that retired and that were issued, and slots that the back end stalled.
+    counts = {"event=0x11": 1000, "event=0x3a": 1000, "event=0x3b": 1500, "event=0x3d": 2000}
+    found = results(lambda event: counts[event.terms], *Machine("ampereone").select, "-M",
+                    ",".join(f"std.{name}" for name in CORE[-4:]))
+    same([round(row["value"], 6) for row in found.values()], [20, 30, 40, 10])
+
+
 @test
 def the_default_is_the_standard_group():
     rows = json.loads(pmutree("stat", "--json", "--", "true").stdout)
