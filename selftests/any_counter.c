@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Preloaded into perf, this makes every event open, as a software clock. perf then goes through
- * a whole command line for a CPU that the machine does not have.
+ * a whole command line for a CPU that the machine does not have. With $AS_APPLE, a core's event
+ * opens only if it leaves guests out, as in m1_pmu_set_event_filter().
  */
 #include <dlfcn.h>
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 
 #define NR_ARGUMENTS 6
@@ -26,10 +29,16 @@ long syscall(long number, ...)
 	if (number == SYS_perf_event_open) {
 		const struct perf_event_attr *asked = words[0];
 
+		if (getenv("AS_APPLE") && asked->type != PERF_TYPE_SOFTWARE &&
+		    !asked->exclude_guest) {
+			errno = EOPNOTSUPP;
+			return -1;
+		}
 		clock = (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
 						  .size = sizeof(clock),
 						  .read_format = asked->read_format,
 						  .disabled = asked->disabled,
+						  .exclude_kernel = asked->exclude_kernel,
 						  .enable_on_exec = asked->enable_on_exec };
 		words[0] = &clock;
 	}

@@ -240,6 +240,12 @@ def a_set_id_program_has_no_counts(options, wrapper, works):
     assert faults["value"] is None and duration["value"] > 0
 
 
+@test
+def no_interval_of_a_set_id_program_that_waits_is_a_zero():
+    rows = stat("-e", "faults", "-I", "100", "--", loses_its_counters("sleep"), ".35")
+    same({row["value"] for row in rows}, {None})
+
+
 @each({"frees much memory": "import mmap; mmap.mmap(-1, 1 << 28, mmap.MAP_PRIVATE | mmap.MAP_POPULATE)",
        "often sleeps": "import time\nfor _ in range(2000): time.sleep(1e-4)",
        "often forks": "import os; a = b'a' * (1 << 27)\n"

@@ -1,20 +1,37 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""stat on a core PMU, in an arm64 guest. Under -icount QEMU gives each instruction 2^shift cycles."""
+"""stat on Debian's kernels in guests, with the real drivers of Arm and POWER.
+
+Under -icount QEMU gives each instruction 2^shift cycles.
+"""
 
 import json
 import re
+import shutil
+from pathlib import Path
 
 from guest import boot, fetched, initramfs, results, with_libraries
-from testlib import NEWEST_LISTS, main, pmutree, same, test
+from testlib import NEWEST_LISTS, each, has, main, pmutree, run, same, test, write
 
 SCOPES = {"command": "", "all": "-a", "cpu": "-C 0", "socket": "--per-socket -a", "core": "--per-core -a",
           "each": "-A -a", "process": "-p $!", "thread": "-t $!", "threads": "--per-thread -p $!",
-          "cgroup": "-a -G worker"}
+          "cgroup": "-a -G worker", "die": "--per-die -a", "node": "--per-node -a"}
+# A copy of sysfs with a second kind of core, so that a generic event must name the real PMU.
+TWO_KINDS = """
+    pmus=/tmp/sys/bus/event_source/devices cpu=devices/system/cpu
+    mkdir -p $pmus/armv8_real $pmus/armv8_other /tmp/sys/$cpu/cpu0
+    (cd /sys/bus/event_source/devices/armv8*; cp -r type cpus format events $pmus/armv8_real)
+    echo 99 >$pmus/armv8_other/type; echo 1 >$pmus/armv8_other/cpus
+    cp /sys/$cpu/online /tmp/sys/$cpu; cp -r /sys/$cpu/cpu0/regs /tmp/sys/$cpu/cpu0"""
 
 
-@test
-def counts_agree_with_perfs_and_with_the_emulator():
+def load(path):
+    return json.loads(path.read_text())
+
+
+# The oldest kernel that the manual promises, and a recent one.
+@each(["5.10", "6.12"])
+def counts_agree_with_perfs_and_with_the_emulator(linux):
     """The loop runs in the command, or in a worker that waits to be asked."""
     compare = "".join(f"""
         perf stat -x';' -o {name}.csv -e instructions:u {scope} -- sh -c "${'ask' if scope else 'loop'}"
@@ -31,10 +48,18 @@ def counts_agree_with_perfs_and_with_the_emulator():
         mount -t cgroup -o perf_event none /sys/fs/cgroup; mkdir /sys/fs/cgroup/worker
         echo $! >/sys/fs/cgroup/worker/cgroup.procs
         {compare}
+        pmutree stat --json -o repeats -e instructions:u -r 3 -- sh -c "$loop"
+        pmutree stat --json -o intervals -e instructions:u -I 10 -- sh -c "$loop"
+        pmutree stat --json -o remade -e instructions:u -G worker -- sh -c "cd /sys/fs/cgroup
+            echo $! >cgroup.procs; rmdir worker; mkdir worker; sleep 2; echo $! >worker/cgroup.procs; $ask"
+        {TWO_KINDS}
+        pmutree stat --sysfs /tmp/sys --json -o two-kinds -e instructions:u -- sh -c "$loop"
+        cp /bin/busybox /tmp/true; chgrp 1 /tmp/true; chmod g+s /tmp/true
+        pmutree stat --json -o set-id -e instructions -- /tmp/true
         """, {**with_libraries(fetched("root-perf-arm64"), "usr/bin/perf"), "arm64": NEWEST_LISTS / "arm64"},
               with_pmutree=True)
     boot("qemu-system-aarch64", "-M", "virt", "-cpu", "neoverse-n1", "-m", "1G",
-         "-icount", "shift=1,sleep=off", "-kernel", fetched("kernel-arm64-6.12") / "vmlinuz",
+         "-icount", "shift=1,sleep=off", "-kernel", fetched(f"kernel-arm64-{linux}") / "vmlinuz",
          "-append", "console=ttyAMA0 quiet panic=-1")
     out = results()
     assert (out / "values").exists(), (out / "log").read_text()
@@ -48,6 +73,84 @@ def counts_agree_with_perfs_and_with_the_emulator():
         theirs, = re.findall(r"(\d+);;instructions", (out / f"{name}.csv").read_text())
         print(f"# {name}: {ours['value']} and {theirs}")
         assert abs(ours["value"] / int(theirs) - 1) < .01
+    for name, like in (("repeats", "command"), ("intervals", "command"), ("remade", "cgroup"),
+                       ("two-kinds", "command")):
+        total, expected = (sum(row["value"] for row in load(out / file) if row.get("pmu") != "armv8_other")
+                           for file in (name, f"{like}.json"))
+        assert abs(total / expected - 1) < .01, (name, total, expected)
+    has(load(out / "set-id")[0]["cause"], "set-id")
+
+
+# Each pair has events of counters 1 and 4, so that the pairs must take turns.
+POWER_PAIRS = "{r1001e,r40002},{r10002,r4001e}"
+
+
+@each(["power9", "power10"])
+def groups_stay_whole_on(model):
+    """QEMU counts only cycles and instructions, but the driver's rules for all events are real."""
+    initramfs("ppc64el", f"""
+        loop='i=0; while [ $((i+=1)) -lt 9999 ]; do :; done'
+        pmutree stat --json -o pairs -e '{POWER_PAIRS}' -- sh -c "$loop"
+        pmutree stat --json -o standard --save saved -- sh -c "$loop"
+        """, {"usr/share/pmutree/linux/powerpc": NEWEST_LISTS / "powerpc"}, with_pmutree=True)
+    boot("qemu-system-ppc64", "-M", "pseries", "-cpu", model, "-m", "1G", "-vga", "none",
+         "-icount", "shift=1,sleep=off", "-kernel", fetched("kernel-ppc64el-6.12") / "vmlinuz",
+         "-append", "console=hvc0 panic=-1 quiet")
+    out = results()
+    cycles, instructions, more_instructions, more_cycles = load(out / "pairs")
+    for first, second, again in ((cycles, instructions, more_cycles),
+                                 (more_instructions, more_cycles, instructions)):
+        assert first["counted"] == second["counted"] < .6 and abs(first["value"] / again["value"] - 1) < .02
+    # The counts of one group have had exactly the same time. Both events of the ratio of
+    # mispredicted branches need counter 4, so no group can hold them.
+    plan, (sample,) = map(json.loads, (out / "saved").read_text().splitlines())
+    ratios = [result for result in plan["results"] if result["name"].endswith(("_mpki", "ipc"))]
+    same(len(ratios), 8)
+    for result in ratios:
+        events = re.findall(r"\be(\d+)", " ".join(result["formulas"]))
+        assert len({sample["counts"][int(event)]["counted"] for event in events}) == 1 < len(events), result
+    same([row for row in load(out / "standard") if row["value"] == 0], [])
+
+
+def on_debians_x86(script, files):
+    initramfs("amd64", script, files, with_pmutree=True)
+    boot("qemu-system-x86_64", "-m", "512M", "-smp", "2", "-global", "PIIX4_PM.disable_s3=0",
+         "-kernel", fetched("kernel-amd64-6.12") / "vmlinuz", "-append", "console=ttyS0 quiet panic=-1")
+    return results()
+
+
+@test
+def a_suspend_distorts_nothing():
+    metrics = write("m.json", [{"MetricName": "tsc", "MetricExpr": "#system_tsc_freq + 0 * faults"}])
+    out = on_debians_x86("""
+        suspend='echo +2 >/sys/class/rtc/rtc0/wakealarm; echo mem >/sys/power/state'
+        pmutree stat -s /m.json -M tsc --json -o awake -- sleep 1
+        pmutree stat -s /m.json -M tsc --json -o asleep -- sh -c "$suspend; sleep .5"
+        pmutree stat -C 1 -I 1000 -e cpu-clock,duration_time --json -o cpu -- sh -c "$suspend; sleep 3.5"
+        """, {"m.json": metrics})
+    has((out / "dmesg").read_text(), "suspend exit")
+    awake, asleep = (load(out / name)[0]["value"] for name in ("awake", "asleep"))
+    assert abs(asleep / awake - 1) < .02, (awake, asleep)
+    rows = load(out / "cpu")
+    has(" ".join(row.get("cause", "") for row in rows), "suspended")
+    # The second CPU was offline meanwhile, and counts again.
+    clock, length = rows[-4:-2]
+    assert abs(clock["value"] * 1e6 / length["value"] - 1) < .25, rows
+
+
+@test
+def the_capability_that_we_advise_at_debians_level_is_the_one_that_works():
+    setpriv = shutil.which("setpriv")
+    library, = re.findall(r"/\S*libcap-ng\S*", run("ldd", setpriv).stdout)
+    out = on_debians_x86("""
+        for name in perfmon sys_admin; do
+            /setpriv --bounding-set=-all,+$name pmutree stat -e faults -- true 2>$name
+        done
+        /setpriv --bounding-set=-all pmutree status >status
+        """, {"setpriv": setpriv, f"lib/{Path(library).name}": library})
+    for name in ("perfmon", "status"):
+        has((out / name).read_text(), "perf_event_paranoid is 3", "CAP_SYS_ADMIN")
+    assert re.search(r"faults +[1-9]", (out / "sys_admin").read_text())
 
 
 main()

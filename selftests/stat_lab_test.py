@@ -12,7 +12,8 @@ import re
 from pathlib import Path
 
 from lab.workload import TSC, Workload, on_machine
-from testlib import data, each, has, main, same, test
+from oracles import PERFS
+from testlib import data, each, has, main, needs_recent_linux, same, test
 
 # How far a count may be from its rate. The drivers stop the counters while they change the events.
 ERROR = .01
@@ -167,6 +168,29 @@ def counts_agree_with_perfs_in_every_scope():
 def perf_counts(name):
     return [float(count)
             for count in re.findall(r"(?:^|;)([\d.]+);(?:msec|ns|MiB)?;[a-z]", Path(name).read_text(), re.M)]
+
+
+@test
+def units_belong_to_the_nodes_that_perf_gives_them():
+    needs_recent_linux()
+    events = ("unc_cha_clockticks", "unc_m_clockticks")
+    on_machine("graniterapids,two-sockets,sub-numa,own-clock", "".join(f"""
+        {PERFS["the newest perf"]} stat -x, -o {event}.csv --per-node -a -e {event} -- sleep 2
+        pmutree stat --json -o {event}.json --per-node -e {event} -- sleep 2""" for event in events))
+    for event in events:
+        theirs = dict(re.findall(r"N(\d),\d+,(\d+)", Path(f"{event}.csv").read_text()))
+        same({str(row["node"]): round(row["value"] / int(theirs[str(row["node"])]), 1)
+              for row in load(f"{event}.json")}, dict.fromkeys(theirs, 1))
+        assert "3" in theirs
+
+
+@test
+def a_command_keeps_its_own_counts_beside_the_machines():
+    on_machine("skylakex,own-clock", """
+        pmutree stat --json -o values -e instructions -M std.memory_bandwidth -- sleep 1""")
+    instructions, bandwidth = load("values")
+    assert instructions["value"] < 1e9 and "whole_machine" not in instructions, instructions
+    assert bandwidth["value"] > 0 and bandwidth["whole_machine"], bandwidth
 
 
 @test

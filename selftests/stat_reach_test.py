@@ -77,6 +77,14 @@ def cores_of_different_clusters_stay_apart():
     same([row["core"] for row in rows], [0, 1])
 
 
+@test
+def a_run_has_no_value_once_its_cpus_are_all_offline():
+    machine({"unit": "0"}, count=2)
+    row, = stat("-q", "--sysfs", "sys", "-C", "1", "-e", "cpu-clock", "-r", "2", "--", "sh", "-c",
+                f"sleep .1; echo 0 >new; mv new {CPUS}/online")
+    assert row["runs"] == 1 and row["value"] > 0, row
+
+
 MIXED = ["-q", "--sysfs", "sys", "-s", "m.json", "-e", r"cpu-clock,unit/event=0/", "-M", "own,shared,scope"]
 
 

@@ -12,8 +12,11 @@ import sys
 from pathlib import Path
 
 from live import PAGES, TOUCH, WORKER, needs_root, own_cgroup, started, stat, wait_for
-from testlib import (HELPERS, PMUTREE, Skip, as_another_user, each, full_test, has, main, pmutree,
+from testlib import (HELPERS, HERE, PMUTREE, Skip, as_another_user, each, full_test, has, main, pmutree,
                      pmutree_json, run, same, test, write)
+
+# LeakSanitizer does not work under strace.
+NO_LEAK_CHECK = {"LSAN_OPTIONS": "detect_leaks=0"}
 
 
 @test
@@ -106,8 +109,7 @@ def a_process_is_counted_until_its_last_thread_ends(before):
     with started(HELPERS / "changing_threads", 10 ** 7) as worker:
         wait_for(lambda: has_no_leader(worker))
         with started(*before, PMUTREE, "stat", "-e", "task-clock", "-p", worker.pid, "-I", "50", "--format",
-                     "jsonl", stdout=subprocess.PIPE,
-                     env={**os.environ, "LSAN_OPTIONS": "detect_leaks=0"}) as process:
+                     "jsonl", stdout=subprocess.PIPE, env={**os.environ, **NO_LEAK_CHECK}) as process:
             # That much work takes many threads.
             total = 0
             while total < 500:
@@ -147,6 +149,26 @@ def the_limit_on_files_is_raised_or_named():
     has(run("prlimit", "--nofile=50", PMUTREE, "stat", "-e", events, "--", "touch", "ran", status=125).stderr,
         "100 more open files", "ulimit -n")
     assert not Path("ran").exists()
+
+
+@test
+def guests_are_left_out_only_if_the_driver_insists_and_the_user_did_not_ask_for_them():
+    run("cc", "-shared", "-fPIC", "-o", "apple.so", HERE / "any_counter.c")
+    pmutree("generate", "-q", "--model", "cortex-a76", "-o", "sys")
+    plain, with_guests = stat("--sysfs", "sys", "-e", "cycles,cycles:GH", "--", "true",
+                              env={"AS_APPLE": "1", "LD_PRELOAD": os.path.abspath("apple.so")})
+    assert plain["value"] > 0
+    has(with_guests["cause"], "not supported")
+
+
+@each(["EPERM", "ENOSYS"])
+def a_filter_is_named(code):
+    def said(*words, status):
+        return run("strace", "-o", "/dev/null", "-e", f"inject=perf_event_open:error={code}", PMUTREE, *words,
+                   env=NO_LEAK_CHECK, status=status)
+
+    has(said("stat", "-e", "faults", "--", "true", status=125).stderr, "seccomp filter", "--cap-add")
+    has(said("status", status=None).stdout, "seccomp filter", "--cap-add")
 
 
 @test

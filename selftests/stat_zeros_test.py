@@ -38,6 +38,15 @@ def a_rare_event_may_be_zero_unless_a_common_one_is():
 
 
 @test
+def an_event_of_user_space_is_judged_beside_others_of_user_space():
+    def cycles(other):
+        return values({"cycles:u": 0, other: 4e9}, "--model", "skylake", "-e", f"cycles:u,{other}")[0]
+
+    has(cycles("instructions:u"), "stays at 0")
+    same(cycles("instructions:k"), 0)
+
+
+@test
 def only_a_tight_loop_mispredicts_nothing():
     """An event that took turns, and left the kernel out, may have seen nothing but the loop."""
     counts = {"inst_retired.any:u": 4e9, "br_misp_retired.all_branches:u": 0}

@@ -4,6 +4,9 @@
 #include <errno.h>
 #include <unistd.h>
 
+#define CAUSE \
+	"not counted; the kernel takes the counters off a set-id, file-capability or unreadable program"
+
 /*
  * The accounts also have time that no counter sees: that of waking up, and of freeing memory at the
  * end. These allow for it, with room to spare.
@@ -13,6 +16,8 @@
 #define MOST_USED_PER_COUNTED 3
 /* Fewer faults than it takes to start any program. */
 #define UNCOUNTED_FAULTS 20
+/* By this time any program has had its first fault, unless it waits for a slow disk. */
+#define FIRST_FAULT_NS 50000000
 
 /* One read of the counter. */
 struct counted {
@@ -41,8 +46,10 @@ static uint64_t used_so_far(const struct audit *audit)
 
 void audit_start(struct audit *audit)
 {
-	if (audit->fd >= 0)
-		audit->first_used = audit->last_used = used_so_far(audit);
+	if (audit->fd < 0)
+		return;
+	audit->first_used = audit->last_used = used_so_far(audit);
+	audit->started = instant_now().ns;
 }
 
 /* A process loses its counters and its executable when it begins to end. */
@@ -73,17 +80,17 @@ const char *audit_check(struct audit *audit, const struct session *session)
 	const uint64_t used = audit->fd >= 0 && session->command ? used_so_far(audit) : 0;
 	struct counted counted;
 
-	if (audit->fd >= 0 && read(audit->fd, &counted, sizeof(counted)) == sizeof(counted)) {
-		if (!session->command)
-			audit->is_lost |= is_lost_at_end(audit, &counted, &session->usage);
-		else if (used > audit->last_used + UNCOUNTED_NS && !is_ending(audit))
-			audit->is_lost |= counted.ns == audit->last_counted;
-		audit->last_counted = counted.ns;
-		audit->last_used = session->command ? used_so_far(audit) : 0;
-	}
-	return audit->is_lost ?
-		       "not counted; the kernel takes the counters off a set-id, file-capability or unreadable program, such as sudo" :
-		       NULL;
+	if (audit->fd < 0 || read(audit->fd, &counted, sizeof(counted)) != sizeof(counted))
+		return audit->is_lost ? CAUSE : NULL;
+	if (!session->command)
+		audit->is_lost |= is_lost_at_end(audit, &counted, &session->usage);
+	else if (used > audit->last_used + UNCOUNTED_NS && counted.ns == audit->last_counted)
+		audit->is_lost |= !is_ending(audit);
+	audit->last_counted = counted.ns;
+	audit->last_used = session->command ? used_so_far(audit) : 0;
+	if (!counted.faults && instant_now().ns > audit->started + FIRST_FAULT_NS)
+		return CAUSE;
+	return audit->is_lost ? CAUSE : NULL;
 }
 
 void audit_close(struct audit *audit)

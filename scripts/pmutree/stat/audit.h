@@ -18,7 +18,8 @@ struct audit {
 	clockid_t clock;
 	/* The command's CPU time: when it had started, and at the last check. */
 	uint64_t first_used, last_used;
-	uint64_t last_counted;
+	/* When it started, and the counter's time at the last check. */
+	uint64_t started, last_counted;
 	bool is_lost;
 };
 

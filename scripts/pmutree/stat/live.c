@@ -14,10 +14,10 @@
 #define NS_PER_S UINT64_C(1000000000)
 #define NEVER UINT64_MAX
 #define OPEN_TRIES 8
-/* How often we look for new CPUs and cgroups. One change then costs a thirtieth of a measurement.
- */
+/* We look for new CPUs and cgroups this many times in a measurement, within these limits. */
 #define LOOKS 30
 #define SHORTEST_LOOK_NS (20 * NS_PER_MS)
+#define LONGEST_LOOK_NS (100 * NS_PER_MS)
 
 struct live {
 	struct stat_job *job;
@@ -60,6 +60,8 @@ static uint64_t time_to_next_look(const struct live *live, uint64_t now)
 
 	if (!live->counting.sentinels.n && !live->targets.target.cgroups.n)
 		return NEVER;
+	if (length / LOOKS > LONGEST_LOOK_NS)
+		return LONGEST_LOOK_NS;
 	return length / LOOKS > SHORTEST_LOOK_NS ? length / LOOKS : SHORTEST_LOOK_NS;
 }
 

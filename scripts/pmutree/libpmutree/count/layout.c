@@ -91,6 +91,9 @@ static void update_parts(struct layout *layout)
 		counted->present = (struct extent){};
 	if (!target->tasks.n)
 		places = coverage_parts(&layout->scratch, layout->table);
+	/* All the chosen CPUs may have gone offline since the plan was made. */
+	if (!target->tasks.n && !places.n && !counting->parts.n)
+		vec_push(&layout->scratch, &places, (struct part){ EVERYWHERE });
 	vec_each(task, &target->tasks)
 		vec_push(&layout->scratch, &places, part_of_task(layout, task));
 	for (size_t i = 0; !i || i < target->cgroups.n; i++) {

@@ -2,9 +2,10 @@
 #include <math.h>
 
 #include "metric/results.h"
+#include "util/text.h"
 
 /* No stretch of code with this many cycles or instructions is free of branches. */
-#define LONG_STRETCH 1e8
+#define LONG_STRETCH 1e7
 
 static int by_place(const void *left, const void *right)
 {
@@ -76,7 +77,7 @@ static void mark_dead(const struct plan *plan, const struct pmu *pmu, struct sam
 	}
 }
 
-/* The most cycles or instructions that the member's PMU has counted for the same tasks or CPUs. */
+/* The most cycles or instructions that the member's PMU has counted for the same work. */
 static double work_beside(const struct plan *plan, const struct member *member,
 			  const struct sample *sample)
 {
@@ -88,6 +89,7 @@ static double work_beside(const struct plan *plan, const struct member *member,
 		if ((*other)->reference->frequency == FREQUENCY_TICKS &&
 		    reading->state == READING_COUNTED &&
 		    (*other)->whole_machine == member->whole_machine &&
+		    !strcmp((*other)->reference->modifiers, member->reference->modifiers) &&
 		    reference_pmu((*other)->reference, 0) == reference_pmu(member->reference, 0) &&
 		    reading->value > most)
 			most = reading->value;
@@ -100,14 +102,17 @@ static bool cannot_be_zero(const struct plan *plan, const struct member *member,
 {
 	const struct reading *reading = &sample->readings[member->number];
 	const enum event_frequency frequency = member->reference->frequency;
+	const char *letters = member->reference->modifiers;
+	const bool sees_all = !*letters || (text_only(letters, "ukh") && strchr(letters, 'u') &&
+					    strchr(letters, 'k'));
 	const bool is_whole_run = isnan(sample->time);
 
 	if (frequency == FREQUENCY_ANY)
 		return false;
 	/* A task can spend one interval in the kernel, but not a whole run. */
-	if (frequency == FREQUENCY_TICKS)
-		return !reading->user_only || is_whole_run;
-	if (frequency == FREQUENCY_PROGRAMS && reading->user_only &&
+	if (frequency == FREQUENCY_TICKS && sees_all && (!reading->user_only || is_whole_run))
+		return true;
+	if (frequency == FREQUENCY_PROGRAMS && (reading->user_only || !sees_all) &&
 	    !(is_whole_run && reading->counted == 1))
 		return false;
 	return work_beside(plan, member, sample) * reading->counted >= LONG_STRETCH;

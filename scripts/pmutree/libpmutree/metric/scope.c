@@ -49,7 +49,7 @@ void reference_finish(const struct metric_table *table, struct reference *refere
 	const struct event *event = reference->opening.event;
 
 	reference->is_wide = is_wide(reference);
-	if (name && !reference->has_terms && !*reference->modifiers)
+	if (name && !reference->has_terms)
 		reference->frequency = frequency_of(table, name);
 	if (event && event->caveat)
 		reference->remark = arena_printf(table->arena, "%s: %s", event->name,
