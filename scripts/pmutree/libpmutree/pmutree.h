@@ -145,7 +145,8 @@ PMUTREE_API void pmutree_counter_close(struct pmutree_counter *counter);
 
 /*
  * What happens between a start and a stop is added to the values, until a reset. Starting twice, or
- * stopping what was not started, gives -EINVAL.
+ * stopping what was not started, gives -EINVAL. If the caller is a thread or a forked process that
+ * is not counted, each value has a cause until the reset.
  */
 PMUTREE_API int pmutree_counter_start(struct pmutree_counter *counter);
 PMUTREE_API int pmutree_counter_stop(struct pmutree_counter *counter);

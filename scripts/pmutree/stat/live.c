@@ -13,7 +13,6 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
 #define NEVER UINT64_MAX
-#define OPEN_TRIES 8
 /* We look for new CPUs and cgroups this many times in a measurement, within these limits. */
 #define LOOKS 30
 #define SHORTEST_LOOK_NS (20 * NS_PER_MS)
@@ -24,7 +23,7 @@ struct live {
 	const struct session *session;
 	struct targets targets;
 	struct repeats repeats;
-	/* No further run is to be made. */
+	/* A run has ended before anything was counted, so no further one is made. */
 	bool is_done;
 
 	/* The rest is for one run. */
@@ -90,33 +89,12 @@ static int pass(struct live *live, bool counts)
 	return counting_pass(live->job->ctx, &live->counting, counts);
 }
 
-/* Why the run that has just ended cannot stand beside others, or NULL. */
-static const char *fault_of_run(struct live *live)
+/* What has cut the run short, or NULL. */
+static const char *cut_by(const struct live *live)
 {
-	if (live->job->options.repeats <= 1 && !live->repeats.kept)
-		return NULL;
 	if (live->session->stopped_by)
-		return "was cut short by a signal";
-	if (targets_have_ended(&live->targets))
-		return "was cut short, as what it counted has ended";
-	return repeats_difference(&live->arena, &live->repeats, live->session->status);
-}
-
-/* Gives whether the run that has just ended is to be kept. */
-static bool judge_run(struct live *live)
-{
-	const char *fault = fault_of_run(live);
-
-	if (fault) {
-		diag_warning(live->job->ctx, NOWHERE,
-			     "run %" PRIu32 " %s, so it is left out and no more are made",
-			     live->repeats.kept + 1, fault);
-		live->is_done = true;
-		return false;
-	}
-	if (!live->repeats.kept++)
-		live->repeats.first_status = live->session->status;
-	return true;
+		return "a signal";
+	return targets_have_ended(&live->targets) ? "the end of what it counted" : NULL;
 }
 
 static int report(struct live *live, uint64_t start)
@@ -132,7 +110,8 @@ static int report(struct live *live, uint64_t start)
 
 	if (pass(live, true))
 		return -1;
-	if (!options->interval_ms && !judge_run(live))
+	if (!options->interval_ms &&
+	    !repeats_keep(&live->repeats, live->session->status, cut_by(live)))
 		return 0;
 	counting->lost = audit_check(&live->audit, live->session);
 	samples = counting_samples(
@@ -191,45 +170,6 @@ static int measure(struct live *live)
 	return 0;
 }
 
-static bool has_more_threads(const struct target *later, const struct target *earlier)
-{
-	size_t at = 0;
-
-	vec_each(task, &later->tasks) {
-		while (at < earlier->tasks.n && earlier->tasks.v[at].thread < task->thread)
-			at++;
-		if (at == earlier->tasks.n || earlier->tasks.v[at].thread != task->thread)
-			return true;
-	}
-	return false;
-}
-
-/*
- * A new thread is counted if the thread that started it already was. Nothing tells whether that
- * holds for one that starts while the counters are being opened, so they are then opened afresh.
- */
-static int open_on_targets(struct live *live)
-{
-	struct stat_job *job = live->job;
-	struct target next = targets_list(&live->arena, &live->targets);
-
-	for (int tries = 0; tries < OPEN_TRIES; tries++) {
-		counting_close(&live->counting);
-		live->target = next;
-		if (counting_open(job->ctx, &job->plan, &job->access, &live->target,
-				  &live->counting))
-			return -1;
-		if (!job->options.pids)
-			return 0;
-		next = targets_list(&live->arena, &live->targets);
-		if (!has_more_threads(&next, &live->target))
-			return 0;
-	}
-	live->counting.remark =
-		"Threads that started while the counters were being opened may be left out.";
-	return 0;
-}
-
 static int open_on_command(struct live *live)
 {
 	struct stat_job *job = live->job;
@@ -252,7 +192,9 @@ static int run_once(struct live *live, int (*start)(void *data), void *data)
 
 	if (options->command.n && session_hold(job->ctx, start, data))
 		return -1;
-	err = counts_command ? open_on_command(live) : open_on_targets(live);
+	err = counts_command ?
+		      open_on_command(live) :
+		      targets_open(&live->targets, &live->arena, &live->target, &live->counting);
 	repeats_rewind(&live->repeats);
 	if (!err)
 		err = measure(live);
@@ -265,35 +207,16 @@ static int run_once(struct live *live, int (*start)(void *data), void *data)
 	return err;
 }
 
-static bool runs_again(struct live *live)
-{
-	struct stat_job *job = live->job;
-	const uint32_t each = job->options.repeats ? job->options.repeats : 1;
-	const bool is_level_over = live->repeats.kept % each == 0;
-
-	if (live->is_done || live->session->stopped_by || targets_have_ended(&live->targets) ||
-	    (is_level_over && !job->options.drills))
-		return false;
-	if (repeats_lost_input(&live->repeats)) {
-		diag_warning(
-			job->ctx, NOWHERE,
-			"the command has read from a pipe, and a second run would not get the same input; give the input as a file");
-		return false;
-	}
-	return !is_level_over || job->again(job);
-}
-
 int stat_count(struct stat_job *job, int (*start)(void *data), void *data)
 {
-	const struct stat_options *options = &job->options;
-	struct live live = { job, session_begin(options->command.n), .audit.fd = -1 };
+	struct live live = { job, session_begin(job->options.command.n), .audit.fd = -1 };
 	int err = targets_find(job, &live.targets);
 
-	live.repeats = repeats_begin(options->repeats > 1 || options->drills);
+	live.repeats = repeats_begin(job);
 	if (!err) {
 		do
 			err = run_once(&live, start, data);
-		while (!err && runs_again(&live));
+		while (!err && !live.is_done && !cut_by(&live) && repeats_go_on(&live.repeats));
 	}
 	session_end();
 	arena_free(&live.arena);

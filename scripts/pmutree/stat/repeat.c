@@ -7,12 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct repeats repeats_begin(bool may_run_again)
+struct repeats repeats_begin(struct stat_job *job)
 {
-	struct repeats repeats = { .offset = -1, .watch = -1 };
+	struct repeats repeats = { job, .offset = -1, .watch = -1 };
 	struct stat st;
 
-	if (!may_run_again)
+	if (job->options.repeats <= 1 && !job->options.drills)
 		return repeats;
 	repeats.offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
 	repeats.is_stream =
@@ -41,7 +41,7 @@ void repeats_rewind(struct repeats *repeats)
 }
 
 /* inotify misses recv(), and the number of bytes misses those that came and went during the run. */
-bool repeats_lost_input(const struct repeats *repeats)
+static bool has_lost_input(const struct repeats *repeats)
 {
 	return repeats->is_stream &&
 	       (bytes_waiting(repeats->watch) || bytes_waiting(STDIN_FILENO) < repeats->waiting);
@@ -53,14 +53,52 @@ static const char *ending_text(struct arena *arena, int status)
 				   arena_printf(arena, "by signal %d", WTERMSIG(status));
 }
 
-const char *repeats_difference(struct arena *arena, const struct repeats *repeats, int status)
+/* How the run differs from the first, or NULL. */
+static const char *difference(const struct repeats *repeats, int status)
 {
+	struct arena *arena = repeats->job->ctx->arena;
 	const char *ending = ending_text(arena, status),
 		   *first = ending_text(arena, repeats->first_status);
 
-	if (!repeats->kept)
-		return NULL;
 	if (strcmp(ending, first) != 0)
 		return arena_printf(arena, "ended %s, and the first %s", ending, first);
-	return repeats_lost_input(repeats) ? "read from a pipe, and the first did not" : NULL;
+	return has_lost_input(repeats) ? "read from a pipe, and the first did not" : NULL;
+}
+
+bool repeats_keep(struct repeats *repeats, int status, const char *cut_by)
+{
+	struct ctx *ctx = repeats->job->ctx;
+	const char *fault = NULL;
+
+	if (cut_by && (repeats->kept || repeats->job->options.repeats > 1))
+		fault = arena_printf(ctx->arena, "was cut short by %s", cut_by);
+	else if (repeats->kept)
+		fault = difference(repeats, status);
+	if (fault) {
+		diag_warning(ctx, NOWHERE,
+			     "run %" PRIu32 " %s, so it is left out and no more are made",
+			     repeats->kept + 1, fault);
+		repeats->has_dropped_one = true;
+		return false;
+	}
+	if (!repeats->kept++)
+		repeats->first_status = status;
+	return true;
+}
+
+bool repeats_go_on(struct repeats *repeats)
+{
+	struct stat_job *job = repeats->job;
+	const bool is_level_over =
+		!job->options.repeats || repeats->kept % job->options.repeats == 0;
+
+	if (repeats->has_dropped_one || (is_level_over && !job->options.drills))
+		return false;
+	if (has_lost_input(repeats)) {
+		diag_warning(
+			job->ctx, NOWHERE,
+			"the command has read from a pipe, and a second run would not get the same input; give the input as a file");
+		return false;
+	}
+	return !is_level_over || job->again(job);
 }

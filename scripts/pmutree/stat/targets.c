@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define OPEN_TRIES 8
+
 static const char *proc_value(struct arena *arena, const char *id, const char *name)
 {
 	const char *text = NULL;
@@ -43,8 +45,7 @@ static int watch_thread(const struct targets *targets, const char *id, struct wa
 	return err;
 }
 
-/* The same for any thread of the process. Its first may have ended, and so may those just listed.
- */
+/* The same for any thread of the process, since any thread may have ended, even the first. */
 static int watch_any_thread(const struct targets *targets, struct watch *watch)
 {
 	struct arena scratch = {};
@@ -174,7 +175,8 @@ static int by_thread(const void *left, const void *right)
 	return ((const struct task *)left)->thread - ((const struct task *)right)->thread;
 }
 
-struct target targets_list(struct arena *arena, const struct targets *targets)
+/* With the threads that there are now, in the order of their ids. */
+static struct target list_threads(struct arena *arena, const struct targets *targets)
 {
 	const bool is_named = targets->job->options.split == LEVEL_THREAD;
 	struct target target = targets->target;
@@ -200,6 +202,40 @@ struct target targets_list(struct arena *arena, const struct targets *targets)
 						is_named ? proc_value(arena, *id, "comm") : NULL });
 	vec_sort(&target.tasks, by_thread);
 	return target;
+}
+
+static bool has_more_threads(const struct target *later, const struct target *earlier)
+{
+	vec_each(task, &later->tasks)
+		if (!bsearch(task, earlier->tasks.v, earlier->tasks.n, sizeof(*task), by_thread))
+			return true;
+	return false;
+}
+
+/*
+ * A new thread is counted if the thread that started it already was. Nothing tells whether that
+ * holds for one that starts while the counters are being opened, so they are then opened afresh.
+ */
+int targets_open(const struct targets *targets, struct arena *arena, struct target *target,
+		 struct counting *counting)
+{
+	const struct stat_job *job = targets->job;
+	struct target next = list_threads(arena, targets);
+
+	for (int tries = 0; tries < OPEN_TRIES; tries++) {
+		counting_close(counting);
+		*target = next;
+		if (counting_open(job->ctx, &job->plan, &job->access, target, counting))
+			return -1;
+		if (!targets->processes.n)
+			return 0;
+		next = list_threads(arena, targets);
+		if (!has_more_threads(&next, target))
+			return 0;
+	}
+	counting->remark =
+		"Threads that started while the counters were being opened may be left out.";
+	return 0;
 }
 
 void targets_take_ends(struct targets *targets)

@@ -26,8 +26,9 @@ struct targets {
 };
 
 int targets_find(const struct stat_job *job, struct targets *targets);
-/* With the threads that there are now, in the order of their ids. */
-struct target targets_list(struct arena *arena, const struct targets *targets);
+/* Opens counters on the threads that there are now, or else on CPUs. @target is made in @arena. */
+int targets_open(const struct targets *targets, struct arena *arena, struct target *target,
+		 struct counting *counting);
 /* Call this when poll() has set the revents of @ends. */
 void targets_take_ends(struct targets *targets);
 /* Whether the options name tasks, and they have all ended. */

@@ -128,8 +128,7 @@ struct counting {
 	/* The CPUs that the tasks' timekeepers are on, and whether another has come online. */
 	const char *first_cpus;
 	bool has_new_cpu;
-	/* The caller may set these: why the tasks' counts are not true, and what to know of them.
-	 */
+	/* Set by the caller: why the tasks' counts are not true, and what to know of them. */
 	const char *lost, *remark;
 };
 

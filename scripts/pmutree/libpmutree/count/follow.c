@@ -76,8 +76,7 @@ static bool look_at_cgroups(struct counting *counting)
 	return any;
 }
 
-/* A CPU's files may go while they are read. The old CPUs then stay, and the next look tries again.
- */
+/* A CPU's files may go while they are read. The next look then tries again. */
 static void read_cpus_again(struct counting *counting)
 {
 	struct metric_table *table = &counting->table;
@@ -106,8 +105,7 @@ static bool is_stale(const struct counting *counting, const struct counter *coun
 {
 	if (counter->cgroup && counter->cgroup->is_stale)
 		return true;
-	/* The kernel moves a counter of many CPUs off one that goes, so its CPU is no longer known.
-	 */
+	/* The kernel may have moved a counter that sees many CPUs, and does not say where. */
 	return look->cpus_changed &&
 	       (counter->has_stopped || (counter->sentinel && counter->sentinel->has_stopped) ||
 		counter->group->members.v[0]->reference->is_wide ||

@@ -34,8 +34,7 @@ static bool makes_whole(const struct plan *plan, const struct line *line)
 
 	vec_each(other, &plan->lines)
 		lines += (*other)->level == line->level;
-	/* AMD has a share for the other thread of a core, which even a guest without SMT may have.
-	 */
+	/* AMD has a fifth share, for a core's other thread. A guest may not see that thread. */
 	if (formula->rank && first_level_size(plan->table, formula->metric->pmu, false) > size)
 		return false;
 	return !formula->parent && lines == size && size >= FEWEST_SHARES;

@@ -60,9 +60,10 @@ struct sample {
 	/* In seconds, by their kind of event reference. NaN is not known. */
 	double times[COUNT_LATENCY];
 	double tsc_hz;
-	/* A number of CPUs or counters that is NaN has changed meanwhile. So may whether SMT is on.
-	 */
-	bool has_changed, smt_changed;
+	/* CPUs or cgroups went or came, which explains any NaN among their numbers. */
+	bool has_changed;
+	/* SMT was not always as the plan has it. */
+	bool smt_changed;
 };
 
 struct samples {

@@ -26,8 +26,7 @@ enum metric_rule_table {
 	/* @glob is a family of PMUs, a slash, and the number of nodes in a socket. */
 	RULES_NODES,
 	RULES_FIRST_LEVEL,
-	/* @means has the aliases that a driver counts for a generic event, in its order of choice.
-	 */
+	/* @means has the aliases that a driver counts for a generic event, the best first. */
 	RULES_GENERIC,
 	NR_METRIC_RULE_TABLES,
 };
