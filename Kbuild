@@ -3,7 +3,7 @@
 # The one list of what is built. The Makefile reads it with no kernel at hand,
 # and so does a kernel's own "make M=".
 
-PMUTREE_VERSION := 0.5.0
+PMUTREE_VERSION := 0.6.0
 
 pmutree := scripts/pmutree/pmutree
 library := scripts/pmutree/libpmutree

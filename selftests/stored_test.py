@@ -84,6 +84,14 @@ def a_saved_run_opens_whole():
 
 
 @test
+def a_saved_run_keeps_its_scopes_and_levels():
+    """Its two shares are 70% and 60%. The third value is 5,000 times #target_cpu."""
+    retiring, _, scope = pmutree_json("stat", "--input", HERE / "release-0.6.0/counts")
+    has(retiring["cause"], "add up to 130%")
+    same((scope["value"], scope["whole_machine"], "whole_machine" in retiring), (5000, True, False))
+
+
+@test
 def a_riscv_core_opens_whole():
     """SBI numbers branches 5, and Linux's list gives INST_BRANCH the code 7."""
     source = pmutree("convert", "--add", HERE / "release-0.5.0/cores.json", "--model", "acme,one", "--to",
