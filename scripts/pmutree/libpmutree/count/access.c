@@ -60,9 +60,10 @@ static const struct reference *alias_for(struct metric_table *table, const struc
 	const char *name = generic_name(table->arena, generic);
 	const struct metric_rule *rule =
 		name ? metric_rule(table->metric_rules, RULES_GENERIC, name, NULL) : NULL;
-	const struct strings aliases =
-		text_split(table->arena, rule && pmu ? rule->means : NULL, ";");
+	const struct strings aliases = text_split(table->arena, rule ? rule->means : NULL, ";");
 
+	if (!pmu)
+		return NULL;
 	vec_each(alias, &aliases) {
 		const struct reference *own = reference_of(
 			table, pmu->name, arena_printf(table->arena, "%s@%s@", pmu->name, *alias));

@@ -140,7 +140,7 @@ static size_t node_served(const struct metric_table *table, const struct pmu *pm
 	vec_each(other, &table->machine->pmus)
 		instances += pmu_name_matches(family, other->name);
 	if (!*rule->means)
-		return instances % nodes ? nodes : number / (instances / nodes);
+		return !instances || instances % nodes ? nodes : number * nodes / instances;
 	return number < strlen(rule->means) && instances <= strlen(rule->means) ?
 		       (size_t)(rule->means[number] - '0') :
 		       nodes;
