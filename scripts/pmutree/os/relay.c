@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,6 +29,8 @@ static struct {
 	pid_t parent, pid;
 	/* The witness writes a struct sighting to this pipe for each signal. */
 	int pipe[2];
+	/* Wakes poll() when we have another signal to pass on. */
+	int more;
 	/* For each signal, the last sighting that we have not yet matched with one of our own. */
 	struct sighting unmatched[NSIG];
 } witness;
@@ -74,6 +77,8 @@ static _Noreturn void become_witness(void)
 
 void relay_start(void)
 {
+	sigset_t signals = relay_signals();
+
 	witness.parent = getpid();
 	if (pipe2(witness.pipe, O_CLOEXEC))
 		return;
@@ -81,6 +86,8 @@ void relay_start(void)
 	if (!witness.pid)
 		become_witness();
 	close(witness.pipe[1]);
+	sigdelset(&signals, SIGCHLD);
+	witness.more = signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
 static bool is_match(const siginfo_t *info)
@@ -90,14 +97,34 @@ static bool is_match(const siginfo_t *info)
 	return last->number && last->sender == info->si_pid;
 }
 
+/*
+ * Signals merge while they wait for us, so another one ends the wait for the sender. The witness is
+ * then sent SIGCHLD, which it reports after any other signal that it has.
+ */
+static void collect_sightings(const siginfo_t *info)
+{
+	struct pollfd fds[] = { { witness.pipe[0], POLLIN }, { witness.more, POLLIN } };
+	struct sighting next;
+	bool has_asked = false;
+
+	while (poll(fds, has_asked ? 1 : 2, is_match(info) && !has_asked ? 0 : SENDER_MS) > 0) {
+		if (!fds[0].revents) {
+			kill(witness.pid, SIGCHLD);
+			has_asked = true;
+			continue;
+		}
+		if (read(fds[0].fd, &next, sizeof(next)) != sizeof(next))
+			return;
+		witness.unmatched[next.number] = next;
+		if (has_asked && next.number == SIGCHLD)
+			return;
+	}
+}
+
 static bool was_witnessed(const siginfo_t *info)
 {
-	struct pollfd reports = { witness.pipe[0], POLLIN };
-	struct sighting next;
-
-	while (witness.pid && poll(&reports, 1, is_match(info) ? 0 : SENDER_MS) > 0 &&
-	       read(reports.fd, &next, sizeof(next)) == sizeof(next))
-		witness.unmatched[next.number] = next;
+	if (witness.pid > 0)
+		collect_sightings(info);
 	if (!is_match(info))
 		return false;
 	witness.unmatched[info->si_signo].number = 0;
@@ -124,7 +151,9 @@ void relay_stop(void)
 {
 	if (witness.pid > 0 && !kill(witness.pid, SIGKILL))
 		waitpid(witness.pid, NULL, 0);
-	if (witness.pid)
+	if (witness.pid) {
 		close(witness.pipe[0]);
+		close(witness.more);
+	}
 	witness.pid = 0;
 }

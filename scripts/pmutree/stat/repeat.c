@@ -1,26 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "stat/repeat.h"
 
+#include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct repeats repeats_begin(struct stat_job *job)
+/* Notes a descriptor that the command will inherit, if it is one to read from. */
+static void add_input(struct repeats *repeats, const struct dir_entry *entry)
 {
-	struct repeats repeats = { job, .offset = -1, .watch = -1 };
+	struct inherited input = { (int)strtol(entry->name, NULL, 10) };
+	const int mode = fcntl(input.fd, F_GETFL) & O_ACCMODE;
 	struct stat st;
 
-	if (job->options.repeats <= 1 && !job->options.drills)
-		return repeats;
-	repeats.offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	repeats.is_stream =
-		!fstat(STDIN_FILENO, &st) && (S_ISFIFO(st.st_mode) || S_ISSOCK(st.st_mode));
-	if (repeats.is_stream) {
-		repeats.watch = inotify_init1(IN_CLOEXEC);
-		inotify_add_watch(repeats.watch, "/proc/self/fd/0", IN_ACCESS);
-	}
+	if (fcntl(input.fd, F_GETFD) || fstat(input.fd, &st) ||
+	    (mode != O_RDONLY && input.fd != STDIN_FILENO))
+		return;
+	input.offset = mode == O_RDONLY ? lseek(input.fd, 0, SEEK_CUR) : -1;
+	input.is_stream = S_ISFIFO(st.st_mode) || S_ISSOCK(st.st_mode);
+	if (input.is_stream && repeats->watch < 0)
+		repeats->watch = inotify_init1(IN_CLOEXEC);
+	if (input.is_stream)
+		inotify_add_watch(repeats->watch, entry->path, IN_ACCESS);
+	vec_push(repeats->job->ctx->arena, &repeats->inputs, input);
+}
+
+struct repeats repeats_begin(struct stat_job *job)
+{
+	struct repeats repeats = { job, .watch = -1 };
+	struct dir_entries descriptors = {};
+
+	if (job->options.repeats > 1 || job->options.drills)
+		dir_list_names(MUTED(job->ctx->arena), "/proc/self/fd", &descriptors);
+	vec_each(entry, &descriptors)
+		add_input(&repeats, entry);
 	return repeats;
 }
 
@@ -34,17 +49,21 @@ static int bytes_waiting(int fd)
 
 void repeats_rewind(struct repeats *repeats)
 {
-	if (repeats->offset >= 0)
-		lseek(STDIN_FILENO, repeats->offset, SEEK_SET);
-	if (repeats->is_stream)
-		repeats->waiting = bytes_waiting(STDIN_FILENO);
+	vec_each(input, &repeats->inputs) {
+		if (input->offset >= 0)
+			lseek(input->fd, input->offset, SEEK_SET);
+		input->waiting = input->is_stream ? bytes_waiting(input->fd) : 0;
+	}
 }
 
 /* inotify misses recv(), and the number of bytes misses those that came and went during the run. */
 static bool has_lost_input(const struct repeats *repeats)
 {
-	return repeats->is_stream &&
-	       (bytes_waiting(repeats->watch) || bytes_waiting(STDIN_FILENO) < repeats->waiting);
+	vec_each(input, &repeats->inputs)
+		if (input->is_stream &&
+		    (bytes_waiting(repeats->watch) || bytes_waiting(input->fd) < input->waiting))
+			return true;
+	return false;
 }
 
 static const char *ending_text(struct arena *arena, int status)

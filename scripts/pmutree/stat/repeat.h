@@ -4,6 +4,16 @@
 
 #include "stat/job.h"
 
+/* Standard input, or another descriptor that the command can read, as from the shell's <(...). */
+struct inherited {
+	int fd;
+	/* Where it stood at the start, or -1 if it cannot seek. */
+	off_t offset;
+	/* For a pipe or a socket, how many bytes were waiting when the run began. */
+	bool is_stream;
+	int waiting;
+};
+
 /* Sees that the runs of -r and --drill get the same input, and end in the same way. */
 struct repeats {
 	struct stat_job *job;
@@ -11,11 +21,9 @@ struct repeats {
 	uint32_t kept;
 	int first_status;
 	bool has_dropped_one;
-	/* Where standard input stood at the start, or -1 if it cannot seek. */
-	off_t offset;
-	/* For a pipe or a socket: an inotify descriptor or -1, and how many bytes were waiting. */
-	bool is_stream;
-	int watch, waiting;
+	VEC(struct inherited) inputs;
+	/* An inotify descriptor for the inputs that are streams, or -1. */
+	int watch;
 };
 
 struct repeats repeats_begin(struct stat_job *job);

@@ -30,7 +30,8 @@ static void take_signal(int number, siginfo_t *info, UNUSED void *context)
 {
 	const int saved_errno = errno;
 
-	if (number != SIGCHLD)
+	/* A command may well take the user's own signals in its stride, as dd does. */
+	if (number != SIGCHLD && !(session.command && (number == SIGUSR1 || number == SIGUSR2)))
 		session.stopped_by = number;
 	if (number != SIGCHLD && session.command)
 		relay_pass_on(session.command, info);

@@ -65,7 +65,7 @@ static int put(struct ctx *ctx, struct sink *sink, struct bytes piece, bool repl
 	}
 	if (!session_write(sink->fd, piece))
 		return 0;
-	sink->is_closed = errno == EPIPE;
+	sink->is_closed = errno == EPIPE || (errno == EBADF && sink->fd == STDERR_FILENO);
 	return sink->is_closed ?
 		       0 :
 		       diag_errno(ctx, sink->path, sink->path ? "write" : "write the results");
