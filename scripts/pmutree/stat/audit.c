@@ -2,18 +2,12 @@
 #include "stat/audit.h"
 
 #include <errno.h>
+#include <time.h>
 #include <unistd.h>
 
-#define CAUSE \
-	"not counted; the kernel takes the counters off a set-id, file-capability or unreadable program"
-
-/*
- * The accounts also have time that no counter sees: that of waking up, and of freeing memory at the
- * end. These allow for it, with room to spare.
- */
-#define UNCOUNTED_NS 1000000
-#define UNCOUNTED_NS_PER_SLEEP 200000
-#define MOST_USED_PER_COUNTED 3
+/* While the command runs we do not know how often it has slept, so these are wider. */
+#define UNCOUNTED_NS_IN_INTERVAL 5000000
+#define MOST_USED_PER_COUNTED_IN_INTERVAL 20
 /* Fewer faults than it takes to start any program. */
 #define UNCOUNTED_FAULTS 20
 /* By this time any program has had its first fault, unless it waits for a slow disk. */
@@ -27,20 +21,19 @@ struct counted {
 struct audit audit_open(const struct access *access, pid_t command)
 {
 	union attr attr = access_attr(access, &timekeeper, 0);
-	struct audit audit = { -1, command };
 
 	attr.attr.config = PERF_COUNT_SW_PAGE_FAULTS;
 	attr.attr.inherit = attr.attr.disabled = attr.attr.enable_on_exec = true;
-	if (!clock_getcpuclockid(command, &audit.clock))
-		audit.fd = access_open(&attr, (struct site){ command, -1 }, -1);
-	return audit;
+	return (struct audit){ access_open(&attr, (struct site){ command, -1 }, -1), command };
 }
 
-static uint64_t used_so_far(const struct audit *audit)
+uint64_t process_cpu_time(pid_t process)
 {
 	struct timespec used = {};
+	clockid_t clock;
 
-	clock_gettime(audit->clock, &used);
+	if (!clock_getcpuclockid(process, &clock))
+		clock_gettime(clock, &used);
 	return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
@@ -48,17 +41,63 @@ void audit_start(struct audit *audit)
 {
 	if (audit->fd < 0)
 		return;
-	audit->first_used = audit->last_used = used_so_far(audit);
+	audit->first_used = audit->last_used = process_cpu_time(audit->command);
 	audit->started = instant_now().ns;
 }
 
-/* A process loses its counters and its executable when it begins to end. */
-static bool is_ending(const struct audit *audit)
+/* The ids of the command and of the processes below it. */
+static struct strings family_of(struct arena *arena, pid_t command)
 {
-	char path[32];
+	struct strings family = {};
 
-	snprintf(path, sizeof(path), "/proc/%d/exe", (int)audit->command);
-	return access(path, F_OK) && errno == ENOENT;
+	vec_push(arena, &family, arena_printf(arena, "%d", (int)command));
+	for (size_t i = 0; i < family.n; i++) {
+		const char *text = NULL;
+		struct strings children;
+
+		file_read_value(MUTED(arena),
+				arena_printf(arena, "/proc/%s/task/%s", family.v[i], family.v[i]),
+				"children", &text);
+		children = text_split(arena, text, " ");
+		vec_each(child, &children)
+			vec_push(arena, &family, *child);
+	}
+	return family;
+}
+
+/* A process loses its counters and its executable when it begins to end. */
+static bool is_any_ending(struct arena *arena, const struct strings *family)
+{
+	vec_each(id, family)
+		if (access(arena_printf(arena, "/proc/%s/exe", *id), F_OK) && errno == ENOENT)
+			return true;
+	return false;
+}
+
+static bool read_counted(const struct audit *audit, struct counted *counted)
+{
+	return audit->fd >= 0 && read(audit->fd, counted, sizeof(*counted)) == sizeof(*counted);
+}
+
+/* The counter is read before and after the clocks, so that no delay of ours looks like a loss. */
+static bool is_lost_in_interval(struct audit *audit, struct arena *arena,
+				const struct counted *before)
+{
+	const struct strings family = family_of(arena, audit->command);
+	uint64_t used = 0, explained = audit->last_used + UNCOUNTED_NS_IN_INTERVAL;
+	struct counted after;
+
+	vec_each(id, &family)
+		used += process_cpu_time((pid_t)strtol(*id, NULL, 10));
+	if (used > explained && read_counted(audit, &after))
+		explained += MOST_USED_PER_COUNTED_IN_INTERVAL * (after.ns - audit->last_counted);
+	else
+		explained = used;
+	audit->last_used = used;
+	audit->last_counted = before->ns;
+	if (!before->faults && instant_now().ns > audit->started + FIRST_FAULT_NS)
+		return true;
+	return used > explained && !is_any_ending(arena, &family);
 }
 
 static bool is_lost_at_end(const struct audit *audit, const struct counted *counted,
@@ -75,22 +114,16 @@ static bool is_lost_at_end(const struct audit *audit, const struct counted *coun
 				    used > (double)explained);
 }
 
-const char *audit_check(struct audit *audit, const struct session *session)
+const char *audit_check(struct audit *audit, struct arena *arena, const struct session *session)
 {
-	const uint64_t used = audit->fd >= 0 && session->command ? used_so_far(audit) : 0;
 	struct counted counted;
 
-	if (audit->fd < 0 || read(audit->fd, &counted, sizeof(counted)) != sizeof(counted))
-		return audit->is_lost ? CAUSE : NULL;
-	if (!session->command)
-		audit->is_lost |= is_lost_at_end(audit, &counted, &session->usage);
-	else if (used > audit->last_used + UNCOUNTED_NS && counted.ns == audit->last_counted)
-		audit->is_lost |= !is_ending(audit);
-	audit->last_counted = counted.ns;
-	audit->last_used = session->command ? used_so_far(audit) : 0;
-	if (!counted.faults && instant_now().ns > audit->started + FIRST_FAULT_NS)
-		return CAUSE;
-	return audit->is_lost ? CAUSE : NULL;
+	if (!read_counted(audit, &counted))
+		return NULL;
+	if (session->command ? is_lost_in_interval(audit, arena, &counted) :
+			       is_lost_at_end(audit, &counted, &session->usage))
+		return "not counted; the kernel takes the counters off a set-id, file-capability or unreadable program";
+	return NULL;
 }
 
 void audit_close(struct audit *audit)

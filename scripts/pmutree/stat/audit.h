@@ -2,9 +2,15 @@
 #ifndef PMUTREE_STAT_AUDIT_H
 #define PMUTREE_STAT_AUDIT_H
 
-#include <time.h>
-
 #include "stat/session.h"
+
+/*
+ * The kernel's accounts of CPU time also have time that no counter sees: that of waking up, and of
+ * freeing memory at the end. These allow for it, with room to spare.
+ */
+#define UNCOUNTED_NS 1000000
+#define UNCOUNTED_NS_PER_SLEEP 200000
+#define MOST_USED_PER_COUNTED 3
 
 /*
  * The kernel takes the counters off a process that starts a set-id, file-capability or unreadable
@@ -15,19 +21,20 @@ struct audit {
 	/* -1 if there is no such counter. */
 	int fd;
 	pid_t command;
-	clockid_t clock;
-	/* The command's CPU time: when it had started, and at the last check. */
-	uint64_t first_used, last_used;
-	/* When it started, and the counter's time at the last check. */
-	uint64_t started, last_counted;
-	bool is_lost;
+	/* When it started, and how much CPU time it had used by then. */
+	uint64_t started, first_used;
+	/* At the last check: the CPU time of its processes, and the counter's time. */
+	uint64_t last_used, last_counted;
 };
 
 /* Call the first while the command is held, and the second once it has been released. */
 struct audit audit_open(const struct access *access, pid_t command);
 void audit_start(struct audit *audit);
-/* Why the command's counts are not true, or NULL. */
-const char *audit_check(struct audit *audit, const struct session *session);
+/* Why the command's counts since the last check are not true, or NULL. */
+const char *audit_check(struct audit *audit, struct arena *arena, const struct session *session);
 void audit_close(struct audit *audit);
+
+/* 0 for a process that has gone. */
+uint64_t process_cpu_time(pid_t process);
 
 #endif

@@ -113,7 +113,8 @@ static int report(struct live *live, uint64_t start)
 	if (!options->interval_ms &&
 	    !repeats_keep(&live->repeats, live->session->status, cut_by(live)))
 		return 0;
-	counting->lost = audit_check(&live->audit, live->session);
+	counting->lost = audit_check(&live->audit, &live->scratch, live->session);
+	counting->least_ns = targets_least_time(&live->targets);
 	samples = counting_samples(
 		&live->scratch, counting,
 		options->interval_ms ? (double)(counting->last.ns - start) / 1e9 : NAN);
@@ -155,6 +156,7 @@ static int measure(struct live *live)
 			return -1;
 	}
 	start = counting->last.ns;
+	targets_least_time(&live->targets);
 	do {
 		/* Intervals keep to their beat. One that we were too late for joins the next. */
 		const uint64_t end =
@@ -218,6 +220,8 @@ int stat_count(struct stat_job *job, int (*start)(void *data), void *data)
 			err = run_once(&live, start, data);
 		while (!err && !live.is_done && !cut_by(&live) && repeats_go_on(&live.repeats));
 	}
+	if (live.repeats.has_dropped_one && !live.repeats.kept && !job->status)
+		err = diag_error(job->ctx, NOWHERE, "no run was whole, so there is no result");
 	session_end();
 	arena_free(&live.arena);
 	arena_free(&live.scratch);

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "stat/audit.h"
+
 #define OPEN_TRIES 8
 
 static const char *proc_value(struct arena *arena, const char *id, const char *name)
@@ -216,15 +218,16 @@ static bool has_more_threads(const struct target *later, const struct target *ea
  * A new thread is counted if the thread that started it already was. Nothing tells whether that
  * holds for one that starts while the counters are being opened, so they are then opened afresh.
  */
-int targets_open(const struct targets *targets, struct arena *arena, struct target *target,
+int targets_open(struct targets *targets, struct arena *arena, struct target *target,
 		 struct counting *counting)
 {
 	const struct stat_job *job = targets->job;
-	struct target next = list_threads(arena, targets);
+	struct target next;
 
+	targets->is_unsure = false;
 	for (int tries = 0; tries < OPEN_TRIES; tries++) {
 		counting_close(counting);
-		*target = next;
+		*target = list_threads(arena, targets);
 		if (counting_open(job->ctx, &job->plan, &job->access, target, counting))
 			return -1;
 		if (!targets->processes.n)
@@ -232,10 +235,28 @@ int targets_open(const struct targets *targets, struct arena *arena, struct targ
 		next = list_threads(arena, targets);
 		if (!has_more_threads(&next, target))
 			return 0;
+		/* The first counter is the newest thread's. If that had not ended, little is
+		 * missed. */
+		if (tries >= OPEN_TRIES / 2 && counting->counters.n &&
+		    counting->counters.v[0]->is_open)
+			break;
 	}
+	targets->is_unsure = true;
 	counting->remark =
 		"Threads that started while the counters were being opened may be left out.";
 	return 0;
+}
+
+uint64_t targets_least_time(struct targets *targets)
+{
+	const uint64_t before = targets->used;
+
+	targets->used = 0;
+	for (size_t i = 0; targets->is_unsure && i < targets->processes.n; i++)
+		targets->used += process_cpu_time((pid_t)strtol(targets->processes.v[i], NULL, 10));
+	return targets->used > before + UNCOUNTED_NS ?
+		       (targets->used - before - UNCOUNTED_NS) / MOST_USED_PER_COUNTED :
+		       0;
 }
 
 void targets_take_ends(struct targets *targets)

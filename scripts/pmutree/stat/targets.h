@@ -23,12 +23,17 @@ struct targets {
 	/* These two have an item for each of the processes and threads that has not yet ended. */
 	VEC(struct pollfd) ends;
 	VEC(struct watch) watches;
+	/* The run may have missed threads. If so, @used is the CPU time of the processes. */
+	bool is_unsure;
+	uint64_t used;
 };
 
 int targets_find(const struct stat_job *job, struct targets *targets);
 /* Opens counters on the threads that there are now, or else on CPUs. @target is made in @arena. */
-int targets_open(const struct targets *targets, struct arena *arena, struct target *target,
+int targets_open(struct targets *targets, struct arena *arena, struct target *target,
 		 struct counting *counting);
+/* The least time that the counters must have seen since the last call, or 0 if not in doubt. */
+uint64_t targets_least_time(struct targets *targets);
 /* Call this when poll() has set the revents of @ends. */
 void targets_take_ends(struct targets *targets);
 /* Whether the options name tasks, and they have all ended. */

@@ -128,8 +128,14 @@ struct counting {
 	/* The CPUs that the tasks' timekeepers are on, and whether another has come online. */
 	const char *first_cpus;
 	bool has_new_cpu;
+	/* A kind of core has come online that the plan has no events for. */
+	bool has_new_kind;
+	/* A counter has come to see more CPUs than the results are for. */
+	bool sees_too_much;
 	/* Set by the caller: why the tasks' counts are not true, and what to know of them. */
 	const char *lost, *remark;
+	/* Set by the caller: counters that saw less time than this have missed threads. */
+	uint64_t least_ns;
 };
 
 /* These report a failure, and give a negative errno. Call counting_close() even then. */

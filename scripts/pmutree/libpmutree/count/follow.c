@@ -76,6 +76,23 @@ static bool look_at_cgroups(struct counting *counting)
 	return any;
 }
 
+static bool has_new_kind(struct counting *counting)
+{
+	struct arena *arena = &counting->table_arena;
+
+	vec_each(pmu, &counting->table.machine->pmus) {
+		const char *cpus = pmu_is_off(pmu) ?
+					   sysfs_value(arena, counting,
+						       arena_printf(arena, PMU_DEVICES "/%s/cpus",
+								    pmu->name)) :
+					   NULL;
+
+		if (cpus && *cpus)
+			return true;
+	}
+	return false;
+}
+
 /* A CPU's files may go while they are read. The next look then tries again. */
 static void read_cpus_again(struct counting *counting)
 {
@@ -95,6 +112,7 @@ static void read_cpus_again(struct counting *counting)
 	table->topology = topology;
 	table->topology.has_changed = true;
 	metric_table_cover(table, table->coverage, NULL);
+	counting->has_new_kind |= has_new_kind(counting);
 	counting->smt_differs = table->topology.smt_on != counting->plan->topology.smt_on ||
 				table->topology.core_wide != counting->plan->topology.core_wide;
 	counting->smt_changed |= counting->smt_differs;

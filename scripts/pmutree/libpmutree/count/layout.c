@@ -198,40 +198,37 @@ static uint64_t *time_on_kind(struct layout *layout, const struct pmu *kind,
 	return *time;
 }
 
-static void place_for_tasks(struct layout *layout, struct counter counter)
+static void place_for_task(struct layout *layout, const struct task *task, struct counter counter)
 {
 	const struct reference *leader = counter.group->members.v[0]->reference;
 	const struct pmu *pmu = reference_pmu(leader, counter.instance);
 	const struct cpus *cpus = &reach_of(layout->table, leader)->hosts[counter.instance];
-	const bool is_one_kind = pmu && pmu->cpus && cpus->n < layout->table->topology.online.n;
+	const struct part part = part_of_task(layout, task);
 
-	vec_each(task, &layout->counting->target->tasks) {
-		const struct part part = part_of_task(layout, task);
-
-		counter.site = (struct site){ task->thread, -1 };
-		counter.part = part_number(layout, &part);
-		if (is_one_kind)
-			counter.time_on_kind = time_on_kind(layout, pmu, cpus, counter);
-		if (leader->only_on)
-			place_on_each(layout, cpus, counter);
-		else
-			place(layout, &counter);
-	}
+	counter.site = (struct site){ task->thread, -1 };
+	counter.part = part_number(layout, &part);
+	if (pmu && pmu->cpus && cpus->n < layout->table->topology.online.n)
+		counter.time_on_kind = time_on_kind(layout, pmu, cpus, counter);
+	if (leader->only_on)
+		place_on_each(layout, cpus, counter);
+	else
+		place(layout, &counter);
 }
 
 static void place_for_cpus(struct layout *layout, struct counter counter)
 {
-	const struct counting *counting = layout->counting;
+	struct counting *counting = layout->counting;
 	const struct target *target = counting->target;
 	const struct reach *reach = reach_of(layout->table, counter.group->members.v[0]->reference);
 
+	counting->sees_too_much |= !reach->fits_parts || !reach->is_whole;
 	vec_each(cpu, &reach->hosts[counter.instance]) {
 		struct part part = { place_around(cpu, layout->table->coverage.split) };
 
 		counter.site = (struct site){ -1, cpu->place.ids[LEVEL_CPU] };
 		counter.sentinel =
 			place(layout, &(struct counter){ &timekeeper_group, .site = counter.site });
-		for (size_t i = 0; reach->fits_parts && (!i || i < target->cgroups.n); i++) {
+		for (size_t i = 0; !i || i < target->cgroups.n; i++) {
 			if (target->cgroups.n) {
 				part.cgroup = target->cgroups.v[i].name;
 				counter.cgroup = &counting->cgroups[i];
@@ -239,6 +236,23 @@ static void place_for_cpus(struct layout *layout, struct counter counter)
 			}
 			counter.part = part_number(layout, &part);
 			place(layout, &counter);
+		}
+	}
+}
+
+/* The groups that count the @task, or with NULL those that count CPUs. */
+static void place_groups(struct layout *layout, const struct task *task)
+{
+	vec_each(group, &layout->counting->plan->groups) {
+		const struct member *leader = (*group)->members.v[0];
+		const bool counts_cpus =
+			!layout->counting->target->tasks.n || leader->whole_machine;
+
+		for (size_t i = 0; i < reference_instances(leader->reference); i++) {
+			if (task && !counts_cpus)
+				place_for_task(layout, task, (struct counter){ *group, i });
+			else if (!task && counts_cpus)
+				place_for_cpus(layout, (struct counter){ *group, i });
 		}
 	}
 }
@@ -331,16 +345,10 @@ int counting_lay_out(struct ctx *ctx, struct counting *counting, bool counts, bo
 	int err = 0;
 
 	update_parts(&layout);
-	vec_each(group, &counting->plan->groups) {
-		const struct member *leader = (*group)->members.v[0];
-
-		for (size_t i = 0; i < reference_instances(leader->reference); i++) {
-			if (!counting->target->tasks.n || leader->whole_machine)
-				place_for_cpus(&layout, (struct counter){ *group, i });
-			else if (tasks_too)
-				place_for_tasks(&layout, (struct counter){ *group, i });
-		}
-	}
+	/* The newest threads come first, as they are the likeliest to start another and end. */
+	for (size_t i = tasks_too ? counting->target->tasks.n : 0; i--;)
+		place_groups(&layout, &counting->target->tasks.v[i]);
+	place_groups(&layout, NULL);
 	for (size_t i = 0; !err && i < layout.to_open.n; i++)
 		err = open_one(counting, layout.to_open.v[i], counts);
 	if (err)

@@ -18,6 +18,8 @@ struct total {
 	double represented;
 	/* Sums of what the counters of CPUs have under these names. */
 	double due, missed;
+	/* For how long its tasks have run, on any kind of core. */
+	uint64_t task_ns;
 	size_t counters, instances;
 	int refusal;
 	/* One of its counters was there for only a part of the time. */
@@ -59,6 +61,7 @@ static void add_presence(struct total *total, const struct counting *counting,
 		total->fault = fault_of(counting, counter);
 	if (counter_is_of_task(counter)) {
 		total->counters++;
+		total->task_ns += counter->gain[TIME_ENABLED];
 		return;
 	}
 	total->counters += counter->due || counter->is_open;
@@ -93,11 +96,11 @@ static struct reading refused(const char *cause)
 /* What is said when a CPU goes and comes, or else a cgroup. */
 static const struct change {
 	const char *absent, *came, *remark;
-} of_cpu = { "its CPU was offline", "a CPU came online",
+} of_cpu = { "its CPU was offline", "CPUs have changed",
 	     "A CPU was offline, and is counted only for as long as it was on." },
   of_cgroup = {
 	  "the cgroup did not exist, or its CPU was offline",
-	  "the cgroup was made, or a CPU came online",
+	  "the cgroup was made, or CPUs have changed",
 	  "The cgroup or a CPU was gone for a while, and is counted only for as long as it was there."
   };
 
@@ -108,11 +111,11 @@ static struct reading reading_of_sum(struct arena *arena, const struct total *to
 
 	if (!total->counters)
 		return refused(arena_printf(arena, "not counted; %s", change->absent));
-	if (total->missed > MOST_MISSED * total->due ||
-	    (total->missed > 0 && total->enabled == 0 && total->value == 0))
-		return refused(arena_printf(
-			arena, "not counted; %s, and up to %.1f%% of the time was missed",
-			change->came, 100 * total->missed / total->due));
+	if (total->missed > MOST_MISSED * total->due || (total->missed > 0 && total->value == 0))
+		return refused(arena_printf(arena,
+					    "%s; %s, and up to %.1f%% of the time was missed",
+					    total->value == 0 ? "its 0 is in doubt" : "not counted",
+					    change->came, 100 * total->missed / total->due));
 	reading.sources = total->is_partial ? NAN : (double)total->counters / reading.instances;
 	if (total->running == 0) {
 		if (total->value == 0)
@@ -121,24 +124,39 @@ static struct reading reading_of_sum(struct arena *arena, const struct total *to
 	}
 	reading.value *= total->enabled / total->represented;
 	reading.counted = total->running / total->enabled;
-	if (total->missed > 0)
-		reading.counted *= 1 - total->missed / total->due;
-	if (total->is_partial || total->missed > 0)
+	if (total->is_partial)
 		reading.note = change->remark;
+	if (total->missed > 0) {
+		reading.counted *= 1 - total->missed / total->due;
+		reading.note = arena_printf(
+			arena,
+			"Since %s, up to %.1f%% of the time was missed. That is not scaled up.",
+			change->came, 100 * total->missed / total->due);
+	}
 	return reading;
 }
 
 static struct reading reading_of(struct arena *arena, const struct counting *counting,
 				 const struct member *member, const struct total *total)
 {
+	const struct pmu *pmu = reference_pmu(member->reference, 0);
 	struct reading reading;
 
+	if (counting->has_new_kind && pmu && pmu->core)
+		return refused(
+			"not counted; a kind of core has come online that was off at the start");
+	if (counting->sees_too_much && member->reference->is_wide)
+		return refused(
+			"not counted; CPUs have come online that it sees, and that the result is not for");
 	if (!total->instances)
 		return (struct reading){ READING_ELSEWHERE };
 	if (total->refusal)
 		return refused(access_refusal(arena, counting->access, total->refusal));
 	if (total->fault)
 		return refused(total->fault);
+	if (total->task_ns < counting->least_ns && counting->table.coverage.split != LEVEL_THREAD)
+		return refused(
+			"not counted; threads started while the counters were being opened, and were missed");
 	reading = reading_of_sum(arena, total, counting->target->cgroups.n ? &of_cgroup : &of_cpu);
 	reading.user_only = reading.state != READING_REFUSED &&
 			    access_narrows(counting->access, member->reference);

@@ -105,6 +105,8 @@ static const char *fault_of(struct metric_table *table, const struct reference *
 	const struct coverage *coverage = &table->coverage;
 	const struct reach *reach;
 
+	if (coverage->split == LEVEL_THREAD)
+		return "is counted for the whole machine, so not for a thread";
 	if (coverage->kind == COVER_TASKS)
 		return coverage->with_machine ? NULL :
 						"is counted for the whole machine, so it needs -a";
