@@ -134,4 +134,17 @@ def a_formula_for_smt_has_no_value_once_smt_is_switched():
     assert rows["instructions"]["value"] and rows == rows_of("again")
 
 
+@test
+def a_kind_of_core_that_comes_online_is_not_left_out_in_silence():
+    on_machine("alderlake", """
+        online=/sys/devices/system/cpu/cpu1/online
+        for scope in "" -a; do
+            echo 0 >$online
+            pmutree stat $scope -e cycles,faults --json -o values$scope -- sh -c "echo 1 >$online"
+        done""")
+    for name in ("values", "values-a"):
+        has(rows_of(name)["cycles"]["cause"], "a kind of core has come online")
+    assert rows_of("values")["faults"]["value"]
+
+
 main()

@@ -107,6 +107,24 @@ def a_signal_arrives_once(send, words):
 
 
 @test
+def signals_in_quick_succession_each_arrive():
+    script = NOTER.replace("SIGTERM, lambda *_: None)", "SIGUSR1, lambda *_: None); "
+                           "signal.signal(signal.SIGUSR2, lambda *_: None)")
+    with started(PMUTREE, *STAT[:-1], script, stdin=subprocess.PIPE) as process:
+        wait_for(Path("ready").exists)
+        for sent in range(2, 12, 2):
+            process.send_signal(signal.SIGUSR1)
+            process.send_signal(signal.SIGUSR2)
+            wait_for(lambda: len(Path("got").read_bytes()) == sent)
+        process.communicate("")
+
+
+@test
+def a_closed_standard_error_leaves_the_commands_status():
+    run("sh", "-c", '"$0" stat -e faults -- sh -c "exit 3" 2>&-', PMUTREE, status=3)
+
+
+@test
 def a_stalled_reader_holds_up_no_signal():
     reader, writer = full_pipe()
     with reader, started(PMUTREE, "stat", "-e", "faults", "-I", "1", "--json", "--",
@@ -177,6 +195,19 @@ def a_run_is_left_out_that(action, status, message):
 
 
 @test
+def a_signal_that_the_command_takes_in_its_stride_costs_no_run():
+    row, = stat("-e", "faults", "-r", "2", "--", "sh", "-c", 'trap "" USR1; kill -USR1 $PPID; sleep .2')
+    same(row["runs"], 2)
+
+
+@test
+def it_is_a_failure_if_no_run_is_whole():
+    done = pmutree("stat", "-e", "faults", "-r", "2", "--", "sh", "-c", 'trap "" TERM; kill $PPID; sleep .2',
+                   status=125)
+    has(done.stderr, "run 1 was cut short", "no result")
+
+
+@test
 def runs_that_all_fail_alike_are_kept():
     same(stat("-e", "faults", "-r", "3", "--", "false", status=1)[0]["runs"], 3)
 
@@ -215,6 +246,16 @@ def no_run_follows_one_that_has_read_from_a_pipe(words):
 
 
 @test
+def other_descriptors_are_inputs_too():
+    write("input", "line\n")
+    done = run("bash", "-c", '"$0" stat -e faults -r 2 -- sh -c "cat <&3" 3<input', PMUTREE)
+    same(done.stdout, "line\n" * 2)
+    done = run("bash", "-c", '"$0" stat -e faults -r 2 -- grep -c line <(cat input)', PMUTREE)
+    same(done.stdout, "1\n")
+    has(done.stderr, "give the input as a file")
+
+
+@test
 def a_pipe_that_the_command_leaves_alone_stays_as_it_is():
     same(run("sh", "-c", '"$0" stat -e faults -r 3 -- echo ran; cat', PMUTREE, input="kept\n").stdout,
          "ran\n" * 3 + "kept\n")
@@ -230,12 +271,12 @@ def loses_its_counters(program):
 
 
 @each({"by itself": ([], [], 1), "that ends at once": ([], [], 0), "behind env": ([], ["env"], 1),
-       "as a child": ([], ["sh", "-c", '"$@"; :', "sh"], 1), "in intervals": (["-I", "50"], ["env"], 1)})
+       "as a child": ([], ["sh", "-c", '"$@"; :', "sh"], 1), "in intervals": (["-I", "100"], ["env"], 1),
+       "as a child, in intervals": (["-I", "100"], ["sh", "-c", '"$@"; :', "sh"], 1)})
 def a_set_id_program_has_no_counts(options, wrapper, works):
     rows = stat("-e", "faults,duration_time", *options, "--", *wrapper, loses_its_counters("dd"),
-                "if=/dev/zero", "of=/dev/null", "bs=1", f"count={2000000 * works}")
-    # Only the first intervals can have the work of the wrapper.
-    faults, duration = rows[-4:-2] if options else rows
+                "if=/dev/zero", "of=/dev/null", "bs=1", f"count={3000000 * works}")
+    faults, duration = rows[2:4] if options else rows
     has(faults["cause"], "set-id")
     assert faults["value"] is None and duration["value"] > 0
 

@@ -85,6 +85,14 @@ def a_run_has_no_value_once_its_cpus_are_all_offline():
     assert row["runs"] == 1 and row["value"] > 0, row
 
 
+@test
+def a_counter_has_no_value_once_it_sees_a_cpu_that_was_not_chosen():
+    machine({"unit": "0"}, count=1)
+    row, = stat("-q", "--sysfs", "sys", "-C", "0", "-e", "unit/event=0/", "--", "sh", "-c",
+                f"echo 0-1 >new; mv new {CPUS}/online")
+    has(row["cause"], "CPUs have come online")
+
+
 MIXED = ["-q", "--sysfs", "sys", "-s", "m.json", "-e", r"cpu-clock,unit/event=0/", "-M", "own,shared,scope"]
 
 

@@ -120,6 +120,16 @@ def a_process_is_counted_until_its_last_thread_ends(before):
 
 
 @test
+def a_process_whose_threads_change_quickly_is_counted_or_has_no_value():
+    """Its one busy thread changes sooner than all these counters can be opened."""
+    events = ",".join(f"software/config=1,config1={i}/" for i in range(200))
+    with started(HELPERS / "changing_threads", 10 ** 5) as worker:
+        for _ in range(5):
+            for row in stat("-e", events, "-p", worker.pid, "--", "sleep", ".2"):
+                assert row["value"] is None or row["value"] > 0, row
+
+
+@test
 def each_run_counts_the_threads_that_there_are_then():
     """The first run has the worker start a thread, and that thread touches its pages in every run."""
     script = f"import sys, threading; input(); threading.Thread(target=exec, args=[{WORKER!r}]).start()"
