@@ -99,7 +99,8 @@ static int compile(struct ctx *ctx, struct index_writer writer, enum scope scope
 	writer.arena = &arena;
 	err = fill(&(struct ctx){ &arena, ctx->diag },
 		   &(struct db_options){ { writer.data, .device_trees = &device_tree_readers,
-					   .writer = &writer, .scope = scope } });
+					   .writer = &writer, .scope = scope },
+					 .with_metrics = true });
 	if (!err)
 		err = file_replace(ctx, *path, index_finish(&writer));
 	arena_free(&arena);

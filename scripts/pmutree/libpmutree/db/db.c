@@ -2,7 +2,37 @@
 #include "db/db.h"
 
 #include "db/packed.h"
+#include "util/file.h"
 #include "util/text.h"
+
+static int read_metric_rules(struct ctx *ctx, void *data)
+{
+	struct db *db = data;
+
+	return metric_rules_read(ctx, db->registry.data, &db->metric_rules);
+}
+
+static int read_standard(struct ctx *ctx, void *data)
+{
+	struct db *db = data;
+
+	return standard_read(ctx, db->registry.data, &db->standard);
+}
+
+static int open_metrics(struct ctx *ctx, struct db *db)
+{
+	const struct indexes *indexes = &db->registry.indexes;
+	const char *data = db->registry.data;
+
+	if (index_get(ctx, indexes,
+		      &(struct cached){ path_join(ctx->arena, data, "events/pmus/metrics.json"),
+					read_metric_rules, db, code_metric_rules,
+					&db->metric_rules }))
+		return -1;
+	return index_get(ctx, indexes,
+			 &(struct cached){ path_join(ctx->arena, data, "events/standard"),
+					   read_standard, db, code_standard, &db->standard });
+}
 
 int db_open(struct ctx *ctx, const struct db_options *options, struct db *db)
 {
@@ -13,8 +43,7 @@ int db_open(struct ctx *ctx, const struct db_options *options, struct db *db)
 			   .keeps_listings = options->keeps_listings };
 	if (registry_open(ctx, &options->places, registry))
 		return -1;
-	if (db->with_metrics && (metric_rules_read(ctx, registry->data, &db->metric_rules) ||
-				 standard_read(ctx, registry->data, &db->standard)))
+	if (db->with_metrics && open_metrics(ctx, db))
 		return -1;
 	if (db->correcting != CORRECT_NOTHING && corrections_read(ctx, registry, &db->corrections))
 		return -1;

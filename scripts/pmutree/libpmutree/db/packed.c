@@ -11,7 +11,7 @@
 /* How many events may be chained through @earlier and @standard. */
 #define MOST_DEPTH 32
 
-static void code_loc(struct codec *codec, struct loc *loc)
+void code_loc(struct codec *codec, struct loc *loc)
 {
 	code_text(codec, &loc->file);
 	code_number(codec, loc->line, UINT32_MAX);

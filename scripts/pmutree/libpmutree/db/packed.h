@@ -21,7 +21,11 @@ struct packed_list {
 void code_packed_list(struct codec *codec, void *data);
 void code_source(struct codec *codec, void *data);
 void code_rules(struct codec *codec, void *data);
+/* The same for a struct metric_rules, and for a struct standard. */
+void code_metric_rules(struct codec *codec, void *data);
+void code_standard(struct codec *codec, void *data);
 
+void code_loc(struct codec *codec, struct loc *loc);
 void code_term_list(struct codec *codec, struct terms *terms);
 
 /* These give false if the index is damaged. */

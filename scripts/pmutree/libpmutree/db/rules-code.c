@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The rules, as the index keeps them. */
+/* The rules and the standard metrics, as the index keeps them. */
 #include "db/packed.h"
+#include "pmu/metric-rules.h"
 #include "pmu/rules.h"
+#include "pmu/standard.h"
 
 static void code_unit(struct codec *codec, struct unit_rule *rule)
 {
@@ -114,4 +116,59 @@ void code_rules(struct codec *codec, void *data)
 	code_vec(codec, &rules->discovered, code_discovery);
 	code_vec(codec, &rules->driver_events, code_driver_event);
 	code_vec(codec, &rules->drivers, code_meaning);
+}
+
+static void code_metric_rule(struct codec *codec, struct metric_rule *rule)
+{
+	code_text(codec, &rule->glob);
+	code_text(codec, &rule->means);
+	code_optional(codec, &rule->cpus);
+	code_optional(codec, &rule->beside);
+}
+
+void code_metric_rules(struct codec *codec, void *data)
+{
+	struct metric_rules *rules = data;
+
+	for (size_t table = 0; table < NR_METRIC_RULE_TABLES; table++)
+		code_vec(codec, &rules->tables[table], code_metric_rule);
+}
+
+static void code_own_metric(struct codec *codec, struct own_metric *metric)
+{
+	code_text(codec, &metric->name);
+	code_optional(codec, &metric->groups);
+	code_optional(codec, &metric->unit);
+	code_optional(codec, &metric->meaning);
+	code_optional(codec, &metric->high);
+	code_optional(codec, &metric->cpus);
+	code_loc(codec, &metric->loc);
+}
+
+static void code_way(struct codec *codec, struct metric_way *way)
+{
+	code_text(codec, &way->glob);
+	code_text(codec, &way->times);
+	code_optional(codec, &way->formula);
+	code_optional(codec, &way->same);
+	code_optional(codec, &way->none);
+	code_optional(codec, &way->approximate);
+	code_optional(codec, &way->only);
+	code_optional(codec, &way->cpus);
+	code_optional(codec, &way->why);
+	code_loc(codec, &way->loc);
+}
+
+static void code_family(struct codec *codec, struct cpu_family *family)
+{
+	code_optional(codec, &family->cpus);
+	code_vec(codec, &family->ways, code_way);
+}
+
+void code_standard(struct codec *codec, void *data)
+{
+	struct standard *standard = data;
+
+	code_vec(codec, &standard->metrics, code_own_metric);
+	code_vec(codec, &standard->families, code_family);
 }

@@ -67,14 +67,13 @@ static bool x86_matches(const char *pattern, const char *id)
 	char model[LIMIT_PATTERN];
 	size_t dashes = 0;
 
-	if (pattern_matches(pattern, id))
-		return true;
 	for (const char *c = id; *c; c++)
 		dashes += *c == '-';
 	if (dashes < 3 || stepping - id >= LIMIT_PATTERN)
-		return false;
+		return pattern_matches(pattern, id);
 	*(char *)mempcpy(model, id, (size_t)(stepping - id)) = '\0';
-	return pattern_matches(pattern, model);
+	/* Most patterns have no stepping, and each try may have to compile the pattern. */
+	return pattern_matches(pattern, model) || pattern_matches(pattern, id);
 }
 
 bool cpuid_matches(const char *arch, const char *pattern, const char *id)

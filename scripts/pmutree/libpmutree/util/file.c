@@ -165,6 +165,17 @@ static int read_regular(struct ctx *ctx, const char *path, size_t expected, size
 	return err;
 }
 
+static int read_if_regular(struct ctx *ctx, const char *path, const struct stat *st, size_t limit,
+			   struct bytes *content)
+{
+	if (!S_ISREG(st->st_mode))
+		return diag_error(ctx, IN_FILE(path), "not a regular file");
+	if ((uint64_t)st->st_size > limit)
+		return too_large(ctx, path, limit);
+	return read_regular(ctx, path, st->st_size == 4096 ? 0 : (size_t)st->st_size, limit,
+			    content);
+}
+
 int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content)
 {
 	struct stat st;
@@ -172,11 +183,7 @@ int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *con
 	file_notice(path, FILE_READ);
 	if (stat(path, &st))
 		return diag_errno(ctx, path, "read");
-	if (!S_ISREG(st.st_mode))
-		return diag_error(ctx, IN_FILE(path), "not a regular file");
-	if ((uint64_t)st.st_size > limit)
-		return too_large(ctx, path, limit);
-	return read_regular(ctx, path, st.st_size == 4096 ? 0 : (size_t)st.st_size, limit, content);
+	return read_if_regular(ctx, path, &st, limit, content);
 }
 
 char *file_decode(struct ctx *ctx, const char *path, struct bytes content)
@@ -221,12 +228,17 @@ const char *file_read_alias(struct ctx *ctx, const char *path)
 int file_read_value(struct ctx *ctx, const char *dir, const char *name, const char **text)
 {
 	const char *path = path_join(ctx->arena, dir, name);
+	struct bytes bytes;
+	struct stat st;
 	char *content;
 
 	*text = NULL;
-	if (!path_exists(path) && (errno == ENOENT || errno == ENOTDIR))
-		return 0;
-	content = file_read_text(ctx, path, LIMIT_SMALL_FILE_BYTES);
+	file_notice(path, FILE_READ);
+	if (stat(path, &st))
+		return errno == ENOENT || errno == ENOTDIR ? 0 : diag_errno(ctx, path, "read");
+	if (read_if_regular(ctx, path, &st, LIMIT_SMALL_FILE_BYTES, &bytes))
+		return -1;
+	content = file_decode(ctx, path, bytes);
 	if (!content)
 		return -1;
 	*text = text_trim(content);
