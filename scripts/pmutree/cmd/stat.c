@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "os/child.h"
+#include "os/relay.h"
 #include "stat/input.h"
 #include "stat/perf-syntax.h"
 #include "ui/print.h"
@@ -141,10 +142,13 @@ static enum status measure(struct ctx *ctx, const struct args *args)
 	}
 	if (arg(args, OPT_DRY_RUN))
 		return prepare(job, SOURCE_DRY_RUN) ? STATUS_RUN_FAILED : print_command(job);
+	if (args->operands.n)
+		relay_start();
 	if (arg(args, OPT_INPUT))
 		err = from_input(job, args);
 	else
 		err = prepare(job, SOURCE_KERNEL) || stat_count(job, launch_command, &launch);
+	relay_stop();
 	stat_output_end(job);
 	/* A reader that has had enough, as head does, is no failure. */
 	if (output.results.has_failed || output.saved.has_failed ||

@@ -77,14 +77,16 @@ static _Noreturn void become_witness(void)
 
 void relay_start(void)
 {
-	sigset_t signals = relay_signals();
+	sigset_t signals = relay_signals(), before;
 
 	witness.parent = getpid();
 	if (pipe2(witness.pipe, O_CLOEXEC))
 		return;
+	sigprocmask(SIG_BLOCK, &signals, &before);
 	witness.pid = fork();
 	if (!witness.pid)
 		become_witness();
+	sigprocmask(SIG_SETMASK, &before, NULL);
 	close(witness.pipe[1]);
 	sigdelset(&signals, SIGCHLD);
 	witness.more = signalfd(-1, &signals, SFD_CLOEXEC);

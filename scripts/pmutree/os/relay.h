@@ -8,7 +8,7 @@
 
 /* SIGCHLD, and the signals that are passed on. */
 sigset_t relay_signals(void);
-/* Call this with relay_signals() blocked. */
+/* It forks, which is quicker while this process is still small. */
 void relay_start(void);
 /* Sends the child the signal, unless its sender has done so. A signal handler may call this. */
 void relay_pass_on(pid_t child, const siginfo_t *info);

@@ -12,6 +12,8 @@
 #define UNCOUNTED_FAULTS 20
 /* By this time any program has had its first fault, unless it waits for a slow disk. */
 #define FIRST_FAULT_NS 50000000
+/* A check reads /proc, which is too much for each of very short intervals. */
+#define LEAST_NS_BETWEEN_CHECKS 45000000
 
 /* One read of the counter. */
 struct counted {
@@ -116,14 +118,20 @@ static bool is_lost_at_end(const struct audit *audit, const struct counted *coun
 
 const char *audit_check(struct audit *audit, struct arena *arena, const struct session *session)
 {
+	const uint64_t now = instant_now().ns;
 	struct counted counted;
 
+	if (session->command && audit->checked && now < audit->checked + LEAST_NS_BETWEEN_CHECKS)
+		return audit->cause;
+	audit->checked = now;
+	audit->cause = NULL;
 	if (!read_counted(audit, &counted))
 		return NULL;
 	if (session->command ? is_lost_in_interval(audit, arena, &counted) :
 			       is_lost_at_end(audit, &counted, &session->usage))
-		return "not counted; the kernel takes the counters off a set-id, file-capability or unreadable program";
-	return NULL;
+		audit->cause =
+			"not counted; the kernel takes the counters off a set-id, file-capability or unreadable program";
+	return audit->cause;
 }
 
 void audit_close(struct audit *audit)

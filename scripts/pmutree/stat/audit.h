@@ -23,8 +23,10 @@ struct audit {
 	pid_t command;
 	/* When it started, and how much CPU time it had used by then. */
 	uint64_t started, first_used;
-	/* At the last check: the CPU time of its processes, and the counter's time. */
-	uint64_t last_used, last_counted;
+	/* Of the last check: when it was, the processes' CPU time, the counter's, and the answer.
+	 */
+	uint64_t checked, last_used, last_counted;
+	const char *cause;
 };
 
 /* Call the first while the command is held, and the second once it has been released. */

@@ -31,6 +31,7 @@ struct live {
 	struct target target;
 	struct audit audit;
 	struct counting counting;
+	uint64_t next_look;
 	/* It is emptied after each interval, since -I may run for days. */
 	struct arena scratch;
 };
@@ -52,12 +53,18 @@ static void doze(struct live *live, uint64_t ns)
 		targets_take_ends(&live->targets);
 }
 
+static bool follows_cpus(const struct live *live)
+{
+	return live->job->table.coverage.kind != COVER_TASKS ||
+	       live->job->table.coverage.with_machine;
+}
+
 static uint64_t time_to_next_look(const struct live *live, uint64_t now)
 {
 	const uint64_t interval = live->job->options.interval_ms * NS_PER_MS;
 	const uint64_t length = interval ? interval : now - live->counting.last.ns;
 
-	if (!live->counting.sentinels.n && !live->targets.target.cgroups.n)
+	if (!follows_cpus(live))
 		return NEVER;
 	if (length / LOOKS > LONGEST_LOOK_NS)
 		return LONGEST_LOOK_NS;
@@ -84,8 +91,12 @@ static int wait_until(struct live *live, uint64_t deadline, bool counts)
 
 static int pass(struct live *live, bool counts)
 {
-	if (counting_follow(live->job->ctx, &live->counting, counts, true))
-		return -1;
+	/* Tasks keep their counters whatever the CPUs do, so short intervals need not each look. */
+	if (follows_cpus(live) || is_over(live) || instant_now().ns > live->next_look) {
+		if (counting_follow(live->job->ctx, &live->counting, counts, true))
+			return -1;
+		live->next_look = live->counting.looked.ns + LONGEST_LOOK_NS;
+	}
 	return counting_pass(live->job->ctx, &live->counting, counts);
 }
 
@@ -211,7 +222,7 @@ static int run_once(struct live *live, int (*start)(void *data), void *data)
 
 int stat_count(struct stat_job *job, int (*start)(void *data), void *data)
 {
-	struct live live = { job, session_begin(job->options.command.n), .audit.fd = -1 };
+	struct live live = { job, session_begin(), .audit.fd = -1 };
 	int err = targets_find(job, &live.targets);
 
 	live.repeats = repeats_begin(job);
@@ -222,7 +233,6 @@ int stat_count(struct stat_job *job, int (*start)(void *data), void *data)
 	}
 	if (live.repeats.has_dropped_one && !live.repeats.kept && !job->status)
 		err = diag_error(job->ctx, NOWHERE, "no run was whole, so there is no result");
-	session_end();
 	arena_free(&live.arena);
 	arena_free(&live.scratch);
 	return err;

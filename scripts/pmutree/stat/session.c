@@ -43,7 +43,7 @@ static void take_signal(int number, siginfo_t *info, UNUSED void *context)
 	errno = saved_errno;
 }
 
-const struct session *session_begin(bool has_command)
+const struct session *session_begin(void)
 {
 	struct sigaction ours = { .sa_sigaction = take_signal,
 				  .sa_mask = relay_signals(),
@@ -69,8 +69,6 @@ const struct session *session_begin(bool has_command)
 	getrlimit(RLIMIT_NOFILE, &process.files);
 	setrlimit(RLIMIT_NOFILE,
 		  &(struct rlimit){ process.files.rlim_max, process.files.rlim_max });
-	if (has_command)
-		relay_start();
 	process.has_begun = true;
 	return &session;
 }
@@ -158,9 +156,4 @@ void session_wait(void)
 	close_gate();
 	while (session.command)
 		session_poll(NULL, 0, NULL);
-}
-
-void session_end(void)
-{
-	relay_stop();
 }

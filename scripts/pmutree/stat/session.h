@@ -23,9 +23,10 @@ struct session {
 
 /*
  * Takes over the signals for the rest of this process's life, and lets it open as many files as it
- * may. Signals are acted on, and the session changes, only within the calls below.
+ * may. Signals are acted on, and the session changes, only within the calls below. The caller
+ * must have started the relay if there is a command.
  */
-const struct session *session_begin(bool has_command);
+const struct session *session_begin(void);
 /* Makes the command's process. @start runs in it once it is released. */
 int session_hold(struct ctx *ctx, int (*start)(void *data), void *data);
 /* Gives whether the command started. If not, it has ended, and has said why unless we stopped. */
@@ -36,8 +37,6 @@ int session_poll(struct pollfd *fds, size_t count, const struct timespec *timeou
 int session_write(int fd, struct bytes piece);
 /* Waits until the command has ended. One that was never released ends at once. */
 void session_wait(void);
-/* No more commands will run. Results can still be written. */
-void session_end(void);
 
 static inline double session_seconds(struct timeval time)
 {

@@ -40,9 +40,12 @@ static const char *value_text(struct arena *arena, const struct result *result)
 {
 	const struct formula *formula = result->line->formula;
 
-	if (result->line->is_event && (formula->scale == 1 || text_same(formula->unit, "ns")))
-		return arena_printf(arena, "%.0f", result->value);
-	return stat_number(arena, result->value, formula->unit);
+	if (!result->line->is_event || (formula->scale != 1 && !text_same(formula->unit, "ns")))
+		return stat_number(arena, result->value, formula->unit);
+	/* The same as "%.0f", which is several times slower. */
+	if (fabs(result->value) < 0x1p63)
+		return arena_printf(arena, "%lld", llrint(result->value));
+	return arena_printf(arena, "%.0f", result->value);
 }
 
 static const char *bar_text(struct arena *arena, double percent)
@@ -77,7 +80,7 @@ static struct strings marks_of(const struct stat_table *table, const struct figu
 	struct arena *arena = table->arena;
 	struct strings marks = {};
 
-	if (formula_is_top_down(formula) && unit_is_percent(formula->unit))
+	if (unit_is_percent(formula->unit) && formula_is_top_down(formula))
 		vec_push(arena, &marks, bar_text(arena, result->value));
 	if (!isnan(figure->spread))
 		vec_push(arena, &marks,
@@ -101,6 +104,14 @@ static struct strings marks_of(const struct stat_table *table, const struct figu
 	return marks;
 }
 
+/* Padding by fprintf() is slow enough to matter with many events and short intervals. */
+static void put_after_spaces(FILE *out, int spaces, const char *text)
+{
+	while (spaces-- > 0)
+		putc_unlocked(' ', out);
+	fputs_unlocked(text, out);
+}
+
 static void print_figure(const struct stat_table *table, const char *name,
 			 const struct figure *figure, const char *last_cause)
 {
@@ -108,10 +119,14 @@ static void print_figure(const struct stat_table *table, const char *name,
 	const char *unit = result->line->formula->unit;
 	const int indent = indent_of(result->line);
 	struct arena *arena = table->arena;
+	const char *value = result->cause ? "no value" : value_text(arena, result);
+	const int room = table->value_width - (int)strlen(value);
 	struct strings marks;
 
-	fprintf(table->out, "%*s%-*s %*s", indent, "", table->name_width - indent, name,
-		table->value_width, result->cause ? "no value" : value_text(arena, result));
+	put_after_spaces(table->out, indent, name);
+	put_after_spaces(table->out,
+			 table->name_width - indent - (int)strlen(name) + 1 + (room > 0 ? room : 0),
+			 value);
 	if (result->cause) {
 		fprintf(table->out, "  %s\n",
 			table->is_compact && text_same(last_cause, result->cause) ?

@@ -139,10 +139,10 @@ static struct reading reading_of_sum(struct arena *arena, const struct total *to
 static struct reading reading_of(struct arena *arena, const struct counting *counting,
 				 const struct member *member, const struct total *total)
 {
-	const struct pmu *pmu = reference_pmu(member->reference, 0);
+	const struct pmu *pmu = counting->has_new_kind ? reference_pmu(member->reference, 0) : NULL;
 	struct reading reading;
 
-	if (counting->has_new_kind && pmu && pmu->core)
+	if (pmu && pmu->core)
 		return refused(
 			"not counted; a kind of core has come online that was off at the start");
 	if (counting->sees_too_much && member->reference->is_wide)
