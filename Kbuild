@@ -16,7 +16,7 @@ objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(lay
 
 pmutree-util := arena codec diag entries file json json-fields json-writer map \
 		memfile pattern record text
-pmutree-model := checks dt imc imc-edit keys list metric tally term
+pmutree-model := checks dt imc imc-edit keys list metric suffix tally term
 pmutree-pmu := cpuid cpus format host machine metric-rules rules rules-json \
 		standard sysfs topology
 pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-names \
@@ -27,7 +27,7 @@ pmutree-db := choose correct corrections-code corrections-json db describe \
 		place pmu-tools registry rows rules-code self-described shared-pmu source stamp \
 		steps store suggest
 pmutree-encode := attr decode event filters generic instance kernel-names libpfm \
-		lookup namesakes nodes pmus resolve stand-in syntax terms
+		lookup namesakes nodes pmus resolve scan stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
 		expr-write groups levels packing plan reach reference results sample sampling scope table \
 		updating walk ways

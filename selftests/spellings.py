@@ -16,6 +16,8 @@ EVENTS = [
     ("skylake", "UOPS_ISSUED:ANY:C=1:I", "cpu", (0x180010e, 0), "uops_issued.stall_cycles"),
     ("skylake", "UOPS_ISSUED:ANY:c=1:i", "cpu", (0x180010e, 0), "uops_issued.stall_cycles"),
     ("skylake", "UOPS_ISSUED.ANY:c1:i1", "cpu", (0x180010e, 0), "uops_issued.stall_cycles"),
+    ("skylake", "UOPS_ISSUED.STALL_CYCLES:c0:i0", "cpu", (0x10e, 0), "uops_issued.any"),
+    ("skylake", "MEM_LOAD_RETIRED.L3_MISS:u1", "cpu", (0x1d1, 0), "mem_load_retired.l1_hit"),
     ("skylake", "RS_EVENTS:EMPTY_CYCLES:c=1:e:i", "cpu", (0x184015e, 0), "rs_events.empty_end"),
     ("skylake", "cpu/event=0xb7,umask=1,offcore_rsp=0x10001/", "cpu", (0x1b7, 0x10001),
      "offcore_response.demand_data_rd.any_response"),

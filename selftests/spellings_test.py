@@ -113,6 +113,25 @@ def a_bad_spelling_is_refused(text, why):
     same(pmutree("show", "--model", "skylake", text, status=1).stdout, "")
 
 
+@each({text: (model, text, words, modifiers) for model, text, words, modifiers in (
+    ("sapphirerapids", "EXE_ACTIVITY.3_PORTS_UTIL:u0x80", (0x80a6, 0), ""),
+    ("sapphirerapids", "RS.EMPTY:u1", (0x1a5, 0), ""),
+    ("sapphirerapids", "RS.EMPTY:u=1", (0x7a5, 0), "u"),
+    ("sapphirerapids", "INST_RETIRED.ANY_P:SUP", (0xc0, 0), "k"),
+    ("sapphirerapids", "UOPS_ISSUED.ANY:c1:e1:user:percore", (0x10401ae, 0), "u"),
+    ("sapphirerapids", "OCR.DEMAND_DATA_RD.ANY_RESPONSE:ocr_msr_val=0x10002", (0x12a, 0x10002), ""),
+    ("skylakex", "UNC_CHA_TOR_INSERTS.IA_MISS:config1=0x4043200000000", (0x2135, 0x40432 << 32), ""),
+    ("skylakex", "UNC_CHA_TOR_INSERTS.IA_MISS_DRD:filter1=0x40431", (0x2135, 0x40431 << 32), ""),
+    ("skylakex", "UNC_M_RPQ_OCCUPANCY:c2", (0x2000080, 0), ""))})
+def intels_suffixes_replace_a_field(model, text, words, modifiers):
+    needs_recent_linux()
+    row, = pmutree_json("show", "--model", model, text)
+    same((words_of(row), row["perf"].split("/")[-1]), (words, modifiers))
+    same(libclient.words(libclient.one("encode", text, model=model))[0][1:3], words)
+    # The terms that are shown must give the same bits.
+    same(words_of(pmutree_json("show", "--model", model, row["perf"])[0]), words)
+
+
 @test
 def show_keeps_modifiers_and_takes_several_names():
     rows = pmutree_json("show", "--model", "skylake", "MEM_LOAD_RETIRED:L3_MISS:u", "nothing", "cycles:k",

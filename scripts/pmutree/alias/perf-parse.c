@@ -22,57 +22,42 @@ struct scanner {
 	size_t word;
 };
 
-static void add_name(struct scanner *scanner, const char *at, size_t length, struct perf_name name)
+/* @text lies in a copy of the word, where it starts at @start. */
+static void add_name(struct scanner *scanner, const char *text, size_t start, struct perf_name name)
 {
+	if (!text_only(text, NAME_CHARACTERS "*?"))
+		return;
 	name.word = scanner->word;
-	name.start = (size_t)(at - scanner->text);
-	name.length = length;
-	name.name = text_lower(scanner->arena, arena_copy(scanner->arena, at, length));
+	name.start = start;
+	name.length = strlen(text);
+	name.name = text_lower(scanner->arena, text);
 	vec_push(scanner->arena, &scanner->perf->names, name);
 }
 
-/* The length of the term at @at, which may have a value in quotes. */
-static size_t term_length(const char *at)
-{
-	size_t length = 0;
-
-	for (bool quoted = false; at[length] && (quoted || !strchr(",/", at[length])); length++)
-		quoted ^= at[length] == '\'';
-	return length;
-}
-
-/* NAME/TERM,.../, where NAME is a PMU or an event. Returns what follows. */
-static const char *scan_slashes(struct scanner *scanner, const char *name, size_t length)
-{
-	const char *terms = name + length + 1, *at;
-	bool is_named = false;
-
-	for (at = terms; *at && *at != '/'; at += term_length(at), at += *at == ',')
-		is_named |= text_starts(at, "name=");
-	add_name(scanner, name, length,
-		 (struct perf_name){ .opens_slashes = true, .is_named = is_named });
-	for (at = terms; *at && *at != '/'; at += term_length(at), at += *at == ',')
-		if (term_length(at) && strspn(at, NAME_CHARACTERS) == term_length(at))
-			add_name(scanner, at, term_length(at),
-				 (struct perf_name){ .in_slashes = true, .is_named = is_named });
-	return at + (*at == '/');
-}
-
 /* "SUBSYSTEM:NAME" is a tracepoint, and "NAME:upp" has modifiers. */
-static bool is_tracepoint(const char *rest)
+static bool is_tracepoint(const struct scanned_event *event)
 {
-	return *rest == ':' && strspn(rest + 1, "ukhpPGHSDIWebRX") < strcspn(rest + 1, ",}: ");
+	return !event->has_slashes && event->tail &&
+	       strspn(event->tail, EVENT_MODIFIERS "R") < strcspn(event->tail, ": ");
 }
 
-static void scan_events(struct scanner *scanner, const char *at)
+static void add_names(struct scanner *scanner, const char *value)
 {
-	for (at += strspn(at, ",{ "); *at; at += strcspn(at, ","), at += strspn(at, ",{ ")) {
-		const size_t length = strspn(at, NAME_CHARACTERS "*?");
+	const struct scanned_list list = scan_events(scanner->arena, value);
+	const size_t start = (size_t)(value - scanner->text);
 
-		if (at[length] == '/')
-			at = scan_slashes(scanner, at, length);
-		else if (length && !is_tracepoint(at + length))
-			add_name(scanner, at, length, (struct perf_name){});
+	vec_each(event, &list.events) {
+		bool is_named = false;
+
+		vec_each(item, &event->items)
+			is_named |= text_starts(*item, "name=");
+		if (!is_tracepoint(event))
+			add_name(scanner, event->head, start + (size_t)(event->head - list.copy),
+				 (struct perf_name){ .opens_slashes = event->has_slashes,
+						     .is_named = is_named });
+		vec_each(item, &event->items)
+			add_name(scanner, *item, start + (size_t)(*item - list.copy),
+				 (struct perf_name){ .in_slashes = true, .is_named = is_named });
 	}
 }
 
@@ -115,7 +100,7 @@ static void scan_short(struct scanner *scanner, const struct strings *command, c
 	if (stat && *letter == 'M')
 		scan_metrics(scanner, value);
 	if (*letter == 'e')
-		scan_events(scanner, value);
+		add_names(scanner, value);
 }
 
 static bool is_option(const char *word, const char *option)
@@ -141,7 +126,7 @@ static void scan_options(struct scanner *scanner, const struct strings *command,
 		for (size_t i = 0; i < ARRAY_SIZE(metric_options); i++)
 			scanner->perf->has_metrics |= text_glob(metric_options[i], word);
 		if (is_option(word, "--event"))
-			scan_events(scanner, take_value(scanner, command, attached));
+			add_names(scanner, take_value(scanner, command, attached));
 		else if (is_option(word, "--metrics"))
 			scan_metrics(scanner, take_value(scanner, command, attached));
 		else if (word[0] == '-' && word[1] != '-')

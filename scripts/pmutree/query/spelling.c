@@ -57,6 +57,26 @@ const char *spelling_name(struct arena *arena, const char *text)
 	return syntax.words.n ? syntax.words.v[0] : syntax.name;
 }
 
+/* Takes the bits of one field out of the terms, of which several may share them. */
+static void clear_field(const struct format *format, const char *name, struct terms *terms)
+{
+	const struct field *cleared = format_find(format, name);
+	size_t kept = 0;
+
+	vec_each(term, terms) {
+		const struct field *field = format_find(format, term->name);
+		const bool overlaps =
+			field && field->word == cleared->word && field->mask & cleared->mask;
+
+		if (overlaps)
+			term->value = field_gather(field, field_spread(field, term->value) &
+								  ~cleared->mask);
+		if (!overlaps || term->value)
+			terms->v[kept++] = *term;
+	}
+	terms->n = kept;
+}
+
 static struct encoding *encoding_of(struct arena *arena, const struct resolved *resolved,
 				    const struct instance *instance, const struct opening *opening)
 {
@@ -75,7 +95,9 @@ static struct encoding *encoding_of(struct arena *arena, const struct resolved *
 	vec_each(term, &resolved->syntax.terms) {
 		const struct term *own = terms_find(&encoding.terms, term->name);
 
-		if (own && own->parameter)
+		if (resolved->syntax.replaces)
+			clear_field(instance->pmu->format, term->name, &encoding.terms);
+		else if (own && own->parameter)
 			terms_remove(&encoding.terms, term->name);
 		terms_merge(arena, &encoding.terms, *term);
 	}

@@ -33,14 +33,17 @@ static bool find_words(struct arena *arena, const struct plan *plan, struct stri
 static bool choose_within(struct arena *arena, const struct stat_options *options,
 			  struct plan *plan)
 {
+	const struct scanned_list list = scan_events(arena, options->events ? options->events : "");
+	struct strings events = {};
 	struct lines chosen = {};
 
+	vec_each(event, &list.events)
+		vec_push(arena, &events, event->text);
 	if (!options->metrics && !options->events)
 		return true;
 	if (options->request.sources.n || options->request.added.n ||
 	    !find_words(arena, plan, text_split(arena, options->metrics, ","), false, &chosen) ||
-	    !find_words(arena, plan, syntax_split(arena, options->events ? options->events : ""),
-			true, &chosen))
+	    list.has_bad_group || !find_words(arena, plan, events, true, &chosen))
 		return false;
 	vec_each(line, &plan->lines)
 		(*line)->asked = (*line)->shown = false;

@@ -131,13 +131,14 @@ function readSlashes(model, head, items) {
 }
 
 /**
- * "c=2", "c2", "u", or perf's letters.
+ * libpfm4's "c=2" or "u", perf's letters, or Intel's "c2" and "u1", which replace a field of the event.
  * @param {Spelt} spelt
  * @param {string} part
  */
 function addLibpfmModifier(spelt, part) {
 	const [, key, number] = /^([^=\d]*)=?(.*)$/.exec(part.toLowerCase()) || [];
-	const terms = LIBPFM_TERMS.get(key);
+	const isIntels = /^[ceiu]\d/i.test(part);
+	const terms = isIntels && key == "u" ? ["umask"] : LIBPFM_TERMS.get(key);
 
 	if (PERF_MODIFIERS.test(part) && !/^[eI]$/.test(part)) {
 		spelt.modifiers += part;
@@ -145,7 +146,9 @@ function addLibpfmModifier(spelt, part) {
 		const field = fieldNamed(spelt, spelt.pmu.core ? terms[0] : terms[terms.length - 1]);
 		const before = gather(spelt.words[field.word], field.mask), value = numberOf(number || "1");
 
-		if (before && before != value)
+		if (isIntels)
+			spelt.words[field.word] &= ~field.mask;
+		else if (before && before != value)
 			throw new Misspelt(`The event already has ${field.name}=${hex(before)}.`);
 		addTerm(spelt, field.name, value);
 	} else if (/^[ukh]$/.test(key) && /^[01]?$/.test(number)) {

@@ -54,9 +54,8 @@ int kernel_event_read(struct ctx *ctx, const char *sysfs, const struct pmu *pmu,
 	return 0;
 }
 
-/* As in perf, the bits of a term are added to those that are already there. */
 static int add_terms(struct ctx *ctx, const struct pmu *pmu, const struct terms *terms,
-		     uint64_t *config)
+		     bool replaces, uint64_t *config)
 {
 	static const struct format no_format;
 
@@ -71,15 +70,25 @@ static int add_terms(struct ctx *ctx, const struct pmu *pmu, const struct terms 
 				      "%s=%#" PRIx64 " is too wide for its %" PRIu32 " bit%s",
 				      term->name, term->value, field_width(field),
 				      text_plural(field_width(field)));
+		if (replaces)
+			config[field->word] &= ~field->mask;
 		config[field->word] |= field_spread(field, term->value);
 	}
 	return 0;
 }
 
-static int require_parameters(struct ctx *ctx, const struct terms *own, const struct terms *given)
+/* A term that replaces a whole word also gives the value of each field in the word. */
+static bool gives_value(const struct syntax *syntax, const struct field *field)
+{
+	return terms_find(&syntax->terms, field->name) ||
+	       (syntax->replaces && terms_find(&syntax->terms, field_of_word(field->word)->name));
+}
+
+static int require_parameters(struct ctx *ctx, const struct pmu *pmu, const struct terms *own,
+			      const struct syntax *syntax)
 {
 	vec_each(term, own)
-		if (term->parameter && !terms_find(given, term->name))
+		if (term->parameter && !gives_value(syntax, format_find(pmu->format, term->name)))
 			return refuse(ctx, EINVAL, "it needs a value for %s, as in NAME/%s=0x1/",
 				      term->name, term->name);
 	return 0;
@@ -116,8 +125,8 @@ static int encode_alias(struct ctx *ctx, const struct resolver *resolver,
 					event);
 	opening->event = event;
 	if (!err)
-		err = add_terms(ctx, pmu, &event->terms, opening->config);
-	return err ? err : require_parameters(ctx, &event->terms, &resolved->syntax.terms);
+		err = add_terms(ctx, pmu, &event->terms, false, opening->config);
+	return err ? err : require_parameters(ctx, pmu, &event->terms, &resolved->syntax);
 }
 
 int instance_encode(struct ctx *ctx, struct resolver *resolver, const struct resolved *resolved,
@@ -139,7 +148,9 @@ int instance_encode(struct ctx *ctx, struct resolver *resolver, const struct res
 	} else if (instance->origin == FROM_LIST) {
 		opening->event = instance->listed->event;
 		memcpy(opening->config, instance->listed->config, sizeof(opening->config));
-		err = require_parameters(ctx, &instance->listed->terms, given);
+		err = require_parameters(ctx, pmu, &instance->listed->terms, &resolved->syntax);
 	}
-	return err ? err : add_terms(ctx, pmu, given, opening->config);
+	if (err)
+		return err;
+	return add_terms(ctx, pmu, given, resolved->syntax.replaces, opening->config);
 }

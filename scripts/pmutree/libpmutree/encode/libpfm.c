@@ -2,6 +2,7 @@
 #include "encode/libpfm.h"
 
 #include "encode/generic.h"
+#include "model/suffix.h"
 #include "util/text.h"
 
 #define MOST_PARTS 32
@@ -56,12 +57,21 @@ static void add_letters(struct respelling *job, const char *letters)
 	job->letters = arena_printf(job->ctx->arena, "%s%s", job->letters, letters);
 }
 
-/* "c=2", "c2" as Intel's metrics have it, or "e" for "e=1". */
+static bool take_intels(struct respelling *job, const char *part)
+{
+	struct arena *arena = job->ctx->arena;
+	const char *suffix = text_lower(arena, part), *letters = suffix_modifiers(suffix);
+
+	if (letters)
+		add_letters(job, letters);
+	return letters || suffix_terms(arena, job->event->name, suffix, &job->syntax->terms);
+}
+
+/* libpfm4's "c=2", or "e" for "e=1". */
 static int take_modifier(struct respelling *job, const char *part)
 {
-	const size_t length = strcspn(part, "=" DIGITS);
+	const size_t length = strcspn(part, "=");
 	const char *key = text_lower(job->ctx->arena, arena_copy(job->ctx->arena, part, length));
-	const char *number = part + length + (part[length] == '=');
 	const bool is_perfs = text_only(part, EVENT_MODIFIERS "R") && !text_glob("[ei]", part);
 	uint64_t value = 1;
 
@@ -69,7 +79,7 @@ static int take_modifier(struct respelling *job, const char *part)
 		add_letters(job, part);
 		return 0;
 	}
-	if (part[length] && !text_to_number(number, &value))
+	if (part[length] && !text_to_number(part + length + 1, &value))
 		key = "";
 	for (size_t i = 0; i < ARRAY_SIZE(term_modifiers); i++)
 		if (!strcmp(key, term_modifiers[i].modifier))
@@ -140,12 +150,13 @@ int libpfm_respell(struct ctx *ctx, struct lookup *lookup, struct syntax *syntax
 			return diag_error(
 				ctx, NOWHERE,
 				"two unit masks together may count something else; give each as an event of its own");
-		if (take_modifier(&job, parts.v[i]))
+		if (!take_intels(&job, parts.v[i]) && take_modifier(&job, parts.v[i]))
 			return -1;
 	}
 	if (job.excludes_a_level && !strpbrk(job.letters, "ukh"))
 		return diag_error(ctx, NOWHERE, "say at which level it counts, with u=1 or k=1");
 	syntax->kind = SYNTAX_NAME;
+	syntax->replaces = true;
 	syntax->name = text_lower(ctx->arena, job.event->name);
 	syntax->modifiers = (struct modifiers){};
 	return job.failed ? -1 : syntax_modifiers(ctx, job.letters, &syntax->modifiers);

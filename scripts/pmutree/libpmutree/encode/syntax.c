@@ -7,7 +7,6 @@
 
 #define MOST_PRECISE 3
 #define LONGEST_EVENT 4096
-#define BREAKPOINT_PREFIX "mem:"
 
 /* These tell perf how to label or add up the counts, and are no part of an attr. */
 static const char *const reporting_terms[] = { "name", "metric-id", "percore" };
@@ -32,7 +31,8 @@ int syntax_modifiers(struct ctx *ctx, const char *text, struct modifiers *modifi
 		return diag_error(
 			ctx, NOWHERE,
 			"the modifier R asks for a latency that perf gets by sampling, not for an event");
-	if (!text_only(text, EVENT_MODIFIERS))
+	/* A colon is left where a group's modifiers follow those of a breakpoint or tracepoint. */
+	if (!text_only(text, EVENT_MODIFIERS ":"))
 		return diag_error(ctx, NOWHERE,
 				  "\"%s\" is not made of the modifiers " EVENT_MODIFIERS, text);
 	for (const char *c = text; *c; c++)
@@ -55,8 +55,9 @@ int syntax_modifiers(struct ctx *ctx, const char *text, struct modifiers *modifi
 	return 0;
 }
 
-static int parse_item(struct ctx *ctx, char *item, struct syntax *syntax)
+static int parse_item(struct ctx *ctx, const char *text, struct syntax *syntax)
 {
+	char *item = arena_strdup(ctx->arena, text);
 	const char *name = text_trim(strsep(&item, "=")), *value = item ? text_trim(item) : NULL;
 	struct term term = { text_lower(ctx->arena, name) };
 
@@ -89,25 +90,15 @@ static int parse_item(struct ctx *ctx, char *item, struct syntax *syntax)
 	return diag_error(ctx, NOWHERE, "%s \"%s\" %s", name, value, text_number_fault(value));
 }
 
-/* @at is just after the first slash. A value may be in quotes. */
-static int parse_slashes(struct ctx *ctx, const char *at, struct syntax *syntax)
+static int parse_slashes(struct ctx *ctx, const struct scanned_event *event, struct syntax *syntax)
 {
 	syntax->kind = SYNTAX_SLASHES;
-	while (*at != '/') {
-		size_t length = 0;
-
-		for (bool quoted = false; at[length] && (quoted || !strchr(",/", at[length]));
-		     length++)
-			quoted ^= at[length] == '\'';
-		if (!at[length])
-			return diag_error(ctx, NOWHERE, "the terms need a closing '/'");
-		if (parse_item(ctx, arena_copy(ctx->arena, at, length), syntax))
+	if (!event->tail)
+		return diag_error(ctx, NOWHERE, "the terms need a closing '/'");
+	vec_each(item, &event->items)
+		if (parse_item(ctx, *item, syntax))
 			return -1;
-		at += length + (at[length] == ',');
-	}
-	if (strchr(at, ','))
-		return diag_error(ctx, NOWHERE, "give one event at a time");
-	return syntax_modifiers(ctx, at + 1 + (at[1] == ':'), &syntax->modifiers);
+	return syntax_modifiers(ctx, event->tail + (*event->tail == ':'), &syntax->modifiers);
 }
 
 static int parse_breakpoint(struct ctx *ctx, char *rest, struct syntax *syntax)
@@ -116,7 +107,6 @@ static int parse_breakpoint(struct ctx *ctx, char *rest, struct syntax *syntax)
 	const char *address = strsep(&length, "/"), *access = "rw";
 
 	syntax->kind = SYNTAX_BREAKPOINT;
-	syntax->name = "mem";
 	if (!text_to_number(address, &syntax->address))
 		return diag_error(ctx, NOWHERE, "the address \"%s\" %s", address,
 				  text_number_fault(address));
@@ -146,50 +136,25 @@ static int parse_colon(struct ctx *ctx, const char *rest, struct syntax *syntax)
 
 int syntax_parse(struct ctx *ctx, const char *text, struct syntax *syntax)
 {
-	char *copy, *rest, separator;
+	const struct scanned_event *event;
+	struct scanned_list list;
 
 	*syntax = (struct syntax){};
 	if (strnlen(text, LONGEST_EVENT) == LONGEST_EVENT)
 		return diag_error(ctx, NOWHERE, "the event is longer than the limit of %d bytes",
 				  LONGEST_EVENT - 1);
-	copy = text_trim(arena_strdup(ctx->arena, text));
-	if (text_starts(copy, BREAKPOINT_PREFIX))
-		return parse_breakpoint(ctx, copy + strlen(BREAKPOINT_PREFIX), syntax);
-	rest = copy + strcspn(copy, "/:,{");
-	separator = *rest;
-	*rest = '\0';
-	syntax->name = text_trim(copy);
-	if (separator == ',' || separator == '{')
+	list = scan_events(ctx->arena, text);
+	event = list.events.v;
+	if (list.events.n > 1 || list.has_bad_group || (list.events.n && event->group))
 		return diag_error(ctx, NOWHERE, "give one event at a time, not a list or a group");
-	if (!*syntax->name)
+	if (!list.events.n || !*event->head)
 		return diag_error(ctx, NOWHERE, "the event has no name");
-	if (separator == '/')
-		return parse_slashes(ctx, rest + 1, syntax);
-	return separator ? parse_colon(ctx, rest + 1, syntax) : 0;
-}
-
-struct strings syntax_split(struct arena *arena, const char *list)
-{
-	const char *start = list, *event = list;
-	bool in_terms = false, in_group = false, quoted = false;
-	struct strings items = {};
-
-	for (const char *at = list; at == list || at[-1]; at++) {
-		quoted ^= *at == '\'';
-		if (*at && quoted)
-			continue;
-		/* A breakpoint's slash comes before its length, and is not closed. */
-		in_terms ^= *at == '/' &&
-			    !text_starts(event + strspn(event, SPACES), BREAKPOINT_PREFIX);
-		in_group = *at == '{' || (in_group && *at != '}');
-		if (!in_terms && (*at == ',' || *at == '{'))
-			event = at + 1;
-		if (*at && (*at != ',' || in_terms || in_group))
-			continue;
-		if (start + strspn(start, SPACES) < at)
-			vec_push(arena, &items,
-				 text_trim(arena_copy(arena, start, (size_t)(at - start))));
-		start = at + 1;
-	}
-	return items;
+	syntax->name = event->head;
+	if (event->has_slashes)
+		return parse_slashes(ctx, event, syntax);
+	if (!event->tail)
+		return 0;
+	if (!strcmp(event->head, BREAKPOINT_HEAD))
+		return parse_breakpoint(ctx, arena_strdup(ctx->arena, event->tail), syntax);
+	return parse_colon(ctx, event->tail, syntax);
 }

@@ -2,13 +2,12 @@
 #ifndef PMUTREE_ENCODE_SYNTAX_H
 #define PMUTREE_ENCODE_SYNTAX_H
 
+#include "encode/scan.h"
 #include "model/term.h"
 
 /*
  * One event as "perf stat -e" takes it: NAME[:MODIFIERS], NAME/ITEM,.../[MODIFIERS] and the rest.
  */
-
-#define EVENT_MODIFIERS "ukhGHIDepPSWbX"
 
 struct modifiers {
 	bool user, kernel, hypervisor, guest, host, non_idle, pinned, exclusive;
@@ -34,6 +33,8 @@ struct syntax {
 	/* Between the slashes: those with a value, and those without, which may be events. */
 	struct terms terms;
 	struct strings words;
+	/* The terms replace the event's own values. Otherwise their bits are added, as in perf. */
+	bool replaces;
 	uint64_t period;
 	/* The value of name=, or NULL. */
 	const char *label;
@@ -44,8 +45,6 @@ struct syntax {
 
 int syntax_parse(struct ctx *ctx, const char *text, struct syntax *syntax);
 int syntax_modifiers(struct ctx *ctx, const char *text, struct modifiers *modifiers);
-/* The events or groups of a list that has commas between them. */
-struct strings syntax_split(struct arena *arena, const char *list);
 /* The config of "r1a8" or "r0x1a8". */
 bool syntax_raw_config(const char *word, uint64_t *config);
 

@@ -13,8 +13,6 @@ struct asking {
 	struct metric_table *table;
 	struct resolver *resolver;
 	struct asked *asked;
-	/* What the lines are known by, so that none is there twice. */
-	struct map names;
 	size_t braces;
 	/* As the user typed it. */
 	const char *text;
@@ -49,9 +47,7 @@ static void add_line(struct asking *asking, const struct reference *reference, c
 	if (reference->unsupported)
 		line->unsupported = reference->unsupported;
 	vec_push(asking->arena, &line->references, reference);
-	if (map_add(asking->arena, &asking->names,
-		    arena_printf(asking->arena, "%s/%s", line->pmu, name)))
-		vec_push(asking->arena, &asking->asked->events, line);
+	vec_push(asking->arena, &asking->asked->events, line);
 }
 
 static const char *raw_terms(struct arena *arena, const struct opening *opening)
@@ -190,46 +186,29 @@ static int ask_event(struct asking *asking, const char *text)
 	return err == -EOPNOTSUPP ? 0 : err;
 }
 
-/* A group's modifiers are added to each member's own. */
-static const char *with_modifiers(struct arena *arena, const char *event, const char *letters)
-{
-	const char *colon = strrchr(event, ':');
-	const bool has_some =
-		strchr(event, '/') || (colon && text_only(colon + 1, EVENT_MODIFIERS));
-
-	return *letters ? arena_printf(arena, "%s%s%s", event, has_some ? "" : ":", letters) :
-			  event;
-}
-
-static int ask_group(struct asking *asking, const char *text)
-{
-	const char *end = strrchr(text, '}');
-	struct strings events;
-	int err = 0;
-
-	if (!end || (end[1] && end[1] != ':'))
-		return refuse(asking->ctx, EINVAL,
-			      "%.*s: a group is {EVENT,...} or {EVENT,...}:MODIFIERS", LIMIT_NAME,
-			      text);
-	events = syntax_split(asking->arena,
-			      arena_copy(asking->arena, text + 1, (size_t)(end - text) - 1));
-	asking->braces = asking->asked->events.n + 1;
-	for (size_t i = 0; !err && i < events.n; i++)
-		err = ask_event(asking,
-				with_modifiers(asking->arena, events.v[i], end + (end[1] ? 2 : 1)));
-	asking->braces = 0;
-	return err;
-}
-
 int ask_events(struct ctx *ctx, struct metric_table *table, struct resolver *resolver,
 	       const char *list, struct asked *asked)
 {
 	struct asking asking = { ctx, table->arena, table, resolver, asked };
-	const struct strings items = syntax_split(table->arena, list);
-	int err = 0;
+	const struct scanned_list scanned = scan_events(table->arena, list);
+	struct map seen = {};
 
-	for (size_t i = 0; !err && i < items.n; i++)
-		err = *items.v[i] == '{' ? ask_group(&asking, items.v[i]) :
-					   ask_event(&asking, items.v[i]);
-	return err || asked->events.n ? err : refuse(ctx, EINVAL, "the list of events names none");
+	if (scanned.has_bad_group)
+		return refuse(ctx, EINVAL, "%.*s: a group is {EVENT,...} or {EVENT,...}:MODIFIERS",
+			      LIMIT_NAME, list);
+	if (!scanned.events.n)
+		return refuse(ctx, EINVAL, "the list of events names none");
+	vec_each(event, &scanned.events) {
+		int err;
+
+		/* Only a repeat of the very same text in the same group adds nothing. */
+		if (!map_add(table->arena, &seen,
+			     arena_printf(table->arena, "%zu %s", event->group, event->text)))
+			continue;
+		asking.braces = event->group;
+		err = ask_event(&asking, event->text);
+		if (err)
+			return err;
+	}
+	return 0;
 }

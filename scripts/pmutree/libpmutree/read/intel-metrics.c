@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Intel's metric files. Their formulas are over lettered aliases, and are respelt as perf's. */
+#include "model/suffix.h"
 #include "read/formats.h"
 #include "util/memfile.h"
 #include "util/text.h"
@@ -30,25 +31,6 @@ static const struct attribute spellings[] = {
 	{ "#NA", "NaN" },
 };
 
-/* What may follow an event's name: a term's letter and value, as in ":c1". */
-static const struct attribute term_prefixes[] = {
-	{ "ocr_msr_val=", "offcore_rsp" },
-	{ "opc=", "filter_opc" },
-	{ "tid=", "filter_tid" },
-	{ "filter1=", "config1" },
-	{ "eq", "eq" },
-	{ "c", "cmask" },
-	{ "e", "edge" },
-	{ "i", "inv" },
-	{ "u", "umask" },
-};
-
-/* Or a word, which is one of perf's modifiers or makes no difference to a sum over CPUs. */
-static const struct attribute modifiers[] = {
-	{ "sup", "k" },		{ "user", "u" },   { "retire_latency", "R" },
-	{ "perf_metrics", "" }, { "percore", "" },
-};
-
 struct translator {
 	struct arena *arena;
 	const struct json *json;
@@ -63,38 +45,25 @@ static const char *text_of(const cJSON *object, const char *key)
 	return text ? text_trim(text) : "";
 }
 
-static const char *look_up(const struct attribute *table, size_t count, const char *name)
+static const char *perfs_name(const char *name)
 {
-	for (size_t i = 0; i < count; i++)
-		if (!strcasecmp(table[i].name, name))
-			return table[i].text;
-	return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
+		if (!strcasecmp(spellings[i].name, name))
+			return spellings[i].text;
+	return name;
 }
 
-static const char *term_of(struct arena *arena, const char *event, const char *part)
+/* An unknown suffix stays, as a term that no PMU has, so that the metric is refused. */
+static void add_terms(struct arena *arena, const char *event, const char *suffix,
+		      struct strings *texts)
 {
-	uint64_t value;
+	struct terms terms = {};
 
-	for (size_t i = 0; i < ARRAY_SIZE(term_prefixes); i++) {
-		const char *term = term_prefixes[i].text;
-
-		if (!text_starts(part, term_prefixes[i].name) ||
-		    !text_to_number(part + strlen(term_prefixes[i].name), &value))
-			continue;
-		/* A server's uncore has the counter mask under another name. */
-		if (!strcmp(term, "cmask") && text_starts(event, "UNC_") &&
-		    !text_starts(event, "UNC_ARB"))
-			term = "thresh";
-		/* The second filter register is the upper half of that word. */
-		if (!strcmp(term, "config1") && value > UINT32_MAX)
-			break;
-		if (!strcmp(term, "config1"))
-			value <<= 32;
-		return arena_printf(arena, "%s\\=0x%" PRIx64 "%s", term, value,
-				    strcmp(term, "filter_tid") != 0 ? "" : "\\,tid_en\\=0x1");
-	}
-	/* It stays, as a term that no PMU has, so that the metric is refused and not misread. */
-	return part;
+	if (!suffix_terms(arena, event, suffix, &terms))
+		vec_push(arena, texts, suffix);
+	vec_each(term, &terms)
+		vec_push(arena, texts,
+			 arena_printf(arena, "%s\\=0x%" PRIx64, term->name, term->value));
 }
 
 /* The count of one unit of a kind is taken to be the mean of them all, on every socket. */
@@ -107,22 +76,20 @@ static const char *spelling_of(struct arena *arena, const char *given)
 {
 	const struct strings parts = text_split(arena, given, ":");
 	const char *name = parts.n ? parts.v[0] : "", *mods = "";
-	const char *known = look_up(spellings, ARRAY_SIZE(spellings), name);
 	struct strings terms = {};
 	bool one_unit = false;
 
 	for (size_t i = 1; i < parts.n; i++) {
-		const char *modifier = look_up(modifiers, ARRAY_SIZE(modifiers), parts.v[i]);
+		const char *suffix = text_lower(arena, parts.v[i]);
 
-		if (!strcasecmp(parts.v[i], "one_unit"))
+		if (!strcmp(suffix, "one_unit"))
 			one_unit = true;
-		else if (modifier)
-			mods = arena_printf(arena, "%s%s", mods, modifier);
+		else if (suffix_modifiers(suffix))
+			mods = arena_printf(arena, "%s%s", mods, suffix_modifiers(suffix));
 		else
-			vec_push(arena, &terms,
-				 term_of(arena, name, text_lower(arena, parts.v[i])));
+			add_terms(arena, name, suffix, &terms);
 	}
-	name = known ? known : name;
+	name = perfs_name(name);
 	if (terms.n)
 		name = arena_printf(arena, "%s@%s@%s", name, text_join(arena, &terms, "\\,"), mods);
 	else if (*mods)
@@ -164,8 +131,7 @@ static const char *word_of(const struct translator *translator, const struct map
 	known = map_get(&translator->by_legacy_name, token);
 	if (known)
 		return text_ends(token, "(%)") ? arena_printf(arena, "(%s / 100)", known) : known;
-	known = look_up(spellings, ARRAY_SIZE(spellings), token);
-	return known ? known : token;
+	return perfs_name(token);
 }
 
 /* Whether the tokens start with "( a >= b )" or "( a <= b )", which perf has no signs for. */
