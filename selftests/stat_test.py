@@ -27,6 +27,25 @@ def counts_agree_with_the_kernels_own_accounts():
     assert counted > PAGES and abs(counted / int(done.stdout) - 1) < .03, (counted, done.stdout)
 
 
+@each({events: (events, names) for events, names in {
+    "{faults,cs},{faults,migrations}": "faults cs faults migrations",
+    "software/config=2,name=x/,software/config=3,name=x/": "x x",
+    "faults,faults": "faults",
+    "{faults:k,software/config=3/,cs}:u": "faults:ku software/config=3/u cs:u"}.items()})
+def each_event_that_is_asked_for_has_a_row(events, names):
+    same([row["name"] for row in stat("-e", events, "--save", "saved", "true")], names.split())
+    series = re.findall(r"^pmutree_event(\S+)", pmutree("stat", "--input", "saved", "--format",
+                                                        "prometheus").stdout, re.M)
+    same(len(set(series)), len(names.split()))
+    pmutree("diff", "saved", "saved")
+
+
+@test
+def a_groups_modifiers_follow_a_breakpoints_own():
+    has(pmutree("stat", "--model", "skylake", "--dry-run", "-e", "{mem:0x1000/8,mem:0x2000:w:k}:u",
+                "true").stdout, "mem:0x1000/8:u", "mem:0x2000:w:k:u")
+
+
 @test
 def it_needs_no_perf_and_counts_children():
     row, = stat("-e", "faults", "--", "/bin/sh", "-c", '"$0" -c "$1"; "$0" -c "$1" & wait', sys.executable,

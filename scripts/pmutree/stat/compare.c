@@ -16,6 +16,8 @@ struct comparison {
 	struct result_changes *changes;
 	struct map by_key;
 	bool is_new;
+	/* For each file, how many rows have had a name, PMU and part so far. */
+	struct map copies[2];
 };
 
 /* stat writes "name" first and "value" second. No list has those keys. */
@@ -38,28 +40,30 @@ bool compare_is_result(struct arena *arena, const char *path)
 	       !strstr(start, "\"pmutree-");
 }
 
+/* Rows may share a name, as an event does that is in two groups. They are paired in their order. */
 static int add(struct comparison *comparison, struct loc loc, struct result_change named,
-	       struct measured measured)
+	       struct measured measured, bool is_interval)
 {
 	struct arena *arena = comparison->ctx->arena;
+	const char *key = arena_printf(arena, "%s\n%s\n%s", named.name, named.pmu,
+				       part_text(arena, &named.part));
+	const size_t copy =
+		++*map_need(arena, &comparison->copies[comparison->is_new], key, size_t);
 	struct result_change *change =
-		map_need(arena, &comparison->by_key,
-			 arena_printf(arena, "%s\n%s\n%s", named.name, named.pmu,
-				      part_text(arena, &named.part)),
+		map_need(arena, &comparison->by_key, arena_printf(arena, "%s\n%zu", key, copy),
 			 struct result_change);
-	struct measured *side = comparison->is_new ? &change->new : &change->old;
 
+	if (copy > 1 && is_interval)
+		return diag_error(comparison->ctx, loc,
+				  "%s is there twice; results for intervals cannot be compared",
+				  named.name);
 	if (!change->name) {
 		*change = named;
 		change->old = change->new = (struct measured){ NAN, NAN };
 		vec_push(arena, comparison->changes, change);
 	}
-	if (side->is_there)
-		return diag_error(comparison->ctx, loc,
-				  "%s is there twice; results for intervals cannot be compared",
-				  named.name);
 	change->whole_machine |= named.whole_machine;
-	*side = measured;
+	*(comparison->is_new ? &change->new : &change->old) = measured;
 	return 0;
 }
 
@@ -79,7 +83,8 @@ static int add_object(struct comparison *comparison, const struct json *json, co
 	    json_real(json, object, "spread", &measured.spread) ||
 	    part_read(json, object, &named.part))
 		return -1;
-	return add(comparison, json_loc(json, object), named, measured);
+	return add(comparison, json_loc(json, object), named, measured,
+		   cJSON_HasObjectItem(object, "time"));
 }
 
 static int add_json(struct comparison *comparison, struct loc loc, const char *text)
@@ -126,7 +131,8 @@ static int add_saved(struct comparison *comparison, const struct counts_file *fi
 				(struct result_change){ line->name, line->pmu, figures->part,
 							line->whole_machine },
 				(struct measured){ result->value, figure->spread, true,
-						   result->user_only, line->formula->unit }))
+						   result->user_only, line->formula->unit },
+				false))
 				return -1;
 		}
 	}

@@ -48,12 +48,29 @@ static void put_label(FILE *out, struct arena *arena, const char *start, const c
 	fputc('"', out);
 }
 
-static void put_labels(FILE *out, struct arena *arena, const struct part *part,
-		       const struct result *result)
+/* Events may share a name, as one does that is in two groups, but no two series may be alike. */
+static void put_copy(FILE *out, const struct figures *figures, const struct figure *figure)
 {
+	const struct line *line = figure->result.line;
+	size_t copy = 1;
+
+	for (const struct figure *other = figures->v; line->is_event && other < figure; other++)
+		copy += !strcmp(other->result.line->name, line->name) &&
+			!strcmp(other->result.line->pmu, line->pmu);
+	if (copy > 1)
+		fprintf(out, ",copy=\"%zu\"", copy);
+}
+
+static void put_labels(FILE *out, struct arena *arena, const struct figures *figures,
+		       const struct figure *figure)
+{
+	const struct result *result = &figure->result;
+	const struct part *part = &figures->part;
+
 	put_label(out, arena, "{name", result->line->name);
 	put_label(out, arena, ",unit", result->line->formula->unit);
 	put_label(out, arena, ",pmu", result->line->pmu);
+	put_copy(out, figures, figure);
 	for (enum level level = 0; level < NR_LEVELS; level++)
 		if (part->place.ids[level] != NO_ID)
 			fprintf(out, ",%s=\"%" PRId32 "\"", level_name(level),
@@ -84,7 +101,7 @@ static void put_family(FILE *out, struct arena *arena, enum family family,
 				put_heading(out, families[family].name, families[family].help);
 			started = true;
 			fputs(families[family].name, out);
-			put_labels(out, arena, &figures->part, &figure->result);
+			put_labels(out, arena, figures, figure);
 			fprintf(out, " %.15g\n", value_in(family, figure));
 		}
 	}
@@ -99,7 +116,7 @@ static void put_comments(FILE *out, struct arena *arena, const struct figures *f
 		if (!figure_is_data(figure) || !(result->cause || result->remark))
 			continue;
 		fputs(result->cause ? "# No value for " : "# Remark on ", out);
-		put_labels(out, arena, &figures->part, result);
+		put_labels(out, arena, figures, figure);
 		fprintf(out, ": %s\n",
 			text_visible(arena, result->cause ? result->cause : result->remark));
 	}
