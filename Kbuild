@@ -26,7 +26,7 @@ pmutree-db := choose correct corrections-code corrections-json db describe \
 		imc-check imc-join index index-write load mapfile model names names-json packed \
 		place pmu-tools registry rows rules-code self-described shared-pmu source stamp \
 		steps store suggest
-pmutree-encode := attr decode event filters generic instance kernel-names libpfm \
+pmutree-encode := attr decode driver-aliases event filters generic instance join libpfm \
 		lookup namesakes nodes pmus resolve scan stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
 		expr-write groups levels packing plan reach reference results sample sampling scope table \

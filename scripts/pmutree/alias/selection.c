@@ -29,39 +29,41 @@ static void build_tree(struct arena *arena, const struct list *list, struct tree
 		   &selection->tree);
 }
 
+static void add_lookup(struct ctx *ctx, struct sysfs_reader sysfs, struct selection *selection)
+{
+	selection->lookup = arena_new(ctx->arena, struct lookup);
+	*selection->lookup = lookup_of(ctx, selection->db, &selection->loaded, sysfs);
+}
+
 static int load_all(struct ctx *ctx, const struct tree_options *options,
 		    struct selection *selection)
 {
 	const int err = db_load(ctx, selection->db, &selection->loaded);
 
+	add_lookup(ctx, (struct sysfs_reader){ selection->sysfs, .is_read = true }, selection);
 	build_tree(ctx->arena, &selection->loaded.list, *options, selection);
 	return err;
 }
 
 static int load_wanted(struct ctx *ctx, const struct request *request, struct selection *selection)
 {
-	struct lookup *lookup = arena_new(ctx->arena, struct lookup);
 	struct loaded *loaded = &selection->loaded;
-	struct sysfs_reader *sysfs = NULL;
 	struct list wanted = {};
 	struct map seen = {};
 
-	if (request->sysfs && request->depth == SYSFS_TO_MATCH)
-		sysfs = arena_copy(ctx->arena,
-				   &(struct sysfs_reader){ request->sysfs, request->on_demand },
-				   sizeof(*sysfs));
 	loaded->on_demand = true;
 	if (db_load(ctx, selection->db, loaded))
 		return -1;
-	*lookup = lookup_of(ctx, selection->db, loaded, sysfs);
-	lookup->encoder.period = request->options.period;
-	selection->lookup = lookup;
+	add_lookup(ctx,
+		   (struct sysfs_reader){ request->sysfs, request->on_demand,
+					  request->depth != SYSFS_TO_MATCH },
+		   selection);
 	vec_each(name, &request->wanted)
 		if (map_add(ctx->arena, &seen, *name) &&
 		    db_events_named(ctx, ctx->arena, selection->db, loaded, *name, &wanted.events))
 			return -1;
 	vec_each(event, &wanted.events)
-		if (lookup_prepare(lookup, *event))
+		if (lookup_prepare(selection->lookup, *event))
 			return -1;
 	build_tree(ctx->arena, &wanted, request->options, selection);
 	return 0;
@@ -70,8 +72,7 @@ static int load_wanted(struct ctx *ctx, const struct request *request, struct se
 int selection_metrics(struct ctx *ctx, const struct selection *selection, bool every,
 		      struct metric_table *table)
 {
-	if (metric_table_open(ctx, selection->db, &selection->loaded, selection->sysfs,
-			      selection->lookup, table))
+	if (metric_table_open(ctx, selection->lookup, table))
 		return -1;
 	table->events = &selection->tree.aliases;
 	metric_table_fill(table, every);
@@ -113,10 +114,9 @@ static int select_by_metrics(struct ctx *ctx, const struct request *request,
 		return -1;
 	options.only = (struct strings){};
 	vec_each(word, &request->options.only) {
-		const struct formulas named =
-			map_get(&table.encodings, text_lower(ctx->arena, *word)) ?
-				(struct formulas){} :
-				metrics_named(&table, *word);
+		const struct formulas named = metric_events_named(&table, *word).n ?
+						      (struct formulas){} :
+						      metrics_named(&table, *word);
 
 		vec_push(ctx->arena, &options.only, *word);
 		vec_each(formula, &named)
@@ -179,7 +179,7 @@ bool request_try(struct ctx *ctx, const struct request *request, struct selectio
 		diag_emit(ctx->diag, &held.held.v[i]);
 	arena_free(&held.arena);
 	if (enough)
-		selection->lookup->ctx = ctx;
+		selection->lookup->ctx = *ctx;
 	return enough;
 }
 

@@ -46,7 +46,7 @@ struct selection {
 	/* The sysfs that the machine was read from, or NULL. */
 	const char *sysfs;
 	struct tree tree;
-	/* For a request with wanted names, this finds the other events. Else NULL. */
+	/* Finds any event by name, also one that the tree lacks. */
 	struct lookup *lookup;
 };
 

@@ -8,9 +8,7 @@ static struct changes changes_of(struct arena *arena, const struct decoding *dec
 				 const struct encoding *alias)
 {
 	uint64_t stray[NR_CONFIG_WORDS];
-	const struct format format =
-		decode_format(arena, &decoding->candidates, decoding->pmu->format, alias->config);
-	struct terms theirs = decode_terms(arena, &format, alias->config, stray);
+	struct terms theirs = decode_terms(arena, decoding, alias->config, stray);
 	struct terms ours = terms_copy(arena, &decoding->terms);
 
 	for (uint32_t word = 0; word < NR_CONFIG_WORDS; word++) {
@@ -105,8 +103,7 @@ static enum status decode(struct ctx *ctx, const struct args *args)
 	bool exact = false;
 
 	if (select_tree(ctx, args, &selection) || tree_require_machine(ctx, &selection.tree) ||
-	    decodings_find(ctx, speller_of(ctx->arena, &selection, selection.sysfs), args->operands,
-			   &decodings))
+	    decodings_find(ctx, selection.lookup, args->operands, &decodings))
 		return STATUS_TROUBLE;
 	if (arg(args, OPT_JSON))
 		print_json(ctx->arena, &decodings);

@@ -94,7 +94,7 @@ static void advise(struct ctx *ctx, const struct selection *selection,
 		   *wider = arena_printf(ctx->arena, "*%s*", text);
 	struct models models = {};
 	struct cpu_names names;
-	struct spelts spelts;
+	struct pasted_events events;
 
 	if (!cpu_names_read(ctx, selection->registry->data, &names))
 		models = models_called(ctx->arena, selection->registry, &names, text);
@@ -107,7 +107,7 @@ static void advise(struct ctx *ctx, const struct selection *selection,
 		diag_note(ctx, NOWHERE, "a pattern must match the whole name; '%s' finds some",
 			  wider);
 	if (spelling_is_more_than_a_name(text) &&
-	    !spelling_read(ctx, speller_of(ctx->arena, selection, selection->sysfs), text, &spelts))
+	    !spelling_read(ctx, selection->lookup, text, &events))
 		diag_note(ctx, NOWHERE, "'pmutree show' explains it all the same");
 	successor_advise(ctx, selection, text);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/show.h"
-#include "query/decoding.h"
 #include "query/usage.h"
 #include "ui/print.h"
 
@@ -87,10 +86,10 @@ static void find_place(const struct showing *showing, const struct pmu *pmu, str
 }
 
 static struct extras extras_of(struct showing *showing, const struct encoding *alias,
-			       const struct spelt *spelt)
+			       const struct pasted_event *pasted)
 {
 	struct arena *arena = showing->ctx->arena;
-	const char *modifiers = spelt ? spelt->modifiers : "", *raw = raw_spelling(arena, alias);
+	const char *modifiers = pasted ? pasted->modifiers : "", *raw = raw_spelling(arena, alias);
 	struct extras extras = { arena_printf(arena, "%s%s", perf_spelling(arena, alias),
 					      modifiers) };
 
@@ -99,8 +98,8 @@ static struct extras extras_of(struct showing *showing, const struct encoding *a
 					  *modifiers && !strchr(raw, '/') ? ":" : "", modifiers);
 	if (!*modifiers)
 		extras.record = record_command(&showing->table, alias);
-	if (spelt && spelt->name && spelt->added.n)
-		extras.added = terms_text(arena, &spelt->added);
+	if (pasted && pasted->name && pasted->added.n)
+		extras.added = terms_text(arena, &pasted->added);
 	if (alias->group->pmus.n)
 		find_place(showing, alias->group->pmus.v[0], &extras);
 	return extras;
@@ -176,9 +175,10 @@ static void details_json(struct metric_table *table, struct json_writer *out,
 	json_close(out);
 }
 
-void show_event(struct showing *showing, const struct encoding *alias, const struct spelt *spelt)
+void show_event(struct showing *showing, const struct encoding *alias,
+		const struct pasted_event *pasted)
 {
-	const struct extras extras = extras_of(showing, alias, spelt);
+	const struct extras extras = extras_of(showing, alias, pasted);
 
 	show_next(showing);
 	if (showing->json)
@@ -187,19 +187,25 @@ void show_event(struct showing *showing, const struct encoding *alias, const str
 		print_alias(&showing->table, alias, &extras);
 }
 
-static void show_generic(struct showing *showing, const struct spelt *spelt)
+static const char *generic_spelling(struct arena *arena, const struct pasted_event *pasted)
+{
+	if (pasted->added.n)
+		return arena_printf(arena, "%s/%s/%s", pasted->name,
+				    terms_text(arena, &pasted->added), pasted->modifiers);
+	return arena_printf(arena, "%s%s%s", pasted->name, *pasted->modifiers ? ":" : "",
+			    pasted->modifiers);
+}
+
+static void show_generic(struct showing *showing, const struct pasted_event *pasted)
 {
 	const char *brief =
-		spelt->generic.type == PERF_TYPE_HARDWARE ||
-				spelt->generic.type == PERF_TYPE_HW_CACHE ?
+		pasted->generic.type == PERF_TYPE_HARDWARE ||
+				pasted->generic.type == PERF_TYPE_HW_CACHE ?
 			"A generic event. The driver chooses which of the CPU's events it counts, and may have none." :
 			"An event of the kernel, which is the same on every CPU.";
-	const char *name = spelt->name ? spelt->name : "breakpoint";
+	const char *name = pasted->name ? pasted->name : "breakpoint";
 	struct arena *arena = showing->ctx->arena;
-	const char *perf = spelt->name ?
-				   arena_printf(arena, "%s%s%s", name, *spelt->modifiers ? ":" : "",
-						spelt->modifiers) :
-				   NULL;
+	const char *perf = pasted->name ? generic_spelling(arena, pasted) : NULL;
 	struct json_writer *out = showing->json;
 
 	show_next(showing);
@@ -207,30 +213,34 @@ static void show_generic(struct showing *showing, const struct spelt *spelt)
 		json_open_object(out, NULL, JSON_LINES);
 		json_put_text(out, "name", name);
 		json_put_text(out, "description", brief);
-		json_put_number(out, "type", spelt->generic.type);
-		json_put_hex(out, "config", spelt->generic.config);
+		json_put_number(out, "type", pasted->generic.type);
+		json_put_hex(out, "config", pasted->generic.config);
 		json_put_text(out, "perf", perf);
 		json_close(out);
 		return;
 	}
 	puts(styled(arena, STYLE_BOLD, name));
 	print_wrapped(arena, brief);
-	print_item(arena, "type", arena_printf(arena, "%" PRIu32, spelt->generic.type));
-	print_item(arena, "config", arena_printf(arena, "0x%" PRIx64, spelt->generic.config));
+	print_item(arena, "type", arena_printf(arena, "%" PRIu32, pasted->generic.type));
+	print_item(arena, "config", arena_printf(arena, "0x%" PRIx64, pasted->generic.config));
 	print_item(arena, "perf", perf);
 }
 
 /* A config stands for the events that have it. Without any, there are still its bits to show. */
-static void show_config(struct showing *showing, struct speller *speller, const struct spelt *spelt)
+static void show_config(struct showing *showing, struct lookup *lookup,
+			const struct pasted_event *pasted)
 {
-	struct encoding bare = *spelt->encoding;
-	const struct decoding decoding = decoding_of(speller, bare.group->pmus.v[0], bare.config);
+	struct encoding bare = *pasted->encoding;
 	struct arena *arena = showing->ctx->arena;
+	struct decoding decoding;
 
-	for (size_t i = 0; decoding.exact && i < decoding.found.n; i++)
-		show_event(showing, decoding.found.v[i], spelt);
+	if (decode_config(lookup, arena, bare.group->pmus.v[0], bare.config, &decoding))
+		return;
+	vec_each(encoding, &decoding.found)
+		show_event(showing, *encoding, pasted);
 	if (decoding.exact)
 		return;
+	decode_explain(arena, &decoding);
 	bare.terms = decoding.terms;
 	for (uint32_t word = 0; word < NR_CONFIG_WORDS; word++)
 		if (decoding.stray[word])
@@ -242,17 +252,17 @@ static void show_config(struct showing *showing, struct speller *speller, const 
 		.name = bare.name,
 		.brief = "No event has this encoding. 'pmutree decode' gives the nearest."
 	};
-	show_event(showing, &bare, spelt);
+	show_event(showing, &bare, pasted);
 }
 
-void show_spelts(struct showing *showing, struct speller *speller, const struct spelts *spelts)
+void show_pasted(struct showing *showing, struct lookup *lookup, const struct pasted_events *events)
 {
-	vec_each(spelt, spelts) {
-		if (!spelt->encoding)
-			show_generic(showing, spelt);
-		else if (!spelt->name)
-			show_config(showing, speller, spelt);
+	vec_each(pasted, events) {
+		if (!pasted->encoding)
+			show_generic(showing, pasted);
+		else if (!pasted->name)
+			show_config(showing, lookup, pasted);
 		else
-			show_event(showing, spelt->encoding, spelt);
+			show_event(showing, pasted->encoding, pasted);
 	}
 }

@@ -43,23 +43,27 @@ static void show_listed(struct showing *showing, const char *word)
 }
 
 /* A description lacks this machine's own PMUs and aliases, so the machine is asked next. */
-static int show_spelling(struct showing *showing, const char *word)
+static int show_spelling(struct showing *showing, struct request request, const char *word)
 {
-	const struct selection *selection = &showing->selection;
-	struct arena *arena = showing->ctx->arena;
-	struct speller *speller = speller_of(arena, selection, selection->sysfs);
-	struct spelts spelts;
-	const int err = spelling_read(MUTED(arena), speller, word, &spelts);
+	struct lookup *lookup = showing->selection.lookup;
+	struct ctx *muted = MUTED(showing->ctx->arena);
+	struct selection host;
+	struct pasted_events events;
+	const int err = spelling_read(muted, lookup, word, &events);
 
-	if (err == -ENOENT && selection->loaded.is_host && !selection->sysfs) {
-		speller = speller_of(arena, selection, REAL_SYSFS);
-		if (spelling_read(MUTED(arena), speller, word, &spelts))
+	if (err == -ENOENT && showing->selection.loaded.is_host && !request.sysfs) {
+		request.sysfs = REAL_SYSFS;
+		request.depth = SYSFS_TO_MATCH;
+		request.on_demand = true;
+		if (request_run(muted, &request, &host) ||
+		    spelling_read(muted, host.lookup, word, &events))
 			return err;
+		lookup = host.lookup;
 	} else if (err) {
 		/* The caller has more to say of a name that nothing has. */
-		return err == -ENOENT ? err : spelling_read(showing->ctx, speller, word, &spelts);
+		return err == -ENOENT ? err : spelling_read(showing->ctx, lookup, word, &events);
 	}
-	show_spelts(showing, speller, &spelts);
+	show_pasted(showing, lookup, &events);
 	return 0;
 }
 
@@ -126,7 +130,7 @@ static bool show_word(struct showing *showing, const struct request *request, co
 		return true;
 	/* PMU/NAME is the start of perf's spelling. */
 	if (!metrics_only && !strpbrk(word, "*?["))
-		err = show_spelling(showing,
+		err = show_spelling(showing, *request,
 				    strchr(word, '/') && !text_glob("*/*/*", word) &&
 						    !text_starts(word, "mem:") ?
 					    arena_printf(showing->ctx->arena, "%s/", word) :

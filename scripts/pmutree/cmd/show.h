@@ -18,9 +18,11 @@ struct showing {
 /* Counts one more thing as shown, and parts it from the last. */
 void show_next(struct showing *showing);
 
-/* @spelt has the user's terms and modifiers, or is NULL. */
-void show_event(struct showing *showing, const struct encoding *alias, const struct spelt *spelt);
-void show_spelts(struct showing *showing, struct speller *speller, const struct spelts *spelts);
+/* @pasted has the user's terms and modifiers, or is NULL. */
+void show_event(struct showing *showing, const struct encoding *alias,
+		const struct pasted_event *pasted);
+void show_pasted(struct showing *showing, struct lookup *lookup,
+		 const struct pasted_events *events);
 /* Those that have this name, or whose PMU has. */
 void show_units(struct showing *showing, const char *name);
 /* @request is the one that gave the selection. */

@@ -2,7 +2,6 @@
 /* Writes the page's data, as data.js reads it. */
 #include "export/page.h"
 
-#include "query/spelling.h"
 #include "query/usage.h"
 
 /* One model on its way into the page. */
@@ -252,7 +251,8 @@ static void put_metric(struct sheet *sheet, struct formula *formula)
 	json_put_number(&page->out, NULL, formula->rank);
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	vec_each(reference, &walk.references)
-		put_place(sheet, map_key_of(sheet->arena, (*reference)->encoding));
+		if ((*reference)->encoding)
+			put_place(sheet, encoding_key(sheet->arena, (*reference)->encoding));
 	vec_each(other, &walk.formulas)
 		put_place(sheet, map_key_of(sheet->arena, *other));
 	json_close(&page->out);
@@ -273,14 +273,13 @@ void page_add_model(struct page *page, const char *name, const struct selection 
 		if ((*alias)->left_out == REASON_REPEATED ||
 		    ((*alias)->event->optional && !encoding_is_usable(*alias)))
 			continue;
-		set_place(&sheet, map_key_of(sheet.arena, *alias), aliases.n);
+		set_place(&sheet, encoding_key(sheet.arena, *alias), aliases.n);
 		vec_push(sheet.arena, &aliases, *alias);
 		page->tally.written++;
 		page->tally.corrected += !!(*alias)->event->listed;
 	}
 	if (!selection->tree.tally.left_out[REASON_UNSELECTED])
-		kernels = spelling_kernel_events(
-			speller_of(sheet.arena, selection, selection->sysfs), NULL);
+		kernels = driver_aliases(selection->lookup, sheet.arena, NULL);
 	vec_each(alias, &kernels)
 		vec_push(sheet.arena, &aliases, *alias);
 	vec_each(formula, &table->formulas) {

@@ -1,26 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/decoding.h"
 
-struct decoding decoding_of(struct speller *speller, const struct pmu *pmu, const uint64_t *config)
+static int add_decoding(struct ctx *ctx, struct lookup *lookup, const struct pmu *pmu,
+			const uint64_t *config, struct decodings *found)
 {
-	struct decoding decoding = { pmu, spelling_kernel_events(speller, pmu->name) };
-	struct arena *arena = speller->arena;
-	uint64_t event[NR_CONFIG_WORDS];
-	struct format format;
+	struct decoding decoding;
 
-	vec_each(alias, &speller->selection->tree.aliases)
-		vec_each(instance, &(*alias)->group->pmus)
-			if ((*alias)->encoded && !strcmp((*instance)->name, pmu->name))
-				vec_push(arena, &decoding.candidates, *alias);
-	memcpy(decoding.config, config, sizeof(decoding.config));
-	memcpy(event, config, sizeof(event));
-	decoding.control = decode_control_bits(speller->loaded.model.arch, pmu, config[0]);
-	event[0] ^= decoding.control;
-	format = decode_format(arena, &decoding.candidates, pmu->format, event);
-	decoding.terms = decode_terms(arena, &format, config, decoding.stray);
-	decoding.exact =
-		decode_events(arena, &decoding.candidates, pmu->format, event, &decoding.found);
-	return decoding;
+	if (decode_config(lookup, ctx->arena, pmu, config, &decoding))
+		return -1;
+	decode_explain(ctx->arena, &decoding);
+	vec_push(ctx->arena, found, decoding);
+	return 0;
 }
 
 static int parse_config(struct ctx *ctx, const struct strings *operands, uint64_t *config)
@@ -45,23 +35,19 @@ static int parse_config(struct ctx *ctx, const struct strings *operands, uint64_
 }
 
 /* "cpu" stands for each kind of core. Of any other PMU, the first instance will do. */
-static int find_pmus(struct ctx *ctx, const struct machine *machine, const char *wanted,
+static int find_pmus(struct ctx *ctx, const struct lookup *lookup, const char *wanted,
 		     struct pmu_group *found)
 {
-	const char *name = text_lower(ctx->arena, wanted);
-	const char *const spellings[] = { wanted, name,
-					  arena_printf(ctx->arena, UNCORE_PREFIX "%s", name) };
+	const bool is_any_core = !strcasecmp(wanted, CORE_PMU);
 	struct strings names = {};
 
-	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
-		vec_each(pmu, &machine->pmus)
-			if (!found->pmus.n && pmu_name_matches(spellings[i], pmu->name))
-				vec_push(ctx->arena, &found->pmus, pmu);
+	if (!is_any_core)
+		*found = pmus_called(ctx->arena, &lookup->encoder, wanted);
 	if (found->pmus.n)
-		return 0;
-	vec_each(pmu, &machine->pmus) {
+		found->pmus.n = 1;
+	vec_each(pmu, &lookup->loaded->machine.pmus) {
 		vec_push(ctx->arena, &names, pmu->name);
-		if (pmu->core && !strcmp(name, CORE_PMU))
+		if (pmu->core && is_any_core)
 			vec_push(ctx->arena, &found->pmus, pmu);
 	}
 	if (found->pmus.n)
@@ -71,25 +57,25 @@ static int find_pmus(struct ctx *ctx, const struct machine *machine, const char 
 			  names.n ? text_join(ctx->arena, &names, ", ") : "none");
 }
 
-static int decode_words(struct ctx *ctx, struct speller *speller, const char *name,
+static int decode_words(struct ctx *ctx, struct lookup *lookup, const char *name,
 			const struct strings *words, struct decodings *found)
 {
 	uint64_t config[NR_CONFIG_WORDS] = {};
 	struct pmu_group group = {};
 
-	if (parse_config(ctx, words, config) ||
-	    find_pmus(ctx, speller->selection->tree.machine, name, &group))
+	if (parse_config(ctx, words, config) || find_pmus(ctx, lookup, name, &group))
 		return -1;
 	vec_each(pmu, &group.pmus)
-		vec_push(ctx->arena, found, decoding_of(speller, *pmu, config));
+		if (add_decoding(ctx, lookup, *pmu, config, found))
+			return -1;
 	return 0;
 }
 
-int decodings_find(struct ctx *ctx, struct speller *speller, struct strings operands,
+int decodings_find(struct ctx *ctx, struct lookup *lookup, struct strings operands,
 		   struct decodings *found)
 {
 	const char *pmu = NULL, *text;
-	struct spelts spelts;
+	struct pasted_events events;
 
 	*found = (struct decodings){};
 	if (operands.n > 1 && !spelling_is_config(operands.v[0])) {
@@ -98,18 +84,18 @@ int decodings_find(struct ctx *ctx, struct speller *speller, struct strings oper
 	}
 	text = operands.v[0];
 	if (operands.n > 1 || (!strpbrk(text, ":=/,") && (pmu || spelling_is_config(text))))
-		return decode_words(ctx, speller, pmu ? pmu : CORE_PMU, &operands, found);
-	if (spelling_read(ctx, speller, pmu ? spelling_on_pmu(ctx->arena, pmu, text) : text,
-			  &spelts))
+		return decode_words(ctx, lookup, pmu ? pmu : CORE_PMU, &operands, found);
+	if (spelling_read(ctx, lookup, pmu ? spelling_on_pmu(ctx->arena, pmu, text) : text,
+			  &events))
 		return -1;
-	vec_each(spelt, &spelts) {
-		if (!spelt->encoding)
+	vec_each(pasted, &events) {
+		if (!pasted->encoding)
 			return diag_error(
 				ctx, NOWHERE,
 				"%s has no raw config of a PMU; 'pmutree show' explains it", text);
-		vec_push(ctx->arena, found,
-			 decoding_of(speller, spelt->encoding->group->pmus.v[0],
-				     spelt->encoding->config));
+		if (add_decoding(ctx, lookup, pasted->encoding->group->pmus.v[0],
+				 pasted->encoding->config, found))
+			return -1;
 	}
 	return 0;
 }

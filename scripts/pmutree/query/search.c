@@ -196,28 +196,27 @@ struct formulas metrics_found(const struct metric_table *table, const struct sea
 }
 
 /* The events that the spellings among the globs are made from, or have the encoding of. */
-static struct encodings events_spelt(struct arena *arena, const struct selection *selection,
-				     const struct strings *globs)
+static struct encodings events_pasted(struct arena *arena, const struct selection *selection,
+				      const struct strings *globs)
 {
 	struct encodings found = {};
 
 	vec_each(glob, globs) {
-		struct speller *speller = spelling_is_more_than_a_name(*glob) ?
-						  speller_of(arena, selection, selection->sysfs) :
-						  NULL;
-		struct spelts spelts;
+		struct pasted_events events;
 
-		if (!speller || spelling_read(MUTED(arena), speller, *glob, &spelts))
+		if (!spelling_is_more_than_a_name(*glob) ||
+		    spelling_read(MUTED(arena), selection->lookup, *glob, &events))
 			continue;
-		vec_each(spelt, &spelts) {
+		vec_each(pasted, &events) {
 			struct decoding decoding = {};
 
-			if (spelt->encoding && spelt->name)
-				vec_push(arena, &found, spelt->encoding);
-			else if (spelt->encoding)
-				decoding = decoding_of(speller, spelt->encoding->group->pmus.v[0],
-						       spelt->encoding->config);
-			for (size_t i = 0; decoding.exact && i < decoding.found.n; i++)
+			if (pasted->encoding && pasted->name)
+				vec_push(arena, &found, pasted->encoding);
+			else if (pasted->encoding)
+				decode_config(selection->lookup, arena,
+					      pasted->encoding->group->pmus.v[0],
+					      pasted->encoding->config, &decoding);
+			for (size_t i = 0; i < decoding.found.n; i++)
 				vec_push(arena, &found, decoding.found.v[i]);
 		}
 	}
@@ -236,18 +235,17 @@ static bool has_event(const struct encodings *encodings, const struct encoding *
 static struct encodings events_globbed(struct arena *arena, const struct selection *selection,
 				       const struct search_terms *terms)
 {
-	const struct encodings spelt = events_spelt(arena, selection, &terms->globs);
+	const struct encodings pasted = events_pasted(arena, selection, &terms->globs);
 	struct encodings found = {}, kernels = {};
 
 	vec_each(alias, &selection->tree.aliases)
-		if (alias_is_selected(arena, &terms->globs, *alias) || has_event(&spelt, *alias))
+		if (alias_is_selected(arena, &terms->globs, *alias) || has_event(&pasted, *alias))
 			vec_push(arena, &found, *alias);
-	vec_each(alias, &spelt)
+	vec_each(alias, &pasted)
 		if (!has_event(&found, *alias))
 			vec_push(arena, &found, *alias);
 	if (terms->words.n)
-		kernels = spelling_kernel_events(speller_of(arena, selection, selection->sysfs),
-						 NULL);
+		kernels = driver_aliases(selection->lookup, arena, NULL);
 	vec_each(alias, &kernels)
 		if (alias_is_selected(arena, &terms->globs, *alias))
 			vec_push(arena, &found, *alias);

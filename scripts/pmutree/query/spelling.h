@@ -5,42 +5,27 @@
 
 #include "alias/selection.h"
 
-struct speller {
-	struct arena *arena;
-	const struct selection *selection;
-	/* The selection's, with a machine of its own that is read as it is needed. */
-	struct loaded loaded;
-	struct sysfs_reader sysfs;
-	struct resolver resolver;
-};
-
-/* @sysfs is the selection's, or another machine with the same CPU. */
-struct speller *speller_of(struct arena *arena, const struct selection *selection,
-			   const char *sysfs);
-
-/* What a spelling means on the instances of one PMU. */
-struct spelt {
+/* What a pasted text means on the instances of one PMU. */
+struct pasted_event {
 	/* With the user's terms. NULL for a generic event, a tracepoint or a breakpoint. */
 	struct encoding *encoding;
-	/* For those. */
+	/* Where there is no @encoding. */
 	struct generic generic;
 	/* NULL for a config or terms alone. */
 	const char *name;
-	/* The list's event that it is made from, or NULL. */
-	const struct event *listed;
 	struct terms added;
 	/* "" for none. */
 	const char *modifiers;
 };
 
-struct spelts {
-	struct spelt *v;
+struct pasted_events {
+	struct pasted_event *v;
 	size_t n, cap;
 };
 
-/* Takes what "stat -e" does, and also a number or terms without their PMU. Gives a negative errno.
- */
-int spelling_read(struct ctx *ctx, struct speller *speller, const char *text, struct spelts *found);
+/* Takes what "stat -e" does, and also a number or terms with no PMU. Gives a negative errno. */
+int spelling_read(struct ctx *ctx, struct lookup *lookup, const char *text,
+		  struct pasted_events *found);
 /* "r20d1" or "0x20d1". */
 bool spelling_is_config(const char *text);
 /* Whether it has terms, modifiers or a config, which no glob of names can match. */
@@ -49,9 +34,5 @@ bool spelling_is_more_than_a_name(const char *text);
 const char *spelling_on_pmu(struct arena *arena, const char *pmu, const char *text);
 /* The name of its event alone, or NULL. */
 const char *spelling_name(struct arena *arena, const char *text);
-
-/* The kernel's own aliases that the selection lacks, on the PMU of this name or, for NULL, on all.
- */
-struct encodings spelling_kernel_events(struct speller *speller, const char *wanted);
 
 #endif

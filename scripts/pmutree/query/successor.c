@@ -67,7 +67,7 @@ static bool search_model(const struct db *db, const struct model *model, const c
 	struct encodings found = {};
 
 	if (!db_load(ctx, db, &loaded)) {
-		struct lookup lookup = lookup_of(ctx, db, &loaded, NULL);
+		struct lookup lookup = lookup_of(ctx, db, &loaded, (struct sysfs_reader){});
 
 		lookup_name(&lookup, &arena, name, &found);
 	}

@@ -82,10 +82,12 @@ static struct givens events_of(struct stat_job *job, const struct saved *saved)
 
 	vec_each(event, &saved->events) {
 		const char *pmu = event->pmu ? event->pmu : CORE_PMU;
-		struct given given = { match_event(&job->table, pmu, event->name), .unit = "" };
+		struct given given = { reference_of(&job->table, pmu, event->name), .unit = "" };
 
 		given.whole_machine = saved->plan.members.v[givens.n]->whole_machine;
-		if (!given.event)
+		/* A name does not tell whether its terms replaced the event's or were added. */
+		if (given.event->unsupported ||
+		    (given.event->has_terms && given.event->has_opening))
 			given.event = match_event(&job->table, pmu, event->spelling);
 		vec_push(job->ctx->arena, &givens, given);
 	}

@@ -37,7 +37,6 @@ struct stat_job {
 	void *data;
 
 	struct selection selection;
-	struct resolver resolver;
 	struct metric_table table;
 	struct access access;
 	struct asked asked;

@@ -7,38 +7,9 @@
 /* What the kernel's power PMU gives as its scale, on every machine. */
 #define JOULES_PER_COUNT 0x1p-32
 
-/* From perf's spelling to a formula's. */
-static const char *as_in_formula(struct arena *arena, const char *text)
-{
-	const char *bracket = strstr(text, " [");
-	char *name = arena_strdup(arena, text), *end, *letters;
-	uint64_t raw;
-
-	if (bracket)
-		name = arena_printf(arena, "%.*s/%.*s/", (int)strcspn(bracket + 2, "]"),
-				    bracket + 2, (int)(bracket - text), text);
-	/* Older perfs put the modifiers of PMU/NAME/ inside the slashes. */
-	letters = strchr(name, ':');
-	if (letters && text_ends(name, "/"))
-		name = arena_printf(arena, "%.*s/%.*s", (int)(letters - name), name,
-				    (int)strlen(letters) - 2, letters + 1);
-	letters = strrchr(name, strchr(name, '/') ? '/' : ':');
-	for (const char *at = end = letters ? letters + 1 : name + strlen(name); *at; at++)
-		if (strchr(SPACE_MODIFIERS, *at) || !strchr(EVENT_MODIFIERS ":", *at))
-			*end++ = *at;
-	*end = '\0';
-	letters = strchr(name, ':');
-	if (syntax_raw_config(arena_copy(arena, name, strcspn(name, ":")), &raw))
-		return arena_printf(arena, CORE_PMU "@config=%#" PRIx64 "@%s", raw,
-				    letters ? letters + 1 : "");
-	for (char *at = name; (at = strchr(at, '/'));)
-		*at = '@';
-	return name;
-}
-
 const struct reference *match_event(struct metric_table *table, const char *pmu, const char *text)
 {
-	const struct reference *event = reference_of(table, pmu, as_in_formula(table->arena, text));
+	const struct reference *event = reference_in(table, DIALECT_PERF_OUTPUT, pmu, text);
 	const struct pmu *own = reference_pmu(event, 0);
 
 	/* With several kinds of core, a name alone says whose count it is only for those of slots.
@@ -46,7 +17,7 @@ const struct reference *match_event(struct metric_table *table, const char *pmu,
 	if (event->any_core && !strcmp(pmu, CORE_PMU) && text_starts(own->name, CORE_PMU "_"))
 		event = NULL;
 	if (!event || event->unsupported) {
-		event = reference_of(table, BIG_CORE_PMU, as_in_formula(table->arena, text));
+		event = reference_in(table, DIALECT_PERF_OUTPUT, BIG_CORE_PMU, text);
 		return !event->unsupported && counters_role(event) != ROLE_PLAIN ? event : NULL;
 	}
 	return event;
@@ -66,6 +37,9 @@ static bool count_the_same(const struct reference *a, const struct reference *b)
 {
 	if (!a->has_opening || !b->has_opening)
 		return text_same(a->group->name, b->group->name) && !strcasecmp(a->terms, b->terms);
+	if (a->syntax.address != b->syntax.address || a->syntax.length != b->syntax.length ||
+	    a->syntax.access != b->syntax.access)
+		return false;
 	if (a->is_generic != b->is_generic)
 		return a->is_generic ? is_generic_as(a, b) : is_generic_as(b, a);
 	return (!a->is_generic || a->opening.type == b->opening.type) &&
@@ -74,10 +48,11 @@ static bool count_the_same(const struct reference *a, const struct reference *b)
 
 static uint64_t modifier_bits(const struct reference *event)
 {
+	const char *letters = event->syntax.modifiers.letters;
 	uint64_t bits = 0;
 
-	for (size_t i = 0; SPACE_MODIFIERS[i]; i++)
-		bits |= strchr(event->modifiers, SPACE_MODIFIERS[i]) ? BIT(i) : 0;
+	for (size_t i = 0; letters && SPACE_MODIFIERS[i]; i++)
+		bits |= strchr(letters, SPACE_MODIFIERS[i]) ? BIT(i) : 0;
 	return bits;
 }
 

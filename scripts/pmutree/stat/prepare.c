@@ -9,9 +9,9 @@
 static int ask(struct stat_job *job)
 {
 	const struct stat_options *options = &job->options;
-	const int err = options->events ? ask_events(job->ctx, &job->table, &job->resolver,
-						     options->events, &job->asked) :
-					  0;
+	const int err = options->events ?
+				ask_events(job->ctx, &job->table, options->events, &job->asked) :
+				0;
 
 	if (err == -ENOENT)
 		successor_advise(job->ctx, &job->selection, job->asked.last_event);
@@ -35,9 +35,7 @@ int stat_load(struct stat_job *job, enum stat_source source)
 	request.with_metrics = request.without_list = request.on_demand = true;
 	if (request_run(job->ctx, &request, selection))
 		return -1;
-	job->resolver.lookup = *selection->lookup;
-	if (metric_table_open(job->ctx, selection->db, &selection->loaded, selection->sysfs,
-			      &job->resolver.lookup, &job->table))
+	if (metric_table_open(job->ctx, selection->lookup, &job->table))
 		return -1;
 	if (job->options.metrics)
 		metric_table_fill(&job->table, false);

@@ -22,30 +22,29 @@ struct pmutree_counter {
 	bool is_started;
 };
 
-struct wishes {
+struct counter_request {
 	struct pmutree_counter *counter;
 	const char *events, *metrics;
 	uint64_t flags;
 };
 
-static int make_plan(struct ctx *ctx, struct resolver *resolver, const struct wishes *wishes)
+static int make_plan(struct ctx *ctx, struct lookup *lookup, const struct counter_request *request)
 {
-	const bool is_machine = wishes->flags & PMUTREE_COUNT_MACHINE;
-	struct pmutree_counter *counter = wishes->counter;
+	const bool is_machine = request->flags & PMUTREE_COUNT_MACHINE;
+	struct pmutree_counter *counter = request->counter;
 	struct metric_table *table = &counter->table;
-	struct lookup *lookup = &resolver->lookup;
 	struct asked asked = {};
 	int err;
 
-	if (metric_table_open(ctx, lookup->db, lookup->loaded, lookup->sysfs->root, lookup, table))
+	if (metric_table_open(ctx, lookup, table))
 		return -EIO;
-	if (wishes->metrics)
+	if (request->metrics)
 		metric_table_fill(table, false);
-	err = wishes->events ? ask_events(ctx, table, resolver,
-					  arena_strdup(ctx->arena, wishes->events), &asked) :
-			       0;
-	if (!err && wishes->metrics)
-		err = ask_metrics(ctx, table, wishes->metrics, &asked);
+	err = request->events ?
+		      ask_events(ctx, table, arena_strdup(ctx->arena, request->events), &asked) :
+		      0;
+	if (!err && request->metrics)
+		err = ask_metrics(ctx, table, request->metrics, &asked);
 	if (!err)
 		err = access_find(ctx, table, is_machine, &counter->access);
 	if (err)
@@ -58,20 +57,20 @@ static int make_plan(struct ctx *ctx, struct resolver *resolver, const struct wi
 	return plan_check(ctx, &counter->plan);
 }
 
-static int open_counters(UNUSED struct ctx *scratch, struct resolver *resolver, void *data)
+static int open_counters(UNUSED struct ctx *scratch, struct lookup *lookup, void *data)
 {
-	const struct wishes *wishes = data;
-	struct pmutree_counter *counter = wishes->counter;
+	const struct counter_request *request = data;
+	struct pmutree_counter *counter = request->counter;
 	struct ctx *ctx = &counter->db->state.ctx;
-	const int err = make_plan(ctx, resolver, wishes);
+	const int err = make_plan(ctx, lookup, request);
 
 	if (err)
 		return err;
 	counter->opener = syscall(SYS_gettid);
-	if (!(wishes->flags & PMUTREE_COUNT_MACHINE))
+	if (!(request->flags & PMUTREE_COUNT_MACHINE))
 		counter->target =
 			(struct target){ .tasks = { &counter->caller, 1 },
-					 .inherit = wishes->flags & PMUTREE_COUNT_CHILDREN };
+					 .inherit = request->flags & PMUTREE_COUNT_CHILDREN };
 	return counting_open(ctx, &counter->plan, &counter->access, &counter->target,
 			     &counter->counting);
 }
@@ -94,7 +93,7 @@ int pmutree_counter_open(struct pmutree_counter **counter, const struct pmutree_
 	err = handle_open(&(*counter)->db, options, true);
 	if (!err)
 		err = handle_call((*counter)->db, NULL, open_counters,
-				  &(struct wishes){ *counter, events, metrics, flags });
+				  &(struct counter_request){ *counter, events, metrics, flags });
 	if (err) {
 		pmutree_counter_close(*counter);
 		*counter = NULL;
@@ -127,7 +126,7 @@ static bool counts_caller(const struct pmutree_counter *counter)
 	return counter->target.inherit && counting_is_running(&counter->counting);
 }
 
-static int read_counters(struct ctx *ctx, UNUSED struct resolver *resolver, void *data)
+static int read_counters(struct ctx *ctx, UNUSED struct lookup *lookup, void *data)
 {
 	struct pmutree_counter *counter = data;
 	int err = 0;
@@ -179,7 +178,7 @@ struct question {
 	struct pmutree_value *value;
 };
 
-static int answer(struct ctx *ctx, UNUSED struct resolver *resolver, void *data)
+static int answer(struct ctx *ctx, UNUSED struct lookup *lookup, void *data)
 {
 	const struct question *question = data;
 	const struct plan *plan = &question->counter->plan;

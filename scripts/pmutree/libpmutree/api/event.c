@@ -44,7 +44,7 @@ static struct pmutree_event info_of(struct arena *arena, const struct resolved *
 	return info;
 }
 
-static int answer(struct ctx *ctx, struct resolver *resolver, void *data)
+static int answer(struct ctx *ctx, struct lookup *lookup, void *data)
 {
 	const struct question *question = data;
 	const struct instance *instance;
@@ -54,7 +54,7 @@ static int answer(struct ctx *ctx, struct resolver *resolver, void *data)
 
 	if (!question->event)
 		return refuse(ctx, EINVAL, "the event is NULL");
-	err = resolve(ctx, resolver, question->event, &resolved);
+	err = resolve(ctx, lookup, question->event, &resolved);
 	if (err)
 		return err;
 	if (question->instance >= resolved.instances.n)
@@ -62,7 +62,7 @@ static int answer(struct ctx *ctx, struct resolver *resolver, void *data)
 			      resolved.instances.n, text_plural(resolved.instances.n),
 			      question->instance);
 	instance = &resolved.instances.v[question->instance];
-	err = instance_encode(ctx, resolver, &resolved, instance, &opening);
+	err = instance_encode(ctx, lookup, &resolved, instance, &opening);
 	if (!err && question->attr)
 		err = attr_fill(ctx, &resolved.syntax, &opening, question->attr);
 	if (err)

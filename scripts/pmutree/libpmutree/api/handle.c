@@ -72,7 +72,6 @@ static int load(struct pmutree *db)
 		if (sysfs_read(ctx, options->sysfs, SYSFS_TO_MATCH, &loaded->machine))
 			return -EIO;
 		pmus_sort(ctx->arena, &loaded->machine.pmus);
-		state->sysfs = (struct sysfs_reader){ options->sysfs, .to_open = true };
 		state->db.registry.lenient = true;
 	}
 	if (load_choose(ctx, &state->db.registry, options->model, options->cpuid, options->sysfs,
@@ -81,8 +80,8 @@ static int load(struct pmutree *db)
 	loaded->on_demand = true;
 	if (db_load(ctx, &state->db, loaded))
 		return -EIO;
-	state->resolver.lookup =
-		lookup_of(ctx, &state->db, loaded, options->sysfs ? &state->sysfs : NULL);
+	state->lookup = lookup_of(ctx, &state->db, loaded,
+				  (struct sysfs_reader){ options->sysfs, .to_open = true });
 	state->is_loaded = true;
 	return 0;
 }
@@ -94,7 +93,7 @@ static void unload(struct pmutree *db)
 }
 
 struct call {
-	int (*body)(struct ctx *ctx, struct resolver *resolver, void *data);
+	int (*body)(struct ctx *ctx, struct lookup *lookup, void *data);
 	void *data;
 };
 
@@ -113,8 +112,7 @@ static int run(struct pmutree *db, void *data)
 	err = state->is_loaded ? 0 : load(db);
 	if (err || !call->body)
 		return err;
-	return call->body(&(struct ctx){ &state->scratch, &db->diag }, &state->resolver,
-			  call->data);
+	return call->body(&(struct ctx){ &state->scratch, &db->diag }, &state->lookup, call->data);
 }
 
 static int run_in_pool(struct pmutree *db, struct pool *pool,
@@ -140,7 +138,7 @@ static int guarded(struct pmutree *db, struct pool *pool,
 }
 
 int handle_call(struct pmutree *db, const char *subject,
-		int (*body)(struct ctx *ctx, struct resolver *resolver, void *data), void *data)
+		int (*body)(struct ctx *ctx, struct lookup *lookup, void *data), void *data)
 {
 	int result;
 

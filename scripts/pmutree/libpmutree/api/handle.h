@@ -14,9 +14,10 @@ struct state {
 	struct ctx ctx;
 	struct db db;
 	struct loaded loaded;
-	struct sysfs_reader sysfs;
-	struct resolver resolver;
+	struct lookup lookup;
 	bool is_loaded;
+	/* What pmutree_list() chooses from, sorted. It is filled by the first call. */
+	struct strings names;
 	/* For one call: its results, and the warnings that it owes to the log. */
 	struct arena scratch, last_scratch;
 	struct strings warnings;
@@ -45,7 +46,7 @@ struct pmutree {
  * body gets has an arena that lasts until the next call. @subject may be NULL.
  */
 int handle_call(struct pmutree *db, const char *subject,
-		int (*body)(struct ctx *ctx, struct resolver *resolver, void *data), void *data);
+		int (*body)(struct ctx *ctx, struct lookup *lookup, void *data), void *data);
 
 /* As pmutree_open(). */
 int handle_open(struct pmutree **db, const struct pmutree_options *options, bool counts);

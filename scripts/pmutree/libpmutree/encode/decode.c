@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "encode/decode.h"
+
+#include <errno.h>
+
 #include "util/text.h"
 
 #define NEAREST 3
@@ -81,8 +84,10 @@ static struct format fields_used(struct arena *arena, const struct encodings *ca
 	return used;
 }
 
-struct format decode_format(struct arena *arena, const struct encodings *candidates,
-			    const struct format *format, const uint64_t *config)
+/* Several registers may share config1. This leaves out those that the config's event does not use.
+ */
+static struct format format_for(struct arena *arena, const struct encodings *candidates,
+				const struct format *format, const uint64_t *config)
 {
 	struct format used = fields_used(arena, candidates, format, config, true), kept = {};
 
@@ -101,15 +106,14 @@ struct format decode_format(struct arena *arena, const struct encodings *candida
 	return kept;
 }
 
-struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
-			  uint64_t *stray)
+struct terms decode_terms(struct arena *arena, const struct decoding *decoding,
+			  const uint64_t *config, uint64_t *stray)
 {
-	struct format fields = {};
+	struct format fields =
+		format_for(arena, &decoding->candidates, decoding->pmu->format, config);
 	struct terms values = {}, terms = {};
 
 	memcpy(stray, config, NR_CONFIG_WORDS * sizeof(*stray));
-	vec_each(field, format)
-		vec_push(arena, &fields, *field);
 	vec_sort(&fields, by_claim);
 	vec_each(field, &fields) {
 		terms_set(arena, &values, field->name, field_gather(field, stray[field->word]));
@@ -149,21 +153,73 @@ static uint64_t distance(const struct format *format, const uint64_t *a, const u
 	return sum;
 }
 
-bool decode_events(struct arena *arena, const struct encodings *candidates,
-		   const struct format *format, const uint64_t *config, struct encodings *found)
+static int by_name(const void *left, const void *right)
+{
+	return strcmp((*(struct encoding *const *)left)->name,
+		      (*(struct encoding *const *)right)->name);
+}
+
+/* They are found once for each PMU, and kept by the lookup. */
+static int find_candidates(struct lookup *lookup, const struct pmu *pmu, struct encodings *found)
+{
+	const struct encodings *known = map_get(&lookup->by_pmu, pmu->name);
+	struct arena *arena = lookup->ctx.arena;
+
+	if (known) {
+		*found = *known;
+		return 0;
+	}
+	if (lookup_all(lookup))
+		return -EIO;
+	*found = driver_aliases(lookup, arena, pmu);
+	vec_each(encoding, &lookup->all)
+		if ((*encoding)->encoded && group_has((*encoding)->group, pmu))
+			vec_push(arena, found, *encoding);
+	*map_need(arena, &lookup->by_pmu, pmu->name, struct encodings) = *found;
+	return 0;
+}
+
+static void without_control_bits(const struct decoding *decoding, uint64_t *config)
+{
+	memcpy(config, decoding->config, sizeof(decoding->config));
+	config[0] ^= decoding->control;
+}
+
+int decode_config(struct lookup *lookup, struct arena *arena, const struct pmu *pmu,
+		  const uint64_t *config, struct decoding *decoding)
+{
+	uint64_t event[NR_CONFIG_WORDS];
+
+	*decoding = (struct decoding){ pmu };
+	if (find_candidates(lookup, pmu, &decoding->candidates))
+		return -EIO;
+	memcpy(decoding->config, config, sizeof(decoding->config));
+	decoding->control = decode_control_bits(lookup->loaded->model.arch, pmu, config[0]);
+	without_control_bits(decoding, event);
+	vec_each(encoding, &decoding->candidates)
+		if ((*encoding)->config[0] == event[0] &&
+		    !memcmp((*encoding)->config, event, sizeof(event)))
+			vec_push(arena, &decoding->found, *encoding);
+	vec_sort(&decoding->found, by_name);
+	decoding->exact = decoding->found.n;
+	return 0;
+}
+
+void decode_explain(struct arena *arena, struct decoding *decoding)
 {
 	VEC(struct ranked) ranking = {};
-	bool exact;
+	uint64_t event[NR_CONFIG_WORDS];
 
-	vec_each(encoding, candidates)
+	without_control_bits(decoding, event);
+	decoding->terms = decode_terms(arena, decoding, event, decoding->stray);
+	decoding->stray[0] |= decoding->control;
+	if (decoding->exact)
+		return;
+	vec_each(encoding, &decoding->candidates)
 		vec_push(arena, &ranking,
-			 (struct ranked){ *encoding,
-					  distance(format, (*encoding)->config, config) });
+			 (struct ranked){ *encoding, distance(decoding->pmu->format,
+							      (*encoding)->config, event) });
 	vec_sort(&ranking, by_distance);
-	exact = ranking.n && !ranking.v[0].distance;
-	*found = (struct encodings){};
-	vec_each(near, &ranking)
-		if (exact ? !near->distance : found->n < NEAREST)
-			vec_push(arena, found, near->encoding);
-	return exact;
+	for (size_t i = 0; i < ranking.n && i < NEAREST; i++)
+		vec_push(arena, &decoding->found, ranking.v[i].encoding);
 }

@@ -2,9 +2,9 @@
 #ifndef PMUTREE_ENCODE_DECODE_H
 #define PMUTREE_ENCODE_DECODE_H
 
-#include "encode/encoding.h"
+#include "encode/resolve.h"
 
-/* From config words back to terms and events. */
+/* From config words back to terms and events. These calls fail as those of a lookup do. */
 
 /*
  * An x86 select register also has bits that enable the counter and its interrupt, and choose user
@@ -12,21 +12,29 @@
  */
 uint64_t decode_control_bits(const char *arch, const struct pmu *pmu, uint64_t config);
 
-/*
- * Several registers may share config1. This is the format without those that the events with this
- * config's code do not use.
- */
-struct format decode_format(struct arena *arena, const struct encodings *candidates,
-			    const struct format *format, const uint64_t *config);
+/* What a raw config is on one PMU. */
+struct decoding {
+	const struct pmu *pmu;
+	uint64_t config[NR_CONFIG_WORDS];
+	/* The bits of the config that decode_control_bits() finds. They do not change the event. */
+	uint64_t control;
+	/* Every event of the PMU, from the lists and from its driver. */
+	struct encodings candidates;
+	/* The candidates that have exactly this config. Without any, decode_explain() adds the
+	 * nearest. */
+	struct encodings found;
+	bool exact;
+	/* decode_explain() sets the terms that give the config, and the bits that lie in no field.
+	 */
+	struct terms terms;
+	uint64_t stray[NR_CONFIG_WORDS];
+};
 
-/* The terms that give these config words. @stray gets the bits that lie in no field. */
-struct terms decode_terms(struct arena *arena, const struct format *format, const uint64_t *config,
-			  uint64_t *stray);
-
-/*
- * The encodings with exactly these words, or else the few nearest. Returns whether they are exact.
- */
-bool decode_events(struct arena *arena, const struct encodings *candidates,
-		   const struct format *format, const uint64_t *config, struct encodings *found);
+int decode_config(struct lookup *lookup, struct arena *arena, const struct pmu *pmu,
+		  const uint64_t *config, struct decoding *decoding);
+void decode_explain(struct arena *arena, struct decoding *decoding);
+/* The terms of any config of the decoding's PMU. @stray gets the bits that lie in no field. */
+struct terms decode_terms(struct arena *arena, const struct decoding *decoding,
+			  const uint64_t *config, uint64_t *stray);
 
 #endif

@@ -30,9 +30,17 @@ struct encoder {
 void encode_event(struct encoder *encoder, struct arena *arena, const struct event *event,
 		  struct encodings *encodings);
 
+/* The same text for two encodings of one event on the same PMUs, wherever each was made. */
+const char *encoding_key(struct arena *arena, const struct encoding *encoding);
 void encodings_sort(struct encodings *encodings);
 /* Sorts them by name, and leaves out those that lose their name on some PMU to another. */
 void encodings_settle(struct arena *arena, struct encodings *encodings);
+
+/*
+ * The PMUs that a user or a formula calls by this name: a whole name, one without "uncore_" or the
+ * number of its instance, another name that the rules have for it, or a glob. It may be none.
+ */
+struct pmu_group pmus_called(struct arena *arena, const struct encoder *encoder, const char *name);
 
 /* The steps of encode_event(). */
 

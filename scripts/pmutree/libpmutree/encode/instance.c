@@ -29,8 +29,8 @@ static int read_attribute(struct ctx *ctx, const struct pmu *pmu, const char *di
 	return 0;
 }
 
-int kernel_event_read(struct ctx *ctx, const char *sysfs, const struct pmu *pmu, const char *name,
-		      struct event *event)
+static int kernel_event_read(struct ctx *ctx, const char *sysfs, const struct pmu *pmu,
+			     const char *name, struct event *event)
 {
 	const char *dir =
 		path_join(ctx->arena, sysfs_pmu_dir(ctx->arena, sysfs, pmu->name), "events");
@@ -95,12 +95,12 @@ static int require_parameters(struct ctx *ctx, const struct pmu *pmu, const stru
 }
 
 /* A generic event says in the upper half of its config which kind of core is to count it. */
-static void encode_generic(const struct resolver *resolver, const struct instance *instance,
+static void encode_generic(const struct lookup *lookup, const struct instance *instance,
 			   struct opening *opening)
 {
 	opening->type = instance->generic.type;
 	opening->config[0] = instance->generic.config;
-	if (!instance->pmu || resolver_cores(resolver) < 2)
+	if (!instance->pmu || lookup_cores(lookup) < 2)
 		return;
 	if (instance->generic.type == PERF_TYPE_RAW)
 		opening->type = instance->pmu->type;
@@ -108,49 +108,47 @@ static void encode_generic(const struct resolver *resolver, const struct instanc
 		opening->config[0] |= (uint64_t)instance->pmu->type << PERF_PMU_TYPE_SHIFT;
 }
 
-static int encode_alias(struct ctx *ctx, const struct resolver *resolver,
-			const struct resolved *resolved, const struct instance *instance,
-			struct opening *opening)
+int instance_event(struct ctx *ctx, const struct lookup *lookup, const struct resolved *resolved,
+		   const struct instance *instance, const struct event **event)
 {
 	const struct pmu *pmu = instance->pmu;
-	struct event *event = arena_new(ctx->arena, struct event);
-	int err;
+	struct event *alias;
 
-	*event = (struct event){ .pmu = pmu->name, .name = text_lower(ctx->arena, resolved->name) };
-	if (instance->driver_terms)
-		err = terms_parse(ctx, NOWHERE, "", instance->driver_terms, &event->terms) ? -EIO :
-											     0;
-	else
-		err = kernel_event_read(ctx, resolver->lookup.sysfs->root, pmu, resolved->name,
-					event);
-	opening->event = event;
-	if (!err)
-		err = add_terms(ctx, pmu, &event->terms, false, opening->config);
-	return err ? err : require_parameters(ctx, pmu, &event->terms, &resolved->syntax);
+	*event = instance->listed ? instance->listed->event : NULL;
+	if (instance->origin != FROM_KERNEL)
+		return 0;
+	*event = alias = arena_new(ctx->arena, struct event);
+	if (!instance->driver_terms)
+		return kernel_event_read(ctx, lookup->sysfs.root, pmu, resolved->name, alias);
+	*alias = (struct event){ .pmu = pmu->name, .name = text_lower(ctx->arena, resolved->name) };
+	return terms_parse(ctx, NOWHERE, "", instance->driver_terms, &alias->terms) ? -EIO : 0;
 }
 
-int instance_encode(struct ctx *ctx, struct resolver *resolver, const struct resolved *resolved,
+int instance_encode(struct ctx *ctx, struct lookup *lookup, const struct resolved *resolved,
 		    const struct instance *instance, struct opening *opening)
 {
-	const struct terms *given = &resolved->syntax.terms;
+	const struct syntax *syntax = &resolved->syntax;
 	const struct pmu *pmu = instance->pmu;
-	int err = pmu ? resolver_prepare(resolver, pmu) : 0;
+	const struct event *event;
+	int err = 0;
 
-	if (err)
-		return err;
-	*opening = (struct opening){ pmu ? pmu->type : 0, { instance->generic.config } };
+	if ((pmu && lookup_pmu(lookup, pmu)) ||
+	    instance_event(ctx, lookup, resolved, instance, &event))
+		return -EIO;
+	*opening = (struct opening){ pmu ? pmu->type : 0, { instance->generic.config }, event };
 	if (!pmu || instance->origin == FROM_GENERIC) {
-		encode_generic(resolver, instance, opening);
+		encode_generic(lookup, instance, opening);
 		/* Its config is no register, so the PMU's fields mean nothing in it. */
 		pmu = instance->generic.type == PERF_TYPE_RAW ? pmu : NULL;
-	} else if (instance->origin == FROM_KERNEL) {
-		err = encode_alias(ctx, resolver, resolved, instance, opening);
-	} else if (instance->origin == FROM_LIST) {
-		opening->event = instance->listed->event;
+	} else if (instance->listed) {
 		memcpy(opening->config, instance->listed->config, sizeof(opening->config));
-		err = require_parameters(ctx, pmu, &instance->listed->terms, &resolved->syntax);
+		err = require_parameters(ctx, pmu, &instance->listed->terms, syntax);
+	} else if (event) {
+		err = add_terms(ctx, pmu, &event->terms, false, opening->config);
+		if (!err)
+			err = require_parameters(ctx, pmu, &event->terms, syntax);
 	}
 	if (err)
 		return err;
-	return add_terms(ctx, pmu, given, resolved->syntax.replaces, opening->config);
+	return add_terms(ctx, pmu, &syntax->terms, syntax->replaces, opening->config);
 }

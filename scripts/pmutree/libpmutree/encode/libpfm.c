@@ -123,7 +123,8 @@ static bool is_for_perf(struct respelling *job)
 	const struct syntax *syntax = job->syntax;
 	struct generic generic;
 
-	return !syntax->after_colon || *syntax->after_colon == ':' ||
+	return syntax->dialect == DIALECT_FORMULA || !syntax->after_colon ||
+	       *syntax->after_colon == ':' ||
 	       (syntax->kind == SYNTAX_NAME && (generic_find(syntax->name, &generic) ||
 						syntax_raw_config(syntax->name, &generic.config) ||
 						event_named(job, syntax->name, NULL)));
@@ -159,5 +160,5 @@ int libpfm_respell(struct ctx *ctx, struct lookup *lookup, struct syntax *syntax
 	syntax->replaces = true;
 	syntax->name = text_lower(ctx->arena, job.event->name);
 	syntax->modifiers = (struct modifiers){};
-	return job.failed ? -1 : syntax_modifiers(ctx, job.letters, &syntax->modifiers);
+	return job.failed ? -1 : syntax_modifiers(ctx, job.letters, syntax);
 }

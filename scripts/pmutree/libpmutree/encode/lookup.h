@@ -6,24 +6,42 @@
 #include "encode/encode.h"
 #include "pmu/sysfs.h"
 
-/* Finds and encodes a model's events one name at a time, reading no more than that takes. */
+/*
+ * Finds a model's events and a machine's PMUs as they are asked for, reading no more than that
+ * takes. These calls report their failures to @ctx, and give -EIO.
+ */
 struct lookup {
-	struct ctx *ctx;
+	/* Its arena keeps what is read for later calls. */
+	struct ctx ctx;
 	const struct db *db;
 	struct loaded *loaded;
-	/* The sysfs whose PMUs are still to be read as they are needed, or NULL. */
-	struct sysfs_reader *sysfs;
+	/* Its root is NULL for a machine that is only described. */
+	struct sysfs_reader sysfs;
 	struct encoder encoder;
 	/* The names of the lists' PMUs whose instances have been read. */
 	struct map prepared;
+	/* What lookup_all() has found. */
+	struct encodings all;
+	/* For the decoder: from a PMU's name to the struct encodings that it has. */
+	struct map by_pmu;
 };
 
 struct lookup lookup_of(struct ctx *ctx, const struct db *db, struct loaded *loaded,
-			struct sysfs_reader *sysfs);
-/* Reads the PMUs that the event may go to. */
+			struct sysfs_reader sysfs);
+
+/* Reads the names of the PMU's own aliases. */
+int lookup_aliases(struct lookup *lookup, const struct pmu *pmu);
+/* Reads all that encoding and opening need of the PMU. */
+int lookup_pmu(struct lookup *lookup, const struct pmu *pmu);
+/* The same for each PMU that the event may go to. */
 int lookup_prepare(struct lookup *lookup, const struct event *event);
+/* How many core PMUs the machine has, including those that are switched off. */
+size_t lookup_cores(const struct lookup *lookup);
+
 /* The encodings of the events that have this name, in any letter case. They go in @arena. */
 int lookup_name(struct lookup *lookup, struct arena *arena, const char *name,
 		struct encodings *found);
+/* Sets @all to the encodings of every event, by name. It reads every PMU. */
+int lookup_all(struct lookup *lookup);
 
 #endif

@@ -17,6 +17,14 @@ static int by_name(const void *left, const void *right)
 	return order ? order : strcmp(a->event->pmu, b->event->pmu);
 }
 
+const char *encoding_key(struct arena *arena, const struct encoding *encoding)
+{
+	const struct event *event = encoding->event;
+
+	return arena_printf(arena, "%s/%s/%s", event->pmu, event->name,
+			    encoding_instances(encoding) ? encoding_instance(encoding, 0) : "");
+}
+
 void encodings_sort(struct encodings *encodings)
 {
 	vec_sort(encodings, by_name);

@@ -139,3 +139,69 @@ struct pmu_groups encode_find_pmus(struct arena *arena, const struct rules *rule
 	vec_push(arena, &groups, (struct pmu_group){ .name = arena_strdup(arena, event->pmu) });
 	return groups;
 }
+
+static int by_address(const void *left, const void *right)
+{
+	const struct pmu *a = *(const struct pmu *const *)left,
+			 *b = *(const struct pmu *const *)right;
+
+	return (a > b) - (a < b);
+}
+
+static struct pmu_group all_instances(struct arena *arena, const struct encoder *encoder,
+				      const char *name)
+{
+	const struct pmu_groups groups =
+		encode_find_pmus(arena, encoder->rules, encoder->machine,
+				 &(struct event){ .pmu = name }, false, &(struct encoding){});
+	struct pmu_group all = { groups.v[0].name };
+
+	vec_each(group, &groups)
+		vec_each(pmu, &group->pmus)
+			vec_push(arena, &all.pmus, *pmu);
+	if (groups.n > 1)
+		vec_sort(&all.pmus, by_address);
+	return all;
+}
+
+/* Formulas name one instance by a number that its driver may not give it, as in imc_0. */
+static const struct pmu *numbered_instance(struct arena *arena, const struct encoder *encoder,
+					   const char *name)
+{
+	const char *family = pmu_family(arena, name), *number = name + strlen(family);
+	const struct pmu_group all =
+		*number ? all_instances(arena, encoder, family) : (struct pmu_group){};
+
+	vec_each(pmu, &all.pmus)
+		if ((*number == '_' && text_ends((*pmu)->name, number)) ||
+		    (all.pmus.n == 1 && !strcmp(number, "_0")))
+			return *pmu;
+	return NULL;
+}
+
+static bool matches_glob(const char *glob, const struct pmu *pmu)
+{
+	return text_glob(glob, pmu->name) || (text_starts(pmu->name, UNCORE_PREFIX) &&
+					      text_glob(glob, pmu->name + strlen(UNCORE_PREFIX)));
+}
+
+struct pmu_group pmus_called(struct arena *arena, const struct encoder *encoder, const char *name)
+{
+	const struct pmu *one = pmus_find(&encoder->machine->pmus, name);
+	struct pmu_group found = { name };
+
+	if (!one && strpbrk(name, "*?[")) {
+		vec_each(pmu, &encoder->machine->pmus)
+			if (matches_glob(name, pmu) && !pmu_is_off(pmu))
+				vec_push(arena, &found.pmus, pmu);
+	} else if (!one) {
+		name = text_lower(arena, name);
+		found = all_instances(arena, encoder, name);
+		one = found.pmus.n ? NULL : numbered_instance(arena, encoder, name);
+	}
+	if (one && !pmu_is_off(one)) {
+		found.name = one->name;
+		vec_push(arena, &found.pmus, one);
+	}
+	return found;
+}

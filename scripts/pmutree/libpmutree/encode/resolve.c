@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * A name is tried as a generic event, then as a raw one, and then in the lists and among the
- * kernel's aliases. Where a PMU has it in both, the list's is taken, since that has been corrected.
+ * A user's name is tried as a generic event, then as a raw one, and then in the lists and among the
+ * kernel's aliases. Between a PMU's slashes, and in a scope, the PMU's own events go first. Where a
+ * PMU has the name both in a list and as an alias, the list's is taken, since it has been
+ * corrected.
  */
 #include "encode/resolve.h"
 
@@ -11,12 +13,16 @@
 #include "encode/libpfm.h"
 #include "util/text.h"
 
+#define SOFTWARE_PMU "software"
+
 struct search {
 	struct ctx *ctx;
-	struct resolver *resolver;
+	struct lookup *lookup;
 	const struct pmus *pmus;
 	struct resolved *resolved;
-	/* The PMUs that the user named. With none, any will do. */
+	/* NULL for a user's event. */
+	const struct name_scope *scope;
+	/* The PMUs to look on. With none, any will do, except a core where there is a scope. */
 	struct pmu_group chosen;
 };
 
@@ -27,7 +33,9 @@ static void add_instance(struct search *search, struct instance instance)
 
 static bool is_chosen(const struct search *search, const struct pmu *pmu)
 {
-	return !search->chosen.pmus.n || group_has(&search->chosen, pmu);
+	if (search->chosen.pmus.n)
+		return group_has(&search->chosen, pmu);
+	return !search->scope || !pmu->core;
 }
 
 static bool has_instance(const struct search *search, const struct pmu *pmu)
@@ -38,30 +46,12 @@ static bool has_instance(const struct search *search, const struct pmu *pmu)
 	return false;
 }
 
-size_t resolver_cores(const struct resolver *resolver)
-{
-	size_t cores = 0;
-
-	vec_each(pmu, &resolver->lookup.loaded->machine.pmus)
-		cores += pmu->core;
-	return cores;
-}
-
-int resolver_prepare(struct resolver *resolver, const struct pmu *pmu)
-{
-	struct lookup *lookup = &resolver->lookup;
-	struct pmus *pmus = &lookup->loaded->machine.pmus;
-
-	if (lookup->sysfs && sysfs_complete(lookup->ctx, lookup->sysfs, &pmus->v[pmu - pmus->v]))
-		return -EIO;
-	return 0;
-}
-
 /* Where there are several kinds of core, each counts by itself. */
 static void add_on_cores(struct search *search, struct generic generic)
 {
-	const bool is_plain = generic.type == PERF_TYPE_SOFTWARE ||
-			      (resolver_cores(search->resolver) < 2 && !search->chosen.pmus.n);
+	const bool is_plain =
+		generic.type == PERF_TYPE_SOFTWARE ||
+		(!search->scope && !search->chosen.pmus.n && lookup_cores(search->lookup) < 2);
 
 	if (is_plain) {
 		add_instance(search, (struct instance){ NULL, FROM_GENERIC, NULL, generic });
@@ -70,28 +60,6 @@ static void add_on_cores(struct search *search, struct generic generic)
 	vec_each(pmu, search->pmus)
 		if (pmu->core && !pmu_is_off(pmu) && is_chosen(search, pmu))
 			add_instance(search, (struct instance){ pmu, FROM_GENERIC, NULL, generic });
-}
-
-static int read_kernel_aliases(struct resolver *resolver)
-{
-	struct arena *arena = resolver->lookup.ctx->arena;
-
-	vec_each(pmu, &resolver->lookup.loaded->machine.pmus) {
-		if (resolver->lookup.sysfs &&
-		    sysfs_read_aliases(resolver->lookup.ctx, resolver->lookup.sysfs, pmu))
-			return -EIO;
-		vec_each(file, &pmu->kernel_events) {
-			struct pmu_group *owners;
-
-			if (name_attribute_length(file->name) || pmu_is_off(pmu))
-				continue;
-			owners = map_need(arena, &resolver->kernel_aliases,
-					  text_lower(arena, file->name), struct pmu_group);
-			vec_push(arena, &owners->pmus, pmu);
-		}
-	}
-	resolver->has_kernel_aliases = true;
-	return 0;
 }
 
 static int by_pmu(const void *left, const void *right)
@@ -112,49 +80,85 @@ static bool is_ruled_out(const struct encodings *listed, const struct pmu *pmu)
 	return false;
 }
 
+static bool has_alias(const struct pmu *pmu, const char *name)
+{
+	/* The map is quicker, but it also has the name of a stray NAME.scale. */
+	if (!map_get(&pmu->kernel_names, name))
+		return false;
+	vec_each(file, &pmu->kernel_events)
+		if (!strcasecmp(file->name, name))
+			return true;
+	return false;
+}
+
 static int add_from_kernel(struct search *search, const char *name, const struct encodings *listed)
 {
-	struct resolver *resolver = search->resolver;
-	const struct pmu_group *owners;
+	const bool assumes_driver = search->scope && search->scope->assumes_driver;
+	struct arena *arena = search->ctx->arena;
+	const char *lower = text_lower(arena, name);
 
-	if (!resolver->has_kernel_aliases && read_kernel_aliases(resolver))
-		return -EIO;
-	owners = map_get(&resolver->kernel_aliases, text_lower(search->ctx->arena, name));
-	for (size_t i = 0; owners && i < owners->pmus.n; i++) {
-		const struct pmu *pmu = owners->pmus.v[i];
-
-		if (is_chosen(search, pmu) && !has_instance(search, pmu) &&
+	vec_each(pmu, search->pmus) {
+		if (!is_chosen(search, pmu) || pmu_is_off(pmu))
+			continue;
+		if (lookup_aliases(search->lookup, pmu))
+			return -EIO;
+		if (has_alias(pmu, lower) && !has_instance(search, pmu) &&
 		    !is_ruled_out(listed, pmu))
 			add_instance(search, (struct instance){ pmu, FROM_KERNEL });
 	}
-	for (size_t i = 0; !search->resolved->instances.n && i < search->pmus->n; i++) {
-		struct instance instance = { &search->pmus->v[i], FROM_KERNEL };
+	if (search->resolved->instances.n || (search->scope && !search->chosen.pmus.n))
+		return 0;
+	vec_each(pmu, search->pmus) {
+		struct instance instance = { pmu, FROM_KERNEL };
 
-		if (resolver_driver_terms(resolver, search->ctx->arena, instance.pmu, name,
-					  &instance.driver_terms))
+		if (is_chosen(search, pmu) &&
+		    driver_alias_terms(search->lookup, arena, pmu, name, assumes_driver,
+				       &instance.driver_terms))
 			return -EIO;
-		if (instance.driver_terms && is_chosen(search, instance.pmu))
+		if (instance.driver_terms)
 			add_instance(search, instance);
 	}
 	return 0;
 }
 
-/* Leaves no instances if nothing has the name. *@unusable is then the list's event, if any. */
-static int find_named(struct search *search, const char *name, const struct encoding **unusable)
+/* A formula's terms may take away a filter that the driver drops, so its filters are judged later.
+ */
+static bool is_usable(const struct search *search, const struct encoding *encoding)
+{
+	if (!encoding->encoded)
+		return false;
+	return !encoding->left_out || (search->resolved->syntax.dialect == DIALECT_FORMULA &&
+				       encoding->left_out == REASON_KNOWN_WRONG);
+}
+
+/* An encoding for a PMU that the machine has says more than one for a PMU that it lacks. */
+static void note_unusable(struct search *search, const struct encoding *encoding)
+{
+	const struct encoding **unusable = &search->resolved->unusable;
+	const struct pmu_group *group = encoding->group;
+
+	if (encoding->left_out == REASON_REPEATED || (*unusable && (*unusable)->group->pmus.n))
+		return;
+	if (search->chosen.pmus.n ? group_has(group, search->chosen.pmus.v[0]) :
+				    !group->pmus.n || is_chosen(search, group->pmus.v[0]))
+		*unusable = encoding;
+}
+
+/* Leaves no instances if nothing has the name. */
+static int find_named(struct search *search, const char *name)
 {
 	struct resolved *resolved = search->resolved;
 	struct encodings listed;
 	size_t from_first = 0;
 
-	if (lookup_name(&search->resolver->lookup, search->ctx->arena, name, &listed))
+	resolved->name = name;
+	if (lookup_name(search->lookup, search->ctx->arena, name, &listed))
 		return -EIO;
 	vec_each(item, &listed) {
 		const struct encoding *encoding = *item;
 
-		if (encoding->left_out || !encoding->encoded) {
-			if (!search->chosen.pmus.n ||
-			    group_has(encoding->group, search->chosen.pmus.v[0]))
-				*unusable = encoding;
+		if (!is_usable(search, encoding)) {
+			note_unusable(search, encoding);
 			continue;
 		}
 		/* An event of a later source may have taken some of its PMUs. */
@@ -164,6 +168,8 @@ static int find_named(struct search *search, const char *name, const struct enco
 					     (struct instance){ *pmu, FROM_LIST, encoding });
 		if (!from_first)
 			from_first = resolved->instances.n;
+		if (from_first && search->scope)
+			return 0;
 	}
 	/* Reading every PMU's aliases takes long, and no driver has a list's name with a dot. */
 	if ((!resolved->instances.n || !strchr(name, '.')) &&
@@ -174,10 +180,11 @@ static int find_named(struct search *search, const char *name, const struct enco
 	return 0;
 }
 
-static int explain_absence(struct search *search, const char *name, const struct encoding *unusable)
+static int explain_absence(struct search *search, const char *name)
 {
+	const struct encoding *unusable = search->resolved->unusable;
 	struct ctx *ctx = search->ctx;
-	const struct model *model = &search->resolver->lookup.loaded->model;
+	const struct model *model = &search->lookup->loaded->model;
 
 	if (unusable && unusable->why)
 		return refuse(ctx, EOPNOTSUPP, "it cannot be counted here: %s", unusable->why);
@@ -199,74 +206,133 @@ static int explain_absence(struct search *search, const char *name, const struct
 		      model->name ? model->name : "");
 }
 
-static int find_anywhere(struct search *search, const char *name)
+/* Gives whether the name is that of a generic event or a raw one. */
+static bool add_unlisted(struct search *search, const char *name)
 {
-	const struct encoding *unusable = NULL;
-	struct generic generic;
-	uint64_t raw;
+	struct generic generic = { PERF_TYPE_RAW };
 
 	search->resolved->name = name;
-	if (generic_find(name, &generic))
-		add_on_cores(search, generic);
-	else if (syntax_raw_config(name, &raw))
-		add_on_cores(search, (struct generic){ PERF_TYPE_RAW, raw });
-	else if (find_named(search, name, &unusable))
-		return -EIO;
-	return search->resolved->instances.n ? 0 : explain_absence(search, name, unusable);
+	if (!generic_find(name, &generic) && !syntax_raw_config(name, &generic.config))
+		return false;
+	add_on_cores(search, generic);
+	return true;
 }
 
-/* Between a PMU's slashes its own events go first, so that "read" is no raw event. */
+/* A metric that names no kind of core has the first kind. The group is empty without a core. */
+static struct pmu_group home_core(const struct search *search)
+{
+	struct arena *arena = search->ctx->arena;
+	const struct pmu_group home =
+		pmus_called(arena, &search->lookup->encoder, search->scope->home);
+	const struct pmu *core = home.pmus.n && home.pmus.v[0]->core ? home.pmus.v[0] : NULL;
+
+	vec_each(pmu, search->pmus)
+		if (!core && pmu->core && !pmu_is_off(pmu))
+			core = pmu;
+	return core ? pmus_called(arena, &search->lookup->encoder, core->name) :
+		      (struct pmu_group){};
+}
+
+/* Of the PMUs that have an alias of the name, a scope takes only the first one's instances. */
+static void keep_first_family(struct search *search)
+{
+	struct arena *arena = search->ctx->arena;
+	struct resolved *resolved = search->resolved;
+	size_t kept = 0;
+
+	vec_each(instance, &resolved->instances)
+		if (instance->listed ||
+		    !strcmp(pmu_family(arena, instance->pmu->name),
+			    pmu_family(arena, resolved->instances.v->pmu->name)))
+			resolved->instances.v[kept++] = *instance;
+	resolved->instances.n = kept;
+}
+
+static int find_in_scope(struct search *search, const char *name)
+{
+	const struct resolved *resolved = search->resolved;
+
+	search->chosen = home_core(search);
+	if (search->chosen.pmus.n && find_named(search, name))
+		return -EIO;
+	if (resolved->instances.n || resolved->unusable || add_unlisted(search, name))
+		return 0;
+	search->chosen = (struct pmu_group){};
+	if (find_named(search, name))
+		return -EIO;
+	keep_first_family(search);
+	return 0;
+}
+
+static int find_anywhere(struct search *search, const char *name)
+{
+	int err = 0;
+
+	if (search->scope)
+		err = find_in_scope(search, name);
+	else if (!add_unlisted(search, name))
+		err = find_named(search, name);
+	if (err || search->resolved->instances.n)
+		return err;
+	return explain_absence(search, name);
+}
+
+/* Every kernel has the software PMU, though no description does. Gives whether it added the event.
+ */
+static bool add_software(struct search *search)
+{
+	const struct strings *words = &search->resolved->syntax.words;
+	struct generic generic = { PERF_TYPE_SOFTWARE };
+
+	if (words->n > 1 || (!words->n && pmus_find(search->pmus, SOFTWARE_PMU)))
+		return false;
+	if (words->n &&
+	    (!generic_find(words->v[0], &generic) || generic.type != PERF_TYPE_SOFTWARE))
+		return false;
+	search->resolved->name = words->n ? words->v[0] : SOFTWARE_PMU;
+	add_on_cores(search, generic);
+	return true;
+}
+
+/* The PMU's own events go first, so that "read" is no raw event. */
 static int find_on_chosen(struct search *search, const char *name)
 {
-	const struct encoding *unusable = NULL;
 	struct generic generic = {};
 
-	search->resolved->name = name;
-	if (find_named(search, name, &unusable))
+	if (find_named(search, name))
 		return -EIO;
 	if (search->resolved->instances.n)
 		return 0;
 	if (syntax_raw_config(name, &generic.config)) {
 		vec_each(pmu, &search->chosen.pmus)
 			add_instance(search, (struct instance){ *pmu, FROM_TERMS, NULL, generic });
-	} else if (generic_find(name, &generic) &&
-		   (generic.type != PERF_TYPE_SOFTWARE ||
-		    !strcmp(search->chosen.pmus.v[0]->name, "software"))) {
+	} else if (generic_find(name, &generic) && generic.type != PERF_TYPE_SOFTWARE) {
 		add_on_cores(search, generic);
 	}
-	return search->resolved->instances.n ? 0 : explain_absence(search, name, unusable);
+	return search->resolved->instances.n ? 0 : explain_absence(search, name);
 }
 
-static bool is_named(const char *wanted, const char *name)
+/* "cpu" is the only kind of core, or the scope's kind. Formulas also call Arm's as ACPI does. */
+static struct pmu_group choose_pmus(const struct search *search, const char *name)
 {
-	if (strpbrk(wanted, "*?["))
-		return text_glob(wanted, name);
-	return pmu_name_matches(wanted, name);
-}
+	const bool is_any_core = !strcasecmp(name, CORE_PMU);
+	const bool is_formula = search->resolved->syntax.dialect == DIALECT_FORMULA;
 
-/* By its whole name, or else without "uncore_" or the number of its instance, or by a glob. */
-static void choose_pmus(struct search *search, const char *given)
-{
-	struct arena *arena = search->ctx->arena;
-	const struct pmu *exact = pmus_find(search->pmus, given);
-	const char *wanted = text_lower(arena, given);
-	const bool any_core = !strcmp(wanted, CORE_PMU) && resolver_cores(search->resolver) == 1;
-
-	vec_each(pmu, search->pmus) {
-		bool matches = pmu == exact;
-
-		if (!exact)
-			matches = is_named(wanted, pmu->name) || (any_core && pmu->core) ||
-				  (text_starts(pmu->name, UNCORE_PREFIX) &&
-				   is_named(wanted, pmu->name + strlen(UNCORE_PREFIX)));
-		if (matches && !pmu_is_off(pmu))
-			vec_push(arena, &search->chosen.pmus, pmu);
+	if (search->scope && (is_any_core || (text_starts(name, "armv8_pmuv3") &&
+					      (is_formula || !pmus_find(search->pmus, name)))))
+		return home_core(search);
+	if (is_any_core && !pmus_find(search->pmus, CORE_PMU)) {
+		if (lookup_cores(search->lookup) != 1)
+			return (struct pmu_group){};
+		name = pmus_first_core(search->pmus)->name;
 	}
+	return pmus_called(search->ctx->arena, &search->lookup->encoder, name);
 }
 
 static void take_as_flag(struct search *search, const char *word)
 {
-	vec_push(search->ctx->arena, &search->resolved->syntax.terms, (struct term){ word, 1 });
+	vec_push(search->ctx->arena, &search->resolved->syntax.terms,
+		 (struct term){ text_lower(search->ctx->arena, word), 1 });
 }
 
 static int find_with_slashes(struct search *search)
@@ -274,13 +340,15 @@ static int find_with_slashes(struct search *search)
 	const struct syntax *syntax = &search->resolved->syntax;
 	const char *name = NULL;
 
-	choose_pmus(search, syntax->name);
+	if (!strcmp(syntax->name, SOFTWARE_PMU) && add_software(search))
+		return 0;
+	search->resolved->named = search->chosen = choose_pmus(search, syntax->name);
 	if (!search->chosen.pmus.n) {
 		vec_each(word, &syntax->words)
 			take_as_flag(search, *word);
 		return find_anywhere(search, syntax->name);
 	}
-	if (resolver_prepare(search->resolver, search->chosen.pmus.v[0]))
+	if (lookup_pmu(search->lookup, search->chosen.pmus.v[0]))
 		return -EIO;
 	vec_each(word, &syntax->words) {
 		if (format_find(search->chosen.pmus.v[0]->format, *word))
@@ -303,14 +371,13 @@ static int find_with_slashes(struct search *search)
 static int find_tracepoint(struct search *search)
 {
 	struct syntax *syntax = &search->resolved->syntax;
-	const struct sysfs_reader *sysfs = search->resolver->lookup.sysfs;
+	const char *sysfs = search->lookup->sysfs.root;
 	struct generic generic = { PERF_TYPE_TRACEPOINT };
 	struct ctx *ctx = search->ctx;
 	char *rest = arena_strdup(ctx->arena, syntax->after_colon);
 	const char *inner = strsep(&rest, ":"), *path, *id = NULL;
 
-	if (text_only(inner, EVENT_MODIFIERS "R") &&
-	    syntax_modifiers(ctx, inner, &syntax->modifiers))
+	if (text_only(inner, EVENT_MODIFIERS "R") && syntax_modifiers(ctx, inner, syntax))
 		return -EINVAL;
 	if (strpbrk(syntax->name, "*?[") || strpbrk(inner, "*?[,"))
 		return refuse(ctx, EINVAL, "give one event at a time, not a list or a glob");
@@ -323,7 +390,7 @@ static int find_tracepoint(struct search *search)
 			ctx, ENOENT,
 			"there is no such event or tracepoint, and \"%s\" is not made of modifiers",
 			inner);
-	path = arena_printf(ctx->arena, "%s/kernel/tracing/events/%s/%s", sysfs->root, syntax->name,
+	path = arena_printf(ctx->arena, "%s/kernel/tracing/events/%s/%s", sysfs, syntax->name,
 			    inner);
 	if (file_read_value(ctx, path, "id", &id))
 		return -EACCES;
@@ -332,20 +399,20 @@ static int find_tracepoint(struct search *search)
 			ctx, ENOENT,
 			"there is no event %s.%s and no %s, and \"%s\" is not made of modifiers",
 			syntax->name, inner, path, inner);
-	if (syntax_modifiers(ctx, rest ? rest : "", &syntax->modifiers))
+	if (syntax_modifiers(ctx, rest ? rest : "", syntax))
 		return -EINVAL;
 	search->resolved->name = arena_printf(ctx->arena, "%s:%s", syntax->name, inner);
 	add_instance(search, (struct instance){ NULL, FROM_GENERIC, NULL, generic });
 	return 0;
 }
 
-int resolve(struct ctx *ctx, struct resolver *resolver, const char *text, struct resolved *resolved)
+int resolve_syntax(struct ctx *ctx, struct lookup *lookup, const struct syntax *syntax,
+		   const struct name_scope *scope, struct resolved *resolved)
 {
-	struct search search = { ctx, resolver, &resolver->lookup.loaded->machine.pmus, resolved };
+	struct search search = { ctx, lookup, &lookup->loaded->machine.pmus, resolved, scope };
 
-	*resolved = (struct resolved){};
-	if (syntax_parse(ctx, text, &resolved->syntax) ||
-	    libpfm_respell(ctx, &resolver->lookup, &resolved->syntax))
+	*resolved = (struct resolved){ *syntax };
+	if (libpfm_respell(ctx, lookup, &resolved->syntax))
 		return -EINVAL;
 	switch (resolved->syntax.kind) {
 	case SYNTAX_NAME:
@@ -359,4 +426,13 @@ int resolve(struct ctx *ctx, struct resolver *resolver, const char *text, struct
 					      NULL, FROM_GENERIC, NULL, { PERF_TYPE_BREAKPOINT } });
 		return 0;
 	}
+}
+
+int resolve(struct ctx *ctx, struct lookup *lookup, const char *text, struct resolved *resolved)
+{
+	struct syntax syntax;
+
+	if (syntax_parse(ctx, text, DIALECT_USER, &syntax))
+		return -EINVAL;
+	return resolve_syntax(ctx, lookup, &syntax, NULL, resolved);
 }

@@ -7,28 +7,22 @@
 #include "encode/syntax.h"
 
 /*
- * From an event as a user spells it to the values that open it. resolve.c finds the PMU instances
- * that have the event, and instance.c encodes it for one of them.
+ * From the text of an event to the values that open it. resolve.c finds the PMU instances that have
+ * the event, instance.c encodes it for one of them, and join.c gathers those that are added up.
  *
- * These calls report their failures, and give a negative errno in place of -1.
+ * These calls put their results in the arena of @ctx, report their failures, and give a negative
+ * errno in place of -1.
  */
 
 #define refuse(ctx, code, ...) \
 	(diag_report(ctx, SEVERITY_ERROR, CHECK_NONE, NOWHERE, __VA_ARGS__), -(code))
-
-struct resolver {
-	struct lookup lookup;
-	/* From the name of a kernel's alias, in lower case, to its struct pmu_group. */
-	struct map kernel_aliases;
-	bool has_kernel_aliases;
-};
 
 /* One place where the event can be opened. */
 struct instance {
 	/* NULL for a generic event on a machine with no choice of PMU. */
 	const struct pmu *pmu;
 	enum {
-		/* The user's terms are all of it. */
+		/* The terms in the text are the whole event. */
 		FROM_TERMS,
 		FROM_LIST,
 		FROM_KERNEL,
@@ -45,13 +39,30 @@ struct resolved {
 	struct syntax syntax;
 	/* The event's name, or NULL for a PMU with terms alone. */
 	const char *name;
+	/* The PMUs that the text names before its slashes. It has none if the text names none. */
+	struct pmu_group named;
 	/* In the order of the machine's PMUs. */
 	VEC(struct instance) instances;
+	/* An encoding of the lists that has the name but cannot be counted, or NULL. */
+	const struct encoding *unusable;
 };
 
-/* What it finds goes in the arena of @ctx, and what it reads for later calls in the resolver's. */
-int resolve(struct ctx *ctx, struct resolver *resolver, const char *text,
-	    struct resolved *resolved);
+/*
+ * A name in a formula or in perf's output stands for one count. It is looked for on one kind of
+ * core first, and then on one other PMU. A user's name stands for every PMU that has it.
+ */
+struct name_scope {
+	/* The PMU of the metric, or CORE_PMU. */
+	const char *home;
+	/* The machine is not the host, so rules may stand in for aliases that its sysfs lacks. */
+	bool assumes_driver;
+};
+
+/* Takes an event as a user spells it. */
+int resolve(struct ctx *ctx, struct lookup *lookup, const char *text, struct resolved *resolved);
+/* Takes any dialect. @scope is NULL for a user's event. */
+int resolve_syntax(struct ctx *ctx, struct lookup *lookup, const struct syntax *syntax,
+		   const struct name_scope *scope, struct resolved *resolved);
 
 struct opening {
 	uint32_t type;
@@ -60,22 +71,44 @@ struct opening {
 	const struct event *event;
 };
 
-int instance_encode(struct ctx *ctx, struct resolver *resolver, const struct resolved *resolved,
+/* The event of the list or of the kernel, without the text's terms. It is NULL for any other. */
+int instance_event(struct ctx *ctx, const struct lookup *lookup, const struct resolved *resolved,
+		   const struct instance *instance, const struct event **event);
+int instance_encode(struct ctx *ctx, struct lookup *lookup, const struct resolved *resolved,
 		    const struct instance *instance, struct opening *opening);
 
-/* Reads all that encoding and opening need of a PMU, unless that has been done. */
-int resolver_prepare(struct resolver *resolver, const struct pmu *pmu);
-/* The event in one of the PMU's own aliases. */
-int kernel_event_read(struct ctx *ctx, const char *sysfs, const struct pmu *pmu, const char *name,
-		      struct event *event);
-/* The names of the PMU's own aliases. On a described machine, those that its driver is known for.
- */
-int resolver_kernel_names(struct resolver *resolver, struct arena *arena, const struct pmu *pmu,
-			  struct strings *names);
-/* Sets *@terms to those of one of the latter, or to NULL. */
-int resolver_driver_terms(struct resolver *resolver, struct arena *arena, const struct pmu *pmu,
-			  const char *name, const char **terms);
-/* How many core PMUs the machine has, those that are switched off included. */
-size_t resolver_cores(const struct resolver *resolver);
+/* An event on the instances of one PMU, whose counts are added up. */
+struct joined {
+	/* The first of the instances, and how to open the event there. */
+	struct instance instance;
+	struct opening opening;
+	/* Has no name if the kernel is to choose the core PMU, and no PMU for a software event. */
+	struct pmu_group *group;
+};
+
+struct joined_list {
+	struct joined *v;
+	size_t n, cap;
+};
+
+/* Adds one for each kind of core, and one for all the instances of each other PMU. */
+int resolved_join(struct ctx *ctx, struct lookup *lookup, const struct resolved *resolved,
+		  struct joined_list *list);
+/* Whether its config is the kernel's number for a generic event, and no PMU's register. */
+bool joined_is_generic(const struct joined *joined);
+/* For an event that is not generic: its encoding, with the terms of the text among its own. */
+struct encoding *joined_encoding(struct arena *arena, const struct resolved *resolved,
+				 const struct joined *joined);
+
+/* The aliases that a driver adds by itself, such as "slots". A description has none of them. */
+
+/* Sets *@terms to those that the rules give this alias on the PMU, or to NULL. */
+int driver_alias_terms(struct lookup *lookup, struct arena *arena, const struct pmu *pmu,
+		       const char *name, bool assumes_driver, const char **terms);
+/* The names of the PMU's own aliases, from its sysfs or else from the rules. */
+int driver_alias_names(struct lookup *lookup, struct arena *arena, const struct pmu *pmu,
+		       struct strings *names);
+/* The encodings of the aliases that the lists lack, on the PMU or, for NULL, on every PMU. */
+struct encodings driver_aliases(struct lookup *lookup, struct arena *arena, const struct pmu *only);
 
 #endif

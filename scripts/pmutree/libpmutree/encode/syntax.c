@@ -7,6 +7,7 @@
 
 #define MOST_PRECISE 3
 #define LONGEST_EVENT 4096
+#define FORMULA_MODIFIERS "ukhHGI"
 
 /* These tell perf how to label or add up the counts, and are no part of an attr. */
 static const char *const reporting_terms[] = { "name", "metric-id", "percore" };
@@ -21,12 +22,13 @@ bool syntax_raw_config(const char *word, uint64_t *config)
 	return true;
 }
 
-int syntax_modifiers(struct ctx *ctx, const char *text, struct modifiers *modifiers)
+static int check_modifiers(struct ctx *ctx, const char *text, enum dialect dialect)
 {
-	size_t precise = 0;
-
-	if (!*text)
+	if (dialect == DIALECT_FORMULA) {
+		if (!text_only(text, FORMULA_MODIFIERS) && strcmp(text, "R") != 0)
+			return diag_error(ctx, NOWHERE, "\"%s\" is no modifier for counting", text);
 		return 0;
+	}
 	if (strchr(text, 'R'))
 		return diag_error(
 			ctx, NOWHERE,
@@ -35,12 +37,23 @@ int syntax_modifiers(struct ctx *ctx, const char *text, struct modifiers *modifi
 	if (!text_only(text, EVENT_MODIFIERS ":"))
 		return diag_error(ctx, NOWHERE,
 				  "\"%s\" is not made of the modifiers " EVENT_MODIFIERS, text);
+	return 0;
+}
+
+int syntax_modifiers(struct ctx *ctx, const char *text, struct syntax *syntax)
+{
+	size_t precise = 0;
+
+	if (!*text)
+		return 0;
+	if (check_modifiers(ctx, text, syntax->dialect))
+		return -1;
 	for (const char *c = text; *c; c++)
 		precise += *c == 'p';
 	if (precise > MOST_PRECISE)
 		return diag_error(ctx, NOWHERE, "the modifier p can be given at most %d times",
 				  MOST_PRECISE);
-	*modifiers = (struct modifiers){
+	syntax->modifiers = (struct modifiers){
 		.user = strchr(text, 'u'),
 		.kernel = strchr(text, 'k'),
 		.hypervisor = strchr(text, 'h'),
@@ -74,7 +87,14 @@ static int parse_item(struct ctx *ctx, const char *text, struct syntax *syntax)
 		vec_push(ctx->arena, &syntax->words, name);
 		return 0;
 	}
+	if (syntax->dialect == DIALECT_FORMULA && !strcmp(term.name, "cpu")) {
+		syntax->cpus = value;
+		return 0;
+	}
 	if (text_to_number(value, &term.value)) {
+		if (syntax->replaces && terms_find(&syntax->terms, term.name) &&
+		    terms_value(&syntax->terms, term.name) != term.value)
+			return diag_error(ctx, NOWHERE, "%s is given twice, with two values", name);
 		if (!strcmp(term.name, "period"))
 			syntax->period = term.value;
 		else
@@ -98,7 +118,7 @@ static int parse_slashes(struct ctx *ctx, const struct scanned_event *event, str
 	vec_each(item, &event->items)
 		if (parse_item(ctx, *item, syntax))
 			return -1;
-	return syntax_modifiers(ctx, event->tail + (*event->tail == ':'), &syntax->modifiers);
+	return syntax_modifiers(ctx, event->tail + (*event->tail == ':'), syntax);
 }
 
 static int parse_breakpoint(struct ctx *ctx, char *rest, struct syntax *syntax)
@@ -121,29 +141,57 @@ static int parse_breakpoint(struct ctx *ctx, char *rest, struct syntax *syntax)
 	if (!syntax->length)
 		syntax->length =
 			syntax->access == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
-	return syntax_modifiers(ctx, rest ? rest : "", &syntax->modifiers);
+	return syntax_modifiers(ctx, rest ? rest : "", syntax);
 }
 
 /* What follows the colon is modifiers if it can be, as in perf. */
 static int parse_colon(struct ctx *ctx, const char *rest, struct syntax *syntax)
 {
 	syntax->after_colon = rest;
-	if (!*rest || text_only(rest, EVENT_MODIFIERS))
-		return syntax_modifiers(ctx, rest, &syntax->modifiers);
+	if (!*rest || text_only(rest, EVENT_MODIFIERS) || syntax->dialect == DIALECT_FORMULA)
+		return syntax_modifiers(ctx, rest, syntax);
 	syntax->kind = SYNTAX_COLONS;
 	return 0;
 }
 
-int syntax_parse(struct ctx *ctx, const char *text, struct syntax *syntax)
+const char *syntax_with_slashes(struct arena *arena, const char *name)
+{
+	char *text = arena_strdup(arena, name);
+
+	for (char *at = text; (at = strchr(at, '@'));)
+		*at = '/';
+	return text;
+}
+
+/* Rewrites the forms that only a dialect has as perf's -e takes them. */
+static const char *in_plain_syntax(struct arena *arena, const char *text, enum dialect dialect)
+{
+	const char *bracket = strstr(text, " ["), *colon;
+
+	if (dialect == DIALECT_FORMULA)
+		return syntax_with_slashes(arena, text);
+	if (dialect == DIALECT_USER)
+		return text;
+	if (bracket)
+		text = arena_printf(arena, "%.*s/%.*s/", (int)strcspn(bracket + 2, "]"),
+				    bracket + 2, (int)(bracket - text), text);
+	colon = strchr(text, ':');
+	if (!colon || !text_ends(text, "/"))
+		return text;
+	return arena_printf(arena, "%.*s/%.*s", (int)(colon - text), text, (int)strlen(colon) - 2,
+			    colon + 1);
+}
+
+int syntax_parse(struct ctx *ctx, const char *text, enum dialect dialect, struct syntax *syntax)
 {
 	const struct scanned_event *event;
 	struct scanned_list list;
 
-	*syntax = (struct syntax){};
+	*syntax = (struct syntax){ dialect, .replaces = dialect == DIALECT_FORMULA };
 	if (strnlen(text, LONGEST_EVENT) == LONGEST_EVENT)
 		return diag_error(ctx, NOWHERE, "the event is longer than the limit of %d bytes",
 				  LONGEST_EVENT - 1);
-	list = scan_events(ctx->arena, text);
+	list = scan_events(ctx->arena, in_plain_syntax(ctx->arena, text, dialect));
 	event = list.events.v;
 	if (list.events.n > 1 || list.has_bad_group || (list.events.n && event->group))
 		return diag_error(ctx, NOWHERE, "give one event at a time, not a list or a group");
@@ -154,7 +202,7 @@ int syntax_parse(struct ctx *ctx, const char *text, struct syntax *syntax)
 		return parse_slashes(ctx, event, syntax);
 	if (!event->tail)
 		return 0;
-	if (!strcmp(event->head, BREAKPOINT_HEAD))
+	if (!strcmp(event->head, BREAKPOINT_HEAD) && dialect != DIALECT_FORMULA)
 		return parse_breakpoint(ctx, arena_strdup(ctx->arena, event->tail), syntax);
 	return parse_colon(ctx, event->tail, syntax);
 }

@@ -67,7 +67,7 @@ static uint64_t read_lists(struct metric_table *table, const struct pmu *pmu,
 	struct map seen = {}, ours = {};
 	uint64_t of_cycles = 0;
 
-	if (lookup && db_complete(lookup->ctx, lookup->db, lookup->loaded))
+	if (db_complete(&lookup->ctx, lookup->db, lookup->loaded))
 		table->failed = true;
 	vec_each(item, &table->list->events) {
 		const struct event *event = *item;

@@ -110,7 +110,7 @@ struct metric_table {
 	/* Where that was read from, or NULL. */
 	const char *sysfs;
 	const struct list *list;
-	/* The model's events on that machine. If they are only some, @lookup finds the rest. */
+	/* The aliases of the selection that the table was made for, if it was made for one. */
 	const struct encodings *events;
 	const struct rules *rules;
 	const struct corrector *corrector;
@@ -129,20 +129,16 @@ struct metric_table {
 	bool failed;
 	/* Those that apply to the machine, by name. */
 	struct formulas formulas;
-	/*
-	 * By name in lower case: the first formula, the aliases, and the event references found so
-	 * far.
-	 */
-	struct map by_name, encodings, references;
-	/* From a PMU's name to its struct pmu_groups. */
-	struct map groups;
+	/* By name in lower case: the first formula, and the encodings that have been looked up. */
+	struct map by_name, encodings;
+	/* The references that have been found, by dialect, PMU and name. */
+	struct map references;
 	/* The answers of reach_of() for the present coverage. */
 	struct map reaches;
 };
 
-/* Sets the fields up to @lookup, but for @events. @sysfs and @lookup may be NULL. */
-int metric_table_open(struct ctx *ctx, const struct db *db, const struct loaded *loaded,
-		      const char *sysfs, struct lookup *lookup, struct metric_table *table);
+/* Opens a table with no metrics yet. */
+int metric_table_open(struct ctx *ctx, struct lookup *lookup, struct metric_table *table);
 /* Adds the list's metrics. With @every, Compat leaves none out, and nothing of ours is added. */
 void metric_table_fill(struct metric_table *table, bool every);
 /* A step of that, for formulas in the order of their sources. */
@@ -260,6 +256,12 @@ struct reference {
 
 /* @pmu is the metric's. Equal arguments give the same pointer. */
 const struct reference *reference_of(struct metric_table *table, const char *pmu, const char *name);
+/* The same for a name in another dialect than that of formulas. */
+const struct reference *reference_in(struct metric_table *table, enum dialect dialect,
+				     const char *pmu, const char *name);
+/* For an event that has been resolved and encoded. It still needs reference_finish(). */
+struct reference reference_from(struct arena *arena, const char *name,
+				const struct resolved *resolved, const struct joined *joined);
 /* As perf's -e takes it. With @instance and @label, which may be NULL, on that PMU and so named. */
 const char *reference_spelling(struct arena *arena, const struct reference *reference,
 			       const char *instance, const char *label);

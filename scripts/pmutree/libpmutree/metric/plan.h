@@ -96,8 +96,7 @@ struct asked {
 
 /* These two take lists with commas between the names. They give a negative errno. */
 int ask_metrics(struct ctx *ctx, struct metric_table *table, const char *list, struct asked *asked);
-int ask_events(struct ctx *ctx, struct metric_table *table, struct resolver *resolver,
-	       const char *list, struct asked *asked);
+int ask_events(struct ctx *ctx, struct metric_table *table, const char *list, struct asked *asked);
 /* The name of the first thing that is asked for and needs more than tasks' counters, or NULL. */
 const char *asked_beyond_tasks(struct metric_table *table, const struct asked *asked);
 /* A fault in a formula is the list's, and is reported as any bad input is. */

@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * From a name in a formula to the event that is counted. The name is NAME:MODIFIERS,
- * NAME@TERMS@MODIFIERS or PMU@NAME,TERMS@MODIFIERS. Its event is looked for in the lists, among the
- * kernel's aliases, and among the generic events. Terms are parsed and encoded anew.
+ * From a name in a formula, or in perf's output, to the event that is counted. The resolver finds
+ * the event. This file adds a formula's own terms, and says why a name cannot be counted.
  */
-#include "encode/encode.h"
+#include <errno.h>
+
 #include "metric/metrics.h"
 #include "util/text.h"
 
-/* Those of perf's that choose whose work is counted. */
-#define MODIFIERS "ukhHGI"
-
-struct search {
+struct finder {
 	struct metric_table *table;
 	struct arena *arena;
-	/* The metric's PMU. */
-	const char *home;
-	/* The parts of the name. These may be NULL: @pmu, @event, and the value of a term "cpu". */
-	const char *pmu, *event, *cpus;
-	struct terms terms;
+	/* Holds the messages of the parser and the resolver. */
+	struct ctx *ctx;
+	struct name_scope scope;
+	struct syntax syntax;
+	struct resolved resolved;
+	/* The names of the PMU and the event in the text. Either may be NULL. */
+	const char *pmu, *event;
 	struct reference *found;
 };
 
@@ -39,345 +38,263 @@ enum reference_kind reference_kind_of(const char *name)
 	return COUNT_EVENT;
 }
 
-static bool rule_out(struct search *search, bool undefined, const char *why)
+static void rule_out(struct finder *finder, bool undefined, const char *why)
 {
-	search->found->unsupported = why;
-	search->found->undefined = undefined;
-	return true;
+	finder->found->unsupported = why;
+	finder->found->undefined = undefined;
 }
 
-static bool parse_terms(struct search *search, const char *text, struct terms *terms)
+static void rule_out_as_reported(struct finder *finder, bool undefined)
 {
-	return !terms_parse(MUTED(search->arena), NOWHERE, "", text, terms);
+	const struct messages *held = &finder->ctx->diag->held;
+
+	rule_out(finder, undefined,
+		 held->n ? arena_strdup(finder->arena, held->v->text) : "its PMU cannot be read");
 }
 
-/* Returns false for a name that has none of the forms. */
-static bool split_name(struct search *search, const char *whole)
+static const char *raw_terms(struct arena *arena, const struct opening *opening)
 {
-	char *rest = arena_strdup(search->arena, whole);
-	const bool has_body = strchr(rest, '@');
-	const char *head = strsep(&rest, has_body ? "@" : ":");
-	const struct strings items =
-		text_split(search->arena, has_body ? strsep(&rest, "@") : NULL, ",");
+	const char *text = arena_printf(arena, "config=%#" PRIx64, opening->config[0]);
 
-	search->found->modifiers = rest ? rest : "";
-	if (!has_body || metric_events_named(search->table, head).n || strchr(head, '.'))
-		search->event = head;
-	else
-		search->pmu = text_lower(search->arena, head);
-	vec_each(item, &items) {
-		if (!search->event && item == items.v && !strchr(*item, '='))
-			search->event = *item;
-		else if (text_starts(*item, "cpu="))
-			search->cpus = *item + strlen("cpu=");
-		else if (!text_starts(*item, "name=") &&
-			 !parse_terms(search, *item, &search->terms))
-			return false;
+	for (uint32_t word = 1; word < NR_CONFIG_WORDS; word++)
+		if (opening->config[word])
+			text = arena_printf(arena, "%s,config%" PRIu32 "=%#" PRIx64, text, word,
+					    opening->config[word]);
+	return text;
+}
+
+struct reference reference_from(struct arena *arena, const char *name,
+				const struct resolved *resolved, const struct joined *joined)
+{
+	const struct syntax *syntax = &resolved->syntax;
+	const struct encoding *listed = joined->instance.listed;
+	struct reference reference = {
+		.name = name,
+		.encoding = listed,
+		.group = joined->group,
+		.modifiers = syntax->modifiers.letters ? syntax->modifiers.letters : "",
+		.has_terms = syntax->terms.n,
+		.opening = joined->opening,
+		.syntax = *syntax,
+		.has_opening = true,
+		.is_generic = joined_is_generic(joined),
+	};
+
+	if (syntax->kind == SYNTAX_BREAKPOINT) {
+		reference.terms = name;
+		reference.modifiers = "";
+	} else if (joined->instance.origin == FROM_GENERIC && !syntax->terms.n) {
+		reference.terms = resolved->name;
+	} else if (reference.is_generic) {
+		reference.terms = arena_printf(arena, joined->group->name ? "%s,%s" : "%s/%s/",
+					       resolved->name, terms_text(arena, &syntax->terms));
+	} else {
+		reference.terms = listed && !syntax->terms.n ? listed->text :
+							       raw_terms(arena, &joined->opening);
 	}
-	return text_is_name(head) && (rest || !has_body) &&
-	       (search->event ? text_is_name(search->event) : search->terms.n > 0);
-}
-
-static struct pmu_groups groups_named(const struct search *search, const char *pmu)
-{
-	struct metric_table *table = search->table;
-	const struct pmu_groups *known = map_get(&table->groups, pmu);
-	struct pmu_groups groups;
-
-	if (known)
-		return *known;
-	if (table->lookup && lookup_prepare(table->lookup, &(struct event){ .pmu = pmu }))
-		table->failed = true;
-	groups = encode_find_pmus(search->arena, table->rules, table->machine,
-				  &(struct event){ .pmu = pmu }, false, &(struct encoding){});
-	groups = groups.v[0].pmus.n ? groups : (struct pmu_groups){};
-	*map_slot(search->arena, &table->groups, pmu) =
-		arena_copy(search->arena, &groups, sizeof(groups));
-	return groups;
-}
-
-/* On a hybrid CPU a metric that names no kind of core is shown for the first. */
-static const struct pmu_group *home_core(const struct search *search)
-{
-	const struct pmu_groups groups = groups_named(search, search->home);
-
-	if (groups.n && groups.v[0].pmus.v[0]->core)
-		return groups.v;
-	vec_each(pmu, &search->table->machine->pmus)
-		if (pmu->core && !pmu_is_off(pmu))
-			return groups_named(search, pmu->name).v;
-	return NULL;
-}
-
-/*
- * Formulas name one instance by a number that the driver may not give it, and Arm's core as ACPI
- * does.
- */
-static const struct pmu_group *group_of(const struct search *search, const char *pmu)
-{
-	const char *family = pmu_family(search->arena, pmu);
-	struct pmu_groups groups;
-
-	if (!strcmp(pmu, CORE_PMU) || text_starts(pmu, "armv8_pmuv3"))
-		return home_core(search);
-	groups = groups_named(search, pmu);
-	if (groups.n || !strcmp(family, pmu))
-		return groups.v;
-	groups = groups_named(search, family);
-	for (size_t i = 0; groups.n && i < groups.v[0].pmus.n; i++) {
-		const struct pmu **instance = &groups.v[0].pmus.v[i];
-
-		if (text_ends((*instance)->name, pmu + strlen(family)) ||
-		    (groups.v[0].pmus.n == 1 && text_ends(pmu, "_0")))
-			return arena_copy(
-				search->arena,
-				&(struct pmu_group){ (*instance)->name, { instance, 1, 1 } },
-				sizeof(struct pmu_group));
-	}
-	return NULL;
-}
-
-/* The list's event of that name on @group. Without one, on the metric's core PMU or on no core. */
-static const struct encoding *listed(const struct search *search, const char *name,
-				     const struct pmu_group *group)
-{
-	const struct encodings encodings = metric_events_named(search->table, name);
-	const struct pmu_group *wanted = group ? group : home_core(search);
-	const struct encoding *other = NULL;
-
-	for (size_t i = 0; i < encodings.n; i++) {
-		const struct encoding *encoding = encodings.v[i];
-		const bool homeless = !encoding->group->pmus.n;
-
-		if (encoding->left_out == REASON_REPEATED)
-			continue;
-		if (wanted && group_has(encoding->group, wanted->pmus.v[0]))
-			return encoding;
-		if (!group && (homeless || !encoding->group->pmus.v[0]->core) &&
-		    (!other || !other->group->pmus.n))
-			other = encoding;
-	}
-	return other;
+	return reference;
 }
 
 /* The formula's own terms replace the event's. They may bring a known fault, or take one away. */
-static struct event *with_own_terms(const struct search *search, const struct event *event,
-				    const struct pmu_group *group)
+static struct event *with_own_terms(const struct finder *finder, const struct event *event)
 {
-	const struct metric_table *table = search->table;
-	const bool corrects_again = search->terms.n && !group->pmus.v[0]->core;
-	struct event *own = arena_copy(search->arena, event, sizeof(*event));
+	const struct terms *terms = &finder->resolved.syntax.terms;
+	const bool corrects_again = terms->n && !finder->found->group->pmus.v[0]->core;
+	struct event *own = arena_copy(finder->arena, event, sizeof(*event));
 
 	own->terms =
-		terms_copy(search->arena,
+		terms_copy(finder->arena,
 			   corrects_again && event->listed ? &event->listed->terms : &event->terms);
-	vec_each(term, &search->terms) {
+	vec_each(term, terms) {
 		terms_remove(&own->terms, term->name);
-		terms_merge(search->arena, &own->terms, *term);
+		terms_merge(finder->arena, &own->terms, *term);
 	}
-	if (search->terms.n) {
+	if (terms->n) {
 		own->listed = own->earlier = NULL;
 		own->fault = own->caveat = NULL;
 	}
 	if (corrects_again)
-		correct_events(search->arena, table->corrector,
+		correct_events(finder->arena, finder->table->corrector,
 			       &(struct list){ .events = { &own, 1, 1 } });
 	return own;
 }
 
-/* Instances whose fields differ are in groups of their own, and one group's count is not the total.
- */
-static bool is_one_of_several(const struct search *search, const struct pmu_group *group)
+/* Encodes the event as a list's would be, so that the formula's terms meet the same checks. */
+static void encode_anew(struct finder *finder, const struct event *event)
 {
-	const struct pmu_groups all =
-		group->pmus.v[0]->core ? (struct pmu_groups){} : groups_named(search, group->name);
-
-	return all.n > 1 && text_same(all.v[0].name, all.v[1].name);
-}
-
-static bool encode(struct search *search, struct event event, const struct pmu_group *group)
-{
-	const struct metric_table *table = search->table;
-	const struct event *own = with_own_terms(search, &event, group);
-	struct encoding *own_encoding = arena_new(search->arena, struct encoding);
+	const struct metric_table *table = finder->table;
+	const struct event *own = with_own_terms(finder, event);
+	struct encoding *encoding = arena_new(finder->arena, struct encoding);
 	const struct term *parameter = terms_parameter(&own->terms);
+	struct reference *found = finder->found;
 
-	*own_encoding = (struct encoding){ .event = own, .name = event.name, .group = group };
-	encode_terms(search->arena, table->rules, false, own_encoding);
+	*encoding = (struct encoding){ .event = own, .name = event->name, .group = found->group };
+	encode_terms(finder->arena, table->rules, false, encoding);
 	if (table->corrector->how == CORRECT_ALL)
-		encode_filters(search->arena, table->rules, table->cpuid, own_encoding);
-	search->found->own_encoding = own_encoding;
-	search->found->group = group;
-	search->found->terms = own_encoding->text;
-	search->found->has_opening = true;
-	search->found->opening.event = own;
-	memcpy(search->found->opening.config, own_encoding->config, sizeof(own_encoding->config));
+		encode_filters(finder->arena, table->rules, table->cpuid, encoding);
+	found->own_encoding = encoding;
+	found->terms = encoding->text;
+	found->opening.event = own;
+	memcpy(found->opening.config, encoding->config, sizeof(encoding->config));
 	if (own->unusable)
-		return rule_out(search, false, fault_text(search->arena, own->fault));
-	if (own_encoding->left_out)
-		return rule_out(search, table->machine->origin == MACHINE_DESCRIBED,
-				own_encoding->why);
-	if (is_one_of_several(search, group))
-		return rule_out(search, false, "the instances of its PMU have different fields");
-	if (parameter)
-		return rule_out(
-			search, false,
-			arena_printf(search->arena, "it needs a value for %s", parameter->name));
-	return true;
+		rule_out(finder, false, fault_text(finder->arena, own->fault));
+	else if (encoding->left_out)
+		rule_out(finder, table->machine->origin == MACHINE_DESCRIBED, encoding->why);
+	else if (parameter)
+		rule_out(finder, false,
+			 arena_printf(finder->arena, "it needs a value for %s", parameter->name));
 }
 
-static bool find_in_lists(struct search *search, const struct pmu_group *group)
+/* All the instances that the resolver found, as one sum. */
+static struct pmu_group *group_of(const struct finder *finder)
 {
-	const struct encoding *encoding = listed(search, search->event, group);
+	const struct resolved *resolved = &finder->resolved;
+	const struct instance *first = resolved->instances.v;
+	struct pmu_group *group = arena_new(finder->arena, struct pmu_group);
 
-	if (!encoding)
+	vec_each(instance, &resolved->instances)
+		if (instance->pmu)
+			vec_push(finder->arena, &group->pmus, instance->pmu);
+	if (!first->pmu || (first->origin == FROM_GENERIC && !resolved->syntax.terms.n &&
+			    lookup_cores(finder->table->lookup) < 2))
+		return group;
+	if (first->pmu->core)
+		group->name = first->pmu->name;
+	else if (resolved->named.pmus.n)
+		group->name = resolved->named.name;
+	else if (first->listed)
+		group->name = first->listed->group->name;
+	else
+		group->name = pmu_family(finder->arena, first->pmu->name);
+	return group;
+}
+
+/* One set of config words serves a sum only if every instance of its PMU has the same fields. */
+static bool has_unlike_instances(struct finder *finder, const struct pmu_group *group)
+{
+	struct lookup *lookup = finder->table->lookup;
+	struct pmu_group all;
+
+	if (!group->name || group->pmus.v[0]->core)
 		return false;
-	search->found->encoding = encoding;
-	search->found->group = encoding->group;
-	search->found->terms = encoding->text;
-	/* An alias may be left out for its name alone, which raw terms do not need. */
-	if (!encoding->encoded || encoding->left_out == REASON_NOT_ON_ALL ||
-	    encoding->event->unusable)
-		return rule_out(search, false,
-				encoding->why ? encoding->why :
-				!encoding->left_out ?
-						"there are no PMUs to encode it for" :
-						arena_printf(search->arena,
-							     "it is left out, as an event %s",
-							     reason_phrase(encoding->left_out)));
-	return encode(search, *encoding->event, group ? group : encoding->group);
-}
-
-static bool encode_text(struct search *search, const char *text, const struct pmu_group *group)
-{
-	struct event event = { .pmu = group->name, .name = search->event };
-
-	return parse_terms(search, text, &event.terms) && encode(search, event, group);
-}
-
-/* A description has no aliases of its driver's, so rules stand in for them. */
-static bool find_in_driver(struct search *search, const struct pmu_group *group)
-{
-	const struct pmu *pmu = group->pmus.v[0];
-	const struct driver_event_rule *rule;
-	struct event event;
-
-	if (search->table->sysfs &&
-	    map_get(&pmu->kernel_names, text_lower(search->arena, search->event))) {
-		if (kernel_event_read(MUTED(search->arena), search->table->sysfs, pmu,
-				      search->event, &event))
-			return rule_out(search, false, "the kernel's alias for it cannot be read");
-		event.pmu = group->name;
-		return encode(search, event, group);
+	all = pmus_called(finder->arena, &lookup->encoder, group->name);
+	vec_each(pmu, &all.pmus) {
+		finder->table->failed |= lookup_pmu(lookup, *pmu) != 0;
+		if ((*pmu)->format != all.pmus.v[0]->format)
+			return true;
 	}
-	rule = rules_driver_event(search->table->rules, search->event, search->table->cpuid);
-	if (!rule)
-		return false;
-	/* Every driver of an x86 core has this alias, so a sysfs that has it is a real machine's.
-	 */
-	if (search->table->topology.is_host || map_get(&pmu->kernel_names, "cpu-cycles") ||
-	    (rule->beside && !listed(search, rule->beside, group)))
-		return rule_out(search, false, "the kernel does not offer it here");
-	return encode_text(search, rule->terms, group);
+	return false;
 }
 
-static bool leave_by_name(struct search *search, const struct pmu_group *group)
+static void take_event(struct finder *finder)
 {
-	search->found->group = group;
-	search->found->terms =
-		search->terms.n ?
-			arena_printf(search->arena, "%s%s%s", search->event ? search->event : "",
-				     search->event ? "," : "",
-				     terms_text(search->arena, &search->terms)) :
-			search->event;
-	return true;
-}
+	const struct resolved *resolved = &finder->resolved;
+	struct joined joined = { resolved->instances.v[0], .group = group_of(finder) };
+	const bool is_anew = resolved->syntax.dialect == DIALECT_FORMULA &&
+			     !joined_is_generic(&joined) && !joined.instance.generic.config;
+	const bool is_unlike = has_unlike_instances(finder, joined.group);
+	struct lookup *lookup = finder->table->lookup;
+	const struct event *event = NULL;
 
-static const struct pmu_group *group_of_none(struct arena *arena, const char *name)
-{
-	return arena_copy(arena, &(struct pmu_group){ .name = name }, sizeof(struct pmu_group));
-}
-
-static bool find_generic(struct search *search, const struct pmu_group *core)
-{
-	struct reference *found = search->found;
-	struct generic generic;
-	size_t cores = 0;
-
-	if (!generic_find(search->event, &generic))
-		return !core && rules_driver_event(search->table->rules, search->event, NULL) &&
-		       rule_out(search, false, "the machine has no core PMU");
-	if (search->terms.n)
-		return rule_out(search, false, "a generic event takes no terms");
-	found->has_opening = found->is_generic = true;
-	found->opening = (struct opening){ generic.type, { generic.config } };
-	if (generic.type == PERF_TYPE_SOFTWARE)
-		return leave_by_name(search, group_of_none(search->arena, NULL));
-	if (!core)
-		return rule_out(search, false, "the machine has no core PMU");
-	vec_each(pmu, &search->table->machine->pmus)
-		cores += pmu->core;
-	if (cores > 1) {
-		found->opening.config[0] |= (uint64_t)core->pmus.v[0]->type << PERF_PMU_TYPE_SHIFT;
-		return leave_by_name(search, core);
+	if (is_anew ? lookup_pmu(lookup, joined.instance.pmu) ||
+			      instance_event(finder->ctx, lookup, resolved, &joined.instance,
+					     &event) :
+		      instance_encode(finder->ctx, lookup, resolved, &joined.instance,
+				      &joined.opening)) {
+		rule_out_as_reported(finder, false);
+		return;
 	}
-	return leave_by_name(search, arena_copy(search->arena,
-						&(struct pmu_group){ NULL, { core->pmus.v, 1, 1 } },
-						sizeof(*core)));
-}
+	*finder->found = reference_from(finder->arena, finder->found->name, resolved, &joined);
+	if (is_anew) {
+		struct event base = event ? *event : (struct event){ .name = "" };
 
-static bool find_anywhere(struct search *search)
-{
-	const struct pmu_group *core = home_core(search);
-	bool found = find_in_lists(search, NULL) || (core && find_in_driver(search, core)) ||
-		     find_generic(search, core);
-
-	vec_each(pmu, &search->table->machine->pmus) {
-		const struct lookup *lookup = search->table->lookup;
-		const struct pmu_group *group;
-
-		if (found || pmu->core)
-			continue;
-		if (lookup && lookup->sysfs && sysfs_read_aliases(lookup->ctx, lookup->sysfs, pmu))
-			search->table->failed = true;
-		if (!map_get(&pmu->kernel_names, text_lower(search->arena, search->event)))
-			continue;
-		group = group_of(search, pmu_family(search->arena, pmu->name));
-		found = group && find_in_driver(search, group);
+		if (!joined.instance.listed)
+			base.pmu = joined.group->name;
+		encode_anew(finder, &base);
 	}
-	return found;
+	if (is_unlike && !finder->found->unsupported)
+		rule_out(finder, false, "the instances of its PMU have different fields");
 }
 
-static bool find_on_pmu(struct search *search)
+static void explain_unusable(struct finder *finder, const struct encoding *encoding)
 {
-	struct metric_table *table = search->table;
-	const enum machine_origin origin = table->machine->origin;
-	const struct pmu_group *group = group_of(search, search->pmu);
-	const bool is_drivers =
-		metric_rule(table->metric_rules, RULES_DRIVER_PMUS, search->pmu, NULL);
+	struct reference *found = finder->found;
 
-	if (group && !search->event)
-		return encode(search, (struct event){ .pmu = group->name, .name = "" }, group);
-	if (group && (find_in_lists(search, group) || find_in_driver(search, group)))
-		return true;
-	if (search->event &&
-	    (!strcmp(search->pmu, "software") || (group && group->pmus.v[0]->core)))
-		return find_generic(search, group);
-	if (is_drivers && origin != MACHINE_SYSFS)
-		return leave_by_name(search,
-				     group ? group : group_of_none(search->arena, search->pmu));
-	if (group)
-		return is_drivers && rule_out(search, false, "the kernel does not offer it here");
-	if (search->event && !is_drivers && !metric_events_named(table, search->event).n &&
-	    !pmu_name_is_core(search->pmu))
-		return false;
-	return rule_out(search, false,
-			arena_printf(search->arena, "the machine has no PMU %s", search->pmu));
+	found->encoding = encoding;
+	found->group = encoding->group;
+	found->terms = encoding->text;
+	if (encoding->why)
+		rule_out(finder, false, encoding->why);
+	else
+		rule_out_as_reported(finder, false);
 }
 
-static void use_mean_latency(struct search *search)
+/* No description has the events of a PMU such as msr, so only the real machine can encode them. */
+static void leave_by_name(struct finder *finder)
 {
-	struct reference *found = search->found;
+	const struct pmu_group *named = &finder->resolved.named;
+	struct reference *found = finder->found;
+	struct terms terms = terms_copy(finder->arena, &finder->syntax.terms);
+	struct strings items = {};
+
+	vec_each(word, &finder->syntax.words)
+		if (*word != finder->event)
+			terms_set(finder->arena, &terms, *word, 1);
+	if (finder->event)
+		vec_push(finder->arena, &items, finder->event);
+	if (terms.n)
+		vec_push(finder->arena, &items, terms_text(finder->arena, &terms));
+	found->group = arena_copy(finder->arena,
+				  named->pmus.n ? named : &(struct pmu_group){ finder->pmu },
+				  sizeof(*named));
+	found->terms = text_join(finder->arena, &items, ",");
+	found->has_terms = terms.n;
+}
+
+/* A name that is undefined is the list's fault. Any other is one that this machine lacks. */
+static void explain_absence(struct finder *finder)
+{
+	struct metric_table *table = finder->table;
+	const char *pmu = finder->pmu, *event = finder->event;
+	const bool lacks_pmu = pmu && !finder->resolved.named.pmus.n;
+	const bool is_drivers_pmu =
+		pmu && metric_rule(table->metric_rules, RULES_DRIVER_PMUS, pmu, NULL);
+
+	if (is_drivers_pmu && table->machine->origin != MACHINE_SYSFS)
+		leave_by_name(finder);
+	else if (lacks_pmu && (!event || is_drivers_pmu || pmu_name_is_core(pmu) ||
+			       metric_events_named(table, event).n))
+		rule_out(finder, false,
+			 arena_printf(finder->arena, "the machine has no PMU %s", pmu));
+	else if (!pmu && !pmus_first_core(&table->machine->pmus) &&
+		 (generic_find(event, &(struct generic){}) ||
+		  rules_driver_event(table->rules, event, NULL)))
+		rule_out(finder, false, "the machine has no core PMU");
+	else if (is_drivers_pmu ||
+		 (!lacks_pmu && event && rules_driver_event(table->rules, event, table->cpuid)))
+		rule_out(finder, false, "the kernel does not offer it here");
+	else
+		rule_out(finder, true, "no event or metric has this name");
+}
+
+/* What precedes the slashes may be a PMU that this machine lacks, so the resolver cannot tell. */
+static void tell_pmu_from_event(struct finder *finder, bool is_found)
+{
+	const struct syntax *syntax = &finder->syntax;
+	const struct resolved *resolved = &finder->resolved;
+	const bool is_event = syntax->kind != SYNTAX_SLASHES || is_found || resolved->unusable ||
+			      strchr(syntax->name, '.');
+
+	finder->event = resolved->name;
+	if (resolved->named.pmus.n || !is_event)
+		finder->pmu = text_lower(finder->arena, syntax->name);
+	if (!resolved->named.pmus.n && !is_event)
+		finder->event = syntax->words.n ? syntax->words.v[0] : NULL;
+}
+
+static void use_mean_latency(struct finder *finder)
+{
+	struct reference *found = finder->found;
 	const char *mean = found->encoding ? keys_text(&found->encoding->event->keys,
 						       "RetirementLatencyMean") :
 					     NULL;
@@ -386,81 +303,120 @@ static void use_mean_latency(struct search *search)
 	if (mean && text_decimal_length(mean))
 		found->mean = strtod(mean, NULL);
 	else
-		rule_out(search, false,
+		rule_out(finder, false,
 			 "a retirement latency needs sampling, and the list gives no mean");
 }
 
 /* On a hybrid CPU, one kind of core's events are set against the time spent on that kind. */
-static void keep_to_one_kind(struct search *search)
+static void keep_to_one_kind(struct finder *finder)
 {
-	struct reference *found = search->found;
-	const struct pmu *kind = pmus_find(&search->table->machine->pmus,
-					   search->cpus ? search->cpus : search->home);
+	struct reference *found = finder->found;
+	const char *cpus = finder->syntax.cpus;
+	const struct pmu *kind =
+		pmus_find(&finder->table->machine->pmus, cpus ? cpus : finder->scope.home);
 	const bool is_software = found->is_generic && found->opening.type == PERF_TYPE_SOFTWARE;
-	const bool is_msr = text_same(search->pmu, "msr");
-	const bool is_tsc = is_msr && text_same(search->event, "tsc");
+	const bool is_msr = text_same(finder->pmu, "msr");
+	const bool is_tsc = is_msr && text_same(finder->event, "tsc");
 
-	if (kind && kind->cpus && (search->cpus ? is_tsc : is_software || (is_msr && !is_tsc)))
+	if (kind && kind->cpus && (cpus ? is_tsc : is_software || (is_msr && !is_tsc)))
 		found->only_on = kind;
-	else if (search->cpus)
-		rule_out(search, false,
+	else if (cpus)
+		rule_out(finder, false,
 			 "its term \"cpu\" is known only for the TSC of one kind of core");
 }
 
-static void find(struct search *search, const char *name)
+/* The names may end up in a command for perf, so they hold nothing that perf would take apart. */
+static bool has_plain_names(const struct syntax *syntax)
 {
-	struct reference *found = search->found;
-
-	found->kind = reference_kind_of(name);
-	if (found->kind != COUNT_EVENT)
-		return;
-	/* Intel's files and older lists name it without its PMU. */
-	if (!split_name(search, strcasecmp(name, "tsc") != 0 ? name : "msr@tsc@"))
-		rule_out(search, true, "it is not an event's name, or a PMU with terms");
-	else if (pmu_is_off(pmus_find(&search->table->machine->pmus, search->home)))
-		rule_out(search, false,
-			 arena_printf(search->arena, "all the CPUs of %s are switched off",
-				      search->home));
-	else if (*found->modifiers && !text_only(found->modifiers, MODIFIERS) &&
-		 strcmp(found->modifiers, "R") != 0)
-		rule_out(search, true,
-			 arena_printf(search->arena, "\"%s\" is no modifier for counting",
-				      found->modifiers));
-	else if (!(search->pmu ? find_on_pmu(search) : find_anywhere(search)))
-		rule_out(search, true, "no event or metric has this name");
-	else if (!found->unsupported && !strcmp(found->modifiers, "R"))
-		use_mean_latency(search);
-	else if (!found->unsupported)
-		keep_to_one_kind(search);
-	found->has_terms = search->terms.n;
-	if (!found->unsupported && found->kind == COUNT_EVENT)
-		syntax_modifiers(MUTED(search->arena), found->modifiers, &found->syntax.modifiers);
-	found->any_core = found->group && found->group->pmus.n && found->group->pmus.v[0]->core &&
-			  (!search->pmu || !strcmp(search->pmu, CORE_PMU));
+	vec_each(word, &syntax->words)
+		if (!text_is_name(*word))
+			return false;
+	vec_each(term, &syntax->terms)
+		if (!term_name_valid(term->name))
+			return false;
+	return text_is_name(syntax->name) && (syntax->kind != SYNTAX_SLASHES || syntax->words.n ||
+					      syntax->terms.n || syntax->label);
 }
 
-const struct reference *reference_of(struct metric_table *table, const char *pmu, const char *name)
+static void find_event(struct finder *finder)
+{
+	const int err = resolve_syntax(finder->ctx, finder->table->lookup, &finder->syntax,
+				       &finder->scope, &finder->resolved);
+
+	tell_pmu_from_event(finder, !err);
+	finder->table->failed |= err == -EIO;
+	if (!err)
+		take_event(finder);
+	else if (finder->resolved.unusable)
+		explain_unusable(finder, finder->resolved.unusable);
+	else if (err == -ENOENT || (err == -EINVAL && finder->resolved.named.pmus.n))
+		explain_absence(finder);
+	else
+		rule_out_as_reported(finder, true);
+}
+
+static void find(struct finder *finder, const char *name, enum dialect dialect)
+{
+	struct reference *found = finder->found;
+	const char *home = finder->scope.home;
+
+	/* Intel's files and older lists name the TSC without its PMU. */
+	if (syntax_parse(finder->ctx, strcasecmp(name, "tsc") != 0 ? name : "msr/tsc/", dialect,
+			 &finder->syntax)) {
+		rule_out_as_reported(finder, true);
+		return;
+	}
+	found->syntax = finder->syntax;
+	if (finder->syntax.modifiers.letters)
+		found->modifiers = finder->syntax.modifiers.letters;
+	if (!has_plain_names(&finder->syntax))
+		rule_out(finder, true, "it is not an event's name, or a PMU with terms");
+	else if (pmu_is_off(pmus_find(&finder->table->machine->pmus, home)))
+		rule_out(finder, false,
+			 arena_printf(finder->arena, "all the CPUs of %s are switched off", home));
+	else
+		find_event(finder);
+	if (!found->unsupported && !strcmp(found->modifiers, "R"))
+		use_mean_latency(finder);
+	else if (!found->unsupported)
+		keep_to_one_kind(finder);
+	found->any_core = reference_pmu(found, 0) && reference_pmu(found, 0)->core &&
+			  (!finder->pmu || !strcmp(finder->pmu, CORE_PMU));
+}
+
+const struct reference *reference_in(struct metric_table *table, enum dialect dialect,
+				     const char *pmu, const char *name)
 {
 	struct arena *arena = table->arena;
-	const char *key = arena_printf(arena, "%s %s", pmu, name);
+	const char *key = arena_printf(arena, "%d %s %s", dialect, pmu, name);
 	struct reference *found = map_get(&table->references, key);
-	struct search search = { .table = table, .arena = arena, .home = pmu };
-	char *shown;
+	struct diag held;
+	struct finder finder;
 
 	if (found)
 		return found;
-	shown = arena_strdup(arena, name);
-	for (char *at = shown; (at = strchr(at, '@'));)
-		*at = '/';
-	found = arena_copy(arena, &(struct reference){ .name = shown, .modifiers = "" },
-			   sizeof(*found));
-	search.found = found;
-	find(&search, name);
-	reference_finish(table, found, search.event);
+	found = arena_new(arena, struct reference);
+	*found = (struct reference){ reference_kind_of(name), syntax_with_slashes(arena, name),
+				     .modifiers = "" };
+	held = (struct diag){ .holding = true };
+	finder = (struct finder){ table,
+				  arena,
+				  &(struct ctx){ arena, &held },
+				  { pmu, !table->topology.is_host },
+				  .found = found };
+	if (found->kind == COUNT_EVENT)
+		find(&finder, name, dialect);
+	arena_free(&held.arena);
+	reference_finish(table, found, finder.event);
 	if (table->prober && found->kind == COUNT_EVENT && !found->unsupported)
 		found->unsupported = table->prober->refusal(table->prober, found);
 	*map_slot(arena, &table->references, key) = found;
 	return found;
+}
+
+const struct reference *reference_of(struct metric_table *table, const char *pmu, const char *name)
+{
+	return reference_in(table, DIALECT_FORMULA, pmu, name);
 }
 
 const char *reference_spelling(struct arena *arena, const struct reference *reference,
@@ -474,5 +430,6 @@ const char *reference_spelling(struct arena *arena, const struct reference *refe
 				    label ? ",name=" : "", label ? label : "", mods);
 	if (label)
 		return arena_printf(arena, "%s/name=%s/%s", reference->terms, label, mods);
-	return arena_printf(arena, "%s%s%s", reference->terms, *mods ? ":" : "", mods);
+	return arena_printf(arena, "%s%s%s", reference->terms,
+			    *mods && !text_ends(reference->terms, "/") ? ":" : "", mods);
 }

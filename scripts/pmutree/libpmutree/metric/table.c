@@ -191,10 +191,12 @@ static int by_name(const void *left, const void *right)
 	return order ? order : strcmp(a->metric->pmu, b->metric->pmu);
 }
 
-int metric_table_open(struct ctx *ctx, const struct db *db, const struct loaded *loaded,
-		      const char *sysfs, struct lookup *lookup, struct metric_table *table)
+int metric_table_open(struct ctx *ctx, struct lookup *lookup, struct metric_table *table)
 {
 	static const struct encodings none;
+	const struct loaded *loaded = lookup->loaded;
+	const char *sysfs = lookup->sysfs.root;
+	const struct db *db = lookup->db;
 	const struct metric_rule *slots = NULL;
 
 	*table = (struct metric_table){ .arena = ctx->arena,
@@ -239,13 +241,6 @@ void metric_table_fill(struct metric_table *table, bool every)
 	struct formulas all = {};
 	struct map names = {};
 
-	vec_each(encoding, table->events) {
-		const char *name = text_lower(arena, (*encoding)->event->name);
-		struct encodings *named =
-			map_need(arena, &table->encodings, name, struct encodings);
-
-		vec_push(arena, named, *encoding);
-	}
 	vec_each(metric, &list->metrics) {
 		if (!*(*metric)->name || !(every || is_for_machine(table, *metric)))
 			continue;
@@ -276,8 +271,6 @@ struct encodings metric_events_named(struct metric_table *table, const char *nam
 
 	if (known)
 		return *known;
-	if (!table->lookup)
-		return found;
 	table->failed |= lookup_name(table->lookup, table->arena, lower, &found) != 0;
 	if (found.n)
 		*map_slot(table->arena, &table->encodings, lower) =

@@ -196,6 +196,7 @@ struct walk walk_shallow(struct metric_table *table, struct formula *formula, st
 struct formulas metrics_using(struct metric_table *table, const struct encoding *encoding)
 {
 	const char *name = encoding->event->name;
+	const char *key = encoding_key(table->arena, encoding);
 	/* A formula spells at least this much of the name without a backslash. */
 	const char *start = arena_copy(table->arena, name, strspn(name, ALNUM "_."));
 	struct formulas found = {};
@@ -209,7 +210,8 @@ struct formulas metrics_using(struct metric_table *table, const struct encoding 
 			continue;
 		walk = walk_shallow(table, *formula, &(*formula)->value);
 		vec_each(reference, &walk.references)
-			uses |= (*reference)->encoding == encoding;
+			uses |= (*reference)->encoding &&
+				!strcmp(encoding_key(table->arena, (*reference)->encoding), key);
 		if (uses)
 			vec_push(table->arena, &found, *formula);
 	}

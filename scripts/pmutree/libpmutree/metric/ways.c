@@ -86,9 +86,9 @@ void metrics_offer_ways(struct metric_table *table)
 					offer(table, *formula);
 		}
 	}
-	/* Without a lookup the table is for showing, which does not walk first. */
+	/* A table of a whole list is for showing, which does not walk first. */
 	vec_each(formula, &table->formulas)
-		if (!table->lookup)
+		if (!table->lookup->loaded->on_demand)
 			formula_choose(table, *formula);
 }
 

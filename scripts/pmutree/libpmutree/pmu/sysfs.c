@@ -237,7 +237,8 @@ const char *sysfs_pmu_dir(struct arena *arena, const char *root, const char *nam
 
 int sysfs_read_aliases(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu)
 {
-	if (!map_add(ctx->arena, &reader->have_aliases, pmu->name))
+	if (!reader->root || reader->is_read ||
+	    !map_add(ctx->arena, &reader->have_aliases, pmu->name))
 		return 0;
 	return read_events(ctx, sysfs_pmu_dir(ctx->arena, reader->root, pmu->name), SYSFS_TO_ENCODE,
 			   &reader->event_dirs, pmu);
@@ -263,7 +264,7 @@ int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu
 	struct format *format;
 	const char *dir;
 
-	if (map_get(&reader->done, pmu->name))
+	if (!reader->root || reader->is_read || map_get(&reader->done, pmu->name))
 		return 0;
 	format = arena_new(ctx->arena, struct format);
 	dir = sysfs_pmu_dir(ctx->arena, reader->root, pmu->name);

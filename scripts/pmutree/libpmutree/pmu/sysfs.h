@@ -21,11 +21,13 @@ enum sysfs_depth {
 
 int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine);
 
-/* For a machine that was read SYSFS_TO_MATCH. Set the first two fields. */
+/* Reads the rest of a machine's PMUs as they are needed. Set the first three fields. */
 struct sysfs_reader {
 	const char *root;
 	/* Also read what opening an event needs: each PMU's type and cpumask. */
 	bool to_open;
+	/* The machine was read deeper than SYSFS_TO_MATCH, so nothing is left to read. */
+	bool is_read;
 	/* The PMUs that it has read, and what they may share with the next. */
 	struct map done, have_aliases, event_dirs, formats;
 };
