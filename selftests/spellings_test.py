@@ -224,12 +224,18 @@ def a_formula_is_shown_as_it_is_counted():
     same(int(re.search(r"config1\\=(\w+)", ours["formula"])[1], 0), counted)
 
 
-@test
-def help_leaves_out_options_that_do_nothing_and_they_still_work():
-    for command in ("show", "decode", "overlay"):
-        assert "--period" not in pmutree(command, "--help").stdout
-    has(pmutree("generate", "--help").stdout, "--period")
-    pmutree("decode", "--period", "--model", "skylake", "r20d1")
+@each({f"{command} {option}": (command, option) for command, options in {
+    "show": "--only=inst* --period --portable --plain-names",
+    "decode": "--only=inst* --period --portable --plain-names",
+    "overlay": "--period --portable"}.items() for option in options.split()})
+def an_option_that_the_help_lacks_is_refused(command, option):
+    assert option.split("=")[0] not in pmutree(command, "--help").stdout
+    has(pmutree(command, option, "--model", "skylake", "r20d1", status=2).stderr, "has no option")
+
+
+@each({"stat": ("stat", "metrics"), "generate": ("generate", "output"), "show": ("show", "model")})
+def help_starts_with_the_most_used_option(command, option):
+    same(re.search(r"Options:\n.*?--([a-z-]+)", pmutree(command, "--help").stdout)[1], option)
 
 
 main()

@@ -91,9 +91,13 @@ static const struct {
 	[OPT_HELP] = { "help", NULL, "print this help", 'h' },
 };
 
-static bool takes(const struct command *command, enum option_id id)
+static size_t count_options(const struct command *command)
 {
-	return (command->options | BIT(OPT_HELP)) & BIT(id);
+	size_t count = 0;
+
+	while (command->options[count] != OPT_HELP)
+		count++;
+	return count + 1;
 }
 
 const char *args_name(enum option_id id)
@@ -105,11 +109,10 @@ void args_help(const struct command *command)
 {
 	printf("Usage: pmutree %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage,
 	       command->summary);
-	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
+	for (size_t i = 0; i < count_options(command); i++) {
+		const enum option_id id = command->options[i];
 		char spelling[40];
 
-		if (!takes(command, id) || command->unlisted & BIT(id))
-			continue;
 		snprintf(spelling, sizeof(spelling), "--%s %s", options[id].name,
 			 options[id].value ? options[id].value : "");
 		if (options[id].letter)
@@ -183,9 +186,9 @@ int args_parse(struct ctx *ctx, const struct command *command, int argc, char **
 	int code;
 
 	*args = (struct args){};
-	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
-		if (!takes(command, id))
-			continue;
+	for (size_t i = 0; i < count_options(command); i++) {
+		const enum option_id id = command->options[i];
+
 		*entry++ = (struct option){ options[id].name,
 					    options[id].value ? required_argument : no_argument,
 					    NULL, LONG_BASE + (int)id };

@@ -96,8 +96,8 @@ const struct command cmd_check = {
 	.examples = "  pmutree check linux/tools/perf/pmu-events/arch/s390\n"
 		    "  pmutree check --model haswell -W no-all -W too-wide linux\n"
 		    "  pmutree check --strict --model haswell --baseline linux linux\n",
-	.options = BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_SYSFS) | BIT(OPT_BASELINE) |
-		   BIT(OPT_WARN) | BIT(OPT_STRICT) | BIT(OPT_JOBS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options = { OPT_BASELINE, OPT_STRICT, OPT_WARN, OPT_JSON, OPT_MODEL, OPT_CPUID, OPT_SYSFS,
+		     OPT_JOBS, OPT_QUIET },
 	.min_operands = 1,
 	.max_operands = SIZE_MAX,
 	.more_help = help,

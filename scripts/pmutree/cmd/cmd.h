@@ -16,6 +16,8 @@ enum status {
 };
 
 enum option_id {
+	/* Every command takes it. Being 0, it ends each command's list of options. */
+	OPT_HELP,
 	OPT_SOURCE,
 	OPT_ADD,
 	OPT_MODEL,
@@ -70,17 +72,12 @@ enum option_id {
 	OPT_REV,
 	OPT_JSON,
 	OPT_QUIET,
-	OPT_HELP,
 	NR_OPTIONS,
 };
 
-#define SELECT_OPTIONS                                                                        \
-	(BIT(OPT_SOURCE) | BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_SYSFS) | BIT(OPT_ONLY) | \
-	 BIT(OPT_PLAIN_NAMES) | BIT(OPT_PERIOD) | BIT(OPT_STRICT) | BIT(OPT_AS_LISTED) |      \
-	 BIT(OPT_ADD) | BIT(OPT_PORTABLE))
-
-/* Those of them that say how an alias is written. */
-#define ALIAS_OPTIONS (BIT(OPT_PLAIN_NAMES) | BIT(OPT_PORTABLE) | BIT(OPT_PERIOD))
+/* The options that choose the lists and the machine, and those that say how an alias is written. */
+#define LIST_OPTIONS OPT_SOURCE, OPT_ADD, OPT_CPUID, OPT_SYSFS, OPT_AS_LISTED
+#define ALIAS_OPTIONS OPT_PLAIN_NAMES, OPT_PORTABLE, OPT_PERIOD
 
 struct args {
 	/* Every value given for each option, in order. A flag's value is "". */
@@ -98,11 +95,10 @@ struct command {
 	const char *usage;
 	const char *summary;
 	const char *examples;
-	/* Masks of option ids. */
-	uint64_t options, required;
-	/* It takes these so that one set of SELECT options suits every command, but has no use for
-	 * them. */
-	uint64_t unlisted;
+	/* In the order of its help, the most used first. */
+	enum option_id options[NR_OPTIONS];
+	/* A mask of option ids. */
+	uint64_t required;
 	size_t min_operands, max_operands;
 	/* The operands are a command line, so options end where they begin. */
 	bool takes_command;
@@ -136,7 +132,7 @@ int launch_command(void *data);
 
 /* The value of --sysfs, or else the real one. */
 const char *args_sysfs(const struct args *args);
-/* What the SELECT options ask for. */
+/* What the options for lists and aliases ask for. */
 struct request select_request(const struct args *args);
 /* Runs that request. */
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection);

@@ -45,9 +45,8 @@ const struct command cmd_convert = {
 		"  pmutree convert --model ivybridge --to legacy -o IvyBridge\n"
 		"  pmutree convert --model power9 --to dts -o power9.dts\n"
 		"  pmutree convert --to imc-partition -o ima_catalog.bin\n",
-	.options = SELECT_OPTIONS | BIT(OPT_TO) | BIT(OPT_ALL) | BIT(OPT_BY_TOPIC) |
-		   BIT(OPT_CORRECTED) | BIT(OPT_BASE) | BIT(OPT_CHIP) | BIT(OPT_OUTPUT) |
-		   BIT(OPT_QUIET),
+	.options = { OPT_TO, OPT_OUTPUT, OPT_MODEL, OPT_ALL, OPT_ONLY, LIST_OPTIONS, OPT_BY_TOPIC,
+		     OPT_CORRECTED, OPT_BASE, OPT_CHIP, ALIAS_OPTIONS, OPT_STRICT, OPT_QUIET },
 	.required = BIT(OPT_TO) | BIT(OPT_OUTPUT),
 	.run = convert,
 };

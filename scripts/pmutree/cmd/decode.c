@@ -126,8 +126,7 @@ const struct command cmd_decode = {
 	.examples = "  pmutree decode --model sandybridge cpu 0x114\n"
 		    "  pmutree decode --model skylake cpu r1b7 0x10001\n"
 		    "  pmutree decode --model skylake cpu/event=0xd1,umask=0x20/pp\n",
-	.options = SELECT_OPTIONS | BIT(OPT_JSON) | BIT(OPT_QUIET),
-	.unlisted = ALIAS_OPTIONS | BIT(OPT_ONLY),
+	.options = { OPT_MODEL, OPT_JSON, LIST_OPTIONS, OPT_STRICT, OPT_QUIET },
 	.min_operands = 1,
 	.max_operands = 1 + NR_CONFIG_WORDS,
 	.run = decode,

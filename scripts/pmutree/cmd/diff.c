@@ -160,8 +160,7 @@ const struct command cmd_diff = {
 		    "  pmutree diff --model broadwellx linux perfmon\n"
 		    "  pmutree diff skylakex sapphirerapids\n"
 		    "  pmutree diff before.json after.json\n",
-	.options = BIT(OPT_MODEL) | BIT(OPT_CPUID) | BIT(OPT_ALL_KEYS) | BIT(OPT_JSON) |
-		   BIT(OPT_QUIET),
+	.options = { OPT_JSON, OPT_ALL_KEYS, OPT_MODEL, OPT_CPUID, OPT_QUIET },
 	.min_operands = 2,
 	.max_operands = 2,
 	.run = diff,

@@ -38,7 +38,8 @@ const struct command cmd_generate = {
 	.examples = "  pmutree generate --model sandybridge -o snb\n"
 		    "  pmutree generate --model power9 --only 'core_imc/*' -o p9\n"
 		    "  pmutree generate --all -o trees\n",
-	.options = SELECT_OPTIONS | BIT(OPT_OUTPUT) | BIT(OPT_ALL) | BIT(OPT_JOBS) | BIT(OPT_QUIET),
+	.options = { OPT_OUTPUT, OPT_MODEL, OPT_ALL, OPT_ONLY, LIST_OPTIONS, ALIAS_OPTIONS,
+		     OPT_STRICT, OPT_JOBS, OPT_QUIET },
 	.required = BIT(OPT_OUTPUT),
 	.run = generate,
 };

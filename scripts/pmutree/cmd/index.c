@@ -35,7 +35,7 @@ const struct command cmd_index = {
 	.summary = "Compile the index that lets commands and the library start at once",
 	.examples = "  pmutree index\n"
 		    "  sudo pmutree index --system\n",
-	.options = BIT(OPT_SYSTEM) | BIT(OPT_INSTALLED) | BIT(OPT_QUIET),
+	.options = { OPT_SYSTEM, OPT_INSTALLED, OPT_QUIET },
 	.max_operands = 1,
 	.run = compile,
 };

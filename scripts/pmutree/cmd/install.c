@@ -144,7 +144,8 @@ const struct command cmd_install = {
 	.summary = "Add the aliases to a sysfs, real or fake",
 	.examples = "  pmutree install --model sandybridge --sysfs fake\n"
 		    "  sudo pmutree install --with 'unc_m_cas_count.*'\n",
-	.options = SELECT_OPTIONS | BIT(OPT_WITH) | BIT(OPT_DRY_RUN) | BIT(OPT_QUIET),
+	.options = { OPT_ONLY, OPT_WITH, OPT_DRY_RUN, OPT_MODEL, LIST_OPTIONS, ALIAS_OPTIONS,
+		     OPT_STRICT, OPT_QUIET },
 	.run = install,
 };
 
@@ -154,6 +155,6 @@ const struct command cmd_uninstall = {
 	.summary = "Take away exactly what install added",
 	.examples = "  pmutree uninstall --sysfs fake\n"
 		    "  sudo pmutree uninstall\n",
-	.options = BIT(OPT_SYSFS) | BIT(OPT_QUIET),
+	.options = { OPT_SYSFS, OPT_QUIET },
 	.run = uninstall,
 };

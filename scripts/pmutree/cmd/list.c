@@ -193,8 +193,8 @@ const struct command cmd_list = {
 		    "  pmutree list --all mem_load_retired.l3_miss\n"
 		    "  pmutree list --model amdzen4 --metrics\n"
 		    "  pmutree list --model power9 --json 'nest_mcs01_imc/*'\n",
-	.options = SELECT_OPTIONS | BIT(OPT_ALL) | BIT(OPT_MODELS) | BIT(OPT_METRICS) |
-		   BIT(OPT_SEARCH) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options = { OPT_MODEL, OPT_MODELS, OPT_METRICS, OPT_SEARCH, OPT_ALL, OPT_JSON, OPT_ONLY,
+		     LIST_OPTIONS, ALIAS_OPTIONS, OPT_STRICT, OPT_QUIET },
 	.max_operands = SIZE_MAX,
 	.run = list,
 };

@@ -16,9 +16,8 @@ const struct command cmd_overlay = {
 	.examples = "  pmutree overlay --model power9 --chip 0:0x201ffd800000 -o imc.dtbo\n"
 		    "  pmutree overlay --model power9 --base /sys/firmware/fdt -o merged.dtb\n"
 		    "  pmutree overlay --model sifive/bullet -o pmu.dtbo\n",
-	.options =
-		SELECT_OPTIONS | BIT(OPT_BASE) | BIT(OPT_CHIP) | BIT(OPT_OUTPUT) | BIT(OPT_QUIET),
-	.unlisted = BIT(OPT_PORTABLE) | BIT(OPT_PERIOD),
+	.options = { OPT_OUTPUT, OPT_MODEL, OPT_BASE, OPT_CHIP, OPT_ONLY, LIST_OPTIONS,
+		     OPT_PLAIN_NAMES, OPT_STRICT, OPT_QUIET },
 	.required = BIT(OPT_OUTPUT),
 	.run = overlay,
 };

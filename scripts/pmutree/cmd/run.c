@@ -55,7 +55,8 @@ const struct command cmd_run = {
 	.summary = "Run one command that sees the aliases in /sys",
 	.examples = "  pmutree run -- perf stat -e mem_load_retired.l3_miss ./app\n"
 		    "  pmutree run --sysfs snb -- ls /sys/bus/event_source/devices\n",
-	.options = SELECT_OPTIONS | BIT(OPT_WITH) | BIT(OPT_QUIET),
+	.options = { OPT_WITH, OPT_ONLY, OPT_MODEL, LIST_OPTIONS, ALIAS_OPTIONS, OPT_STRICT,
+		     OPT_QUIET },
 	.min_operands = 1,
 	.max_operands = SIZE_MAX,
 	.takes_command = true,

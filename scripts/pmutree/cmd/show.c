@@ -172,8 +172,7 @@ const struct command cmd_show = {
 		    "  pmutree show --model sapphirerapids MEM_LOAD_RETIRED:L3_MISS r1d1:u slots\n"
 		    "  pmutree show --model power9 nest_nvlink1_imc\n"
 		    "  pmutree show --model meteorlake --json cpu_atom/inst_retired.any\n",
-	.options = SELECT_OPTIONS | BIT(OPT_METRICS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
-	.unlisted = ALIAS_OPTIONS | BIT(OPT_ONLY),
+	.options = { OPT_MODEL, OPT_METRICS, OPT_JSON, LIST_OPTIONS, OPT_STRICT, OPT_QUIET },
 	.min_operands = 1,
 	.max_operands = SIZE_MAX,
 	.run = show,

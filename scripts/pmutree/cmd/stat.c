@@ -168,10 +168,12 @@ const struct command cmd_stat = {
 		"  pmutree stat -e cycles,mem_load_retired.l3_miss -r 5 --save before -- ./app\n"
 		"  sudo pmutree stat -M memory_bandwidth_total -a -I 1000 --per-socket\n"
 		"  pmutree stat --model graniterapids --dry-run -M TopdownL1 -- ./app\n",
-	.options = BIT(OPT_SOURCE) | BIT(OPT_ADD) | BIT(OPT_MODEL) | BIT(OPT_CPUID) |
-		   BIT(OPT_SYSFS) | BIT(OPT_AS_LISTED) | BIT(OPT_STRICT) |
-		   (BIT(OPT_INPUT + 1) - BIT(OPT_METRIC_NAMES)) | BIT(OPT_DRY_RUN) |
-		   BIT(OPT_OUTPUT) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options = { OPT_METRIC_NAMES, OPT_EVENT,    OPT_ALL_CPUS, OPT_PID,	   OPT_INTERVAL,
+		     OPT_REPEAT,       OPT_DRILL,    OPT_FORMAT,   OPT_JSON,	   OPT_OUTPUT,
+		     OPT_CGROUP,       OPT_CPU,	     OPT_TID,	   OPT_PER_SOCKET, OPT_PER_DIE,
+		     OPT_PER_NODE,     OPT_PER_CORE, OPT_NO_AGGR,  OPT_PER_THREAD, OPT_DELAY,
+		     OPT_SAVE,	       OPT_INPUT,    OPT_DRY_RUN,  OPT_MODEL,	   LIST_OPTIONS,
+		     OPT_STRICT,       OPT_QUIET },
 	.max_operands = SIZE_MAX,
 	.takes_command = true,
 	.run = measure,

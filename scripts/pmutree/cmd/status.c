@@ -159,7 +159,6 @@ const struct command cmd_status = {
 	.summary = "Say what this machine can count, and why not more",
 	.examples = "  pmutree status\n"
 		    "  pmutree status --sysfs snb --json\n",
-	.options = BIT(OPT_SOURCE) | BIT(OPT_ADD) | BIT(OPT_MODEL) | BIT(OPT_CPUID) |
-		   BIT(OPT_SYSFS) | BIT(OPT_JSON) | BIT(OPT_QUIET),
+	.options = { OPT_JSON, OPT_MODEL, OPT_SOURCE, OPT_ADD, OPT_CPUID, OPT_SYSFS, OPT_QUIET },
 	.run = status,
 };

@@ -39,7 +39,7 @@ const struct command cmd_update = {
 	.examples = "  pmutree update\n"
 		    "  sudo pmutree update --system intel\n"
 		    "  pmutree update --from ~/linux --rev master linux\n",
-	.options = BIT(OPT_SYSTEM) | BIT(OPT_FROM) | BIT(OPT_REV) | BIT(OPT_CPUID) | BIT(OPT_QUIET),
+	.options = { OPT_REV, OPT_FROM, OPT_SYSTEM, OPT_CPUID, OPT_QUIET },
 	.max_operands = SIZE_MAX,
 	.run = update,
 };
