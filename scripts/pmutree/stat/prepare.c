@@ -1,26 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the options to a plan. */
-#include <errno.h>
-
 #include "query/successor.h"
 #include "stat/job.h"
 #include "stat/lead.h"
-
-static int ask(struct stat_job *job)
-{
-	const struct stat_options *options = &job->options;
-	const int err = options->events ?
-				ask_events(job->ctx, &job->table, options->events, &job->asked) :
-				0;
-
-	if (err == -ENOENT)
-		successor_advise(job->ctx, &job->selection, job->asked.last_event);
-	if (err)
-		return -1;
-	return options->metrics ?
-		       ask_metrics(job->ctx, &job->table, options->metrics, &job->asked) :
-		       0;
-}
 
 int stat_load(struct stat_job *job, enum stat_source source)
 {
@@ -35,11 +17,12 @@ int stat_load(struct stat_job *job, enum stat_source source)
 	request.with_metrics = request.without_list = request.on_demand = true;
 	if (request_run(job->ctx, &request, selection))
 		return -1;
-	if (metric_table_open(job->ctx, selection->lookup, &job->table))
-		return -1;
-	if (job->options.metrics)
-		metric_table_fill(&job->table, false);
-	return ask(job);
+	if (!plan_ask(job->ctx, selection->lookup, job->options.events, job->options.metrics,
+		      &job->table, &job->asked))
+		return 0;
+	if (job->asked.unknown_event)
+		successor_advise(job->ctx, selection, job->asked.unknown_event);
+	return -1;
 }
 
 static int check_cpus(struct stat_job *job)

@@ -34,17 +34,8 @@ static int make_plan(struct ctx *ctx, struct lookup *lookup, const struct counte
 	struct pmutree_counter *counter = request->counter;
 	struct metric_table *table = &counter->table;
 	struct asked asked = {};
-	int err;
+	int err = plan_ask(ctx, lookup, request->events, request->metrics, table, &asked);
 
-	if (metric_table_open(ctx, lookup, table))
-		return -EIO;
-	if (request->metrics)
-		metric_table_fill(table, false);
-	err = request->events ?
-		      ask_events(ctx, table, arena_strdup(ctx->arena, request->events), &asked) :
-		      0;
-	if (!err && request->metrics)
-		err = ask_metrics(ctx, table, request->metrics, &asked);
 	if (!err)
 		err = access_find(ctx, table, is_machine, &counter->access);
 	if (err)

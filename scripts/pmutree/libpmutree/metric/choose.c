@@ -47,6 +47,20 @@ int ask_metrics(struct ctx *ctx, struct metric_table *table, const char *list, s
 	return words.n ? 0 : refuse(ctx, EINVAL, "the list of metrics names none");
 }
 
+int plan_ask(struct ctx *ctx, struct lookup *lookup, const char *events, const char *metrics,
+	     struct metric_table *table, struct asked *asked)
+{
+	int err;
+
+	if (metric_table_open(ctx, lookup, table))
+		return -EIO;
+	err = events ? ask_events(ctx, table, events, asked) : 0;
+	if (err || !metrics)
+		return err;
+	metric_table_fill(table, false);
+	return ask_metrics(ctx, table, metrics, asked);
+}
+
 static bool is_beyond_tasks(const struct references *references)
 {
 	vec_each(reference, references)

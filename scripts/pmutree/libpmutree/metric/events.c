@@ -81,10 +81,11 @@ static int ask_event(struct event_list_parser *parser, const char *text)
 		add_line(parser, reference_of(parser->table, CORE_PMU, text), text);
 		return 0;
 	}
-	parser->asked->last_event = text;
 	parser->ctx = &(struct ctx){ parser->arena, &held };
 	err = add_lines(parser, text);
 	parser->ctx = ctx;
+	if (err == -ENOENT)
+		parser->asked->unknown_event = text;
 	vec_each(message, &held.held) {
 		if (err == -EOPNOTSUPP)
 			add_line(parser,

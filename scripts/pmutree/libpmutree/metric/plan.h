@@ -90,11 +90,16 @@ struct asked {
 	/* From a formula's address to its unscaled value, for parents that need not be counted
 	 * again. */
 	struct map known;
-	/* The last event that was looked for, which is the culprit after a failure. */
-	const char *last_event;
+	/* After a failure, the event that nothing on this CPU is named. Else NULL. */
+	const char *unknown_event;
 };
 
-/* These two take lists with commas between the names. They give a negative errno. */
+/*
+ * Opens the table, and finds what the two lists name. Either list may be NULL, and each has commas
+ * between its names. These three give a negative errno.
+ */
+int plan_ask(struct ctx *ctx, struct lookup *lookup, const char *events, const char *metrics,
+	     struct metric_table *table, struct asked *asked);
 int ask_metrics(struct ctx *ctx, struct metric_table *table, const char *list, struct asked *asked);
 int ask_events(struct ctx *ctx, struct metric_table *table, const char *list, struct asked *asked);
 /* The name of the first thing that is asked for and needs more than tasks' counters, or NULL. */
