@@ -35,8 +35,10 @@ void show_next(struct showing *showing)
 /* A glob would pass over the modifiers of PMU/NAME/MODIFIERS. */
 static void show_listed(struct showing *showing, const char *word)
 {
+	if (text_glob("*/*/?*", word))
+		return;
 	vec_each(alias, &showing->selection.tree.aliases)
-		if ((*alias)->left_out != REASON_REPEATED && !text_glob("*/*/?*", word) &&
+		if ((*alias)->left_out != REASON_REPEATED &&
 		    alias_is_selected(showing->ctx->arena, &(struct strings){ &word, 1, 1 },
 				      *alias))
 			show_event(showing, *alias, NULL);

@@ -74,7 +74,7 @@ static void add_slots(struct plan *plan, struct line *line)
 
 		if (counters_role(event) != ROLE_TOP_DOWN)
 			continue;
-		slots = reference_of(plan->table, event->group->name, "slots");
+		slots = reference_of(plan->table, reference_pmu(event, 0)->name, "slots");
 		if (slots->unsupported)
 			line->unsupported =
 				arena_printf(plan->table->arena, "slots: %s", slots->unsupported);
