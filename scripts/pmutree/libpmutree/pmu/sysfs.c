@@ -179,6 +179,15 @@ static int copy_cpus(struct ctx *ctx, const char *root, struct attributes *copie
 	return 0;
 }
 
+static bool are_twins(const char *one, const char *other)
+{
+	const char *mark = strrchr(other, '_');
+	const size_t stem = mark ? (size_t)(mark - other) + 1 : 0;
+
+	return stem && !strncmp(one, other, stem) && text_only(one + stem, DIGITS) &&
+	       text_only(other + stem, DIGITS);
+}
+
 /*
  * A server has hundreds of instances of a few PMUs. One driver gives all its instances the same
  * files, so after one that has no "cpus" and no "identifier" the others need no look.
@@ -186,13 +195,8 @@ static int copy_cpus(struct ctx *ctx, const char *root, struct attributes *copie
 static bool is_like_the_last(const struct machine *machine, const char *name)
 {
 	const struct pmu *last = machine->pmus.n ? &machine->pmus.v[machine->pmus.n - 1] : NULL;
-	size_t stem;
 
-	if (!last || last->core || last->identifier || !strrchr(name, '_'))
-		return false;
-	stem = (size_t)(strrchr(name, '_') - name) + 1;
-	return !strncmp(last->name, name, stem) && text_only(last->name + stem, DIGITS) &&
-	       text_only(name + stem, DIGITS);
+	return last && !last->core && !last->identifier && are_twins(last->name, name);
 }
 
 int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct machine *machine)
@@ -261,11 +265,18 @@ static struct format *shared_format(struct arena *arena, struct sysfs_reader *re
 
 int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu)
 {
+	const struct pmu *last = reader->last;
 	struct format *format;
 	const char *dir;
 
 	if (!reader->root || reader->is_read || map_get(&reader->done, pmu->name))
 		return 0;
+	/* Intel's uncore driver gives all the boxes of one type the same fields. */
+	if (!reader->to_open && last && text_starts(pmu->name, UNCORE_PREFIX) &&
+	    are_twins(last->name, pmu->name)) {
+		pmu->format = last->format;
+		return sysfs_read_aliases(ctx, reader, pmu);
+	}
 	format = arena_new(ctx->arena, struct format);
 	dir = sysfs_pmu_dir(ctx->arena, reader->root, pmu->name);
 	if (read_format(ctx, dir, format) || sysfs_read_aliases(ctx, reader, pmu))
@@ -275,5 +286,6 @@ int sysfs_complete(struct ctx *ctx, struct sysfs_reader *reader, struct pmu *pmu
 		return -1;
 	pmu->format = shared_format(ctx->arena, reader, format);
 	map_add(ctx->arena, &reader->done, pmu->name);
+	reader->last = pmu;
 	return 0;
 }

@@ -24,12 +24,17 @@ int sysfs_read(struct ctx *ctx, const char *root, enum sysfs_depth depth, struct
 /* Reads the rest of a machine's PMUs as they are needed. Set the first three fields. */
 struct sysfs_reader {
 	const char *root;
-	/* Also read what opening an event needs: each PMU's type and cpumask. */
+	/*
+	 * Also read what opening an event needs: each PMU's type and cpumask, and the fields of
+	 * every instance. Otherwise perf is to encode the aliases, and it checks each instance's
+	 * fields.
+	 */
 	bool to_open;
 	/* The machine was read deeper than SYSFS_TO_MATCH, so nothing is left to read. */
 	bool is_read;
 	/* The PMUs that it has read, and what they may share with the next. */
 	struct map done, have_aliases, event_dirs, formats;
+	const struct pmu *last;
 };
 
 /* Reads the names of the PMU's own aliases, unless it has already. */
