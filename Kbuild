@@ -29,9 +29,9 @@ pmutree-db := choose correct corrections-code corrections-json db describe \
 pmutree-encode := attr decode driver-aliases event filters generic instance join libpfm \
 		lookup namesakes nodes pmus resolve scan stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
-		expr-write groups levels packing plan reach reference results sample sampling scope table \
+		expr-write groups levels packing plan reach readings reference results sample-with scope table \
 		updating walk ways
-pmutree-count := access counter follow layout read samples
+pmutree-count := access counter follow layout read totals
 pmutree-api := counter event handle search
 pmutree-os := child jobs json-memory outdir relay report self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \

@@ -10,7 +10,7 @@ static const char *pmu_path(struct arena *arena, const struct fake *fake, const 
 	return sysfs_pmu_dir(arena, fake->root, pmu->name);
 }
 
-/* Where a path leads, relative to the root. NULL if that is nowhere, or outside. */
+/* Resolves a path, relative to the root. NULL if it is missing or lies outside. */
 static const char *inside(struct arena *arena, const struct fake *fake, const char *path)
 {
 	const char *real = path_real(arena, path);
@@ -45,7 +45,7 @@ void fake_disown(struct arena *arena, const void *data, struct machine *machine)
 /* For each PMU of the machine, relative to the root. */
 struct spot {
 	const char *dir;
-	/* NULL when the PMU has no events/, or only one that goes with the last install. */
+	/* NULL if the PMU has no events/, or if the last install made the directory. */
 	const char *events;
 };
 

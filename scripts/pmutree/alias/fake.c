@@ -80,7 +80,7 @@ static int add_entries(struct ctx *ctx, const struct outdir *out, const char *an
 	return write_entries(ctx, out, &entries);
 }
 
-/* Takes out of the new entries those whose place a file of someone else's has. */
+/* Drops each new entry whose path is taken by a file that pmutree did not write. */
 static void yield_to_others(struct ctx *ctx, const struct fake *fake, struct entries *entries)
 {
 	struct map changed = {};
@@ -110,7 +110,7 @@ static void yield_to_others(struct ctx *ctx, const struct fake *fake, struct ent
 	entries->n = kept;
 }
 
-/* What the last install left that is still ours, relative to the new anchor. */
+/* The files of the last install that are unchanged, relative to the new anchor. */
 static struct map ours_below(struct arena *arena, const struct fake *fake, const char *anchor)
 {
 	const size_t skip = strlen(anchor) + (*anchor != '\0');

@@ -37,19 +37,19 @@ bool is_real_sysfs(const char *path);
 bool kernel_has_module(void);
 bool kernel_is_ready(void);
 int kernel_installed(struct ctx *ctx, struct entries *installed);
-/* As fake_disown(), with those entries for @data. */
+/* Like fake_disown(). @data is the entries that the module has installed. */
 void kernel_disown(struct arena *arena, const void *data, struct machine *machine);
 /* Replaces what is installed. A NULL @tree uninstalls. */
 int kernel_apply(struct ctx *ctx, const struct tree *tree);
 
 /* Moves this process to a mount namespace in which /sys has the tree's PMUs and aliases. */
 int namespace_enter(struct ctx *ctx, const struct tree *tree, const char *sysfs);
-/* Whether this user may make one. */
+/* Whether this user may make a mount namespace. */
 bool namespace_is_allowed(void);
 
 /*
- * The same for perf, which needs no namespace: a temporary directory that stands for /sys, and
- * $SYSFS_PATH set to it.
+ * perf needs no namespace. It gets a temporary directory that stands for /sys, and $SYSFS_PATH set
+ * to it.
  */
 struct mirror {
 	struct workdir work;

@@ -19,7 +19,7 @@
 #define DEVICES REAL_SYSFS "/devices"
 /* The tmpfs is filled here, and detached once its parts are bound to their places. */
 #define WORKSHOP BUS
-/* In a directory that hides a real PMU's, where the real one is to be found. */
+/* A directory that covers a real PMU's has the real directory under this name. */
 #define HIDDEN ".kernel"
 
 struct bind_mount {

@@ -204,10 +204,7 @@ int owned_put_files(struct ctx *ctx, const char *dir, const struct named_files *
 				"not replacing a file that pmutree did not write, or that has changed since; %s",
 				whole ? "write to a new folder, and copy its files here" :
 					"to replace it, name the file itself with -o");
-		/*
-		 * Of a kernel's folder, a file that was there already must not become ours to
-		 * remove.
-		 */
+		/* In a kernel's folder, a file that was there before must not become ours. */
 		if (sum && !map_get(&ours, file->name) && whole)
 			continue;
 		add_sum(arena, &before, file->name, new_sum);

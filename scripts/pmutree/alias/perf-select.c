@@ -59,7 +59,7 @@ static void report_named(struct ctx *ctx, const struct encodings *named)
 
 /*
  * The default lists have hundreds of events that this machine or this command has no use for, so
- * they get no warning. --strict counts only those about the events that are named.
+ * they get no warning. --strict counts only the warnings about the events that are named.
  */
 static void report(struct ctx *ctx, const struct request *request,
 		   const struct selection *selection, const struct perf_command *perf)
@@ -94,7 +94,9 @@ static bool knows_every_name(struct ctx *ctx, const struct selection *selection,
 	return true;
 }
 
-/* Most perf commands name a few events, and then only those and their PMUs need be read. */
+/*
+ * Most perf commands name a few events, and so only the named events and their PMUs need be read.
+ */
 static bool select_named(struct ctx *ctx, struct request request, const struct perf_command *perf,
 			 struct selection *selection)
 {

@@ -20,13 +20,13 @@ bool perf_name_is_unknown(const struct tree *tree, const struct map *ours,
 	       !name->opens_slashes && !is_machines(tree->machine, name);
 }
 
-/* perf finds its lists for such a PMU by that identifier, so no CPU id switches them off. */
+/* perf chooses a list by a PMU's identifier, if it has one, and PERF_CPUID cannot prevent it. */
 static bool has_identifier(const struct encoding *alias)
 {
 	return alias->group->pmus.n && alias->group->pmus.v[0]->identifier;
 }
 
-/* The machine may have an alias of that name from an install, made before the correction. */
+/* An earlier install may have given the machine the alias with its uncorrected encoding. */
 static bool needs_second_name(const struct encoding *alias)
 {
 	return has_identifier(alias) ||

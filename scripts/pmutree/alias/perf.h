@@ -5,13 +5,13 @@
 #include "alias/selection.h"
 
 /*
- * perf has lists of its own, and where it has an event of an alias's name it uses that instead,
- * right or wrong. These calls see to it that a perf command counts what the tree says.
+ * perf has lists of its own, and where it has an event of an alias's name it uses its own event
+ * instead, right or wrong. These calls see to it that a perf command counts what the tree says.
  */
 
 /* An event's name in a value of -e. */
 struct perf_name {
-	/* Its word of the command, and its place in that. */
+	/* The index of the command's word that has the name, and the name's place in the word. */
 	size_t word, start, length;
 	/* In lower case. */
 	const char *name;
@@ -31,7 +31,7 @@ struct perf_command {
 	bool found, direct;
 	/* It asks for metrics, which are in perf's own lists. */
 	bool has_metrics;
-	/* Those that it names, and their groups. */
+	/* The metrics and groups of metrics that the command names. */
 	struct strings metrics;
 	VEC(struct perf_name) names;
 };
@@ -66,7 +66,7 @@ bool perf_name_is_unknown(const struct tree *tree, const struct map *ours,
 /*
  * Switches perf's lists off through the environment, if the command needs nothing from them.
  * Otherwise it gives each of our events that the command names a second name in the tree, and
- * changes the command to use that.
+ * changes the command to use the second name.
  */
 void perf_prefer_aliases(struct arena *arena, const struct perf_command *perf, struct tree *tree,
 			 struct strings *command);

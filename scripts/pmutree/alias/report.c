@@ -29,7 +29,7 @@ static int by_place(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
-/* These are no fault of the user's, so each cause gets one note, which --strict does not count. */
+/* A list's known faults are not the user's, so each gets a note, which --strict ignores. */
 static void report_known_wrong(struct ctx *ctx, const struct encodings *aliases)
 {
 	VEC(struct encodings *) causes = {};

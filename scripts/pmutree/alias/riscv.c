@@ -70,7 +70,7 @@ struct strings riscv_choose_core(struct arena *arena, struct riscv_selection *ri
 	return names;
 }
 
-/* Of two names for one selector, that of the later source comes first. */
+/* When two names have one selector, the name from the later source comes first. */
 static int by_selector(const void *left, const void *right)
 {
 	const struct encoding *a = *(struct encoding *const *)left,

@@ -8,9 +8,11 @@
 /* A request as the commands that write or check a riscv,pmu node run it. */
 struct riscv_selection {
 	struct riscv_cores cores;
-	/* Less its files of cores, and with the model of a core that was named. */
+	/*
+	 * The user's request without the files that describe cores, and with a named core's model.
+	 */
 	struct request request;
-	/* NULL while nothing has chosen one. */
+	/* NULL until a core has been chosen. */
 	const struct riscv_core *core;
 };
 

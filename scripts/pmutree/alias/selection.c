@@ -171,7 +171,7 @@ bool request_try(struct ctx *ctx, const struct request *request, struct selectio
 	struct ctx holding = { ctx->arena, &held };
 	bool enough;
 
-	/* These change what an event is named, or which events there are. */
+	/* Such options rename events or choose among them, so the whole list is needed. */
 	if (request->options.plain_names || request->options.only.n || request->options.with.n)
 		return false;
 	enough = !request_run(&holding, request, selection) && is_enough(&holding, selection, data);

@@ -25,14 +25,14 @@ struct request {
 	/* The machine to encode for, or NULL for the model's description. */
 	const char *sysfs;
 	enum sysfs_depth depth;
-	/* If set, it may change the machine once that is read. */
+	/* If set, it may change the machine once the sysfs has been read. */
 	void (*adjust)(struct arena *arena, const void *data, struct machine *machine);
 	const void *adjust_data;
 	/*
-	 * With any of these names, in lower case, the tree has just their events. That is quicker.
+	 * If there are names here, in lower case, only their events are loaded, which is quicker.
 	 */
 	struct strings wanted;
-	/* The same with no names, for a caller that finds each event through the lookup. */
+	/* Load no event in advance. The caller finds each through the lookup. */
 	bool on_demand;
 	struct tree_options options;
 	/* See struct indexes. */
@@ -59,7 +59,7 @@ bool request_try(struct ctx *ctx, const struct request *request, struct selectio
 		 bool (*is_enough)(struct ctx *ctx, const struct selection *selection, void *data),
 		 void *data);
 
-/* The metrics of a selection that was made with them. See metric_table_fill() for @every. */
+/* Needs a selection that was requested with its metrics. See metric_table_fill() for @every. */
 int selection_metrics(struct ctx *ctx, const struct selection *selection, bool every,
 		      struct metric_table *table);
 

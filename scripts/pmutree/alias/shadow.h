@@ -18,7 +18,7 @@ int shadow_events(struct shadow *shadow, size_t index, const char *source, const
 /* Makes @dir stand for the directory @source, less some entries, with links that start at @via. */
 int shadow_links(struct shadow *shadow, const char *source, const char *dir, const char *via,
 		 const struct strings *except);
-/* The same for a PMU's directory, with the aliases added. */
+/* Like shadow_links(), for a PMU's directory. It adds the PMU's aliases. */
 int shadow_pmu_dir(struct shadow *shadow, size_t index, const char *source, const char *dir,
 		   const char *via);
 /* Adds to @parent a link to the PMU or, if it gets aliases, such a directory. */

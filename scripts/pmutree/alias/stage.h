@@ -10,7 +10,7 @@
  * pmutree wrote there before. Every other file stays, and one that is in the way stops it.
  */
 struct stage {
-	/* Set these, or leave them zero, before stage_begin(). */
+	/* The caller sets the following fields, or leaves them zero, before stage_begin(). */
 
 	/*
 	 * The files that may be replaced, for a caller that knows them and holds the lock. Without

@@ -14,12 +14,12 @@ struct tree {
 	struct encodings aliases;
 	/* For each PMU of the machine, in its order: the aliases that it gets, by name. */
 	struct encodings *placed;
-	/* With aliases of whole words, how many of those a PMU's format/ must name. Else 0. */
+	/* For aliases of whole config words, how many words a PMU's format/ must name. Else 0. */
 	uint32_t words;
 	struct tally tally;
 };
 
-/* In the list's letter case, unless --plain-names has changed more than that. */
+/* The alias's name in the list's letter case, unless --plain-names has renamed it. */
 static inline const char *alias_source_name(const struct encoding *alias)
 {
 	return strcasecmp(alias->name, alias->event->name) != 0 ? alias->name : alias->event->name;
@@ -49,7 +49,7 @@ struct tree_options {
 
 /*
  * Encodes each event, and gives it the name of a file in each of its PMUs. What is left out is
- * marked in the tree, not reported: aliases_report() does that, for the commands that want it.
+ * marked in the tree, not reported: aliases_report() reports it, for the commands that want it.
  */
 void tree_build(struct arena *arena, const struct rules *rules, const struct list *list,
 		const struct machine *machine, const struct tree_options *options,

@@ -9,7 +9,7 @@
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,
 			    const char *cpuid);
 int write_entries(struct ctx *ctx, const struct outdir *root, const struct entries *entries);
-/* On several threads, or with 0 on one for each CPU. */
+/* Writes on this many @threads. 0 means one for each CPU. */
 int write_entries_together(struct ctx *ctx, const struct outdir *root,
 			   const struct entries *entries, size_t threads);
 /* Adds RECORD_FILE, which lists the entries that are there so far. */

@@ -9,7 +9,7 @@ enum status {
 	/* The command worked and found something: an error in a list, a difference, no match. */
 	STATUS_FINDINGS,
 	STATUS_TROUBLE,
-	/* Those of env(1), for run. */
+	/* run exits with the statuses that env(1) uses. */
 	STATUS_RUN_FAILED = 125,
 	STATUS_CANNOT_EXECUTE,
 	STATUS_NO_COMMAND,
@@ -116,7 +116,7 @@ int args_parse(struct ctx *ctx, const struct command *command, int argc, char **
 	       struct args *args);
 /* The options but --quiet, as words that mean the same in any directory. */
 struct strings args_respelt(struct arena *arena, const struct args *args);
-/* Its long name. */
+/* The option's long name. */
 const char *args_name(enum option_id id);
 void args_help(const struct command *command);
 /* The value of -j, or 0. */
@@ -134,7 +134,7 @@ int launch_command(void *data);
 const char *args_sysfs(const struct args *args);
 /* What the options for lists and aliases ask for. */
 struct request select_request(const struct args *args);
-/* Runs that request. */
+/* Runs the request of select_request(). */
 int select_tree(struct ctx *ctx, const struct args *args, struct selection *selection);
 /* Whether the command must stop before it writes: --strict met a warning, or --only nothing. */
 bool select_has_findings(struct ctx *ctx, const struct args *args, const struct tally *tally);

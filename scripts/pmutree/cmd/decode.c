@@ -3,7 +3,7 @@
 #include "query/decoding.h"
 #include "ui/print.h"
 
-/* From the event's terms to those of the config, both as decoded. */
+/* How the decoded config's terms differ from the event's. */
 static struct changes changes_of(struct arena *arena, const struct decoding *decoding,
 				 const struct encoding *alias)
 {

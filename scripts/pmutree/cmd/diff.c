@@ -56,7 +56,7 @@ static void begin_json(struct printer *printer)
 
 		*array = json_results();
 		array->out = memfile_open(&printer->files[kind]);
-		/* It will stand inside one object. */
+		/* The array is indented as a member of one object. */
 		array->depth = 1;
 		json_open_array(array, NULL, JSON_INLINE);
 	}

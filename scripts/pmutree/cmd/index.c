@@ -18,7 +18,7 @@ static enum status compile(struct ctx *ctx, const struct args *args)
 	}
 	if (choices) {
 		scope = arg(args, OPT_SYSTEM) ? SCOPE_SYSTEM : SCOPE_INSTALLED;
-		/* Every user reads these. */
+		/* Every user must be able to read a shared index. */
 		umask(022);
 	}
 	if (args->operands.n ? index_compile_for_shipping(ctx, args->operands.v[0], &path) :

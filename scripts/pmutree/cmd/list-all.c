@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * "list --all": which CPUs have an event or a metric, with those that encode it alike on one row.
+ * "list --all": which CPUs have an event or a metric, with one row for the CPUs that encode it
+ * alike.
  */
 #include "cmd/list.h"
 #include "query/everywhere.h"

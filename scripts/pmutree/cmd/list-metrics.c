@@ -35,7 +35,7 @@ static int by_name(const void *left, const void *right)
 	return order ? order : strcasecmp(a->name, b->name);
 }
 
-/* A metric that a glob found through some of its groups is shown in those alone. */
+/* A metric that a glob found through some of its groups is shown in only the matching groups. */
 static struct strings groups_shown(struct arena *arena, const struct search_terms *terms,
 				   const struct formula *formula)
 {

@@ -23,8 +23,7 @@ static char mark_of(const struct hit *hit)
 	return hit->approximate ? '~' : 'x';
 }
 
-/* A kind of core has a row of its own, and that has its model's metrics of the whole machine too.
- */
+/* Each kind of core has a row, which also has the model's metrics of the whole machine. */
 static struct model_rows rows_of(struct arena *arena, const struct hits *hits,
 				 const struct strings *names)
 {

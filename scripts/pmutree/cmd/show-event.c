@@ -57,7 +57,7 @@ static void usage_json(struct metric_table *table, struct json_writer *out,
 /* What is said of an event beside what its list has. Each may be NULL. */
 struct extras {
 	const char *perf, *raw, *record, *added;
-	/* Of the first instance of its PMU. */
+	/* The type and the CPUs of the first instance of the event's PMU. */
 	const char *type, *cpus;
 };
 

@@ -15,7 +15,7 @@ struct showing {
 	size_t shown;
 };
 
-/* Counts one more thing as shown, and parts it from the last. */
+/* Call it before showing each thing: it counts them and prints a blank line between them. */
 void show_next(struct showing *showing);
 
 /* @pasted has the user's terms and modifiers, or is NULL. */
@@ -23,7 +23,7 @@ void show_event(struct showing *showing, const struct encoding *alias,
 		const struct pasted_event *pasted);
 void show_pasted(struct showing *showing, struct lookup *lookup,
 		 const struct pasted_events *events);
-/* Those that have this name, or whose PMU has. */
+/* Shows the IMC units that have this name, or whose PMU has it. */
 void show_units(struct showing *showing, const char *name);
 /* @request is the one that gave the selection. */
 void show_metrics(struct showing *showing, const struct request *request,

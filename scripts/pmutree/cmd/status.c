@@ -41,7 +41,7 @@ static void print_paragraph(struct arena *arena, const char *label, const char *
 	print_items(arena, label, &words, "");
 }
 
-/* It names whichever are fewer: those that work, or those that do not. */
+/* Names the standard metrics that work, or the ones that do not if they are fewer. */
 static void print_standard(struct arena *arena, const struct report *report)
 {
 	const struct strings *works = &report->standard, *lacks = &report->no_standard;

@@ -35,9 +35,9 @@ enum pmutree_flags {
 struct pmutree_options {
 	size_t size;
 	/*
-	 * The CPU, by name or by id. With neither it is that of @sysfs, whose default is "/sys".
-	 * With one of them and no @sysfs, the PMUs are those of the model's description, and only
-	 * those with a fixed type number can be opened.
+	 * The CPU, by name or by id. With neither it is the CPU of @sysfs, whose default is "/sys".
+	 * With one of them and no @sysfs, the PMUs are those of the model's description, and only a
+	 * PMU with a fixed type number can be opened.
 	 */
 	const char *model, *cpuid, *sysfs;
 	/*

@@ -10,7 +10,7 @@ struct hit {
 	bool is_metric;
 	const char *name, *pmu, *text;
 	struct strings models;
-	/* For a metric that has ways to choose from, these are as in its struct choice. */
+	/* For a metric that has ways to choose from, both are copied from its struct choice. */
 	const char *lacking, *approximate;
 	/* From the words of the search. */
 	uint32_t distance;

@@ -53,7 +53,7 @@ struct imc_layout layout_of(struct arena *arena, const struct imc_units *units,
 	return layout;
 }
 
-/* Units show a counter that they have in common under one name, and that is no overlap. */
+/* Units show a counter that they have in common under one name, which is no overlap. */
 bool imc_counters_overlap(const struct imc_counter *a, const struct imc_counter *b)
 {
 	return a->offset < b->offset + IMC_COUNTER_BYTES &&

@@ -20,7 +20,7 @@ struct imc_counters {
 struct imc_layout {
 	struct arena *arena;
 	const struct imc_unit *unit;
-	/* By offset: the unit's own, and those of all the units in its memory. */
+	/* The unit's own counters, and the counters of all the units in its memory, by offset. */
 	struct imc_counters own, all;
 };
 

@@ -20,7 +20,7 @@ enum {
 struct ranked {
 	void *item;
 	const char *name;
-	/* Those of the best event of its PMU, and the place of that PMU. */
+	/* The distance of the best event of the same PMU, and the place of the PMU. */
 	uint32_t group_distance;
 	size_t group;
 	uint32_t distance;

@@ -23,7 +23,7 @@ struct encodings events_found(struct arena *arena, const struct selection *selec
 /* A glob may match the metric's name or a group's. */
 struct formulas metrics_found(const struct metric_table *table, const struct search_terms *terms);
 
-/* How far one that was found is from what the words ask for. */
+/* How far an event that was found is from what the words ask for. */
 uint32_t event_distance(struct arena *arena, const struct search_terms *terms,
 			const struct encoding *alias);
 uint32_t metric_distance(const struct metric_table *table, const struct search_terms *terms,

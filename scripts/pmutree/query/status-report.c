@@ -37,7 +37,10 @@ static void add_sources(struct ctx *ctx, const struct registry *registry, struct
 			status.path = registry->data;
 			report->sources.n = 0;
 		}
-		/* The metrics that were generated from Linux's lists belong with those. */
+		/*
+		 * The metrics that were generated from Linux's lists are reported with Linux's
+		 * lists.
+		 */
 		if (text_same(source->origin, "linux") && report->sources.n &&
 		    text_same(report->sources.v[report->sources.n - 1].origin, "linux"))
 			report->sources.n--;

@@ -19,7 +19,7 @@ struct pmu_statuses status_of_pmus(struct arena *arena, const struct tree *tree)
 		last = &found.v[found.n - 1];
 		if (alias->group->pmus.n > last->instances)
 			last->instances = alias->group->pmus.n;
-		/* No machine could count those that are known to be wrong. */
+		/* No machine could count the events that are known to be wrong. */
 		last->listed +=
 			alias->left_out != REASON_REPEATED && alias->left_out != REASON_KNOWN_WRONG;
 		last->fitting += encoding_is_usable(alias);
@@ -58,7 +58,7 @@ struct circumstances {
 	bool virtual, has_core, has_discovered;
 	/* The PMUs that the lists have and the machine lacks, by whether any kernel has them. */
 	struct strings absent, driverless;
-	/* The kernel module of the first that is absent, or NULL. */
+	/* The kernel module of the first PMU that is absent, or NULL. */
 	const char *module;
 	bool has_others_of_module;
 };

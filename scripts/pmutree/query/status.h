@@ -40,7 +40,7 @@ struct report {
 	/* The machine's PMUs that no list has events for. */
 	struct strings others;
 	struct problems problems;
-	/* The standard metrics that this user can have here, and those that cannot be had. */
+	/* The standard metrics that this user can measure here, and the rest. */
 	struct strings standard, no_standard;
 	/* How many things had to be read from files, for want of an index. */
 	size_t unindexed;

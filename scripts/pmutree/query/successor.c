@@ -57,7 +57,7 @@ const struct encoding *successor_of(struct arena *arena, const struct encoding *
 	return twin;
 }
 
-/* Gives whether the model has the name, and sets *@successor if that is still NULL. */
+/* Gives whether the model has the name, and sets *@successor unless it is set already. */
 static bool search_model(const struct db *db, const struct model *model, const char *name,
 			 const struct tree *here, const struct encoding **successor)
 {

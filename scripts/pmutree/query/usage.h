@@ -18,7 +18,7 @@ struct usage {
 #define ALONE_TEXT "it cannot be counted beside other programmable events"
 
 struct usage usage_of(const struct event *event);
-/* In words, or NULL for an event that is not precise. */
+/* How precise the event's samples are, in words. NULL for an event that is not precise. */
 const char *usage_precision(struct arena *arena, const struct usage *usage);
 /* "cpu/event=0x3c/" */
 const char *perf_spelling(struct arena *arena, const struct encoding *alias);

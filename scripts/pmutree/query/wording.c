@@ -3,7 +3,7 @@
 
 #include "os/self.h"
 
-/* The first that fits is cut off, if that leaves a stem of this length. */
+/* The first ending that fits a word is cut off, if a stem of this length is left. */
 static const struct {
 	const char *text;
 	size_t shortest;

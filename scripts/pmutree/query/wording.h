@@ -8,7 +8,7 @@
 struct word {
 	/* Without its ending, so that it is a part of each of its forms. */
 	const char *stem;
-	/* How names abbreviate it. */
+	/* How the names of events abbreviate the word. */
 	struct strings in_names;
 };
 
@@ -25,7 +25,7 @@ struct wording {
 };
 
 int wording_read(struct ctx *ctx, struct wording *wording);
-/* The words of a search, less those that say nothing. */
+/* The words of a search, without the words that say nothing. */
 struct words wording_apply(struct arena *arena, const struct wording *wording,
 			   const struct strings *typed);
 

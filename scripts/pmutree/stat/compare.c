@@ -20,7 +20,7 @@ struct comparison {
 	struct map copies[2];
 };
 
-/* stat writes "name" first and "value" second. No list has those keys. */
+/* stat writes "name" first and "value" second. No list has either key. */
 bool compare_is_result(struct arena *arena, const char *path)
 {
 	char *start = arena_zeroed(arena, START_BYTES);

@@ -16,7 +16,7 @@ struct measured {
 struct result_change {
 	const char *name, *pmu;
 	struct part part;
-	/* As either side says. */
+	/* Either side's row is the whole machine's. */
 	bool whole_machine;
 	struct measured old, new;
 };

@@ -2,7 +2,7 @@
 /* A plan's groups in the syntax of perf's -e, as every perf from 6.1 takes it. */
 #include "stat/perf-syntax.h"
 
-/* perf prints an event under its name=, so that is given only where it means this very count. */
+/* perf prints an event under its name=, so a label is given only where it means this very count. */
 static const char *label_of(const struct plan *plan, const struct reference *event)
 {
 	const struct event *own = event->opening.event;
@@ -22,9 +22,7 @@ static const char *label_of(const struct plan *plan, const struct reference *eve
 											  NULL;
 }
 
-/*
- * Whether perf finds all the instances from the group's name, which every version does for these.
- */
+/* Whether every instance is NAME_NUMBER, so that any perf finds them all from the name. */
 static bool has_common_name(const struct pmu_group *pmus)
 {
 	vec_each(pmu, &pmus->pmus)

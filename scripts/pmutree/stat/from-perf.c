@@ -21,12 +21,12 @@ struct perf_input {
 	/* From an event as perf prints it to its struct given. */
 	struct map events;
 
-	/* These are for the interval or the run that is being read. */
+	/* The following fields are for the interval or the run that is being read. */
 	struct arena scratch;
 	VEC(struct gathered *) parts;
 	struct map by_part;
 	double time, times[COUNT_LATENCY];
-	/* When the interval before it ended, and the last rate of the TSC that was seen. */
+	/* When the last interval ended, and the last rate of the TSC that was seen. */
 	double last_time, tsc_hz;
 };
 

@@ -41,12 +41,15 @@ struct stat_job {
 	struct access access;
 	struct asked asked;
 	struct plan plan;
-	/* Of the command, as wait() gives it. Of several runs, the first that failed. */
+	/* The command's status, as wait() gives it. Of several runs it is the first that failed. */
 	int status;
 };
 
 enum stat_source {
-	/* These two find out what the kernel will count. The second does without, if it may not. */
+	/*
+	 * A run and a dry run ask the kernel what it will count. A dry run goes on if it may not
+	 * ask.
+	 */
 	SOURCE_KERNEL,
 	SOURCE_DRY_RUN,
 	SOURCE_FILE,

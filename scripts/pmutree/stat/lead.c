@@ -126,7 +126,7 @@ static void add_misses(struct sampler *sampler, const struct line *line)
 	}
 }
 
-/* A metric that has nothing to sample with takes that of its parent, and last the cycles. */
+/* A metric with no event to sample takes its parent's, or else the cycles. */
 static const char *record_options(struct metric_table *table, const struct formula *formula,
 				  const struct line *misses, bool user_only)
 {

@@ -18,9 +18,11 @@ struct lead {
 	double least;
 };
 
-/* Those of its children that the machine can count. */
+/* The metric's children that the machine can count. */
 struct formulas lead_children(struct metric_table *table, const struct formula *formula);
-/* Gives one to each such line that is shown. With @user_only, the kernel may not be sampled. */
+/*
+ * Gives a lead to each shown line that can be high. With @user_only, the kernel may not be sampled.
+ */
 void leads_find(struct plan *plan, bool user_only);
 
 #endif

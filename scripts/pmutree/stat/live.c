@@ -26,7 +26,7 @@ struct live {
 	/* A run has ended before anything was counted, so no further one is made. */
 	bool is_done;
 
-	/* The rest is for one run. */
+	/* The following fields are for one run. */
 	struct arena arena;
 	struct target target;
 	struct audit audit;

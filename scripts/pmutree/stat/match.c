@@ -12,7 +12,8 @@ const struct reference *match_event(struct metric_table *table, const char *pmu,
 	const struct reference *event = reference_in(table, DIALECT_PERF_OUTPUT, pmu, text);
 	const struct pmu *own = reference_pmu(event, 0);
 
-	/* With several kinds of core, a name alone says whose count it is only for those of slots.
+	/*
+	 * On a hybrid CPU a bare name does not tell the kind of core, except for a top-down event.
 	 */
 	if (event->any_core && !strcmp(pmu, CORE_PMU) && text_starts(own->name, CORE_PMU "_"))
 		event = NULL;
@@ -56,7 +57,7 @@ static uint64_t modifier_bits(const struct reference *event)
 	return bits;
 }
 
-/* Whether it is a count of the event on that instance, and on none that the event lacks. */
+/* Whether @given counts the wanted event on @instance, and on no PMU outside the wanted sum. */
 static bool is_part_of(const struct reference *given, const struct reference *wanted,
 		       const struct pmu *instance)
 {

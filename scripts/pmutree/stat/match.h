@@ -4,7 +4,7 @@
 
 #include "libpmutree/internal.h"
 
-/* Finds the counts of a plan's events among those of an input, by name or by encoding. */
+/* Finds the counts of a plan's events among an input's counts, by name or by encoding. */
 
 struct given {
 	/* NULL if the machine has no such event. */

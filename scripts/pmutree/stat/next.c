@@ -27,8 +27,9 @@ static double weight_of(const struct figure *figure)
 }
 
 /*
- * Of the high children of @parent, or with NULL the high roots. Gives NULL if there are none. A
- * rate of misses says less than a share of the slots, and is for a core that has no such shares.
+ * The highest of the high children of @parent, or of the roots for NULL. Gives NULL if none is
+ * high. A rate of misses says less than a share of the slots, so it serves only a core that has no
+ * such shares.
  */
 static struct figure *highest(const struct figures *figures, const char *pmu,
 			      const struct line *parent)
@@ -95,7 +96,7 @@ static void add_sources(struct arena *arena, struct strings *words, const struct
 		vec_push(arena, words, "--as-listed");
 }
 
-/* stat and perf record spell these alike. */
+/* Adds the options that say what is counted, which stat and perf record spell alike. */
 static void add_scope(const struct stat_job *job, const struct part *part, struct strings *words)
 {
 	const struct stat_options *options = &job->options;

@@ -12,12 +12,13 @@ struct figure_pointers {
 	size_t n, cap;
 };
 
-/* For each kind of core that has a high metric, the last that the figures have of its highest
- * branch. */
+/* For each kind of core with a high metric, the deepest figure on its highest branch. */
 struct figure_pointers next_ends(struct arena *arena, const struct figures *figures);
 /* Whether it has children that the figures do not. */
 bool next_goes_deeper(const struct figures *figures, const struct figure *end);
-/* Sets the @next of those ends. A result that is split by place gets none. */
+/*
+ * Sets the @next of each figure that next_ends() gives. A result that is split by place gets none.
+ */
 void next_advise(const struct stat_job *job, struct report *report);
 /* The names from the top of the tree down to it. */
 struct strings next_path(struct arena *arena, const struct line *line);

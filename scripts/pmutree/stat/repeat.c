@@ -56,7 +56,7 @@ void repeats_rewind(struct repeats *repeats)
 	}
 }
 
-/* inotify misses recv(), and the number of bytes misses those that came and went during the run. */
+/* Both tests are needed: inotify misses recv(), and a count misses bytes that came and went. */
 static bool has_lost_input(const struct repeats *repeats)
 {
 	vec_each(input, &repeats->inputs)

@@ -17,7 +17,7 @@ struct inherited {
 /* Sees that the runs of -r and --drill get the same input, and end in the same way. */
 struct repeats {
 	struct stat_job *job;
-	/* How many runs have been kept, and the status of the first as wait() gives it. */
+	/* How many runs have been kept, and the status of the first run as wait() gives it. */
 	uint32_t kept;
 	int first_status;
 	bool has_dropped_one;
@@ -34,7 +34,7 @@ void repeats_rewind(struct repeats *repeats);
  * what cut the run short, or NULL.
  */
 bool repeats_keep(struct repeats *repeats, int status, const char *cut_by);
-/* Whether to make another run. For --drill, it gives the job the plan of that run. */
+/* Whether to make another run. For --drill, it gives the job the plan of the next run. */
 bool repeats_go_on(struct repeats *repeats);
 
 #endif

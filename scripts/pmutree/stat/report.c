@@ -45,7 +45,7 @@ int part_read(const struct json *json, const cJSON *object, struct part *part)
 	return json_text(json, cJSON_GetObjectItem(object, "cgroup"), &part->cgroup);
 }
 
-/* Welford's method. A run that has no value leaves those of the others. */
+/* Welford's method. A run with no value does not change the mean. */
 static void add_run(struct figure *figure, const struct result *result)
 {
 	struct result *mean = &figure->result;

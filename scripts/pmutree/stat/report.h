@@ -4,7 +4,7 @@
 
 #include "libpmutree/internal.h"
 
-/* The figures that stat prints: those of one interval, or the means over its runs. */
+/* The figures that stat prints: the values of one interval, or the means over its runs. */
 
 struct figure {
 	/* Its value is the mean of @runs, whose standard deviation is @spread, or NaN for one run.
@@ -16,7 +16,7 @@ struct figure {
 	const char *next, *advice;
 };
 
-/* Those of one part of the machine. */
+/* The figures of one part of the machine. */
 struct figures {
 	struct part part;
 	struct figure *v;

@@ -8,7 +8,7 @@
 #include "os/workdir.h"
 #include "stat/session.h"
 
-/* These may lead to a file that the shell has opened, and that the command writes too. */
+/* A path such as /dev/stdout may lead to a file that the command writes too. */
 static bool names_descriptor(const char *path)
 {
 	return !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/stderr") ||

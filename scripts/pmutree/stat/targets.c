@@ -30,7 +30,10 @@ static void add_threads(struct arena *arena, const char *process, struct strings
 		vec_push(arena, ids, thread->name);
 }
 
-/* An event that has a mapped page hangs up when its thread ends. Gives it, or a negative errno. */
+/*
+ * An event that has a mapped page hangs up when its thread ends. Gives its descriptor, or a
+ * negative errno.
+ */
 static int watch_thread(const struct targets *targets, const char *id, struct watch *watch)
 {
 	const union attr attr = access_attr(&targets->job->access, &timekeeper, 0);
@@ -47,7 +50,7 @@ static int watch_thread(const struct targets *targets, const char *id, struct wa
 	return err;
 }
 
-/* The same for any thread of the process, since any thread may have ended, even the first. */
+/* Watches some running thread of the process, since any thread may have ended, even the first. */
 static int watch_any_thread(const struct targets *targets, struct watch *watch)
 {
 	struct arena scratch = {};
@@ -235,8 +238,10 @@ int targets_open(struct targets *targets, struct arena *arena, struct target *ta
 		next = list_threads(arena, targets);
 		if (!has_more_threads(&next, target))
 			return 0;
-		/* The first counter is the newest thread's. If that had not ended, little is
-		 * missed. */
+		/*
+		 * The first counter is the newest thread's. If the thread had not ended, little is
+		 * missed.
+		 */
 		if (tries >= OPEN_TRIES / 2 && counting->counters.n &&
 		    counting->counters.v[0]->is_open)
 			break;

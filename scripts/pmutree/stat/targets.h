@@ -20,7 +20,7 @@ struct targets {
 	struct strings processes, threads;
 	/* It has the cgroups, and no tasks. */
 	struct target target;
-	/* These two have an item for each of the processes and threads that has not yet ended. */
+	/* Both vectors have an item for each process or thread that has not yet ended. */
 	VEC(struct pollfd) ends;
 	VEC(struct watch) watches;
 	/* The run may have missed threads. If so, @used is the CPU time of the processes. */

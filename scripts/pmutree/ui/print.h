@@ -23,7 +23,7 @@ void print_styled(struct arena *arena, enum style style, const char *text);
 /* The terminal's width, or 0 when standard output is none. */
 size_t print_columns(void);
 
-/* Fills lines that start at @indent. The first has been begun. */
+/* Fills lines that start at @indent. The caller has begun the first line. */
 void print_filled(struct arena *arena, const char *text, size_t indent);
 void write_filled(FILE *out, struct arena *arena, const char *text, size_t indent);
 /* These print nothing for a NULL text. A paragraph; a labelled paragraph; a labelled line. */
@@ -33,7 +33,7 @@ void print_item(struct arena *arena, const char *label, const char *text);
 /* A description below a row of a listing: one line of it, where there is a screen to keep to. */
 #define ROW_INDENT "      "
 void print_brief(struct arena *arena, const char *text);
-/* "  [deprecated]  [experimental]", or those of them that apply. */
+/* " [deprecated] [experimental]", or whichever marks apply. */
 void print_marks(struct arena *arena, const struct event *event);
 /* @stray has the bits of @value that lie in no field. */
 void print_word(struct arena *arena, const struct format *format, const struct terms *terms,
@@ -51,7 +51,7 @@ void alias_json_open(struct arena *arena, struct json_writer *out, const struct 
 void formula_json_open(struct metric_table *table, struct json_writer *out,
 		       const struct formula *formula);
 void changes_json(struct json_writer *out, const struct changes *changes);
-/* Writes nothing for a NULL @fault. @listed is what the list has, if that has been corrected. */
+/* Writes nothing for a NULL @fault. @listed is what the list has, if it has been corrected. */
 void correction_json(struct arena *arena, struct json_writer *out, const struct fault *fault,
 		     const char *listed);
 

@@ -57,7 +57,7 @@ static const char *bar_text(struct arena *arena, double percent)
 	return bar;
 }
 
-/* An event that has a line for each of several PMUs says which. */
+/* An event that has a line for each of several PMUs gets the PMU's name too. */
 static const char *name_of(struct arena *arena, const struct figures *figures,
 			   const struct figure *figure)
 {
@@ -166,7 +166,7 @@ static void measure(struct stat_table *table, const struct figures *figures)
 	}
 }
 
-/* Whether a command never ran on that kind of core. */
+/* Whether a command never ran on the figure's kind of core. */
 static bool was_unused(const struct figures *figures, const char *pmu)
 {
 	bool is_idle = false;

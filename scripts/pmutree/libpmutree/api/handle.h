@@ -48,7 +48,7 @@ struct pmutree {
 int handle_call(struct pmutree *db, const char *subject,
 		int (*body)(struct ctx *ctx, struct lookup *lookup, void *data), void *data);
 
-/* As pmutree_open(). */
+/* Like pmutree_open(). With @counts the handle is a counter's. */
 int handle_open(struct pmutree **db, const struct pmutree_options *options, bool counts);
 /* Fills in a caller's struct that starts with its size, from ours of @size bytes. */
 void handle_copy_out(void *to, const void *from, size_t size);

@@ -34,7 +34,7 @@ union attr access_attr(const struct access *access, const struct reference *even
 	if (!event->is_generic)
 		opening.type = reference_pmu(event, instance)->type;
 	attr_fill(MUTED(access->table->arena), &event->syntax, &opening, attr);
-	/* These are for sampling, and some drivers refuse them in a count. */
+	/* A period and precision are for sampling, and some drivers refuse them in a count. */
 	attr->sample_period = 0;
 	attr->precise_ip = 0;
 	attr->read_format =
@@ -131,7 +131,8 @@ static const char *refusal(const struct prober *prober, const struct reference *
 		return "the kernel does not offer it here";
 	/*
 	 * Do not probe a top-down event: the kernel opens it only in a group that slots leads. Nor
-	 * an event that needs whole CPUs where we count none, since the plan explains that.
+	 * an event that needs whole CPUs where we count none, since the plan says why it has no
+	 * value.
 	 */
 	if (counters_role(event) == ROLE_TOP_DOWN ||
 	    (event->is_wide && table->coverage.kind != COVER_CPUS && !table->coverage.with_machine))

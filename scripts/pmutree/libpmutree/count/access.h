@@ -26,7 +26,7 @@ struct access {
 	bool user_only;
 };
 
-/* Why the process may not count, and what its user can do about that. */
+/* Why the process may not count, and what its user can do to change it. */
 struct denial {
 	/* Else a container, a security module or the kernel's configuration is the cause. */
 	bool is_paranoia;
@@ -40,15 +40,16 @@ struct denial access_denial(struct arena *arena, int code, bool cpus);
 /* Finds out whether the process may count CPUs, or else tasks. Gives a negative errno. */
 int access_find(struct ctx *ctx, struct metric_table *table, bool cpus, struct access *access);
 
-/* Whether the kernel is left out of this event's count, though the event does not ask for that. */
+/* Whether the kernel is left out of this event's count, though the event does not exclude it. */
 bool access_narrows(const struct access *access, const struct reference *event);
 /* For counting, with the times and the whole group in each read. */
 union attr access_attr(const struct access *access, const struct reference *event, size_t instance);
 /* Gives a descriptor, or a negative errno. @leader is -1 to start a group. */
 int access_open(const union attr *attr, struct site site, int leader);
 /*
- * The same for an attr of @event, with a second try for two drivers. Apple's may insist that guests
- * are left out. Before Linux 6.6, Arm's refuses a generic event that names one kind of core.
+ * Like access_open(), for an attr of @event, with a second try for two drivers. Apple's may insist
+ * that guests are left out. Before Linux 6.6, Arm's refuses a generic event that names one kind of
+ * core.
  */
 int access_open_event(const struct access *access, const struct reference *event, union attr attr,
 		      struct site site, int leader);

@@ -6,12 +6,10 @@
 #include "metric/results.h"
 
 /*
- * Counts a plan. layout.c opens each group wherever it is to count, follow.c has that done again
- * when CPUs or cgroups change, read.c adds up what the counters gain, and samples.c makes samples
- * of the gains.
- *
- * Counters run from when they are opened. A measurement is the gain between two passes over them,
- * so each counter is measured for as long as any other, however many there are.
+ * Counts a plan. layout.c opens each group wherever it is to count, follow.c repeats the layout
+ * when CPUs or cgroups change, read.c adds up what the counters gain, and totals.c makes samples
+ * of the gains. Counters run from when they are opened. A measurement is the gain between two
+ * passes over them, so each counter is measured for as long as any other, however many there are.
  */
 
 struct task {
@@ -24,7 +22,7 @@ struct cgroup {
 	const char *name, *path;
 };
 
-/* The tasks or the cgroups, where the table's coverage is of those. */
+/* The tasks or the cgroups to count. Empty when CPUs are counted. */
 struct target {
 	VEC(struct task) tasks;
 	VEC(struct cgroup) cgroups;
@@ -45,7 +43,7 @@ enum {
 /* The directory that a cgroup's name leads to. */
 struct cgroup_dir {
 	const char *path;
-	/* 0 while there is none. */
+	/* The inode of the cgroup's directory, or 0 while the cgroup does not exist. */
 	uint64_t inode;
 	/* The name has just come to lead to another directory, or to none. */
 	bool is_stale;
@@ -117,7 +115,7 @@ struct counting {
 
 	/* When the counters were last read, and when they were last known to be all in place. */
 	struct instant last, looked;
-	/* The kernel's count of changes to devices, at that look. */
+	/* The kernel's count of changes to devices, at the last look for changes. */
 	uint64_t uevents;
 	/* How long the measurement has been, and a stretch of time with its ticks of the TSC. */
 	uint64_t ns, timed_ns, timed_tsc;
@@ -138,7 +136,7 @@ struct counting {
 	uint64_t least_ns;
 };
 
-/* These report a failure, and give a negative errno. Call counting_close() even then. */
+/* Call counting_close() even after a failure. */
 int counting_open(struct ctx *ctx, const struct plan *plan, const struct access *access,
 		  const struct target *target, struct counting *counting);
 /* Reads the counters. Their gain since the last pass is added to the measurement, if it @counts. */
@@ -157,11 +155,11 @@ struct samples counting_samples(struct arena *arena, const struct counting *coun
 void counting_clear(struct counting *counting);
 void counting_close(struct counting *counting);
 
-/* For those files. */
+/* The following calls are only for the files of count/. */
 
 /* Opens each counter of a CPU that is not open, and with @tasks_too the counters of the tasks. */
 int counting_lay_out(struct ctx *ctx, struct counting *counting, bool counts, bool tasks_too);
-/* Gives a negative errno only for what is not about one event. */
+/* An event that the kernel refuses is no failure: the counter records the cause. */
 int counter_open(const struct counting *counting, struct counter *counter);
 void counter_close(struct counter *counter);
 /* -1 if the kernel refused every member. */

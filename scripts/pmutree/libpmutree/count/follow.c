@@ -15,7 +15,7 @@
 struct look {
 	struct instant now;
 	uint64_t uevents;
-	/* The online CPUs are others than before, or one of them has been offline in between. */
+	/* The set of online CPUs has changed, or a CPU went offline and came back. */
 	bool cpus_changed;
 	bool cgroups_changed;
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * Lays out a counter for each group at each of its sites, and then opens those that are not open.
- * A counter stays when its CPU or its cgroup goes, and is used again when they are back.
+ * Lays out a counter for each group at each of its sites, and then opens the counters that are not
+ * open. A counter stays when its CPU or its cgroup goes, and is used again when they are back.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +23,7 @@ static const struct event_group timekeeper_group = { { (struct member **)timekee
 struct layout {
 	struct counting *counting;
 	struct metric_table *table;
-	/* The first lasts as long as the counters. */
+	/* @arena lasts as long as the counters, and @scratch for one layout. */
 	struct arena *arena, scratch;
 	struct counter_list to_open;
 };
@@ -240,7 +240,7 @@ static void place_for_cpus(struct layout *layout, struct counter counter)
 	}
 }
 
-/* The groups that count the @task, or with NULL those that count CPUs. */
+/* Places the groups that count the @task or, for NULL, the groups that count CPUs. */
 static void place_groups(struct layout *layout, const struct task *task)
 {
 	vec_each(group, &layout->counting->plan->groups) {

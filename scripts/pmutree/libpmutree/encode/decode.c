@@ -84,7 +84,8 @@ static struct format fields_used(struct arena *arena, const struct encodings *ca
 	return used;
 }
 
-/* Several registers may share config1. This leaves out those that the config's event does not use.
+/*
+ * Several registers may share config1. Leaves out the fields that the config's event does not use.
  */
 static struct format format_for(struct arena *arena, const struct encodings *candidates,
 				const struct format *format, const uint64_t *config)

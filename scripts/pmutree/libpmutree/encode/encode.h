@@ -33,7 +33,7 @@ void encode_event(struct encoder *encoder, struct arena *arena, const struct eve
 /* The same text for two encodings of one event on the same PMUs, wherever each was made. */
 const char *encoding_key(struct arena *arena, const struct encoding *encoding);
 void encodings_sort(struct encodings *encodings);
-/* Sorts them by name, and leaves out those that lose their name on some PMU to another. */
+/* Sorts the encodings by name, and leaves out each that loses its name to another event. */
 void encodings_settle(struct arena *arena, struct encodings *encodings);
 
 /*
@@ -54,7 +54,7 @@ void encode_terms(struct arena *arena, const struct rules *rules, bool period,
 /* The bits of config1 that an encoded encoding sets or asks for, and that the driver would drop. */
 uint64_t encode_dropped_bits(const struct rules *rules, const char *cpuid,
 			     const struct encoding *encoding);
-/* Leaves the encoding out if a rule says that there are any. @cpuid may be NULL. */
+/* Leaves the encoding out if the driver would drop any of its bits. @cpuid may be NULL. */
 void encode_filters(struct arena *arena, const struct rules *rules, const char *cpuid,
 		    struct encoding *encoding);
 /* Keeps the PMUs that have the event's kind of node. With none, leaves the encoding out. */

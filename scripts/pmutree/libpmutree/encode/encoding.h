@@ -43,11 +43,11 @@ struct encoding {
 	/* Why it cannot be used, if it cannot. @why may add detail. */
 	enum reason left_out;
 	const char *why;
-	/* What its PMU was chosen on, where that is not the driver. Or NULL. */
+	/* The evidence for the choice of its PMU, where no driver gives it. Or NULL. */
 	const char *basis;
 };
 
-/* The PMUs that have it. With no machine they are those of the sysfs that it came from. */
+/* How many PMUs have the event. With no machine, the source sysfs's PMUs are counted. */
 static inline size_t encoding_instances(const struct encoding *encoding)
 {
 	return encoding->group->pmus.n || !encoding->event->instances ?

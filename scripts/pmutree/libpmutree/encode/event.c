@@ -43,7 +43,7 @@ static void encode(struct encoder *encoder, struct arena *arena, struct encoding
 	encode_nodes(encoder, arena, encoding);
 }
 
-/* An update's event that does not fit yields to the one it replaced, or to what is known of it. */
+/* If an update's event does not fit, the event that it replaced is used instead. */
 static void encode_or_fall_back(struct encoder *encoder, struct arena *arena,
 				struct encoding *encoding)
 {

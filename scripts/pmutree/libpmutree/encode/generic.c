@@ -119,7 +119,7 @@ static bool find_cache_event(const char *name, struct generic *generic)
 
 bool generic_find(const char *name, struct generic *generic)
 {
-	/* Nearly all the names of the lists have one of these. */
+	/* No generic name has a dot or an underscore, and nearly every name in the lists does. */
 	if (strpbrk(name, "._"))
 		return false;
 	for (size_t row = 0; row < ARRAY_SIZE(plain_events); row++) {

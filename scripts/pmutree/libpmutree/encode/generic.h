@@ -12,7 +12,7 @@ struct generic {
 
 /* In any letter case. */
 bool generic_find(const char *name, struct generic *generic);
-/* Its first name, or NULL. */
+/* The usual name of the generic event, or NULL. */
 const char *generic_name(struct arena *arena, struct generic generic);
 
 #endif

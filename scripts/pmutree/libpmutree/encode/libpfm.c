@@ -117,7 +117,10 @@ static size_t find_event(struct respelling *job, const struct strings *parts)
 	return count;
 }
 
-/* L2_LINES_IN:S looks like perf's modifier S, and is that if there is an event L2_LINES_IN. */
+/*
+ * L2_LINES_IN:S looks like perf's modifier S, and means the modifier if there is an event
+ * L2_LINES_IN.
+ */
 static bool is_for_perf(struct respelling *job)
 {
 	const struct syntax *syntax = job->syntax;

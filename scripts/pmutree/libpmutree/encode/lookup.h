@@ -7,8 +7,8 @@
 #include "pmu/sysfs.h"
 
 /*
- * Finds a model's events and a machine's PMUs as they are asked for, reading no more than that
- * takes. These calls report their failures to @ctx, and give -EIO.
+ * Finds a model's events and a machine's PMUs as they are asked for, reading no more files than it
+ * must. These calls report their failures to @ctx, and give -EIO.
  */
 struct lookup {
 	/* Its arena keeps what is read for later calls. */
@@ -33,7 +33,7 @@ struct lookup lookup_of(struct ctx *ctx, const struct db *db, struct loaded *loa
 int lookup_aliases(struct lookup *lookup, const struct pmu *pmu);
 /* Reads all that encoding and opening need of the PMU. */
 int lookup_pmu(struct lookup *lookup, const struct pmu *pmu);
-/* The same for each PMU that the event may go to. */
+/* Calls lookup_pmu() for each PMU that the event may go to. */
 int lookup_prepare(struct lookup *lookup, const struct event *event);
 /* How many core PMUs the machine has, including those that are switched off. */
 size_t lookup_cores(const struct lookup *lookup);

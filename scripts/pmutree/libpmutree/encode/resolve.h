@@ -8,10 +8,9 @@
 
 /*
  * From the text of an event to the values that open it. resolve.c finds the PMU instances that have
- * the event, instance.c encodes it for one of them, and join.c gathers those that are added up.
- *
- * These calls put their results in the arena of @ctx, report their failures, and give a negative
- * errno in place of -1.
+ * the event, instance.c encodes it for one of them, and join.c gathers the instances that are added
+ * up. These calls put their results in the arena of @ctx, report their failures, and give a
+ * negative errno in place of -1.
  */
 
 #define refuse(ctx, code, ...) \
@@ -102,7 +101,7 @@ struct encoding *joined_encoding(struct arena *arena, const struct resolved *res
 
 /* The aliases that a driver adds by itself, such as "slots". A description has none of them. */
 
-/* Sets *@terms to those that the rules give this alias on the PMU, or to NULL. */
+/* Sets *@terms to the terms that the rules give this alias on the PMU, or to NULL. */
 int driver_alias_terms(struct lookup *lookup, struct arena *arena, const struct pmu *pmu,
 		       const char *name, bool assumes_driver, const char **terms);
 /* The names of the PMU's own aliases, from its sysfs or else from the rules. */

@@ -66,8 +66,8 @@ static void refuse_shared_bits(struct arena *arena, const struct format *format,
 {
 	vec_each(term, &encoding->terms) {
 		/*
-		 * A whole word is how lists add bits that have no term, so it claims only those
-		 * set.
+		 * Lists use a whole word for bits that have no term, so it claims only its set
+		 * bits.
 		 */
 		const struct field *field = format_find(format, term->name);
 		const bool claims =

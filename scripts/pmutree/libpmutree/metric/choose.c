@@ -21,7 +21,7 @@ static int refuse_name(struct ctx *ctx, struct metric_table *table, const char *
 			       "'pmutree list --metrics' shows them");
 }
 
-/* Those of a kind of core that is switched off are kept only when there are no others. */
+/* Drops the metrics of a kind of core that is switched off, unless no others are left. */
 static struct formulas of_running_cores(const struct metric_table *table, struct formulas formulas)
 {
 	struct formulas running = {};

@@ -119,7 +119,7 @@ static void compile_line(const struct plan *plan, struct line *line)
 	line->formulas = compiler.known.n;
 }
 
-/* An event's line is a formula of that one name. */
+/* An event's line is compiled as a formula that has only the event's name. */
 static void compile_event(struct arena *arena, struct line *line)
 {
 	const struct binding count = { BOUND_COUNT, .reference = line->references.v[0],

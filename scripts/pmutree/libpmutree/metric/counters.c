@@ -59,7 +59,7 @@ static bool goes_to(const struct metric_table *table, const struct event *event,
 	return false;
 }
 
-/* A PMU has the counters that its events name. Gives the fixed one that counts cycles, or 0. */
+/* Learns the PMU's counters from its events. Gives the fixed counter for cycles, or 0. */
 static uint64_t read_lists(struct metric_table *table, const struct pmu *pmu,
 			   struct counters *counters)
 {
@@ -86,7 +86,7 @@ static uint64_t read_lists(struct metric_table *table, const struct pmu *pmu,
 	return of_cycles;
 }
 
-/* It can use any general counter, and no fixed one. */
+/* Whether the event can use every general counter, and no fixed counter. */
 static bool is_ordinary(struct arena *arena, const struct counters *counters,
 			const struct reference *event)
 {
@@ -104,7 +104,7 @@ static size_t try_counters(const struct metric_table *table, const struct counte
 	const struct reference *copies[FIRST_FIXED];
 	size_t most = 0, trials = 0;
 
-	/* An event may take two counters, so it is not left to one. */
+	/* Some events take two counters, so several events are tried. */
 	for (size_t i = 0; i < events->n && trials < TRIALS; i++) {
 		size_t fitting;
 

@@ -17,9 +17,9 @@ enum role {
 
 /* Masks have a bit for each counter. Fixed counters have the upper half. */
 struct counters {
-	/* The general counters that there are, and those that the model's lists know of. */
+	/* Masks of the general counters that the PMU has, and that the model's lists name. */
 	uint64_t general, listed;
-	/* Those of which the NMI watchdog takes one, or 0. */
+	/* A mask of the counters among which the NMI watchdog takes one, or 0. */
 	uint64_t watchdog;
 	/* Software events need no counter. */
 	bool unlimited;
@@ -37,7 +37,7 @@ struct demand {
 };
 
 enum role counters_role(const struct reference *reference);
-/* Of the PMU that has these events. It has no general ones if their number is not known. */
+/* The counters of the events' PMU. @general is 0 if their number is not known. */
 struct counters counters_find(struct metric_table *table, const struct references *events);
 struct demand counters_demand(struct arena *arena, const struct counters *counters,
 			      const struct reference *reference);

@@ -21,7 +21,7 @@ static double remainder_of(double a, double b)
 
 static double operate(char sign, double a, double b)
 {
-	/* One side can settle these, whatever the other is. */
+	/* One operand can settle '|' and '&', even if the other is NaN. */
 	if (sign == '|' && (is_true(a) || is_true(b)))
 		return 1;
 	if (sign == '&' && (a == 0 || b == 0))

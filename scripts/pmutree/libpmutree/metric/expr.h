@@ -10,14 +10,14 @@
 
 enum expr_kind {
 	EXPR_NUMBER,
-	/* These have a @name. The first is an event or another metric. */
+	/* The next kinds have a @name. EXPR_NAME is an event or another metric. */
 	EXPR_NAME,
 	EXPR_LITERAL,
 	EXPR_SOURCE_COUNT,
 	EXPR_AGGR_NR,
 	EXPR_HAS_EVENT,
 	EXPR_CPUID_IS,
-	/* These have @operands. Those of EXPR_IF are in the order written: a if b else c. */
+	/* The next kinds have @operands. EXPR_IF has them as they are written: a if b else c. */
 	EXPR_IF,
 	EXPR_NEGATE,
 	/* Its operand, and then its @steps from left to right. So a long sum does not nest. */
@@ -61,7 +61,10 @@ const struct expr *expr_bind(struct arena *arena, const struct expr *expr,
 			     const struct binding *(*bind)(void *data, const struct expr *node),
 			     void *data);
 
-/* Writes text that parses to the same. @name gives the whole text of a node that has a name. */
+/*
+ * Writes the expression as text that parses back to it. @name gives the whole text of a node that
+ * has a name.
+ */
 void expr_write(FILE *out, const struct expr *expr,
 		const char *(*name)(void *data, const struct expr *node), void *data);
 

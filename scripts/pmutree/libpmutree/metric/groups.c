@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
  * Puts events in groups, each of which counts at the same moments. The events that one metric has
- * on one PMU go in one group if they fit. Where the kernel can be asked, it has the last word on
- * that.
+ * on one PMU go in one group if they fit. Where the kernel can be asked, it decides what fits.
  */
 #include "metric/packing.h"
 #include "metric/plan.h"
@@ -23,8 +22,8 @@ struct grouper {
 	struct plan *plan;
 	VEC(struct bank *) banks;
 	/*
-	 * From a bank's key to it, and from a reference's address to its struct known. The second
-	 * of each pair is for the lines that are the whole machine's.
+	 * @by_key has each bank, and @known each reference's struct known by its address. Index 1
+	 * is for the lines that are the whole machine's.
 	 */
 	struct map by_key[2], known[2];
 };
@@ -81,7 +80,7 @@ static const struct known *known_of(struct grouper *grouper, const struct refere
 	return known;
 }
 
-/* The demand of a line's event if that is in the bank, or else NULL. */
+/* The demand of a line's event, or NULL if the event is in another bank. */
 static const struct demand *demand_in(struct grouper *grouper, const struct bank *bank,
 				      const struct reference *event)
 {
@@ -104,7 +103,7 @@ static bool may_group(const struct topology *topology, const struct line *line)
 	return strcasestr(constraint, "_NMI") && !topology->watchdog;
 }
 
-/* Those of the line, and of any in the same braces. Gives false if they are too many for a set. */
+/* Gathers the events of the line and of its braces. Gives false if a set cannot hold them. */
 static bool gather(struct grouper *grouper, const struct bank *bank, const struct line *line,
 		   struct event_set *set)
 {
@@ -207,7 +206,7 @@ static void add_group(struct grouper *grouper, const struct bank *bank, const st
 	vec_push(grouper->arena, &plan->groups, group);
 }
 
-/* Of the groups that have the event, the one with the most of the line's others. */
+/* The event's member in the group that has most of the line's other events. */
 static struct member *member_for(const struct event_sets *sets, struct event_group *const *groups,
 				 const struct event_set *all, const struct demand *event)
 {

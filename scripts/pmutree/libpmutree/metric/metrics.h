@@ -38,7 +38,7 @@ struct formula {
 	/* Its place in the top-down tree. */
 	const struct formula *parent;
 	bool has_children;
-	/* For one from a saved file, which has no tree to tell that by. */
+	/* Marks a top-down metric that was read from a saved file, which has no tree. */
 	bool is_top_down;
 	/* It is a part of a whole, in percent, and so lies between 0 and 100. */
 	bool is_share;
@@ -48,9 +48,9 @@ struct formula {
 	const struct formula *rival;
 	/* A later source has its name, so only its own source's formulas still use it. */
 	bool replaced;
-	/* The one that it replaced, or NULL. */
+	/* The formula of an earlier source that this formula replaced, or NULL. */
 	struct formula *earlier;
-	/* That one was the better, and stays in use. */
+	/* True if the update's formula was rejected, so @earlier is still used. */
 	bool yielded;
 	/* NULL unless it has more than one way to be computed. */
 	struct choice *choice;
@@ -64,7 +64,9 @@ struct choice {
 	const struct metric *listed;
 	/* The table's @coverings when it was made, or 0. */
 	uint32_t made;
-	/* These may be NULL: why no way works, why this one is not exact, and the vendor's metric.
+	/*
+	 * These may be NULL: why no way works, why the chosen way is not exact, and the vendor's
+	 * metric.
 	 */
 	const char *lacking, *approximate;
 	struct formula *twin;
@@ -80,7 +82,7 @@ struct coverage {
 	enum {
 		COVER_UNKNOWN,
 		COVER_TASKS,
-		/* What runs on the chosen CPUs, or only what of that is in some cgroups. */
+		/* What runs on the chosen CPUs, or only the part of it that is in some cgroups. */
 		COVER_CPUS,
 		COVER_CGROUPS,
 	} kind;
@@ -89,7 +91,7 @@ struct coverage {
 	enum level split;
 	/* Beside the tasks, the whole machine is counted for the values that need it. */
 	bool with_machine;
-	/* Those of the chosen that are online. metric_table_cover() sets this. */
+	/* The chosen CPUs that are online. metric_table_cover() sets them. */
 	struct cpus cpus;
 };
 
@@ -107,7 +109,7 @@ struct prober {
 struct metric_table {
 	struct arena *arena;
 	const struct machine *machine;
-	/* Where that was read from, or NULL. */
+	/* The sysfs that the machine was read from, or NULL. */
 	const char *sysfs;
 	const struct list *list;
 	/* The aliases of the selection that the table was made for, if it was made for one. */
@@ -116,18 +118,18 @@ struct metric_table {
 	const struct corrector *corrector;
 	const struct metric_rules *metric_rules;
 	const struct standard *standard;
-	/* May be NULL. */
+	/* The model's CPU id, or NULL. */
 	const char *cpuid;
 	struct topology topology;
 	struct lookup *lookup;
 	struct coverage coverage;
 	/* NULL when nothing will be counted. */
 	const struct prober *prober;
-	/* One more than the number of times that those two have been set. */
+	/* Starts at 1, and grows each time that @coverage and @prober are set. */
 	uint32_t coverings;
-	/* Something that was read on demand was bad, and @lookup has reported that. */
+	/* Something that was read on demand was bad, and @lookup has reported the fault. */
 	bool failed;
-	/* Those that apply to the machine, by name. */
+	/* The formulas that apply to the machine, sorted by name. */
 	struct formulas formulas;
 	/* By name in lower case: the first formula, and the encodings that have been looked up. */
 	struct map by_name, encodings;
@@ -141,19 +143,19 @@ struct metric_table {
 int metric_table_open(struct ctx *ctx, struct lookup *lookup, struct metric_table *table);
 /* Adds the list's metrics. With @every, Compat leaves none out, and nothing of ours is added. */
 void metric_table_fill(struct metric_table *table, bool every);
-/* A step of that, for formulas in the order of their sources. */
+/* A step of metric_table_fill(). @all is in the order of the sources. */
 void metrics_merge_updates(struct metric_table *table, const struct formulas *all);
-/* Two more: our own metrics that the table lacks, and which formulas have ways to choose from. */
+/* Two more steps: finding our own metrics that the table lacks, and offering ways to formulas. */
 struct metrics metrics_of_our_own(const struct metric_table *table);
 void metrics_offer_ways(struct metric_table *table);
-/* Gives it the first of its ways that works on the table's machine. Every walk does this. */
+/* Gives the formula the first of its ways that works on the machine. Every walk calls this. */
 void formula_choose(struct metric_table *table, struct formula *formula);
 /* The encodings of the events that have this name, in any letter case. */
 struct encodings metric_events_named(struct metric_table *table, const char *name);
 
-/* Those of that name, one for each PMU that has it. */
+/* The metrics of this name, one for each PMU that has one. */
 struct formulas metrics_named(const struct metric_table *table, const char *name);
-/* Those of that name, or else of that group. */
+/* The metrics of this name, or else the members of the group of this name. */
 struct formulas metrics_chosen(const struct metric_table *table, const char *word);
 /* Names of metrics and groups that could have been meant. */
 struct strings metrics_near(const struct metric_table *table, const char *word, size_t most);
@@ -181,18 +183,18 @@ struct sample_events {
 	size_t n, cap;
 };
 
-/* Of these events, those that the formula's PMU has. */
+/* The named events that the formula's PMU has. */
 struct sample_events sample_events_named(struct metric_table *table, const struct formula *formula,
 					 struct strings names);
-/* Of the events that its description says to sample with, those that the model has. */
+/* The events that the formula's description says to sample with, if the model has them. */
 struct sample_events formula_sample_events(struct metric_table *table,
 					   const struct formula *formula);
-/* Its long description, which then names only those. Or NULL. */
+/* The long description, naming only the sample events that the model has. Or NULL. */
 const char *formula_description(struct metric_table *table, const struct formula *formula);
 
 enum reference_kind {
 	COUNT_EVENT,
-	/* These take no counter. */
+	/* Times that come from a clock, and take no counter. */
 	COUNT_DURATION,
 	COUNT_USER_TIME,
 	COUNT_SYSTEM_TIME,
@@ -222,14 +224,12 @@ struct reference {
 	enum reference_kind kind;
 	/* As the formula has it, with slashes for '@'. */
 	const char *name;
-	/* Why it cannot be counted here, or NULL. With @undefined, that is the list's fault. */
+	/* Why it cannot be counted here, or NULL. With @undefined, it is the list's fault. */
 	const char *unsupported;
 	bool undefined;
 	/* The list's event that it is, or is made from. Or NULL. */
 	const struct encoding *encoding;
-	/*
-	 * That event with the formula's own terms, corrected. NULL for what only perf can encode.
-	 */
+	/* The event with the formula's own terms, corrected. NULL if it was not encoded anew. */
 	const struct encoding *own_encoding;
 	/* Has no instances if the PMU is not described, and no name if perf is to choose it. */
 	const struct pmu_group *group;
@@ -239,7 +239,7 @@ struct reference {
 	bool has_terms;
 	/* The formula did not say which kind of core. */
 	bool any_core;
-	/* For COUNT_LATENCY. */
+	/* The list's mean latency, for COUNT_LATENCY. */
 	double mean;
 	/* Its counters see more than one hardware thread, so they cannot tell tasks apart. */
 	bool is_wide;
@@ -256,18 +256,17 @@ struct reference {
 
 /* @pmu is the metric's. Equal arguments give the same pointer. */
 const struct reference *reference_of(struct metric_table *table, const char *pmu, const char *name);
-/* The same for a name in another dialect than that of formulas. */
+/* Like reference_of(), for a name in any dialect. */
 const struct reference *reference_in(struct metric_table *table, enum dialect dialect,
 				     const char *pmu, const char *name);
 /* For an event that has been resolved and encoded. It still needs reference_finish(). */
 struct reference reference_from(struct arena *arena, const char *name,
 				const struct resolved *resolved, const struct joined *joined);
-/* As perf's -e takes it. With @instance and @label, which may be NULL, on that PMU and so named. */
+/* The event as perf's -e takes it, on the PMU @instance and named @label unless they are NULL. */
 const char *reference_spelling(struct arena *arena, const struct reference *reference,
 			       const char *instance, const char *label);
 
-/* Settles what follows from its PMU and its event, once those have been found. @name is the event's
- * own, or NULL. */
+/* Sets the fields that follow from the PMU and the event. @name is the event's own, or NULL. */
 void reference_finish(const struct metric_table *table, struct reference *reference,
 		      const char *name);
 /* How many PMU instances count it. */
@@ -288,7 +287,7 @@ const char *coverage_fault(struct metric_table *table, const struct references *
 struct reach {
 	/* For each PMU instance, the CPUs on which they are opened. */
 	struct cpus *hosts;
-	/* What one of them sees, such as "core" or "package". */
+	/* What each counter sees, such as "core" or "package". */
 	const char *domain;
 	/* They see only the chosen CPUs. And none sees two of the parts that results are for. */
 	bool is_whole, fits_parts;
@@ -306,7 +305,7 @@ struct references {
 	size_t n, cap;
 };
 
-/* One pass over a metric's formula, and those that it refers to. */
+/* One pass over a metric's formula, and the formulas that it refers to. */
 struct walk {
 	struct metric_table *table;
 	struct topology topology;
@@ -316,7 +315,7 @@ struct walk {
 	/* A metric that is referred to is noted, and not entered. */
 	bool shallow;
 
-	/* What it met, each once. */
+	/* The events and metrics that the walk has met, each once. */
 	struct references references;
 	struct formulas formulas;
 	/* The first fault of a formula, the metric that has it, and whether it is a cycle. */
@@ -325,7 +324,7 @@ struct walk {
 	bool cycle;
 	/* A metric that has a rival, and one that is known to be wrong. Or NULL. */
 	const struct formula *ambiguous, *wrong;
-	/* Why a metric has no way that works, and why one's way is not exact. Or NULL. */
+	/* Why a metric has no way that works, and why a metric's way is not exact. Or NULL. */
 	const char *lacking, *approximate;
 	/* A literal that has no value here, and an event that has_event() did not find. Or NULL. */
 	const char *unknown, *not_found;
@@ -341,10 +340,12 @@ struct walk {
 struct walk walk_of(struct metric_table *table, const struct formula *formula);
 /* @parsed is the formula's value or its threshold. The result is NaN if it depends on a count. */
 double walk_formula(struct walk *walk, struct formula *formula, struct parsed *parsed);
-/* The same for its own text alone: the metrics that it refers to are met, and not entered. */
+/* Walks only the formula's own text: the metrics that it refers to are met, and not entered. */
 struct walk walk_shallow(struct metric_table *table, struct formula *formula,
 			 struct parsed *parsed);
-/* What a name in the @current formula is: a metric, or where that is NULL, an event. */
+/*
+ * What a name in the @current formula is: a metric, or else, if walk_metric() gives NULL, an event.
+ */
 struct formula *walk_metric(struct walk *walk, const char *name);
 const struct reference *walk_reference(struct walk *walk, const char *name);
 /* The value of strcmp_cpuid_str(). */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * One group is filled at a time. It starts from the largest need that is left, and takes in those
- * that it has most in common with. Lone events come last, and go in the gaps.
+ * One group is filled at a time. It starts from the largest need that is left, and takes in the
+ * needs that share most events with it. Lone events come last, and go in the gaps.
  */
 #include "metric/packing.h"
 
@@ -104,7 +104,7 @@ static int64_t worth(const struct packing *packing, const struct event_set *grou
 	return points * MOST_IN_GROUP + (int64_t)need->n;
 }
 
-/* Takes the needs that it meets out of @left. */
+/* Fills one group, and takes the needs that the group meets out of @left. */
 static void fill(struct packing *packing, struct event_set *group, struct event_sets *left)
 {
 	for (int64_t most = 0; most != INT64_MIN;) {
@@ -153,7 +153,7 @@ void packing_run(struct packing *packing, const struct event_sets *needs)
 				vec_push(packing->arena, &left, *need);
 	while (left.n)
 		fill(packing, new_group(packing, left.v[0]), &left);
-	/* Those that can use only some of the counters choose first. */
+	/* Events that can use only some of the counters choose first. */
 	for (int choosy = 1; choosy >= 0; choosy--)
 		vec_each(need, needs)
 			if ((*need)->n == 1 &&

@@ -4,7 +4,9 @@
 
 #include "metric/counters.h"
 
-/* Packs the events of one PMU into few groups, and keeps together those that are needed together.
+/*
+ * Packs the events of one PMU into few groups, and keeps together the events that are needed
+ * together.
  */
 
 /* Different events, in the order of their roles. */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/*
- * The lines that are to be computed: those asked for, their parents, and what thresholds refer to.
- */
+/* Finds the lines to compute: what was asked for, its parents, and what thresholds refer to. */
 #include "metric/plan.h"
 
 #include <math.h>
@@ -15,7 +13,7 @@ static const char *key_of(struct arena *arena, const struct formula *formula, co
 	return arena_printf(arena, "%p %s %" PRIu64, (const void *)formula, pmu, parameter);
 }
 
-/* A metric that names no kind of core is on that of the line that refers to it. */
+/* A metric that names no kind of core takes the kind of the line that refers to it. */
 static const char *pmu_beside(const struct line *user, const struct formula *formula)
 {
 	return strcmp(formula->metric->pmu, CORE_PMU) != 0 ? formula->metric->pmu : user->pmu;

@@ -15,7 +15,7 @@
 struct member {
 	const struct reference *reference;
 	size_t number;
-	/* As its lines have it. */
+	/* It is counted for the whole machine, as are the lines that use it. */
 	bool whole_machine;
 };
 
@@ -35,7 +35,7 @@ struct line {
 	struct formula *formula;
 	const char *name, *pmu;
 	uint64_t parameter;
-	/* The others are there for a threshold, or as the parent of a line that was asked for. */
+	/* A line that is not @asked is there for a threshold, or as an asked line's parent. */
 	bool asked, shown;
 	bool is_event, uses_tsc;
 	/* All its events are counted for the machine, though the plan is for tasks. */
@@ -51,7 +51,7 @@ struct line {
 	/* For each of its events, the member that counts it or NULL. */
 	struct references references;
 	struct member **members;
-	/* Its parent's line, if that is shown. */
+	/* The line of the metric's parent, or NULL if the parent is not shown. */
 	struct line *parent;
 	/* Top-down shares that stand or fall together have the same number here. Others have 0. */
 	uint64_t level;
@@ -59,7 +59,7 @@ struct line {
 	bool makes_whole;
 	/* NULL for what it does not have, or cannot compute. */
 	const struct compiled *value, *threshold;
-	/* How many formulas those two are made of. */
+	/* How many formulas @value and @threshold are made of. */
 	size_t formulas;
 };
 
@@ -73,13 +73,13 @@ struct plan {
 	struct metric_table *table;
 	struct topology topology;
 	struct lines lines;
-	/* Those that are shown, by PMU and each before its children. */
+	/* The lines that are shown, by PMU and each before its children. */
 	struct lines shown;
 	VEC(struct event_group *) groups;
 	struct members members;
 	/* From a formula, PMU and parameter to its line. */
 	struct map by_key;
-	/* As struct asked has it. */
+	/* A copy of @known in struct asked. */
 	struct map known;
 };
 
@@ -107,10 +107,10 @@ const char *asked_beyond_tasks(struct metric_table *table, const struct asked *a
 /* A fault in a formula is the list's, and is reported as any bad input is. */
 int plan_check(struct ctx *ctx, const struct plan *plan);
 
-/* A metric that names no kind of core is computed for each that has its events. */
+/* A metric that names no kind of core is computed for each kind that has its events. */
 struct strings formula_pmus(struct metric_table *table, struct formula *formula);
 void plan_make(struct metric_table *table, const struct asked *asked, struct plan *plan);
-/* For one metric, without its parents and its threshold. */
+/* Plans one metric, without its parents and its threshold. */
 void plan_make_bare(struct metric_table *table, struct formula *formula, struct plan *plan);
 /* The line that has the value of a metric in the threshold of @user, or NULL. */
 struct line *plan_line(const struct plan *plan, const struct line *user,

@@ -12,7 +12,7 @@
 #include "util/file.h"
 #include "util/text.h"
 
-/* In the order in which they are tried. Those with a file cost a read for each CPU. */
+/* In the order in which they are tried. A domain with a file costs a read for each CPU. */
 static const struct domain {
 	const char *name;
 	enum level level;

@@ -10,7 +10,7 @@ enum reading_state {
 	READING_COUNTED,
 	/* Nothing that it was to count ran, so its value is 0. */
 	READING_IDLE,
-	/* It never had a counter. */
+	/* The event never got a counter. */
 	READING_STARVED,
 	READING_REFUSED,
 	/* Its PMU is on none of the sample's CPUs. */
@@ -29,11 +29,11 @@ struct reading {
 	double counted;
 	/* It is the sum over this many PMU instances, and this many CPUs or threads for each. */
 	double instances, sources;
-	/* The kernel was left out, though the event did not ask for that. */
+	/* The kernel was left out, though the event did not exclude it. */
 	bool user_only;
 	/* It is from an input that may mix the two, and it is a core's count of the kernel too. */
 	bool with_kernel;
-	/* Why it has no value, or what to know of the one that it has. Or NULL. */
+	/* Why the reading has no value, or a remark on its value. Or NULL. */
 	const char *note;
 };
 
@@ -81,7 +81,7 @@ struct result {
 	double computed;
 	/* The least part of the time that one of its events was counted. */
 	double counted;
-	/* 1 when it passes its threshold, 0 when not, and NaN when that is not known. */
+	/* 1 when it passes its threshold, 0 when not, and NaN when it is not known. */
 	double flagged;
 	/* What else the user should know of the value, or NULL. */
 	const char *remark;
@@ -94,7 +94,7 @@ struct result {
 
 /* The parts of the machine that the table's coverage is split into, in the order of their ids. */
 struct parts coverage_parts(struct arena *arena, const struct metric_table *table);
-/* One with no counts yet. */
+/* A sample with no counts yet. */
 struct sample sample_new(struct arena *arena, const struct plan *plan, const struct part *part);
 /* Marks the counts that cannot be true. Call it once, when the sample has them all. */
 void sample_judge(const struct plan *plan, struct sample *sample);

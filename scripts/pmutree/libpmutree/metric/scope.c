@@ -58,7 +58,7 @@ void reference_finish(const struct metric_table *table, struct reference *refere
 		reference->remark = LATENCY_REMARK;
 }
 
-/* Whether the chosen CPUs are all those of the cores that they are in. */
+/* Whether the chosen CPUs include every hardware thread of their cores. */
 static bool covers_whole_cores(const struct metric_table *table)
 {
 	const struct cpus *chosen = &table->coverage.cpus;

@@ -61,7 +61,7 @@ static bool compute_the_same(struct arena *arena, struct formula *a, struct form
 	       (a->scale == b->scale || (isnan(a->scale) && isnan(b->scale)));
 }
 
-/* Of two in one source the first stays. Linux's metrics for every CPU yield to any. */
+/* Of two namesakes in one source the first stays. Linux's metrics for every CPU always yield. */
 static void settle(struct arena *arena, struct formula *older, struct formula *newer)
 {
 	const struct metric *a = older->metric, *b = newer->metric;
@@ -108,7 +108,7 @@ static const char *known_name(struct arena *arena, const struct map *names, cons
 	return map_get(names, arena_printf(arena, "%s %s/%s", whose, metric->pmu, name));
 }
 
-/* A vendor's metric is filed under Linux's name for it, even if one of them has renamed it. */
+/* A vendor's metric is filed under Linux's name for it, even if either side has renamed it. */
 static const char *filing_name(const struct metric_table *table, const struct map *names,
 			       const struct metric *metric)
 {
@@ -352,7 +352,7 @@ struct strings metrics_near(const struct metric_table *table, const char *word, 
 	return text_near(table->arena, word, &names, most);
 }
 
-/* Sources scale one metric differently, so a formula keeps to those of its own source. */
+/* Sources scale one metric differently, so a formula prefers the metrics of its own source. */
 static int closeness(const struct formula *user, const struct formula *other)
 {
 	const bool same_pmu = !strcmp(user->metric->pmu, other->metric->pmu);
@@ -403,6 +403,6 @@ bool formula_is_top_down(const struct formula *formula)
 
 bool formula_is_ambiguous(const struct formula *formula)
 {
-	/* In an upstream's list the first is the one meant, as perf has always used that. */
+	/* In an upstream's list the first formula counts, since perf has always used the first. */
 	return formula->rival && !formula->metric->collected;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * An update's metric takes the place of an earlier one only if nothing gets worse by that. It then
+ * An update's metric takes the place of an earlier one only if it makes nothing worse. It then
  * keeps the earlier one's name, groups and whatever else it says nothing of.
  */
 #include <math.h>

@@ -156,7 +156,7 @@ static bool take(struct metric_table *table, struct formula *formula, const stru
 	return works(table, formula, cause);
 }
 
-/* Gives NULL if one was taken, and else why none was. */
+/* Takes the first way that works, and gives NULL. Otherwise it gives why no way works. */
 static const char *take_first(struct metric_table *table, struct formula *formula,
 			      const char *cause)
 {

@@ -5,7 +5,7 @@
 #include "util/diag.h"
 #include "util/map.h"
 
-/* A device tree in memory. IMC catalogs are kept as one, so that no format loses anything. */
+/* A device tree in memory. An IMC catalog is kept as a tree, so that no format loses anything. */
 
 struct dt_property {
 	const char *name;
@@ -20,7 +20,7 @@ struct dt_nodes {
 };
 
 struct dt_node {
-	/* With its unit address. */
+	/* The name includes the unit address. */
 	const char *name;
 	VEC(struct dt_property) properties;
 	struct dt_nodes children;
@@ -39,7 +39,7 @@ struct dt_node *dt_add_node(struct arena *arena, struct dt_node *parent, const c
 			    struct loc loc);
 struct dt_node *dt_copy(struct arena *arena, const struct dt_node *node);
 struct dt_node *dt_child(const struct dt_node *parent, const char *name);
-/* By name, for many searches. */
+/* The node's children by name, for a caller that searches many times. */
 struct map dt_children(struct arena *arena, const struct dt_node *parent);
 void dt_remove_child(struct dt_node *parent, const struct dt_node *child);
 /* Every node from @root down, parents first. */

@@ -20,7 +20,7 @@ struct imc_editor imc_edit(struct arena *arena, struct dt_node *root);
 /* The node of the event with this alias, in this letter case or else in any. */
 struct dt_node *imc_find_event(struct imc_editor *editor, const struct dt_node *unit,
 			       const char *alias);
-/* Adds the event, or replaces the one of its name. */
+/* Adds the event, or replaces the event of the same name. */
 void imc_put_event(struct imc_editor *editor, struct dt_node *unit, const struct event *event,
 		   uint32_t value);
 /* Gives the unit's events these aliases, in their order. NULL removes the event. */

@@ -53,7 +53,7 @@ struct imc_units imc_units(struct arena *arena, struct dt_node *root);
 /* Fills in the event that a node of the unit's list gives. False if it gives none. */
 bool imc_event(struct arena *arena, const struct imc_unit *unit, const struct dt_node *node,
 	       struct event *event);
-/* Adds the aliases that the kernel would publish, and counts those it would lose. */
+/* Adds the aliases that the kernel would publish, and counts the events that it would lose. */
 int imc_publish(struct ctx *ctx, struct dt_node *root, struct list *list);
 
 /* The row for the CPUs that firmware would give the catalog of this PVR to. */

@@ -25,7 +25,7 @@ const char *keys_text(const struct keys *keys, const char *name);
 bool keys_flag(const struct keys *keys, const char *name);
 /* Gives the key that text, or with NULL removes it. Keys that are in order stay so. */
 void keys_set(struct arena *arena, struct keys *keys, const char *name, const char *text);
-/* Those of @over, and those of @under that it lacks. Each keeps its place of origin. */
+/* The keys of @over, and each key of @under that @over lacks. Each keeps its place of origin. */
 struct keys keys_merged(struct arena *arena, const struct keys *under, const struct keys *over);
 
 #endif

@@ -54,7 +54,7 @@ struct event {
 	bool optional;
 	/* The IMC catalog that it comes from, or NULL. */
 	const struct dt_node *catalog;
-	/* Why its list's encoding cannot be used, or 0. The reader has reported that. */
+	/* Why its list's encoding cannot be used, or 0. The reader has reported the cause. */
 	enum reason unusable;
 	/* The position of its source; a later one overrides an earlier one. */
 	uint32_t priority;
@@ -64,13 +64,15 @@ struct event {
 	const struct event *standard;
 	/* It is from a collection (a folder with a mapfile), not a lone file of the user's. */
 	bool collected;
-	/* It is one of the user's own, and has replaced a collection's. */
+	/* The event is from the user's own source, and has replaced a collection's event. */
 	bool overrides;
 	/* What is known to be wrong with its list's encoding, and what is suspected. Or NULL. */
 	const struct fault *fault, *caveat;
 	/* If the fault has been corrected, the event as its list has it. Else NULL. */
 	const struct event *listed;
-	/* For an update's event, the one that it replaced: a fallback if this cannot be encoded. */
+	/*
+	 * The event that an update's event replaced. It is used if the update's cannot be encoded.
+	 */
 	struct event *earlier;
 };
 
@@ -148,7 +150,7 @@ int list_add(struct ctx *ctx, struct list *list, const struct event *event);
 /* Fills in @by_name, for a list whose events did not come through list_add(). */
 void list_file_by_name(struct arena *arena, struct list *list);
 
-/* The event of that PMU, name and Compat, or NULL. */
+/* The event with this PMU, name and Compat, or NULL. */
 struct event *list_find(struct arena *arena, const struct list *list, const struct event *event);
 /* Fails, as list_add() does, for a text that no file can hold. */
 int event_check(struct ctx *ctx, const struct event *event);
@@ -171,7 +173,7 @@ bool pmu_name_is_imc(const char *pmu);
 bool event_is_imc(const struct event *event);
 /* Its short description, or else its long one, or NULL. */
 const char *event_brief(const struct event *event);
-/* Its own keys, and those of its standard event that it lacks. */
+/* The event's own keys, and each key of its standard event that it lacks. */
 struct keys event_all_keys(struct arena *arena, const struct event *event);
 /* "cpu", or one kind of core of a hybrid x86 CPU. */
 bool pmu_name_is_core(const char *pmu);

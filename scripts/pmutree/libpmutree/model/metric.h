@@ -24,7 +24,7 @@ struct metric {
 	const struct metric *standard;
 	/* It was read without being asked for, so it is not counted as left out. */
 	bool optional;
-	/* It comes from a collection, and that is a stored update. */
+	/* @collected: it comes from a collection. @updating: the collection is a stored update. */
 	bool collected, updating;
 	/* It is from events/standard, and not from a list. */
 	bool is_ours;
@@ -32,7 +32,7 @@ struct metric {
 	const struct fault *fault;
 	/* If that fault has been corrected, the formula as its list has it. Else NULL. */
 	const char *listed;
-	/* That fault cannot be corrected, so it has no value. */
+	/* The @fault cannot be corrected, so the metric has no value. */
 	bool unusable;
 	uint32_t priority;
 	struct loc loc;
@@ -46,7 +46,7 @@ struct metrics {
 /* Its own key or its standard metric's. These give NULL for a key that is absent or empty. */
 const struct key *metric_key(const struct metric *metric, const char *name);
 const char *metric_text(const struct metric *metric, const char *name);
-/* Its own keys, and those of its standard metric that it lacks. */
+/* The metric's own keys, and each key of its standard metric that it lacks. */
 struct keys metric_all_keys(struct arena *arena, const struct metric *metric);
 /* It is in another folder than its model's, and is read for every CPU or every system on chip. */
 static inline bool metric_is_borrowed(const struct metric *metric)

@@ -10,7 +10,7 @@
 
 /* A CPU takes, of each kind, the first row that matches and any others with its pattern. */
 enum row_kind {
-	/* The exception: perf reads only the first of these. */
+	/* Of the core rows a CPU takes only the first that matches, as in perf. */
 	ROW_CORE,
 	ROW_HYBRID,
 	ROW_UNCORE,
@@ -37,7 +37,7 @@ struct row {
 	const char *model;
 	/* These may be NULL: the architecture, the mapfile's folder, and a hybrid core's role. */
 	const char *arch, *root, *role;
-	/* As the mapfile spells it. */
+	/* The row's type, as the mapfile spells it. */
 	const char *type;
 	/* For a catalog in a firmware partition. */
 	uint32_t pvr;

@@ -35,11 +35,11 @@ enum reason {
 };
 
 struct tally {
-	/* The events that the options chose, and those of them that became aliases. */
+	/* How many events the options chose, and how many of them became aliases. */
 	size_t selected, written;
-	/* Those of the aliases that a correction made. */
+	/* How many aliases a correction made or changed. */
 	size_t corrected;
-	/* Written with a caveat. */
+	/* How many aliases were written with a caveat. */
 	size_t caveats;
 	/* Things that were written without some of what their source said of them. */
 	size_t trimmed;

@@ -24,7 +24,7 @@ bool cpuid_matches(const char *arch, const char *pattern, const char *id);
 bool cpuid_is_among(const char *id, const char *cpus);
 /* Keys for a table of patterns: an id that matches a pattern starts with one of the pattern's. */
 struct strings cpuid_pattern_keys(struct arena *arena, const char *arch, const char *pattern);
-/* The spellings of an id, in lower case, to look for in that table. */
+/* The spellings of an id, in lower case, to look for in a table of patterns. */
 struct strings cpuid_keys(struct arena *arena, const char *id);
 
 #endif

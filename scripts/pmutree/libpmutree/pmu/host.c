@@ -28,7 +28,9 @@ static const char *x86_id(struct arena *arena, const char *cpuinfo)
 			    strtoul(stepping, NULL, 10));
 }
 
-/* A POWER that acts as an older one still shows its own PVR, and only the kernel's word differs. */
+/*
+ * A POWER CPU that acts as an older one keeps its own PVR, but the kernel names another platform.
+ */
 static bool is_in_compatibility_mode(void)
 {
 	/* NOLINTBEGIN(performance-no-int-to-ptr) */
@@ -92,7 +94,7 @@ static int s390_id(struct ctx *ctx, const char **id)
 	return 0;
 }
 
-/* Variant and revision aside. */
+/* Whether two MIDRs are equal but for their variant and revision. */
 static bool same_core(const char *one, const char *other)
 {
 	return !((strtoull(one, NULL, 16) ^ strtoull(other, NULL, 16)) & 0xff00fff0);
@@ -141,7 +143,7 @@ static int first_midr(struct ctx *ctx, const char *root, const char **id)
 	return err;
 }
 
-/* The first CPU's part is enough. All of it takes milliseconds on a large machine. */
+/* The first CPU's entry is enough. Reading all of cpuinfo takes milliseconds on a large machine. */
 static const char *start_of_cpuinfo(struct ctx *ctx)
 {
 	char *text = arena_zeroed(ctx->arena, CPUINFO_BYTES + 1);

@@ -16,7 +16,8 @@
 
 /*
  * Kernels number most PMUs as they find them. A description's guess could be another PMU's number
- * on the machine that perf runs on, and would count there without an error; these are nobody's.
+ * on the machine that perf runs on, and would count there without an error; no kernel gives out
+ * numbers this high.
  */
 #define FIRST_MADE_UP_TYPE 100000
 
@@ -59,7 +60,7 @@ struct pmu {
 	/* The files that its kernel has in events/, and their names in lower case. */
 	struct attributes kernel_events;
 	struct map kernel_names;
-	/* The path of that events/ directory. */
+	/* The path of the PMU's events/ directory. */
 	const char *events_dir;
 };
 
@@ -94,10 +95,10 @@ static inline bool pmu_is_off(const struct pmu *pmu)
 struct pmu *pmus_find(const struct pmus *pmus, const char *name);
 /* NULL if there is no core PMU. */
 const struct pmu *pmus_first_core(const struct pmus *pmus);
-/* Adds the PMU, or replaces the one of its name. */
+/* Adds the PMU, or replaces the PMU of the same name. */
 void pmus_put(struct arena *arena, struct pmus *pmus, const struct pmu *pmu);
 void pmu_add_kernel_event(struct arena *arena, struct pmu *pmu, struct attribute file);
-/* Takes the files that @ours has as @dir/NAME out of those that count as the kernel's. */
+/* Stops counting a file as the kernel's own alias if @ours has it as @dir/NAME. */
 void pmu_disown(struct arena *arena, struct pmu *pmu, const struct map *ours, const char *dir);
 /* uncore_cha for uncore_cha_12: the name without its instance number. */
 const char *pmu_family(struct arena *arena, const char *instance);

@@ -42,9 +42,9 @@ struct metric_rules {
 };
 
 int metric_rules_read(struct ctx *ctx, const char *data, struct metric_rules *rules);
-/* In these, @cpuid may be NULL. */
+/* In the next two calls, @cpuid may be NULL. */
 bool metric_rule_holds(const struct metric_rule *rule, const char *word, const char *cpuid);
-/* The first rule that does, or NULL. */
+/* The first rule of the table that holds for the word and the CPU, or NULL. */
 const struct metric_rule *metric_rule(const struct metric_rules *rules,
 				      enum metric_rule_table table, const char *word,
 				      const char *cpuid);

@@ -24,7 +24,7 @@ struct msr_rule {
 /* An event whose list names a counter, and gives no encoding that the driver takes. */
 struct counter_rule {
 	const char *name;
-	/* NULL keeps the event's own. */
+	/* The PMU to move the event to. NULL keeps the event's own PMU. */
 	const char *pmu;
 	struct terms terms;
 	/* As for an MSR. */
@@ -36,11 +36,13 @@ struct counter_rules {
 	size_t n, cap;
 };
 
-/* PMUs that take a unit's events on a machine with no PMU of its name. The first there wins. */
+/*
+ * PMUs that take a unit's events on a machine with no PMU of its name. The first that exists wins.
+ */
 struct pmu_rule {
 	const char *pmu;
 	struct strings others;
-	/* What the rule rests on, where that is not the driver. */
+	/* The evidence for the rule, where no driver gives it. */
 	const char *basis;
 };
 
@@ -101,7 +103,10 @@ struct rules {
 	VEC(struct unit_rule) units;
 	/* From the Core Role Name of Intel's mapfile to the PMU. */
 	struct meanings roles;
-	/* The same from the name of one of Intel's files, where no mapfile says. */
+	/*
+	 * From the name of one of Intel's files to its core's role, where no mapfile gives the
+	 * role.
+	 */
 	struct meanings role_files;
 	VEC(struct msr_rule) msrs;
 	struct counter_rules core_fixed, uncore_fixed, free_running;

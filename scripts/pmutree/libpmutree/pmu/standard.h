@@ -10,7 +10,7 @@
 #define STANDARD_GROUP "Standard"
 #define SYSTEM_GROUP "StandardSystem"
 
-/* In these two, a text is NULL where its key is absent. */
+/* In the next two structs, a text is NULL where its key is absent. */
 
 struct own_metric {
 	const char *name, *groups, *unit, *meaning, *high, *cpus;

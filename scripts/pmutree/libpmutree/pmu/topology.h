@@ -46,15 +46,15 @@ struct extent {
 struct topology {
 	struct extent extent;
 	double smt_on, slots, has_pmem;
-	/* Those that are online, in order. A described machine has none. */
+	/* The online CPUs, in order. A described machine has none. */
 	struct cpus online;
-	/* The same as sysfs lists them, or NULL. */
+	/* The online CPUs as sysfs lists them, or NULL. */
 	const char *online_list;
 	/* CPUs have gone or come since the machine's PMUs were read. */
 	bool has_changed;
-	/* The kernel's numbers for cores repeat, so each core has that of its first CPU. */
+	/* The kernel's numbers for cores repeat, so each core is numbered by its first CPU. */
 	bool renumbers_cores;
-	/* The NMI watchdog holds a counter. Where that is not known, it is taken to. */
+	/* The NMI watchdog holds a counter. This is assumed where it is not known. */
 	bool watchdog;
 	/* The machine is the one that we run on. */
 	bool is_host;
@@ -81,13 +81,13 @@ const char *level_name(enum level level);
 /* The whole machine. */
 #define EVERYWHERE ((struct place){ { NO_ID, NO_ID, NO_ID, NO_ID, NO_ID, NO_ID } })
 
-/* The part of the machine, at that level, that has the CPU. LEVEL_NONE gives the whole. */
+/* The part of the machine, at @level, that has the CPU. LEVEL_NONE gives the whole. */
 struct place place_around(const struct cpu *cpu, enum level level);
-/* For a map. */
+/* A key for a map of places. */
 const char *place_key(struct arena *arena, const struct place *place);
 bool place_holds(const struct place *place, const struct cpu *cpu);
 bool place_holds_any(const struct place *place, const struct cpus *cpus);
-/* That of those CPUs which the place holds. */
+/* The extent of the @cpus that lie in the place. */
 struct extent extent_of(struct arena *arena, const struct cpus *cpus, const struct place *place);
 
 #endif

@@ -19,15 +19,15 @@ struct arena {
 };
 
 /*
- * All the arenas of one handle of the library, those on the stack included. When memory runs out in
- * a thread that has entered a pool, they are all freed and the thread jumps to @escape.
+ * All the arenas of one handle of the library, including arenas on the stack. When memory runs out
+ * in a thread that has entered a pool, they are all freed and the thread jumps to @escape.
  */
 struct pool {
 	struct arena_block *blocks;
 	jmp_buf escape;
 };
 
-/* NULL leaves it. */
+/* Makes the calling thread allocate in the pool. NULL makes it leave its pool. */
 void pool_enter(struct pool *pool);
 void pool_free(struct pool *pool);
 

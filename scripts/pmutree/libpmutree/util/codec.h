@@ -39,7 +39,7 @@ uint64_t codec_number(struct codec *codec, uint64_t value, uint64_t most);
 	((field) = (__typeof__(field))codec_number(codec, field, most))
 #define code_flag(codec, field) code_number(codec, field, 1)
 
-/* Only the first of these takes NULL. */
+/* code_optional() takes a NULL text, and the calls after it do not. */
 void code_optional(struct codec *codec, const char **text);
 void code_text(struct codec *codec, const char **text);
 void code_bytes(struct codec *codec, struct bytes *bytes);

@@ -14,7 +14,7 @@ enum severity {
 /* A kind of finding. Its id is its place in the table that diag_init() is given. */
 struct check {
 	const char *name;
-	/* Under "pmutree check". */
+	/* The check's default severity under "pmutree check". */
 	enum severity severity;
 	/* Under the other commands, where an error stops the command and a warning does not. */
 	enum severity elsewhere;

@@ -32,7 +32,7 @@ const char *entry_path(struct arena *arena, const struct entry *entry);
 /* Returns the new entry's path. */
 const char *entries_add_dir(struct arena *arena, struct entries *entries, const char *dir,
 			    const char *name);
-/* Adds the directory and its parents, but for those in @added. Returns @path. */
+/* Adds the directory and its parents, unless @added has them already. Returns @path. */
 const char *entries_need_dir(struct arena *arena, struct entries *entries, struct map *added,
 			     const char *path);
 /* Adds nothing when @text is NULL. */

@@ -8,13 +8,16 @@
 char *path_join(struct arena *arena, const char *dir, const char *name);
 const char *path_base(const char *path);
 char *path_dir(struct arena *arena, const char *path);
-/* Without slashes at its end. */
+/* The path without slashes at its end. */
 char *path_tidy(struct arena *arena, const char *path);
 /* The last part without its last extension. */
 char *path_stem(struct arena *arena, const char *path);
 /* Absolute and free of links, or NULL with errno set. */
 char *path_real(struct arena *arena, const char *path);
-/* The same for a name in a directory that is already so. It takes fewer system calls. */
+/*
+ * Like path_real(), for a name in a directory whose path is already real. It takes fewer system
+ * calls.
+ */
 const char *path_real_in(struct arena *arena, const char *real_dir, const char *name);
 
 /* Whether @path is @dir or lies below it, by their spelling. */
@@ -62,12 +65,12 @@ struct dir_entries {
 
 /* Sorted by name, without the names that start with a dot. */
 int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries);
-/* The text of a small file of a listing. That is quicker than by its path. */
+/* The text of a small file of a listing. It is quicker than reading by the path. */
 char *dir_entry_text(struct ctx *ctx, const struct dir_entry *entry);
 
-/* The same for a directory of links, which may have been flattened. */
+/* Like dir_list(), for a directory of links, which may have been flattened. */
 int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries);
-/* Its two steps. The first follows no link. */
+/* The two steps of dir_list(). dir_list_names() follows no link. */
 int dir_list_names(struct ctx *ctx, const char *path, struct dir_entries *entries);
 void dir_entry_follow(struct arena *arena, struct dir_entry *entry);
 

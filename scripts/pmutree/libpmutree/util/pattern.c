@@ -49,7 +49,7 @@ static size_t choices_length(const char *text)
 	return inside + 2;
 }
 
-/* Steps through those choices. *@choice starts as NULL. */
+/* Steps through the choices of a group such as (a|b). *@choice starts as NULL. */
 static bool next_choice(const char *choices, const char **choice, size_t *length)
 {
 	const bool group = *choices == '(';

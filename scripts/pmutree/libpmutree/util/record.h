@@ -6,8 +6,8 @@
 #include "util/entries.h"
 
 /*
- * The hidden files in which pmutree notes what it wrote, so that it can later remove just that. All
- * but the marker are JSON, and their name without its dot is the key of their version.
+ * The hidden files in which pmutree notes what it wrote, so that it can later remove nothing else.
+ * All but the marker are JSON, and their name without its dot is the key of their version.
  */
 
 /* Says that a directory is a tree of pmutree's, and for which model. */
@@ -33,11 +33,11 @@ struct record {
 	const char *model, *cpuid;
 	const char *from, *commit, *date;
 	bool pinned;
-	/* Of all of an update's files. NULL in one that an earlier release stored. */
+	/* A checksum of all of an update's files. NULL if an earlier release stored the update. */
 	const char *checksum;
 };
 
-/* For the file of that @name. Without the last newline, as an entry has its text. */
+/* The text of the file called @name, without the last newline, as an entry has its text. */
 const char *record_text(struct arena *arena, const char *name, const struct record *record);
 /* An absent file is an error if its kind has fields that it must give. Else its record is empty. */
 int record_read(struct ctx *ctx, const char *dir, const char *name, struct record *record);

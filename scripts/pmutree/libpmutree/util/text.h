@@ -32,7 +32,7 @@ bool text_any_glob(const struct strings *globs, const char *text);
 char *text_trim(char *text);
 char *text_lower(struct arena *arena, const char *text);
 char *text_join(struct arena *arena, const struct strings *parts, const char *separator);
-/* The parts between any of the separators, trimmed, without those that are empty. NULL has none. */
+/* The parts between any of the separators, trimmed, without the empty parts. NULL has none. */
 struct strings text_split(struct arena *arena, const char *text, const char *separators);
 /* As a word of a shell's command line: in quotes, unless it needs none. */
 const char *text_shell_word(struct arena *arena, const char *text);
@@ -61,7 +61,7 @@ size_t text_distance(const char *a, const char *b);
 /* Up to @most different candidates, nearest first. */
 struct strings text_nearest(struct arena *arena, const char *text, const struct strings *candidates,
 			    size_t most);
-/* Only those of them that could have been meant. */
+/* Like text_nearest(), but only the candidates that are near enough to have been meant. */
 struct strings text_near(struct arena *arena, const char *text, const struct strings *candidates,
 			 size_t most);
 

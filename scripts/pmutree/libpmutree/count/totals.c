@@ -16,7 +16,7 @@ struct total {
 	double value, enabled, running;
 	/* How much of @enabled was that of counters which ran at all. */
 	double represented;
-	/* Sums of what the counters of CPUs have under these names. */
+	/* The sums of the fields @due and @missed of the counters on CPUs. */
 	double due, missed;
 	/* For how long its tasks have run, on any kind of core. */
 	uint64_t task_ns;

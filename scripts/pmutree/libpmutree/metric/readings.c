@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
+/* Judges the readings of a sample: a count of 0 is a measurement only if it can be true. */
 #include <math.h>
 
 #include "metric/results.h"
@@ -66,7 +67,7 @@ static bool happens_in_kernel(const struct reference *reference)
 		config == PERF_COUNT_SW_CPU_MIGRATIONS || config == PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
-/* Where one event is known not to count, no other 0 of that PMU can be believed. */
+/* Where one event is known not to count, no other 0 of the same PMU can be believed. */
 static void mark_dead(const struct plan *plan, const struct pmu *pmu, struct sample *sample)
 {
 	vec_each(member, &plan->members) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * Intel's descriptions of metrics name the events to sample with. Those names come from a sheet
- * that is shared by many CPUs, so some are another generation's, and some end in a flag.
+ * Intel's descriptions of metrics name the events to sample with. The names come from a sheet that
+ * is shared by many CPUs, so some are another generation's, and some end in a flag.
  */
 #include "metric/metrics.h"
 #include "util/text.h"
