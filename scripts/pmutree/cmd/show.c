@@ -45,28 +45,47 @@ static void show_listed(struct showing *showing, const char *word)
 }
 
 /* A description lacks this machine's own PMUs and aliases, so the machine is asked next. */
-static int show_spelling(struct showing *showing, struct request request, const char *word)
+static bool show_on_host(struct showing *showing, struct request request, const char *word)
+{
+	struct ctx *muted = MUTED(showing->ctx->arena);
+	struct pasted_events events;
+	struct selection host;
+
+	if (!showing->selection.loaded.is_host || request.sysfs)
+		return false;
+	request.sysfs = REAL_SYSFS;
+	request.depth = SYSFS_TO_MATCH;
+	request.on_demand = true;
+	if (request_run(muted, &request, &host) || spelling_read(muted, host.lookup, word, &events))
+		return false;
+	show_pasted(showing, host.lookup, &events);
+	return true;
+}
+
+static int refuse_unknown(struct showing *showing, const char *word)
+{
+	suggest(showing->ctx, &showing->table, word);
+	successor_advise(showing->ctx, &showing->selection, word);
+	return -1;
+}
+
+static int show_spelling(struct showing *showing, const struct request *request, const char *word)
 {
 	struct lookup *lookup = showing->selection.lookup;
 	struct ctx *muted = MUTED(showing->ctx->arena);
-	struct selection host;
+	const char *text = word;
 	struct pasted_events events;
-	const int err = spelling_read(muted, lookup, word, &events);
 
-	if (err == -ENOENT && showing->selection.loaded.is_host && !request.sysfs) {
-		request.sysfs = REAL_SYSFS;
-		request.depth = SYSFS_TO_MATCH;
-		request.on_demand = true;
-		if (request_run(muted, &request, &host) ||
-		    spelling_read(muted, host.lookup, word, &events))
-			return err;
-		lookup = host.lookup;
-	} else if (err) {
-		/* The caller has more to say of a name that nothing has. */
-		return err == -ENOENT ? err : spelling_read(showing->ctx, lookup, word, &events);
+	/* PMU/NAME is the start of perf's spelling. */
+	if (strchr(word, '/') && !text_glob("*/*/*", word) && !text_starts(word, "mem:"))
+		text = arena_printf(muted->arena, "%s/", word);
+	if (!spelling_read(muted, lookup, text, &events)) {
+		show_pasted(showing, lookup, &events);
+		return 0;
 	}
-	show_pasted(showing, lookup, &events);
-	return 0;
+	if (muted->diag->cause != ENOENT)
+		return spelling_read(showing->ctx, lookup, text, &events);
+	return show_on_host(showing, *request, text) ? 0 : refuse_unknown(showing, word);
 }
 
 /* NAME, PMU/NAME or a group. Beside events, only a metric of that very name is shown. */
@@ -111,13 +130,11 @@ static int load(struct showing *showing, const struct request *request, const st
 	return selection_metrics(ctx, &showing->selection, false, &showing->table);
 }
 
-/* Gives whether the word means anything. */
-static bool show_word(struct showing *showing, const struct request *request, const char *word,
-		      bool metrics_only)
+static int show_word(struct showing *showing, const struct request *request, const char *word,
+		     bool metrics_only)
 {
 	const size_t before = showing->shown;
 	struct formulas metrics;
-	int err = -ENOENT;
 
 	if (!metrics_only)
 		show_listed(showing, word);
@@ -129,19 +146,10 @@ static bool show_word(struct showing *showing, const struct request *request, co
 	if (metrics.n)
 		show_metrics(showing, request, &metrics);
 	if (showing->shown > before)
-		return true;
-	/* PMU/NAME is the start of perf's spelling. */
-	if (!metrics_only && !strpbrk(word, "*?["))
-		err = show_spelling(showing, *request,
-				    strchr(word, '/') && !text_glob("*/*/*", word) &&
-						    !text_starts(word, "mem:") ?
-					    arena_printf(showing->ctx->arena, "%s/", word) :
-					    word);
-	if (err == -ENOENT) {
-		suggest(showing->ctx, &showing->table, word);
-		successor_advise(showing->ctx, &showing->selection, word);
-	}
-	return !err;
+		return 0;
+	if (metrics_only || strpbrk(word, "*?["))
+		return refuse_unknown(showing, word);
+	return show_spelling(showing, request, word);
 }
 
 static enum status show(struct ctx *ctx, const struct args *args)
@@ -157,7 +165,7 @@ static enum status show(struct ctx *ctx, const struct args *args)
 	if (showing.json)
 		json_open_array(&out, NULL, JSON_INLINE);
 	vec_each(word, &args->operands)
-		lacks_one |= !show_word(&showing, &request, *word, arg(args, OPT_METRICS));
+		lacks_one |= show_word(&showing, &request, *word, arg(args, OPT_METRICS)) != 0;
 	if (showing.json)
 		json_close(&out);
 	return lacks_one || select_has_findings(ctx, args, &showing.selection.tree.tally) ?

@@ -23,7 +23,7 @@ struct pasted_events {
 	size_t n, cap;
 };
 
-/* Takes what "stat -e" does, and also a number or terms with no PMU. Gives a negative errno. */
+/* Takes what "stat -e" does, and also a number or terms with no PMU. */
 int spelling_read(struct ctx *ctx, struct lookup *lookup, const char *text,
 		  struct pasted_events *found);
 /* "r20d1" or "0x20d1". */

@@ -182,9 +182,9 @@ static int answer(struct ctx *ctx, UNUSED struct lookup *lookup, void *data)
 		if ((*line)->asked)
 			vec_push(ctx->arena, &asked, *line);
 	if (question->index >= asked.n)
-		return refuse(ctx, ERANGE, "there %s %zu value%s, and so none numbered %zu",
-			      asked.n == 1 ? "is" : "are", asked.n, text_plural(asked.n),
-			      question->index);
+		return diag_refuse(ctx, ERANGE, "there %s %zu value%s, and so none numbered %zu",
+				   asked.n == 1 ? "is" : "are", asked.n, text_plural(asked.n),
+				   question->index);
 	samples = counting_samples(ctx->arena, &question->counter->counting, NAN);
 	result = result_of(ctx->arena, plan, samples.v, asked.v[question->index]);
 	value = (struct pmutree_value){ 0,

@@ -53,14 +53,14 @@ static int answer(struct ctx *ctx, struct lookup *lookup, void *data)
 	int err;
 
 	if (!question->event)
-		return refuse(ctx, EINVAL, "the event is NULL");
+		return diag_refuse(ctx, EINVAL, "the event is NULL");
 	err = resolve(ctx, lookup, question->event, &resolved);
 	if (err)
 		return err;
 	if (question->instance >= resolved.instances.n)
-		return refuse(ctx, ERANGE, "it has %zu instance%s, and so none numbered %zu",
-			      resolved.instances.n, text_plural(resolved.instances.n),
-			      question->instance);
+		return diag_refuse(ctx, ERANGE, "it has %zu instance%s, and so none numbered %zu",
+				   resolved.instances.n, text_plural(resolved.instances.n),
+				   question->instance);
 	instance = &resolved.instances.v[question->instance];
 	err = instance_encode(ctx, lookup, &resolved, instance, &opening);
 	if (!err && question->attr)

@@ -67,19 +67,21 @@ static int load(struct pmutree *db)
 
 	*ctx = (struct ctx){ &state->arena, &db->diag };
 	if (db_open(ctx, &(struct db_options){ db->places, correcting, db->counts }, &state->db))
-		return -EIO;
+		return -1;
 	if (options->sysfs) {
 		if (sysfs_read(ctx, options->sysfs, SYSFS_TO_MATCH, &loaded->machine))
-			return -EIO;
+			return -1;
 		pmus_sort(ctx->arena, &loaded->machine.pmus);
 		state->db.registry.lenient = true;
 	}
 	if (load_choose(ctx, &state->db.registry, options->model, options->cpuid, options->sysfs,
-			loaded))
-		return -ENOENT;
+			loaded)) {
+		ctx->diag->cause = ENOENT;
+		return -1;
+	}
 	loaded->on_demand = true;
 	if (db_load(ctx, &state->db, loaded))
-		return -EIO;
+		return -1;
 	state->lookup = lookup_of(ctx, &state->db, loaded,
 				  (struct sysfs_reader){ options->sysfs, .to_open = true });
 	state->is_loaded = true;
@@ -118,10 +120,15 @@ static int run(struct pmutree *db, void *data)
 static int run_in_pool(struct pmutree *db, struct pool *pool,
 		       int (*work)(struct pmutree *db, void *data), void *data)
 {
+	int result;
+
 	if (setjmp(pool->escape))
 		return handle_refuse(ENOMEM, "out of memory");
 	pool_enter(pool);
-	return work(db, data);
+	result = work(db, data);
+	if (result >= 0)
+		return result;
+	return db->diag.cause ? -db->diag.cause : -EIO;
 }
 
 static int guarded(struct pmutree *db, struct pool *pool,
@@ -131,6 +138,7 @@ static int guarded(struct pmutree *db, struct pool *pool,
 	int result;
 
 	db->has_error = false;
+	db->diag.cause = 0;
 	result = run_in_pool(db, pool, work, data);
 	pool_enter(NULL);
 	uselocale(callers);
@@ -186,7 +194,10 @@ static int copy_options(struct pmutree *db, UNUSED void *data)
 						      installed_data(ctx),
 				      copy_paths(ctx, options->sources),
 				      copy_paths(ctx, options->added) };
-	return db->places.data ? 0 : -ENOENT;
+	if (db->places.data)
+		return 0;
+	db->diag.cause = ENOENT;
+	return -1;
 }
 
 /* A caller that was built with a later header may have more options, as long as they are zero. */

@@ -43,7 +43,8 @@ struct pmutree {
 
 /*
  * Runs the body of a public call, in the C locale and with the handle loaded. The @ctx that the
- * body gets has an arena that lasts until the next call. @subject may be NULL.
+ * body gets has an arena that lasts until the next call. A body gives -1 or a count, and the call
+ * gives a negative errno for -1. @subject may be NULL.
  */
 int handle_call(struct pmutree *db, const char *subject,
 		int (*body)(struct ctx *ctx, struct lookup *lookup, void *data), void *data);

@@ -43,7 +43,7 @@ static int find_names(struct arena *scratch, struct lookup *lookup, struct strin
 	struct map seen = {};
 
 	if (lookup_all(lookup))
-		return -EIO;
+		return -1;
 	vec_each(encoding, &lookup->all) {
 		if ((*encoding)->encoded && !(*encoding)->left_out) {
 			vec_push(arena, found, (*encoding)->name);
@@ -55,7 +55,7 @@ static int find_names(struct arena *scratch, struct lookup *lookup, struct strin
 		struct strings names;
 
 		if (driver_alias_names(lookup, scratch, pmu, &names))
-			return -EIO;
+			return -1;
 		/* An alias that is known to be wrong does not resolve. */
 		vec_each(name, &names)
 			if (map_add(scratch, &seen, *name) &&
@@ -72,7 +72,7 @@ static int list(struct ctx *ctx, struct lookup *lookup, void *data)
 	struct strings *all = &search->db->state.names, found = {};
 
 	if (!all->n && find_names(ctx->arena, lookup, all))
-		return -EIO;
+		return -1;
 	if (!search->glob)
 		return hand_over(all, search->names);
 	vec_each(name, all)
@@ -123,13 +123,13 @@ static int decode(struct ctx *ctx, struct lookup *lookup, void *data)
 
 	/* This also reads each PMU's type. */
 	if (lookup_all(lookup))
-		return -EIO;
+		return -1;
 	add_generic(ctx->arena, lookup, search->attr, &found);
 	pmu = pmu_of_type(lookup, search->attr->type);
 	for (uint32_t word = 0; word < NR_CONFIG_WORDS; word++)
 		config[word] = attr_config(search->attr, word);
 	if (pmu && decode_config(lookup, ctx->arena, pmu, config, &decoding))
-		return -EIO;
+		return -1;
 	vec_each(encoding, &decoding.found)
 		if (!(*encoding)->left_out && !terms_parameter(&(*encoding)->terms))
 			vec_push(ctx->arena, &found, qualified(ctx->arena, pmu, (*encoding)->name));

@@ -234,8 +234,8 @@ int access_find(struct ctx *ctx, struct metric_table *table, bool cpus, struct a
 	if (!err)
 		return 0;
 	if (err != -EACCES && err != -EPERM && err != -ENOSYS)
-		return refuse(ctx, -err, "this kernel counts no events: %s", strerror(-err));
+		return diag_refuse(ctx, -err, "this kernel counts no events: %s", strerror(-err));
 	denial = access_denial(ctx->arena, err, cpus);
-	return refuse(ctx, EACCES, "not allowed to count %s, as %s; %s",
-		      cpus ? "whole CPUs" : "events", denial.cause, denial.remedy);
+	return diag_refuse(ctx, EACCES, "not allowed to count %s, as %s; %s",
+			   cpus ? "whole CPUs" : "events", denial.cause, denial.remedy);
 }

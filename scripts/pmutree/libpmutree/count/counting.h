@@ -7,9 +7,11 @@
 
 /*
  * Counts a plan. layout.c opens each group wherever it is to count, follow.c repeats the layout
- * when CPUs or cgroups change, read.c adds up what the counters gain, and totals.c makes samples
- * of the gains. Counters run from when they are opened. A measurement is the gain between two
- * passes over them, so each counter is measured for as long as any other, however many there are.
+ * when CPUs or cgroups change, read.c adds up what the counters gain, and totals.c makes samples of
+ * it.
+ *
+ * Counters run from when they are opened. A measurement is the gain between two passes over them,
+ * so each counter is measured for as long as any other, however many there are.
  */
 
 struct task {

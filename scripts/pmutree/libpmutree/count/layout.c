@@ -263,14 +263,14 @@ static int refuse_for(struct ctx *ctx, const struct counter_list *counters, int 
 	size_t files = 0;
 
 	if (code != -EMFILE)
-		return refuse(ctx, -code, "cannot count: %s", strerror(-code));
+		return diag_refuse(ctx, -code, "cannot count: %s", strerror(-code));
 	vec_each(counter, counters)
 		files += (*counter)->group->members.n;
 	getrlimit(RLIMIT_NOFILE, &limit);
-	return refuse(ctx, EMFILE,
-		      "counting this takes %zu more open files, and the limit is %" PRIu64
-		      "; raise 'ulimit -n', or count less",
-		      files, (uint64_t)limit.rlim_cur);
+	return diag_refuse(ctx, EMFILE,
+			   "counting this takes %zu more open files, and the limit is %" PRIu64
+			   "; raise 'ulimit -n', or count less",
+			   files, (uint64_t)limit.rlim_cur);
 }
 
 /* A task that forks while its group is half open leaves a copy that can never be read. */
@@ -352,7 +352,7 @@ int counting_lay_out(struct ctx *ctx, struct counting *counting, bool counts, bo
 	for (size_t i = 0; !err && i < layout.to_open.n; i++)
 		err = open_one(counting, layout.to_open.v[i], counts);
 	if (err)
-		refuse_for(ctx, &layout.to_open, err);
+		err = refuse_for(ctx, &layout.to_open, err);
 	arena_free(&layout.scratch);
 	return err;
 }

@@ -127,8 +127,8 @@ int counter_pass(struct ctx *ctx, struct counter *counter, bool counts, uint64_t
 		return 0;
 	}
 	if (err)
-		return refuse(ctx, -err, "cannot read the counter of %s: %s",
-			      members->v[0]->reference->name, strerror(-err));
+		return diag_refuse(ctx, -err, "cannot read the counter of %s: %s",
+				   members->v[0]->reference->name, strerror(-err));
 	if (counts)
 		add_gains(counter, values);
 	enabled = values[TIME_ENABLED] - counter->last[TIME_ENABLED];

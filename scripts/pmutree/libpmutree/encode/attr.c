@@ -45,8 +45,8 @@ int attr_fill(struct ctx *ctx, const struct syntax *syntax, const struct opening
 	union attr whole;
 
 	if (size < PERF_ATTR_SIZE_VER0 || size > LARGEST_STRUCT)
-		return refuse(ctx, EINVAL, "attr->size is %zu, which no struct perf_event_attr has",
-			      size);
+		return diag_refuse(ctx, EINVAL,
+				   "attr->size is %zu, which no struct perf_event_attr has", size);
 	memset(&whole, 0, sizeof(whole));
 	whole.attr.size = attr->size;
 	whole.attr.type = opening->type;
@@ -61,8 +61,9 @@ int attr_fill(struct ctx *ctx, const struct syntax *syntax, const struct opening
 	}
 	for (size_t i = size; i < ATTR_KNOWN_SIZE; i++)
 		if (whole.bytes[i])
-			return refuse(ctx, E2BIG,
-				      "it needs a field beyond the %zu bytes of attr->size", size);
+			return diag_refuse(ctx, E2BIG,
+					   "it needs a field beyond the %zu bytes of attr->size",
+					   size);
 	memset(attr, 0, size);
 	memcpy(attr, &whole, size < ATTR_KNOWN_SIZE ? size : ATTR_KNOWN_SIZE);
 	return 0;

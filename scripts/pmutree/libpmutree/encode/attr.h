@@ -20,7 +20,7 @@ union attr {
 	uint8_t bytes[ATTR_KNOWN_SIZE];
 };
 
-/* Fills the caller's struct within its size. Reports a failure, and gives a negative errno. */
+/* Fills the caller's struct within its size. */
 int attr_fill(struct ctx *ctx, const struct syntax *syntax, const struct opening *opening,
 	      struct perf_event_attr *attr);
 /* A word that lies beyond the struct's size is 0. */

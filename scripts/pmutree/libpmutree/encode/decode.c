@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "encode/decode.h"
 
-#include <errno.h>
-
 #include "util/text.h"
 
 #define NEAREST 3
@@ -171,7 +169,7 @@ static int find_candidates(struct lookup *lookup, const struct pmu *pmu, struct 
 		return 0;
 	}
 	if (lookup_all(lookup))
-		return -EIO;
+		return -1;
 	*found = driver_aliases(lookup, arena, pmu);
 	vec_each(encoding, &lookup->all)
 		if ((*encoding)->encoded && group_has((*encoding)->group, pmu))
@@ -193,7 +191,7 @@ int decode_config(struct lookup *lookup, struct arena *arena, const struct pmu *
 
 	*decoding = (struct decoding){ pmu };
 	if (find_candidates(lookup, pmu, &decoding->candidates))
-		return -EIO;
+		return -1;
 	memcpy(decoding->config, config, sizeof(decoding->config));
 	decoding->control = decode_control_bits(lookup->loaded->model.arch, pmu, config[0]);
 	without_control_bits(decoding, event);

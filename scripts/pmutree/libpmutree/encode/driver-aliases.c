@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-#include <errno.h>
-
 #include "encode/resolve.h"
 #include "util/text.h"
 
@@ -20,7 +18,7 @@ int driver_alias_terms(struct lookup *lookup, struct arena *arena, const struct 
 		*terms = rule->terms;
 	/* Only a listed event shows that this very core has the alias. */
 	if (rule && rule->beside && lookup_name(lookup, arena, rule->beside, &beside))
-		return -EIO;
+		return -1;
 	vec_each(encoding, &beside)
 		if (group_has((*encoding)->group, pmu))
 			*terms = rule->terms;
@@ -34,13 +32,13 @@ int driver_alias_names(struct lookup *lookup, struct arena *arena, const struct 
 
 	*names = (struct strings){};
 	if (lookup_pmu(lookup, pmu))
-		return -EIO;
+		return -1;
 	vec_each(file, &pmu->kernel_events)
 		if (!pmu_is_off(pmu) && !name_attribute_length(file->name))
 			vec_push(arena, names, file->name);
 	vec_each(rule, &lookup->encoder.rules->driver_events) {
 		if (driver_alias_terms(lookup, arena, pmu, rule->name, false, &terms))
-			return -EIO;
+			return -1;
 		if (terms)
 			vec_push(arena, names, rule->name);
 	}

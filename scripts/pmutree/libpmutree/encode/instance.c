@@ -46,7 +46,7 @@ static int kernel_event_read(struct ctx *ctx, const char *sysfs, const struct pm
 	    read_attribute(ctx, pmu, dir, name, "unit", &event->unit) ||
 	    read_attribute(ctx, pmu, dir, name, "per-pkg", &per_pkg) ||
 	    read_attribute(ctx, pmu, dir, name, "snapshot", &snapshot) || event_check(ctx, event))
-		return -EIO;
+		return -1;
 	event->per_pkg = per_pkg;
 	event->snapshot = snapshot;
 	event->period = terms_value(&event->terms, "period");
@@ -63,13 +63,13 @@ static int add_terms(struct ctx *ctx, const struct pmu *pmu, const struct terms 
 		const struct field *field = format_find(pmu ? pmu->format : &no_format, term->name);
 
 		if (!field)
-			return refuse(ctx, EINVAL, "%s has no term %s",
-				      pmu ? pmu->name : "a generic event", term->name);
+			return diag_refuse(ctx, EINVAL, "%s has no term %s",
+					   pmu ? pmu->name : "a generic event", term->name);
 		if (!field_holds(field, term->value))
-			return refuse(ctx, EINVAL,
-				      "%s=%#" PRIx64 " is too wide for its %" PRIu32 " bit%s",
-				      term->name, term->value, field_width(field),
-				      text_plural(field_width(field)));
+			return diag_refuse(ctx, EINVAL,
+					   "%s=%#" PRIx64 " is too wide for its %" PRIu32 " bit%s",
+					   term->name, term->value, field_width(field),
+					   text_plural(field_width(field)));
 		if (replaces)
 			config[field->word] &= ~field->mask;
 		config[field->word] |= field_spread(field, term->value);
@@ -89,8 +89,9 @@ static int require_parameters(struct ctx *ctx, const struct pmu *pmu, const stru
 {
 	vec_each(term, own)
 		if (term->parameter && !gives_value(syntax, format_find(pmu->format, term->name)))
-			return refuse(ctx, EINVAL, "it needs a value for %s, as in NAME/%s=0x1/",
-				      term->name, term->name);
+			return diag_refuse(ctx, EINVAL,
+					   "it needs a value for %s, as in NAME/%s=0x1/",
+					   term->name, term->name);
 	return 0;
 }
 
@@ -121,7 +122,7 @@ int instance_event(struct ctx *ctx, const struct lookup *lookup, const struct re
 	if (!instance->driver_terms)
 		return kernel_event_read(ctx, lookup->sysfs.root, pmu, resolved->name, alias);
 	*alias = (struct event){ .pmu = pmu->name, .name = text_lower(ctx->arena, resolved->name) };
-	return terms_parse(ctx, NOWHERE, "", instance->driver_terms, &alias->terms) ? -EIO : 0;
+	return terms_parse(ctx, NOWHERE, "", instance->driver_terms, &alias->terms);
 }
 
 int instance_encode(struct ctx *ctx, struct lookup *lookup, const struct resolved *resolved,
@@ -134,7 +135,7 @@ int instance_encode(struct ctx *ctx, struct lookup *lookup, const struct resolve
 
 	if ((pmu && lookup_pmu(lookup, pmu)) ||
 	    instance_event(ctx, lookup, resolved, instance, &event))
-		return -EIO;
+		return -1;
 	*opening = (struct opening){ pmu ? pmu->type : 0, { instance->generic.config }, event };
 	if (!pmu || instance->origin == FROM_GENERIC) {
 		encode_generic(lookup, instance, opening);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "encode/libpfm.h"
 
+#include <errno.h>
+
 #include "encode/generic.h"
 #include "model/suffix.h"
 #include "util/text.h"
@@ -46,8 +48,8 @@ static int set_term(struct respelling *job, const char *name, uint64_t value)
 	const uint64_t before = given ? given->value : terms_value(&job->event->terms, name);
 
 	if ((given || before) && before != value)
-		return diag_error(job->ctx, NOWHERE, "%s already has %s=%#" PRIx64,
-				  job->event->name, name, before);
+		return diag_refuse(job->ctx, EINVAL, "%s already has %s=%#" PRIx64,
+				   job->event->name, name, before);
 	terms_set(job->ctx->arena, &job->syntax->terms, name, value);
 	return 0;
 }
@@ -96,9 +98,9 @@ static int take_modifier(struct respelling *job, const char *part)
 	} else if (!strcmp(key, "period") && part[length]) {
 		job->syntax->period = value;
 	} else {
-		return diag_error(job->ctx, NOWHERE,
-				  "\"%s\" is no unit mask of %s, and no modifier", part,
-				  job->syntax->name);
+		return diag_refuse(job->ctx, EINVAL,
+				   "\"%s\" is no unit mask of %s, and no modifier", part,
+				   job->syntax->name);
 	}
 	return 0;
 }
@@ -143,22 +145,22 @@ int libpfm_respell(struct ctx *ctx, struct lookup *lookup, struct syntax *syntax
 		return 0;
 	parts = text_split(ctx->arena, syntax->after_colon, ":");
 	if (parts.n > MOST_PARTS)
-		return diag_error(ctx, NOWHERE, "it has more parts than the limit of %d",
-				  MOST_PARTS);
+		return diag_refuse(ctx, EINVAL, "it has more parts than the limit of %d",
+				   MOST_PARTS);
 	in_name = find_event(&job, &parts);
 	if (!job.event)
 		return job.failed ? -1 : 0;
 	for (size_t i = in_name; i < parts.n; i++) {
 		/* libpfm4 knows the few masks whose union counts the sum. The lists do not. */
 		if (in_name == 1 && event_named(&job, syntax->name, parts.v[i]))
-			return diag_error(
-				ctx, NOWHERE,
+			return diag_refuse(
+				ctx, EINVAL,
 				"two unit masks together may count something else; give each as an event of its own");
 		if (!take_intels(&job, parts.v[i]) && take_modifier(&job, parts.v[i]))
 			return -1;
 	}
 	if (job.excludes_a_level && !strpbrk(job.letters, "ukh"))
-		return diag_error(ctx, NOWHERE, "say at which level it counts, with u=1 or k=1");
+		return diag_refuse(ctx, EINVAL, "say at which level it counts, with u=1 or k=1");
 	syntax->kind = SYNTAX_NAME;
 	syntax->replaces = true;
 	syntax->name = text_lower(ctx->arena, job.event->name);

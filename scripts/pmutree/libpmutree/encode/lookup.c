@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "encode/lookup.h"
 
-#include <errno.h>
-
 struct lookup lookup_of(struct ctx *ctx, const struct db *db, struct loaded *loaded,
 			struct sysfs_reader sysfs)
 {
@@ -24,12 +22,12 @@ static struct pmu *writable(const struct lookup *lookup, const struct pmu *pmu)
 
 int lookup_aliases(struct lookup *lookup, const struct pmu *pmu)
 {
-	return sysfs_read_aliases(&lookup->ctx, &lookup->sysfs, writable(lookup, pmu)) ? -EIO : 0;
+	return sysfs_read_aliases(&lookup->ctx, &lookup->sysfs, writable(lookup, pmu));
 }
 
 int lookup_pmu(struct lookup *lookup, const struct pmu *pmu)
 {
-	return sysfs_complete(&lookup->ctx, &lookup->sysfs, writable(lookup, pmu)) ? -EIO : 0;
+	return sysfs_complete(&lookup->ctx, &lookup->sysfs, writable(lookup, pmu));
 }
 
 size_t lookup_cores(const struct lookup *lookup)
@@ -72,10 +70,10 @@ int lookup_name(struct lookup *lookup, struct arena *arena, const char *name,
 
 	*found = (struct encodings){};
 	if (db_events_named(&lookup->ctx, arena, lookup->db, lookup->loaded, name, &events))
-		return -EIO;
+		return -1;
 	vec_each(event, &events) {
 		if (lookup_prepare(lookup, *event))
-			return -EIO;
+			return -1;
 		encode_event(&lookup->encoder, arena, *event, found);
 	}
 	encodings_settle(arena, found);
@@ -87,10 +85,10 @@ int lookup_all(struct lookup *lookup)
 	if (lookup->all.n)
 		return 0;
 	if (db_complete(&lookup->ctx, lookup->db, lookup->loaded))
-		return -EIO;
+		return -1;
 	vec_each(pmu, &lookup->loaded->machine.pmus)
 		if (lookup_pmu(lookup, pmu))
-			return -EIO;
+			return -1;
 	vec_each(event, &lookup->loaded->list.events)
 		encode_event(&lookup->encoder, lookup->ctx.arena, *event, &lookup->all);
 	encodings_settle(lookup->ctx.arena, &lookup->all);

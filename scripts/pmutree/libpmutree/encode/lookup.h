@@ -8,7 +8,7 @@
 
 /*
  * Finds a model's events and a machine's PMUs as they are asked for, reading no more files than it
- * must. These calls report their failures to @ctx, and give -EIO.
+ * must. These calls report their failures to @ctx.
  */
 struct lookup {
 	/* Its arena keeps what is read for later calls. */

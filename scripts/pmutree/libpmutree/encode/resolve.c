@@ -101,7 +101,7 @@ static int add_from_kernel(struct search *search, const char *name, const struct
 		if (!is_chosen(search, pmu) || pmu_is_off(pmu))
 			continue;
 		if (lookup_aliases(search->lookup, pmu))
-			return -EIO;
+			return -1;
 		if (has_alias(pmu, lower) && !has_instance(search, pmu) &&
 		    !is_ruled_out(listed, pmu))
 			add_instance(search, (struct instance){ pmu, FROM_KERNEL });
@@ -114,7 +114,7 @@ static int add_from_kernel(struct search *search, const char *name, const struct
 		if (is_chosen(search, pmu) &&
 		    driver_alias_terms(search->lookup, arena, pmu, name, assumes_driver,
 				       &instance.driver_terms))
-			return -EIO;
+			return -1;
 		if (instance.driver_terms)
 			add_instance(search, instance);
 	}
@@ -153,7 +153,7 @@ static int find_named(struct search *search, const char *name)
 
 	resolved->name = name;
 	if (lookup_name(search->lookup, search->ctx->arena, name, &listed))
-		return -EIO;
+		return -1;
 	vec_each(item, &listed) {
 		const struct encoding *encoding = *item;
 
@@ -174,7 +174,7 @@ static int find_named(struct search *search, const char *name)
 	/* Reading every PMU's aliases takes long, and no driver has a list's name with a dot. */
 	if ((!resolved->instances.n || !strchr(name, '.')) &&
 	    add_from_kernel(search, name, &listed))
-		return -EIO;
+		return -1;
 	if (resolved->instances.n > from_first)
 		vec_sort(&resolved->instances, by_pmu);
 	return 0;
@@ -187,23 +187,23 @@ static int explain_absence(struct search *search, const char *name)
 	const struct model *model = &search->lookup->loaded->model;
 
 	if (unusable && unusable->why)
-		return refuse(ctx, EOPNOTSUPP, "it cannot be counted here: %s", unusable->why);
+		return diag_refuse(ctx, EOPNOTSUPP, "it cannot be counted here: %s", unusable->why);
 	if (unusable && unusable->left_out)
-		return refuse(ctx, EOPNOTSUPP, "it is left out, as an event %s",
-			      reason_phrase(unusable->left_out));
+		return diag_refuse(ctx, EOPNOTSUPP, "it is left out, as an event %s",
+				   reason_phrase(unusable->left_out));
 	if (unusable)
-		return refuse(ctx, EOPNOTSUPP, "there are no PMUs to encode it for");
+		return diag_refuse(ctx, EOPNOTSUPP, "there are no PMUs to encode it for");
 	if (search->chosen.pmus.n)
-		return refuse(ctx, ENOENT, "%s has no event or term named %s",
-			      search->chosen.pmus.v[0]->name, name);
+		return diag_refuse(ctx, ENOENT, "%s has no event or term named %s",
+				   search->chosen.pmus.v[0]->name, name);
 	if (!strcasecmp(name, "duration_time") || !strcasecmp(name, "user_time") ||
 	    !strcasecmp(name, "system_time"))
-		return refuse(ctx, EOPNOTSUPP,
-			      "perf takes it from a clock, and the kernel has no such event");
+		return diag_refuse(ctx, EOPNOTSUPP,
+				   "perf takes it from a clock, and the kernel has no such event");
 	if (search->resolved->syntax.kind == SYNTAX_SLASHES)
-		return refuse(ctx, ENOENT, "no PMU or event is named %s", name);
-	return refuse(ctx, ENOENT, "no event has this name%s%s", model->name ? " on " : "",
-		      model->name ? model->name : "");
+		return diag_refuse(ctx, ENOENT, "no PMU or event is named %s", name);
+	return diag_refuse(ctx, ENOENT, "no event has this name%s%s", model->name ? " on " : "",
+			   model->name ? model->name : "");
 }
 
 /* Gives whether the name is that of a generic event or a raw one. */
@@ -254,12 +254,12 @@ static int find_in_scope(struct search *search, const char *name)
 
 	search->chosen = home_core(search);
 	if (search->chosen.pmus.n && find_named(search, name))
-		return -EIO;
+		return -1;
 	if (resolved->instances.n || resolved->unusable || add_unlisted(search, name))
 		return 0;
 	search->chosen = (struct pmu_group){};
 	if (find_named(search, name))
-		return -EIO;
+		return -1;
 	keep_first_family(search);
 	return 0;
 }
@@ -300,7 +300,7 @@ static int find_on_chosen(struct search *search, const char *name)
 	struct generic generic = {};
 
 	if (find_named(search, name))
-		return -EIO;
+		return -1;
 	if (search->resolved->instances.n)
 		return 0;
 	if (syntax_raw_config(name, &generic.config)) {
@@ -349,12 +349,12 @@ static int find_with_slashes(struct search *search)
 		return find_anywhere(search, syntax->name);
 	}
 	if (lookup_pmu(search->lookup, search->chosen.pmus.v[0]))
-		return -EIO;
+		return -1;
 	vec_each(word, &syntax->words) {
 		if (format_find(search->chosen.pmus.v[0]->format, *word))
 			take_as_flag(search, *word);
 		else if (name)
-			return refuse(
+			return diag_refuse(
 				search->ctx, EINVAL,
 				"at most one of %s and %s can be an event, and neither is a term",
 				name, *word);
@@ -378,29 +378,31 @@ static int find_tracepoint(struct search *search)
 	const char *inner = strsep(&rest, ":"), *path, *id = NULL;
 
 	if (text_only(inner, EVENT_MODIFIERS "R") && syntax_modifiers(ctx, inner, syntax))
-		return -EINVAL;
+		return -1;
 	if (strpbrk(syntax->name, "*?[") || strpbrk(inner, "*?[,"))
-		return refuse(ctx, EINVAL, "give one event at a time, not a list or a glob");
+		return diag_refuse(ctx, EINVAL, "give one event at a time, not a list or a glob");
 	if (!*inner)
-		return refuse(ctx, EINVAL,
-			      "leave out libpfm4's %s::, or name the PMU as in PMU/EVENT/",
-			      syntax->name);
+		return diag_refuse(ctx, EINVAL,
+				   "leave out libpfm4's %s::, or name the PMU as in PMU/EVENT/",
+				   syntax->name);
 	if (!sysfs || name_fault(syntax->name) || name_fault(inner))
-		return refuse(
+		return diag_refuse(
 			ctx, ENOENT,
 			"there is no such event or tracepoint, and \"%s\" is not made of modifiers",
 			inner);
 	path = arena_printf(ctx->arena, "%s/kernel/tracing/events/%s/%s", sysfs, syntax->name,
 			    inner);
-	if (file_read_value(ctx, path, "id", &id))
-		return -EACCES;
+	if (file_read_value(ctx, path, "id", &id)) {
+		ctx->diag->cause = EACCES;
+		return -1;
+	}
 	if (!id || !text_to_number(id, &generic.config))
-		return refuse(
+		return diag_refuse(
 			ctx, ENOENT,
 			"there is no event %s.%s and no %s, and \"%s\" is not made of modifiers",
 			syntax->name, inner, path, inner);
 	if (syntax_modifiers(ctx, rest ? rest : "", syntax))
-		return -EINVAL;
+		return -1;
 	search->resolved->name = arena_printf(ctx->arena, "%s:%s", syntax->name, inner);
 	add_instance(search, (struct instance){ NULL, FROM_GENERIC, NULL, generic });
 	return 0;
@@ -413,7 +415,7 @@ int resolve_syntax(struct ctx *ctx, struct lookup *lookup, const struct syntax *
 
 	*resolved = (struct resolved){ *syntax };
 	if (libpfm_respell(ctx, lookup, &resolved->syntax))
-		return -EINVAL;
+		return -1;
 	switch (resolved->syntax.kind) {
 	case SYNTAX_NAME:
 		return find_anywhere(&search, resolved->syntax.name);
@@ -433,6 +435,6 @@ int resolve(struct ctx *ctx, struct lookup *lookup, const char *text, struct res
 	struct syntax syntax;
 
 	if (syntax_parse(ctx, text, DIALECT_USER, &syntax))
-		return -EINVAL;
+		return -1;
 	return resolve_syntax(ctx, lookup, &syntax, NULL, resolved);
 }

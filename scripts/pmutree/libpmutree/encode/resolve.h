@@ -8,13 +8,10 @@
 
 /*
  * From the text of an event to the values that open it. resolve.c finds the PMU instances that have
- * the event, instance.c encodes it for one of them, and join.c gathers the instances that are added
- * up. These calls put their results in the arena of @ctx, report their failures, and give a
- * negative errno in place of -1.
+ * the event, instance.c encodes it for one of them, and join.c gathers the instances to add up.
+ *
+ * The results go in the arena of @ctx. A failure has one of the causes of pmutree_encode().
  */
-
-#define refuse(ctx, code, ...) \
-	(diag_report(ctx, SEVERITY_ERROR, CHECK_NONE, NOWHERE, __VA_ARGS__), -(code))
 
 /* One place where the event can be opened. */
 struct instance {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "encode/syntax.h"
 
+#include <errno.h>
 #include <linux/hw_breakpoint.h>
 
 #include "util/text.h"
@@ -26,17 +27,17 @@ static int check_modifiers(struct ctx *ctx, const char *text, enum dialect diale
 {
 	if (dialect == DIALECT_FORMULA) {
 		if (!text_only(text, FORMULA_MODIFIERS) && strcmp(text, "R") != 0)
-			return diag_error(ctx, NOWHERE, "\"%s\" is no modifier for counting", text);
+			return diag_refuse(ctx, EINVAL, "\"%s\" is no modifier for counting", text);
 		return 0;
 	}
 	if (strchr(text, 'R'))
-		return diag_error(
-			ctx, NOWHERE,
+		return diag_refuse(
+			ctx, EINVAL,
 			"the modifier R asks for a latency that perf gets by sampling, not for an event");
 	/* A colon is left where a group's modifiers follow those of a breakpoint or tracepoint. */
 	if (!text_only(text, EVENT_MODIFIERS ":"))
-		return diag_error(ctx, NOWHERE,
-				  "\"%s\" is not made of the modifiers " EVENT_MODIFIERS, text);
+		return diag_refuse(ctx, EINVAL,
+				   "\"%s\" is not made of the modifiers " EVENT_MODIFIERS, text);
 	return 0;
 }
 
@@ -51,8 +52,8 @@ int syntax_modifiers(struct ctx *ctx, const char *text, struct syntax *syntax)
 	for (const char *c = text; *c; c++)
 		precise += *c == 'p';
 	if (precise > MOST_PRECISE)
-		return diag_error(ctx, NOWHERE, "the modifier p can be given at most %d times",
-				  MOST_PRECISE);
+		return diag_refuse(ctx, EINVAL, "the modifier p can be given at most %d times",
+				   MOST_PRECISE);
 	syntax->modifiers = (struct modifiers){
 		.user = strchr(text, 'u'),
 		.kernel = strchr(text, 'k'),
@@ -82,7 +83,7 @@ static int parse_item(struct ctx *ctx, const char *text, struct syntax *syntax)
 		if (!strcmp(term.name, reporting_terms[i]))
 			return 0;
 	if (!*name)
-		return diag_error(ctx, NOWHERE, "a term has no name");
+		return diag_refuse(ctx, EINVAL, "a term has no name");
 	if (!value) {
 		vec_push(ctx->arena, &syntax->words, name);
 		return 0;
@@ -94,7 +95,7 @@ static int parse_item(struct ctx *ctx, const char *text, struct syntax *syntax)
 	if (text_to_number(value, &term.value)) {
 		if (syntax->replaces && terms_find(&syntax->terms, term.name) &&
 		    terms_value(&syntax->terms, term.name) != term.value)
-			return diag_error(ctx, NOWHERE, "%s is given twice, with two values", name);
+			return diag_refuse(ctx, EINVAL, "%s is given twice, with two values", name);
 		if (!strcmp(term.name, "period"))
 			syntax->period = term.value;
 		else
@@ -107,14 +108,14 @@ static int parse_item(struct ctx *ctx, const char *text, struct syntax *syntax)
 		vec_push(ctx->arena, &syntax->words, value);
 		return 0;
 	}
-	return diag_error(ctx, NOWHERE, "%s \"%s\" %s", name, value, text_number_fault(value));
+	return diag_refuse(ctx, EINVAL, "%s \"%s\" %s", name, value, text_number_fault(value));
 }
 
 static int parse_slashes(struct ctx *ctx, const struct scanned_event *event, struct syntax *syntax)
 {
 	syntax->kind = SYNTAX_SLASHES;
 	if (!event->tail)
-		return diag_error(ctx, NOWHERE, "the terms need a closing '/'");
+		return diag_refuse(ctx, EINVAL, "the terms need a closing '/'");
 	vec_each(item, &event->items)
 		if (parse_item(ctx, *item, syntax))
 			return -1;
@@ -128,11 +129,11 @@ static int parse_breakpoint(struct ctx *ctx, char *rest, struct syntax *syntax)
 
 	syntax->kind = SYNTAX_BREAKPOINT;
 	if (!text_to_number(address, &syntax->address))
-		return diag_error(ctx, NOWHERE, "the address \"%s\" %s", address,
-				  text_number_fault(address));
+		return diag_refuse(ctx, EINVAL, "the address \"%s\" %s", address,
+				   text_number_fault(address));
 	if (length && !text_to_number(length, &syntax->length))
-		return diag_error(ctx, NOWHERE, "the length \"%s\" %s", length,
-				  text_number_fault(length));
+		return diag_refuse(ctx, EINVAL, "the length \"%s\" %s", length,
+				   text_number_fault(length));
 	if (rest && *rest && strspn(rest, "rwx") == strcspn(rest, ":"))
 		access = strsep(&rest, ":");
 	syntax->access = (strchr(access, 'r') ? HW_BREAKPOINT_R : 0) |
@@ -189,14 +190,14 @@ int syntax_parse(struct ctx *ctx, const char *text, enum dialect dialect, struct
 
 	*syntax = (struct syntax){ dialect, .replaces = dialect == DIALECT_FORMULA };
 	if (strnlen(text, LONGEST_EVENT) == LONGEST_EVENT)
-		return diag_error(ctx, NOWHERE, "the event is longer than the limit of %d bytes",
-				  LONGEST_EVENT - 1);
+		return diag_refuse(ctx, EINVAL, "the event is longer than the limit of %d bytes",
+				   LONGEST_EVENT - 1);
 	list = scan_events(ctx->arena, in_plain_syntax(ctx->arena, text, dialect));
 	event = list.events.v;
 	if (list.events.n > 1 || list.has_bad_group || (list.events.n && event->group))
-		return diag_error(ctx, NOWHERE, "give one event at a time, not a list or a group");
+		return diag_refuse(ctx, EINVAL, "give one event at a time, not a list or a group");
 	if (!list.events.n || !*event->head)
-		return diag_error(ctx, NOWHERE, "the event has no name");
+		return diag_refuse(ctx, EINVAL, "the event has no name");
 	syntax->name = event->head;
 	if (event->has_slashes)
 		return parse_slashes(ctx, event, syntax);

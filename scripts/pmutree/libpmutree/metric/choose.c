@@ -12,13 +12,14 @@ static int refuse_name(struct ctx *ctx, struct metric_table *table, const char *
 	const struct strings near = metrics_near(table, word, SUGGESTIONS);
 
 	if (!reference_of(table, CORE_PMU, word)->undefined)
-		return refuse(ctx, ENOENT,
-			      "%s is an event, not a metric; count it with 'pmutree stat -e %s'",
-			      word, word);
-	return refuse(ctx, ENOENT, "no metric or group is named \"%s\"; %s", word,
-		      near.n ? arena_printf(ctx->arena, "did you mean %s?",
-					    text_join(ctx->arena, &near, ", ")) :
-			       "'pmutree list --metrics' shows them");
+		return diag_refuse(
+			ctx, ENOENT,
+			"%s is an event, not a metric; count it with 'pmutree stat -e %s'", word,
+			word);
+	return diag_refuse(ctx, ENOENT, "no metric or group is named \"%s\"; %s", word,
+			   near.n ? arena_printf(ctx->arena, "did you mean %s?",
+						 text_join(ctx->arena, &near, ", ")) :
+				    "'pmutree list --metrics' shows them");
 }
 
 /* Drops the metrics of a kind of core that is switched off, unless no others are left. */
@@ -44,7 +45,7 @@ int ask_metrics(struct ctx *ctx, struct metric_table *table, const char *list, s
 		vec_each(formula, &found)
 			vec_push(table->arena, &asked->metrics, *formula);
 	}
-	return words.n ? 0 : refuse(ctx, EINVAL, "the list of metrics names none");
+	return words.n ? 0 : diag_refuse(ctx, EINVAL, "the list of metrics names none");
 }
 
 int plan_ask(struct ctx *ctx, struct lookup *lookup, const char *events, const char *metrics,
@@ -53,7 +54,7 @@ int plan_ask(struct ctx *ctx, struct lookup *lookup, const char *events, const c
 	int err;
 
 	if (metric_table_open(ctx, lookup, table))
-		return -EIO;
+		return -1;
 	err = events ? ask_events(ctx, table, events, asked) : 0;
 	if (err || !metrics)
 		return err;
@@ -87,7 +88,7 @@ const char *asked_beyond_tasks(struct metric_table *table, const struct asked *a
 int plan_check(struct ctx *ctx, const struct plan *plan)
 {
 	struct map faulty = {};
-	int err = plan->table->failed ? -EIO : 0;
+	int err = plan->table->failed ? -1 : 0;
 
 	vec_each(line, &plan->lines) {
 		struct formula *formula = (*line)->formula;
@@ -101,7 +102,8 @@ int plan_check(struct ctx *ctx, const struct plan *plan)
 		if (walk.fault && map_add(ctx->arena, &faulty, walk.faulty->name)) {
 			diag_error(ctx, walk_fault_loc(&walk), "%s: %s", walk.faulty->name,
 				   walk.fault);
-			err = -EINVAL;
+			ctx->diag->cause = EINVAL;
+			err = -1;
 		} else if (formula->threshold.key &&
 			   !parsed_expr(plan->table->arena, &formula->threshold)) {
 			diag_warning(ctx, formula->threshold.key->loc,

@@ -69,8 +69,7 @@ static int add_lines(struct event_list_parser *parser, const char *text)
 	return 0;
 }
 
-/* A message says which event it is about. One that this machine cannot count still gets its line.
- */
+/* Each message names its event. An event that this machine cannot count still gets its line. */
 static int ask_event(struct event_list_parser *parser, const char *text)
 {
 	struct ctx *ctx = parser->ctx;
@@ -84,10 +83,10 @@ static int ask_event(struct event_list_parser *parser, const char *text)
 	parser->ctx = &(struct ctx){ parser->arena, &held };
 	err = add_lines(parser, text);
 	parser->ctx = ctx;
-	if (err == -ENOENT)
+	if (held.cause == ENOENT)
 		parser->asked->unknown_event = text;
 	vec_each(message, &held.held) {
-		if (err == -EOPNOTSUPP)
+		if (held.cause == EOPNOTSUPP)
 			add_line(parser,
 				 arena_copy(parser->arena,
 					    &(struct reference){
@@ -101,7 +100,10 @@ static int ask_event(struct event_list_parser *parser, const char *text)
 				    "%.*s: %s", LIMIT_NAME, text, message->text);
 	}
 	arena_free(&held.arena);
-	return err == -EOPNOTSUPP ? 0 : err;
+	if (held.cause == EOPNOTSUPP)
+		return 0;
+	ctx->diag->cause = held.cause;
+	return err;
 }
 
 int ask_events(struct ctx *ctx, struct metric_table *table, const char *list, struct asked *asked)
@@ -111,10 +113,11 @@ int ask_events(struct ctx *ctx, struct metric_table *table, const char *list, st
 	struct map seen = {};
 
 	if (scanned.has_bad_group)
-		return refuse(ctx, EINVAL, "%.*s: a group is {EVENT,...} or {EVENT,...}:MODIFIERS",
-			      LIMIT_NAME, list);
+		return diag_refuse(ctx, EINVAL,
+				   "%.*s: a group is {EVENT,...} or {EVENT,...}:MODIFIERS",
+				   LIMIT_NAME, list);
 	if (!scanned.events.n)
-		return refuse(ctx, EINVAL, "the list of events names none");
+		return diag_refuse(ctx, EINVAL, "the list of events names none");
 	vec_each(event, &scanned.events) {
 		int err;
 

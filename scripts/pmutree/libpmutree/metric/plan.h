@@ -96,7 +96,7 @@ struct asked {
 
 /*
  * Opens the table, and finds what the two lists name. Either list may be NULL, and each has commas
- * between its names. These three give a negative errno.
+ * between its names.
  */
 int plan_ask(struct ctx *ctx, struct lookup *lookup, const char *events, const char *metrics,
 	     struct metric_table *table, struct asked *asked);

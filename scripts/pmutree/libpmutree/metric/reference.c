@@ -342,14 +342,15 @@ static void find_event(struct finder *finder)
 {
 	const int err = resolve_syntax(finder->ctx, finder->table->lookup, &finder->syntax,
 				       &finder->scope, &finder->resolved);
+	const int cause = finder->ctx->diag->cause;
 
 	tell_pmu_from_event(finder, !err);
-	finder->table->failed |= err == -EIO;
+	finder->table->failed |= err && !cause;
 	if (!err)
 		take_event(finder);
 	else if (finder->resolved.unusable)
 		explain_unusable(finder, finder->resolved.unusable);
-	else if (err == -ENOENT || (err == -EINVAL && finder->resolved.named.pmus.n))
+	else if (cause == ENOENT || (cause == EINVAL && finder->resolved.named.pmus.n))
 		explain_absence(finder);
 	else
 		rule_out_as_reported(finder, true);

@@ -27,7 +27,7 @@ struct counter_rule {
 	/* The PMU to move the event to. NULL keeps the event's own PMU. */
 	const char *pmu;
 	struct terms terms;
-	/* As for an MSR. */
+	/* Unknown to older copies of jevents.py. */
 	bool later;
 };
 

@@ -7,8 +7,8 @@
  * then gives -1, or NULL for a pointer; callers never look at the count of errors. A reader goes on
  * after a bad entry, so that one run shows every fault, and fails at its end.
  *
- * A function with no struct ctx cannot fail. Those named *_fault() answer a question: what is wrong
- * with this text, or NULL.
+ * A function with no struct ctx cannot fail, unless it wraps a system call and gives its negative
+ * errno. A function named *_fault() answers a question: what is wrong with this text, or NULL.
  */
 
 #include <inttypes.h>

@@ -64,6 +64,9 @@ struct diag {
 	/* No finding stands for several events, so each can be compared with a baseline's. */
 	bool itemizing;
 	uint32_t errors, faults, warnings;
+	/* The errno that diag_refuse() gave for the last failure. 0 stands for bad or unreadable
+	 * data. */
+	int cause;
 };
 
 /* What every stage is handed: where its results live and where it reports. */
@@ -107,6 +110,11 @@ static inline int diag_failed(void)
 #define diag_errno(ctx, path, action) (diag_report_errno(ctx, path, action), diag_failed())
 /* For a check that is an error under every command. */
 #define diag_invalid(ctx, check, ...) (diag_finding(ctx, check, __VA_ARGS__), diag_failed())
+
+/* Like diag_error(), for a failure whose kind matters to a caller, such as ENOENT for no such name.
+ */
+#define diag_refuse(ctx, code, ...) \
+	((ctx)->diag->cause = (code), diag_error(ctx, NOWHERE, __VA_ARGS__))
 
 #define diag_finding(ctx, check, ...) \
 	diag_report(ctx, (ctx)->diag->severity[check], check, __VA_ARGS__)
