@@ -22,47 +22,19 @@ static struct strings users_of(struct metric_table *table, const struct encoding
 	return names;
 }
 
-static void print_usage(struct metric_table *table, const struct encoding *alias,
-			const char *record)
-{
-	const struct usage usage = usage_of(alias->event);
-	const struct strings users = users_of(table, alias);
-	struct arena *arena = table->arena;
-
-	print_item(arena, "counters", usage.counters);
-	print_item(arena, "alone", usage.alone ? ALONE_TEXT : NULL);
-	print_item(arena, "precise", usage_precision(arena, &usage));
-	print_item(arena, "errata", usage.errata);
-	print_item(arena, "record", record);
-	print_prose(arena, "metrics", users.n ? text_join(arena, &users, ", ") : NULL);
-}
-
-static void usage_json(struct metric_table *table, struct json_writer *out,
-		       const struct encoding *alias, const char *record)
-{
-	const struct usage usage = usage_of(alias->event);
-	const struct strings users = users_of(table, alias);
-
-	json_put_text(out, "counters", usage.counters);
-	json_put_bool(out, "precise", usage.precise);
-	json_put_bool(out, "data_address", usage.data_address);
-	json_put_bool(out, "alone", usage.alone);
-	json_put_text(out, "errata", usage.errata);
-	if (alias->event->period)
-		json_put_number(out, "period", alias->event->period);
-	json_put_text(out, "record", record);
-	json_put_texts(out, "metrics", &users);
-}
-
-/* What is said of an event beside what its list has. Each may be NULL. */
-struct extras {
-	const char *perf, *raw, *record, *added;
+/* What both text and JSON say of an event beside what its list has. Each text may be NULL. */
+struct event_facts {
+	const char *perf, *raw, *record, *added, *listed;
 	/* The type and the CPUs of the first instance of the event's PMU. */
 	const char *type, *cpus;
+	struct usage usage;
+	/* The names of the metrics that use the event. */
+	struct strings users;
 };
 
 /* The kernel numbers most PMUs as it finds them, so a description knows few types and no CPUs. */
-static void find_place(const struct showing *showing, const struct pmu *pmu, struct extras *extras)
+static void find_place(const struct showing *showing, const struct pmu *pmu,
+		       struct event_facts *facts)
 {
 	const struct selection *selection = &showing->selection;
 	const char *sysfs = selection->sysfs	      ? selection->sysfs :
@@ -71,44 +43,47 @@ static void find_place(const struct showing *showing, const struct pmu *pmu, str
 	struct arena *arena = showing->ctx->arena;
 	const char *dir = sysfs ? sysfs_pmu_dir(arena, sysfs, pmu->name) : NULL;
 
-	if (!dir || file_read_value(MUTED(arena), dir, "type", &extras->type) ||
-	    !text_only(extras->type ? extras->type : "", DIGITS)) {
-		extras->type = !selection->sysfs && pmu->type < FIRST_MADE_UP_TYPE ?
-				       arena_printf(arena, "%" PRIu32, pmu->type) :
-				       NULL;
+	if (!dir || file_read_value(MUTED(arena), dir, "type", &facts->type) ||
+	    !text_only(facts->type ? facts->type : "", DIGITS)) {
+		facts->type = !selection->sysfs && pmu->type < FIRST_MADE_UP_TYPE ?
+				      arena_printf(arena, "%" PRIu32, pmu->type) :
+				      NULL;
 		return;
 	}
-	file_read_value(MUTED(arena), dir, "cpumask", &extras->cpus);
-	if (!extras->cpus)
-		file_read_value(MUTED(arena), dir, "cpus", &extras->cpus);
-	if (!extras->cpus)
-		file_read_value(MUTED(arena), sysfs, "devices/system/cpu/online", &extras->cpus);
+	file_read_value(MUTED(arena), dir, "cpumask", &facts->cpus);
+	if (!facts->cpus)
+		file_read_value(MUTED(arena), dir, "cpus", &facts->cpus);
+	if (!facts->cpus)
+		file_read_value(MUTED(arena), sysfs, "devices/system/cpu/online", &facts->cpus);
 }
 
-static struct extras extras_of(struct showing *showing, const struct encoding *alias,
-			       const struct pasted_event *pasted)
+static struct event_facts facts_of(struct showing *showing, const struct encoding *alias,
+				   const struct pasted_event *pasted)
 {
 	struct arena *arena = showing->ctx->arena;
 	const char *modifiers = pasted ? pasted->modifiers : "", *raw = raw_spelling(arena, alias);
-	struct extras extras = { arena_printf(arena, "%s%s", perf_spelling(arena, alias),
-					      modifiers) };
+	struct event_facts facts = {
+		.perf = arena_printf(arena, "%s%s", perf_spelling(arena, alias), modifiers),
+		.listed = listed_spelling(arena, alias->event),
+		.usage = usage_of(alias->event),
+		.users = users_of(&showing->table, alias),
+	};
 
 	if (raw)
-		extras.raw = arena_printf(arena, "%s%s%s", raw,
-					  *modifiers && !strchr(raw, '/') ? ":" : "", modifiers);
+		facts.raw = arena_printf(arena, "%s%s%s", raw,
+					 *modifiers && !strchr(raw, '/') ? ":" : "", modifiers);
 	if (!*modifiers)
-		extras.record = record_command(&showing->table, alias);
+		facts.record = record_command(&showing->table, alias);
 	if (pasted && pasted->name && pasted->added.n)
-		extras.added = terms_text(arena, &pasted->added);
+		facts.added = terms_text(arena, &pasted->added);
 	if (alias->group->pmus.n)
-		find_place(showing, alias->group->pmus.v[0], &extras);
-	return extras;
+		find_place(showing, alias->group->pmus.v[0], &facts);
+	return facts;
 }
 
-static void print_alias(struct metric_table *table, const struct encoding *alias,
-			const struct extras *extras)
+static void print_alias(struct arena *arena, const struct encoding *alias,
+			const struct event_facts *facts)
 {
-	struct arena *arena = table->arena;
 	const struct event *event = alias->event;
 	const size_t instances = alias->group->pmus.n;
 
@@ -124,13 +99,13 @@ static void print_alias(struct metric_table *table, const struct encoding *alias
 		print_item(arena, "PMUs",
 			   arena_printf(arena, "%zu, such as %s", instances,
 					alias->group->pmus.v[0]->name));
-	print_item(arena, "type", extras->type);
-	print_item(arena, "CPUs", extras->cpus);
-	print_item(arena, "added", extras->added);
+	print_item(arena, "type", facts->type);
+	print_item(arena, "CPUs", facts->cpus);
+	print_item(arena, "added", facts->added);
 	print_prose(arena, "basis", alias->basis);
-	print_item(arena, "perf", extras->perf);
-	print_item(arena, "raw", extras->raw);
-	print_item(arena, "listed", listed_spelling(arena, event));
+	print_item(arena, "perf", facts->perf);
+	print_item(arena, "raw", facts->raw);
+	print_item(arena, "listed", facts->listed);
 	if (event->fault && !event->unusable)
 		print_prose(arena, event->listed ? "fault" : "wrong",
 			    fault_text(arena, event->fault));
@@ -141,16 +116,20 @@ static void print_alias(struct metric_table *table, const struct encoding *alias
 	print_item(arena, "per-pkg", event->per_pkg ? "yes" : NULL);
 	print_item(arena, "period",
 		   event->period ? arena_printf(arena, "%" PRIu64, event->period) : NULL);
-	print_usage(table, alias, extras->record);
+	print_item(arena, "counters", facts->usage.counters);
+	print_item(arena, "alone", facts->usage.alone ? ALONE_TEXT : NULL);
+	print_item(arena, "precise", usage_precision(arena, &facts->usage));
+	print_item(arena, "errata", facts->usage.errata);
+	print_item(arena, "record", facts->record);
+	print_prose(arena, "metrics",
+		    facts->users.n ? text_join(arena, &facts->users, ", ") : NULL);
 	print_prose(arena, "left out", encoding_left_out(alias));
 	print_pictures(arena, alias);
 }
 
-static void details_json(struct metric_table *table, struct json_writer *out,
-			 const struct encoding *alias, const struct extras *extras)
+static void details_json(struct arena *arena, struct json_writer *out, const struct encoding *alias,
+			 const struct event_facts *facts)
 {
-	struct arena *arena = table->arena;
-
 	alias_json_open(arena, out, alias);
 	json_open_object(out, "fields", JSON_LINES);
 	vec_each(term, &alias->terms) {
@@ -162,14 +141,22 @@ static void details_json(struct metric_table *table, struct json_writer *out,
 	}
 	json_close(out);
 	json_put_text(out, "long_description", alias->event->description);
-	json_put_text(out, "perf", extras->perf);
-	json_put_text(out, "raw", extras->raw);
-	correction_json(arena, out, alias->event->fault, listed_spelling(arena, alias->event));
-	usage_json(table, out, alias, extras->record);
-	if (extras->type)
-		json_put_number(out, "type", strtoull(extras->type, NULL, 10));
-	json_put_text(out, "cpus", extras->cpus);
-	json_put_text(out, "added", extras->added);
+	json_put_text(out, "perf", facts->perf);
+	json_put_text(out, "raw", facts->raw);
+	correction_json(arena, out, alias->event->fault, facts->listed);
+	json_put_text(out, "counters", facts->usage.counters);
+	json_put_bool(out, "precise", facts->usage.precise);
+	json_put_bool(out, "data_address", facts->usage.data_address);
+	json_put_bool(out, "alone", facts->usage.alone);
+	json_put_text(out, "errata", facts->usage.errata);
+	if (alias->event->period)
+		json_put_number(out, "period", alias->event->period);
+	json_put_text(out, "record", facts->record);
+	json_put_texts(out, "metrics", &facts->users);
+	if (facts->type)
+		json_put_number(out, "type", strtoull(facts->type, NULL, 10));
+	json_put_text(out, "cpus", facts->cpus);
+	json_put_text(out, "added", facts->added);
 	json_put_text(out, "basis", alias->basis);
 	json_put_text(out, "left_out", encoding_left_out(alias));
 	json_close(out);
@@ -178,13 +165,13 @@ static void details_json(struct metric_table *table, struct json_writer *out,
 void show_event(struct showing *showing, const struct encoding *alias,
 		const struct pasted_event *pasted)
 {
-	const struct extras extras = extras_of(showing, alias, pasted);
+	const struct event_facts facts = facts_of(showing, alias, pasted);
 
 	show_next(showing);
 	if (showing->json)
-		details_json(&showing->table, showing->json, alias, &extras);
+		details_json(showing->ctx->arena, showing->json, alias, &facts);
 	else
-		print_alias(&showing->table, alias, &extras);
+		print_alias(showing->ctx->arena, alias, &facts);
 }
 
 static const char *generic_spelling(struct arena *arena, const struct pasted_event *pasted)
