@@ -168,7 +168,9 @@ int script_line(struct pmutree *db, const char *line, FILE *out)
 	snprintf(verb, sizeof(verb), "%.*s", (int)strcspn(line, "\n"), line);
 	text = strchr(verb, ' ') + 1;
 	fputc('[', out);
-	if (*verb == 'c')
+	if (*verb == 's')
+		result = -abs(system(text));
+	else if (*verb == 'c')
 		result = count_metrics(text, out);
 	else
 		result = *verb == 'e' ? encode(db, text, out) : find(db, verb, text, out);

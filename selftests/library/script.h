@@ -7,7 +7,10 @@
 
 /* Takes NAME=VALUE for each field of the options. @argv ends with NULL. */
 struct pmutree_options script_options(char **argv);
-/* All of standard input. Each line is "encode EVENT", "decode EVENT" or "list GLOB". */
+/*
+ * All of standard input. Each line is "encode EVENT", "decode EVENT", "list GLOB", or
+ * "shell COMMAND" to change files under the open handle.
+ */
 char *script_read(void);
 /* Prints the answer to the line as JSON, and gives what the library's last call gave. */
 int script_line(struct pmutree *db, const char *line, FILE *out);
