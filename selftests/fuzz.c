@@ -228,12 +228,15 @@ static void fuzz_manifest(struct reader *reader, struct bytes input)
 static void seal_records(char *at, const char *end)
 {
 	struct record_head head;
+	struct index_tail tail;
 
+	end -= sizeof(tail);
+	memcpy(&tail, end, sizeof(tail));
 	while ((size_t)(end - at) >= sizeof(head)) {
 		memcpy(&head, at, sizeof(head));
 		if (head.size > (size_t)(end - at) - sizeof(head))
 			return;
-		head.checksum = hash_bytes(at + sizeof(head), (size_t)head.size);
+		head.checksum = hash_bytes(at + sizeof(head), (size_t)head.size) ^ tail.identity;
 		at = (char *)mempcpy(at, &head, sizeof(head)) + head.size;
 	}
 }
@@ -263,19 +266,25 @@ static void read_entry(struct reader *reader, const struct index *index, uint32_
 	if (!packed_events(arena, &packed, &packed.list.events))
 		return;
 	vec_each(event, &packed.list.events)
-		require(strlen((*event)->name) + strlen((*event)->pmu) < index->content.size * 2);
+		require(strlen((*event)->name) + strlen((*event)->pmu) < index->size * 2);
 }
 
 static void fuzz_index(struct reader *reader, struct bytes input)
 {
 	struct indexes indexes = { .data = "/share" };
 
-	if (input.size > index_head().size)
+	if (input.size > index_head().size + sizeof(struct index_tail))
 		seal_records(input.data + index_head().size, input.data + input.size);
-	indexes_add_content(reader->ctx->arena, &indexes, "input", input);
-	vec_each(index, &indexes)
-		for (size_t i = 0; i < table_length(index->entries) && i < 20; i++)
-			read_entry(reader, index, table_item(index->entries, i).place);
+	unlink(INDEX_FILE);
+	require(!create_file(AT_FDCWD, INDEX_FILE, input.data, input.size, false));
+	indexes_add(reader->ctx->arena, &indexes, INDEX_FILE);
+	vec_each(index, &indexes) {
+		struct table entries = {};
+
+		index_find(reader->ctx->arena, index, index->entries, NULL, &entries);
+		for (size_t i = 0; i < entries.n && i < 20; i++)
+			read_entry(reader, index, entries.v[i].place);
+	}
 }
 
 static double any_count(UNUSED void *data, const struct expr *node)

@@ -9,7 +9,7 @@ import re
 import shutil
 from pathlib import Path
 
-from libclient import call, one, words
+from libclient import call, one, parsed, words
 from testlib import FULL, PMUTREE, SHARE, each, has, main, pmutree_json, run, same, test, write
 
 INDEX = Path("share/pmutree/.pmutree-index")
@@ -118,7 +118,7 @@ def a_damaged_one_is_passed_over():
     expected = answer()
     compile_index()
     whole, chance = INDEX.read_bytes(), random.Random(5)
-    damaged = [b"", whole[:20], whole[:len(whole) // 2], whole + b"x", whole.replace(b"index 2", b"index 3"),
+    damaged = [b"", whole[:20], whole[:len(whole) // 2], whole + b"x", whole.replace(b"index 3", b"index 4"),
                whole.replace(b"FPU_DIV_ACT", b"FPU_DIV_ACX")]
     for _ in range(30):
         place = chance.randrange(len(whole))
@@ -129,6 +129,30 @@ def a_damaged_one_is_passed_over():
     INDEX.unlink()
     os.mkfifo(INDEX)
     same(answer(), expected)
+
+
+@each({
+    "cut to nothing": f"truncate -s 0 {INDEX}",
+    "cut in half": f"truncate -s $(($(stat -c %s {INDEX}) / 2)) {INDEX}",
+    "filled with zeros": f"shred -n 0 -z {INDEX}",
+    "copied over by the index of other lists": f"cp other {INDEX}",
+    "replaced": f"mv other {INDEX}",
+    "removed": f"rm {INDEX}",
+})
+def an_open_handle_outlasts_its_index(command):
+    """The other index has a sound record at each place, with another code for the event."""
+    install()
+    script = ["shell true", "encode arith.fpu_div_act", "list *"]
+    expected = call(script, model="sandybridge", data="share/pmutree")
+    same(words(parsed(expected[1])), [(4, 0x114, 0, 0)])
+    listed = EVENT.read_text()
+    change_in_place()
+    run(PMUTREE, "index", INDEX.parent)
+    INDEX.rename("other")
+    EVENT.write_text(listed)
+    run(PMUTREE, "index", INDEX.parent)
+    script[0] = f"shell {command}"
+    same(call(script, model="sandybridge", data="share/pmutree"), expected)
 
 
 @test

@@ -7,65 +7,73 @@
 #include "model/checks.h"
 #include "util/text.h"
 
-struct known_record {
+/* How many items a bucket of a table has, on average. */
+#define BUCKET_ITEMS 16
+
+struct written_record {
 	struct bytes bytes;
+	uint64_t hash;
 	uint32_t place;
 };
 
 uint32_t index_add_record(struct index_writer *writer, struct bytes bytes)
 {
-	const struct record_head head = { htole64(bytes.size),
-					  htole64(hash_bytes(bytes.data, bytes.size)) };
-	struct known_record *known = map_need(
-		writer->arena, &writer->known,
-		arena_printf(writer->arena, "%" PRIx64, head.checksum), struct known_record);
-	struct bytes record = { NULL, sizeof(head) + bytes.size };
+	const uint64_t hash = hash_bytes(bytes.data, bytes.size);
+	const uint64_t chain[] = { htole64(writer->identity), htole64(hash) };
+	void **slot = map_slot(writer->arena, &writer->known,
+			       arena_printf(writer->arena, "%" PRIx64, hash));
+	struct written_record *record = *slot;
 
-	if (known->place && bytes_same(known->bytes, bytes))
-		return known->place;
-	record.data = arena_raw(writer->arena, record.size);
-	*known = (struct known_record){ { mempcpy(record.data, &head, sizeof(head)), bytes.size },
-					(uint32_t)(index_head().size + writer->size) };
-	memcpy(known->bytes.data, bytes.data, bytes.size);
+	if (record && bytes_same(record->bytes, bytes))
+		return record->place;
+	*slot = record = arena_new(writer->arena, struct written_record);
+	bytes.data = arena_copy(writer->arena, bytes.data, bytes.size);
+	*record = (struct written_record){ bytes, hash,
+					   (uint32_t)(index_head().size + writer->size) };
 	vec_push(writer->arena, &writer->records, record);
-	writer->size += record.size;
-	return known->place;
+	writer->size += sizeof(struct record_head) + bytes.size;
+	writer->identity = hash_bytes(chain, sizeof(chain));
+	return record->place;
 }
 
-static int by_hash(const void *left, const void *right)
+uint32_t index_add_table(struct index_writer *writer, const struct table *table)
 {
-	const struct table_item *a = left, *b = right;
+	const size_t count = table->n / BUCKET_ITEMS + 1;
+	struct arena scratch = {};
+	struct table *buckets = arena_zeroed(&scratch, count * sizeof(*buckets));
+	uint32_t *places = arena_raw(&scratch, count * sizeof(*places)), place;
 
-	if (a->hash != b->hash)
-		return a->hash < b->hash ? -1 : 1;
-	return a->order < b->order ? -1 : 1;
-}
+	vec_each(item, table)
+		vec_push(&scratch, &buckets[item->hash % count],
+			 (struct table_item){ htole32(item->hash), htole32(item->order),
+					      htole32(item->place) });
+	for (size_t i = 0; i < count; i++) {
+		const size_t size = buckets[i].n * sizeof(struct table_item);
+		const struct bytes items = { arena_copy(&scratch, buckets[i].v, size), size };
 
-uint32_t index_add_table(struct index_writer *writer, struct table *table)
-{
-	static char none[1];
-
-	vec_sort(table, by_hash);
-	for (size_t i = 0; i < table->n; i++) {
-		const struct table_item item = table->v[i];
-
-		table->v[i] = (struct table_item){ htole32(item.hash), htole32(item.order),
-						   htole32(item.place) };
+		places[i] = htole32(index_add_record(writer, items));
 	}
-	return index_add_record(writer, (struct bytes){ table->n ? (char *)table->v : none,
-							table->n * sizeof(*table->v) });
+	place = index_add_record(writer, (struct bytes){ (char *)places, count * sizeof(*places) });
+	arena_free(&scratch);
+	return place;
 }
 
 struct bytes index_finish(struct index_writer *writer)
 {
-	const uint32_t place = htole32(index_add_table(writer, &writer->entries));
-	const struct bytes head = index_head();
-	const size_t size = head.size + writer->size + sizeof(place);
-	char *data = arena_raw(writer->arena, size), *end = mempcpy(data, head.data, head.size);
+	const uint32_t entries = index_add_table(writer, &writer->entries);
+	const struct index_tail tail = { htole64(writer->identity), htole64(entries) };
+	const struct bytes start = index_head();
+	const size_t size = start.size + writer->size + sizeof(tail);
+	char *data = arena_raw(writer->arena, size), *end = mempcpy(data, start.data, start.size);
 
-	vec_each(record, &writer->records)
-		end = mempcpy(end, record->data, record->size);
-	memcpy(end, &place, sizeof(place));
+	vec_each(record, &writer->records) {
+		const struct bytes bytes = (*record)->bytes;
+		const struct record_head head = { htole64(bytes.size),
+						  htole64((*record)->hash ^ writer->identity) };
+
+		end = mempcpy(mempcpy(end, &head, sizeof(head)), bytes.data, bytes.size);
+	}
+	memcpy(end, &tail, sizeof(tail));
 	return (struct bytes){ data, size };
 }
 

@@ -7,20 +7,16 @@
 
 /* Compiles an index in memory. A writer with only its first three fields set is empty. */
 
-struct table {
-	struct table_item *v;
-	size_t n, cap;
-};
-
 struct index_writer {
 	struct arena *arena;
 	/* share/pmutree. */
 	const char *data;
 	/* The files will be copied elsewhere, so the index holds nothing of this machine. */
 	bool for_shipping;
-	/* The records so far, and their size. */
-	VEC(struct bytes) records;
+	/* The records so far, their size with their heads, and a hash of them all. */
+	VEC(struct written_record *) records;
 	size_t size;
+	uint64_t identity;
 	/* From a checksum to its record, so that equal records are kept once. */
 	struct map known;
 	struct map keys;
@@ -40,7 +36,7 @@ void code_entry_head(struct codec *codec, struct entry_head *head);
 int index_make_entry(struct ctx *ctx, struct index_writer *writer, const struct cached *cached);
 /* These give the record's place. */
 uint32_t index_add_record(struct index_writer *writer, struct bytes bytes);
-uint32_t index_add_table(struct index_writer *writer, struct table *table);
+uint32_t index_add_table(struct index_writer *writer, const struct table *table);
 struct bytes index_finish(struct index_writer *writer);
 
 #endif

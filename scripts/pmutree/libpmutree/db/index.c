@@ -3,42 +3,53 @@
 #include "db/index.h"
 
 #include <endian.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "db/index-write.h"
 #include "model/checks.h"
 #include "util/text.h"
 
+/* One read of this size gets the whole of most records. */
+#define FIRST_READ_BYTES 1024
+
 struct bytes index_head(void)
 {
-	static char head[] = "pmutree-index 2 " PMUTREE_VERSION " " PMUTREE_SOURCE_SUM "\n";
+	static char head[] = "pmutree-index 3 " PMUTREE_VERSION " " PMUTREE_SOURCE_SUM "\n";
 
 	return (struct bytes){ head, sizeof(head) };
 }
 
-struct bytes index_record(const struct index *index, uint64_t place)
+static bool read_at(const struct index *index, uint64_t place, void *data, size_t size)
 {
-	const size_t size = index->content.size;
-	struct record_head head;
-	char *data;
+	return pread(index->fd, data, size, (off_t)place) == (ssize_t)size;
+}
 
-	if (place > size || size - place < sizeof(head))
+struct bytes index_record(struct arena *arena, const struct index *index, uint64_t place)
+{
+	struct {
+		struct record_head head;
+		char start[FIRST_READ_BYTES];
+	} first;
+	const ssize_t got = pread(index->fd, &first, sizeof(first), (off_t)place);
+	struct bytes record;
+
+	if (got < (ssize_t)sizeof(first.head) || le64toh(first.head.size) > index->size)
 		return (struct bytes){};
-	memcpy(&head, index->content.data + place, sizeof(head));
-	head = (struct record_head){ le64toh(head.size), le64toh(head.checksum) };
-	data = index->content.data + place + sizeof(head);
-	if (head.size > size - place - sizeof(head) ||
-	    hash_bytes(data, (size_t)head.size) != head.checksum)
+	record.size = (size_t)le64toh(first.head.size);
+	record.data = arena_raw(arena, record.size);
+	if (record.size <= (size_t)got - sizeof(first.head))
+		memcpy(record.data, first.start, record.size);
+	else if (!read_at(index, place + sizeof(first.head), record.data, record.size))
 		return (struct bytes){};
-	return (struct bytes){ data, (size_t)head.size };
+	if ((hash_bytes(record.data, record.size) ^ index->identity) !=
+	    le64toh(first.head.checksum))
+		return (struct bytes){};
+	return record;
 }
 
 struct codec index_reader(struct arena *arena, const struct index *index, uint64_t place)
 {
-	struct codec codec = codec_reader(arena, index_record(index, place), index->data);
+	struct codec codec = codec_reader(arena, index_record(arena, index, place), index->data);
 
 	codec.owner = (void *)index;
 	return codec;
@@ -49,69 +60,49 @@ uint32_t index_key_hash(struct arena *arena, const char *key, const char *data)
 	return (uint32_t)hash_text(codec_homeless(arena, key, data));
 }
 
-struct table_item table_item(struct bytes table, size_t number)
+bool index_find(struct arena *arena, const struct index *index, struct bytes table,
+		const uint32_t *hash, struct table *found)
 {
-	struct table_item item;
+	const uint32_t *buckets = (const void *)table.data;
+	const size_t count = table.size / sizeof(*buckets);
+	const size_t first = hash && count ? *hash % count : 0, end = hash ? first + 1 : count;
 
-	memcpy(&item, table.data + number * sizeof(item), sizeof(item));
-	return (struct table_item){ le32toh(item.hash), le32toh(item.order), le32toh(item.place) };
-}
+	if (!count)
+		return false;
+	for (size_t number = first; number < end; number++) {
+		const struct bytes bucket = index_record(arena, index, le32toh(buckets[number]));
+		const struct table_item *items = (const void *)bucket.data;
 
-size_t table_search(struct bytes table, uint32_t hash)
-{
-	size_t low = 0, high = table_length(table);
-
-	while (low < high) {
-		const size_t middle = (low + high) / 2;
-
-		if (table_item(table, middle).hash < hash)
-			low = middle + 1;
-		else
-			high = middle;
+		if (!items)
+			return false;
+		for (size_t i = 0; i < bucket.size / sizeof(*items); i++)
+			if (!hash || le32toh(items[i].hash) == *hash)
+				vec_push(arena, found,
+					 (struct table_item){ le32toh(items[i].hash),
+							      le32toh(items[i].order),
+							      le32toh(items[i].place) });
 	}
-	return low;
-}
-
-void indexes_add_content(struct arena *arena, struct indexes *indexes, const char *path,
-			 struct bytes content)
-{
-	const struct bytes head = index_head();
-	struct index index = { path, indexes->data, content };
-	uint32_t place;
-
-	if (content.size < head.size + sizeof(place) ||
-	    memcmp(content.data, head.data, head.size) != 0)
-		return;
-	memcpy(&place, content.data + content.size - sizeof(place), sizeof(place));
-	index.entries = index_record(&index, le32toh(place));
-	if (index.entries.data)
-		vec_push(arena, indexes, index);
-}
-
-static void unmap(void *held)
-{
-	const struct bytes *mapping = held;
-
-	if (mapping->data)
-		munmap(mapping->data, mapping->size);
+	return true;
 }
 
 void indexes_add(struct arena *arena, struct indexes *indexes, const char *path)
 {
-	struct bytes *mapping = arena_holder(arena, sizeof(*mapping), unmap);
-	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	void *data = MAP_FAILED;
-	struct stat st;
+	const struct bytes head = index_head();
+	char *start = arena_raw(arena, head.size);
+	struct index index = { file_open(arena, path), .data = indexes->data };
+	struct index_tail tail;
 
-	if (fd < 0)
+	if (index.fd < 0 || !read_at(&index, 0, start, head.size) ||
+	    memcmp(start, head.data, head.size) != 0)
 		return;
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_size <= UINT32_MAX)
-		data = mmap(NULL, (size_t)st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	close(fd);
-	if (data == MAP_FAILED)
+	index.size = (uint64_t)lseek(index.fd, 0, SEEK_END);
+	if (index.size > UINT32_MAX ||
+	    !read_at(&index, index.size - sizeof(tail), &tail, sizeof(tail)))
 		return;
-	*mapping = (struct bytes){ data, (size_t)st.st_size };
-	indexes_add_content(arena, indexes, path, *mapping);
+	index.identity = le64toh(tail.identity);
+	index.entries = index_record(arena, &index, le64toh(tail.entries));
+	if (index.entries.data)
+		vec_push(arena, indexes, index);
 }
 
 static void code_stamp(struct codec *codec, struct stamp *stamp)
@@ -163,15 +154,12 @@ int index_get(struct ctx *ctx, const struct indexes *indexes, const struct cache
 	const uint32_t hash = index_key_hash(ctx->arena, cached->key, indexes->data);
 
 	vec_each(index, indexes) {
-		for (size_t i = table_search(index->entries, hash);
-		     i < table_length(index->entries); i++) {
-			const struct table_item item = table_item(index->entries, i);
+		struct table found = {};
 
-			if (item.hash != hash)
-				break;
-			if (take_entry(ctx, index, item.place, cached))
+		index_find(ctx->arena, index, index->entries, &hash, &found);
+		vec_each(item, &found)
+			if (take_entry(ctx, index, item->place, cached))
 				return 0;
-		}
 	}
 	if (indexes->misses)
 		++*indexes->misses;

@@ -10,26 +10,47 @@
  * start. It is only a cache. Each entry names the files that it was made from, and has a checksum.
  * One that is stale or damaged is passed over, and the files are read instead.
  *
- * The file is INDEX_HEAD, then records, then the 32-bit place of the record that is the table of
- * entries. A record is a struct record_head and its bytes. Numbers are little-endian, and the
- * path of share/pmutree is left out, so an index serves any machine and an install can be moved.
+ * The file is index_head(), then records, then a struct index_tail. A record is a struct
+ * record_head and its bytes. Numbers are little-endian, and the path of share/pmutree is left out,
+ * so an index serves any machine and an install can be moved.
+ *
+ * Records are read when they are needed, and by then the file may have been cut short or written
+ * over. So it is never mapped, and each checksum is tied to the whole index that it belongs to.
  */
 
 #define INDEX_FILE ".pmutree-index"
 
 struct record_head {
+	/* @checksum is the hash of the bytes, XORed with the index's identity. */
 	uint64_t size, checksum;
 };
 
-/* A table is a record of these, sorted. @order is the place in which the item was added. */
+struct index_tail {
+	/* A hash of all the records, and the place of the table of entries. */
+	uint64_t identity, entries;
+};
+
+/* @order counts the items in the order in which they were added. */
 struct table_item {
 	uint32_t hash, order, place;
 };
 
-/* One file, mapped. */
+/*
+ * In the file, a table is a record with the 32-bit places of its buckets. A bucket is a record with
+ * the items whose hash, modulo the number of buckets, is its own number.
+ */
+struct table {
+	struct table_item *v;
+	size_t n, cap;
+};
+
+/* One open file. */
 struct index {
-	const char *path, *data;
-	struct bytes content, entries;
+	int fd;
+	uint64_t size, identity;
+	/* share/pmutree. */
+	const char *data;
+	struct bytes entries;
 };
 
 struct indexes {
@@ -46,13 +67,10 @@ struct indexes {
 /* The first line, with its NUL. It names the format, and the very code that wrote it. */
 struct bytes index_head(void);
 /*
- * Maps the file until the arena is freed. One that is absent, damaged or another build's is not
- * added.
+ * Keeps the file open until the arena is freed. A file that is absent, damaged or another build's
+ * is not added.
  */
 void indexes_add(struct arena *arena, struct indexes *indexes, const char *path);
-/* The same for one that is in memory. */
-void indexes_add_content(struct arena *arena, struct indexes *indexes, const char *path,
-			 struct bytes content);
 
 /* Something that takes long to make. */
 struct cached {
@@ -72,18 +90,12 @@ struct cached {
 int index_get(struct ctx *ctx, const struct indexes *indexes, const struct cached *cached);
 
 /* Gives no bytes where the index is damaged. */
-struct bytes index_record(const struct index *index, uint64_t place);
-/* A codec that reads that record. Its owner is the index. */
+struct bytes index_record(struct arena *arena, const struct index *index, uint64_t place);
+/* A codec that reads the record at @place. Its owner is the index. */
 struct codec index_reader(struct arena *arena, const struct index *index, uint64_t place);
 uint32_t index_key_hash(struct arena *arena, const char *key, const char *data);
-
-static inline size_t table_length(struct bytes table)
-{
-	return table.size / sizeof(struct table_item);
-}
-
-struct table_item table_item(struct bytes table, size_t number);
-/* The number of the first item that has this hash or a higher one. */
-size_t table_search(struct bytes table, uint32_t hash);
+/* Appends the items that have *@hash, or with NULL all. Gives false if the index is damaged. */
+bool index_find(struct arena *arena, const struct index *index, struct bytes table,
+		const uint32_t *hash, struct table *found);
 
 #endif

@@ -181,7 +181,7 @@ void code_packed_list(struct codec *codec, void *data)
 	if (!codec->reading)
 		return;
 	packed->index = codec->owner;
-	packed->events = index_record(packed->index, events);
+	packed->events = index_record(codec->arena, packed->index, events);
 	codec->failed |= !packed->events.data;
 }
 
@@ -198,14 +198,13 @@ bool packed_events_named(struct arena *arena, const struct packed_list *packed, 
 			 struct events *found)
 {
 	const uint32_t hash = name_hash(arena, name);
+	struct table items = {};
 
-	for (size_t i = table_search(packed->events, hash); i < table_length(packed->events); i++) {
-		const struct table_item item = table_item(packed->events, i);
-		struct event *event;
+	if (!index_find(arena, packed->index, packed->events, &hash, &items))
+		return false;
+	vec_each(item, &items) {
+		struct event *event = unpack_event(arena, packed, item->place);
 
-		if (item.hash != hash)
-			break;
-		event = unpack_event(arena, packed, item.place);
 		if (!event)
 			return false;
 		if (!strcasecmp(event->name, name))
@@ -216,20 +215,17 @@ bool packed_events_named(struct arena *arena, const struct packed_list *packed, 
 
 bool packed_events(struct arena *arena, const struct packed_list *packed, struct events *all)
 {
-	const size_t count = table_length(packed->events);
-	uint32_t *places = arena_zeroed(arena, count * sizeof(*places));
+	struct table items = {};
 
-	for (size_t i = 0; i < count; i++) {
-		const struct table_item item = table_item(packed->events, i);
-
-		if (item.order >= count)
+	if (!index_find(arena, packed->index, packed->events, NULL, &items))
+		return false;
+	*all = (struct events){ arena_zeroed(arena, items.n * sizeof(struct event *)), items.n,
+				items.n };
+	vec_each(item, &items) {
+		if (item->order >= items.n || all->v[item->order])
 			return false;
-		places[item.order] = item.place;
-	}
-	*all = (struct events){ arena_raw(arena, count * sizeof(struct event *)), count, count };
-	for (size_t i = 0; i < count; i++) {
-		all->v[i] = unpack_event(arena, packed, places[i]);
-		if (!all->v[i])
+		all->v[item->order] = unpack_event(arena, packed, item->place);
+		if (!all->v[item->order])
 			return false;
 	}
 	return true;

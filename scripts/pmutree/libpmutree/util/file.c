@@ -149,18 +149,25 @@ static void close_file(void *held)
 		close(*(int *)held);
 }
 
+int file_open(struct arena *arena, const char *path)
+{
+	int *fd = arena_holder(arena, sizeof(*fd), close_file);
+
+	*fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return *fd;
+}
+
 static int read_regular(struct ctx *ctx, const char *path, size_t expected, size_t limit,
 			struct bytes *content)
 {
 	struct arena scratch = {};
-	int *fd = arena_holder(&scratch, sizeof(*fd), close_file);
+	const int fd = file_open(&scratch, path);
 	int err;
 
-	*fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (*fd < 0)
+	if (fd < 0)
 		err = diag_errno(ctx, path, "read");
 	else
-		err = file_read_fd(ctx, path, *fd, expected, limit, content);
+		err = file_read_fd(ctx, path, fd, expected, limit, content);
 	arena_free(&scratch);
 	return err;
 }

@@ -34,6 +34,8 @@ bool path_is_dir(const char *path);
  */
 const char *path_unflatten(struct arena *arena, const char *path);
 
+/* Opens a file to read, without waiting, until the arena is freed. Gives -1 with errno set. */
+int file_open(struct arena *arena, const char *path);
 /* Reads a regular file, and adds a NUL. Any other kind of file is refused without waiting. */
 int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *content);
 /* Files in /proc and /sys do not know their size, so @expected is only a first guess. */
