@@ -10,12 +10,6 @@ struct map_entry {
 	uint64_t hash;
 };
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 29;
-}
-
 /* Eight bytes at a time, as most keys are long names. */
 uint64_t hash_bytes(const void *data, size_t size)
 {
@@ -24,11 +18,11 @@ uint64_t hash_bytes(const void *data, size_t size)
 
 	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
 		memcpy(&word, at, sizeof(word));
-		hash = mix(hash, le64toh(word));
+		hash = hash_mix(hash, le64toh(word));
 	}
 	for (word = 0; size; size--)
 		word = word << 8 | at[size - 1];
-	return mix(mix(hash, word), 0);
+	return hash_mix(hash_mix(hash, word), 0);
 }
 
 uint64_t hash_text(const char *text)

@@ -25,4 +25,11 @@ bool map_add(struct arena *arena, struct map *map, const char *key);
 uint64_t hash_bytes(const void *data, size_t size);
 uint64_t hash_text(const char *text);
 
+/* Adds one word to a hash. */
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
 #endif
