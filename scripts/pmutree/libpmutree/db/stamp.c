@@ -2,9 +2,14 @@
 #include "db/stamp.h"
 
 #include <endian.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "util/map.h"
+
+#define LANES 4
+#define BUFFER_WORDS 2048
 
 /* 0 for a path that is absent. Only the kernel can set the time of a change of status. */
 static uint64_t status_of(const char *path, enum file_use use)
@@ -25,24 +30,56 @@ static uint64_t status_of(const char *path, enum file_use use)
 	return hash_bytes(facts, sizeof(facts));
 }
 
+/*
+ * The file passes through one small buffer, since fresh memory for all of it would cost more than
+ * the hash. Its words go to LANES hashes in turn, which the CPU computes side by side.
+ */
+static uint64_t file_hash(struct arena *arena, const char *path)
+{
+	const int fd = file_open(arena, path);
+	uint64_t words[BUFFER_WORDS], lanes[LANES] = {}, size = 0;
+	ssize_t got;
+
+	do {
+		got = read(fd, words, sizeof(words));
+		if (got < 0 || size > LIMIT_FILE_BYTES)
+			return 0;
+		size += (size_t)got;
+		memset((char *)words + got, 0, -(size_t)got % sizeof(lanes));
+		for (size_t i = 0; i * sizeof(*words) < (size_t)got; i += LANES) {
+			lanes[0] = hash_mix(lanes[0], le64toh(words[i]));
+			lanes[1] = hash_mix(lanes[1], le64toh(words[i + 1]));
+			lanes[2] = hash_mix(lanes[2], le64toh(words[i + 2]));
+			lanes[3] = hash_mix(lanes[3], le64toh(words[i + 3]));
+		}
+	} while (got);
+	for (size_t lane = 0; lane < LANES; lane++)
+		size = hash_mix(size + 1, lanes[lane]);
+	return size;
+}
+
+static uint64_t names_hash(struct arena *arena, const char *path)
+{
+	struct dir_entries entries;
+	uint64_t hash = 1;
+
+	if (dir_list(MUTED(arena), path, &entries))
+		return 0;
+	vec_each(entry, &entries)
+		hash = hash_mix(hash_mix(hash, hash_text(entry->name)), entry->is_dir);
+	return hash;
+}
+
 /* 0 for what cannot be read. */
 static uint64_t content_of(const char *path, enum file_use use)
 {
 	struct arena scratch = {};
-	struct dir_entries entries = {};
-	struct bytes content;
 	uint64_t hash = 0;
 
-	if (use == FILE_READ && !file_read(MUTED(&scratch), path, LIMIT_FILE_BYTES, &content))
-		hash = hash_bytes(content.data, content.size);
-	if (use == FILE_LISTED && !dir_list(MUTED(&scratch), path, &entries))
-		hash = 1;
-	vec_each(entry, &entries) {
-		const uint64_t words[] = { htole64(hash), htole64(hash_text(entry->name)),
-					   htole64(entry->is_dir) };
-
-		hash = hash_bytes(words, sizeof(words));
-	}
+	if (use == FILE_READ)
+		hash = file_hash(&scratch, path);
+	else if (use == FILE_LISTED)
+		hash = names_hash(&scratch, path);
 	arena_free(&scratch);
 	return hash;
 }
