@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Which model to load, from what the user gave or else from the machine. */
 #include "db/load.h"
+#include "pmu/cpuid.h"
 #include "pmu/sysfs.h"
 #include "util/text.h"
 
@@ -27,6 +28,25 @@ static int choose_by_cores(struct ctx *ctx, const struct registry *registry, str
 	return model_by_cpuid(ctx, registry, first->cpuid, &loaded->model);
 }
 
+/* The id of the CPU that @sysfs shows. If it shows none, or is NULL, the id is the host's. */
+static int machine_cpuid(struct ctx *ctx, const char *sysfs, const char **cpuid, bool *is_host)
+{
+	if (sysfs && sysfs_cpuid(ctx, sysfs, cpuid))
+		return -1;
+	*is_host = !*cpuid;
+	return *is_host ? host_cpuid(ctx, cpuid) : 0;
+}
+
+const char *load_arch(struct arena *arena, const char *name, const char *cpuid, const char *sysfs)
+{
+	bool is_host = false;
+
+	if (name || (!cpuid && machine_cpuid(MUTED(arena), sysfs, &cpuid, &is_host)))
+		return NULL;
+	/* A copy of another machine's sysfs may show its CPUs only through its PMUs. */
+	return is_host && !text_same(sysfs, REAL_SYSFS) ? NULL : cpuid_arch(cpuid);
+}
+
 int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
 		const char *cpuid, const char *sysfs, struct loaded *loaded)
 {
@@ -46,10 +66,7 @@ int load_choose(struct ctx *ctx, const struct registry *registry, const char *na
 		return 0;
 	if (machine_has_mixed_cores(&loaded->machine))
 		return choose_by_cores(ctx, registry, loaded);
-	if (sysfs && sysfs_cpuid(ctx, sysfs, &cpuid))
-		return -1;
-	loaded->is_host = !cpuid;
-	if (loaded->is_host && host_cpuid(ctx, &cpuid))
+	if (machine_cpuid(ctx, sysfs, &cpuid, &loaded->is_host))
 		return -1;
 	return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
 }

@@ -169,15 +169,18 @@ static void add_metric_rows(struct loader *loader)
 	const struct source *source = loader->source;
 	struct arena *arena = loader->ctx->arena;
 	const struct row *first = source->rows.v;
+	/* An installed source has no rows if it lacks the one architecture that was opened. */
+	const char *top = source->path;
 	struct rows rows = {};
 
+	if (first)
+		top = first->root ? path_dir(arena, first->root) : NULL;
 	model_rows(arena, source, &loader->loaded->model, ROW_METRICS, &rows);
-	if (first && first->root && !source->lone)
+	if (top && !source->lone)
 		vec_push(arena, &rows,
 			 (struct row){ .kind = ROW_METRICS,
 				       .model = "common",
-				       .path = path_join(arena, path_dir(arena, first->root),
-							 COMMON_METRICS) });
+				       .path = path_join(arena, top, COMMON_METRICS) });
 	vec_each(row, &rows) {
 		if (row->role && !pmus_find(&loader->loaded->machine.pmus, CORE_PMU))
 			row->kind = ROW_HYBRID;

@@ -42,6 +42,9 @@ struct loaded {
 /* Settles loaded->model from what the user gave, which may be nothing. All three may be NULL. */
 int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
 		const char *cpuid, const char *sysfs, struct loaded *loaded);
+/* For struct places: the architecture that load_choose() will find, or NULL if it is not yet known.
+ */
+const char *load_arch(struct arena *arena, const char *name, const char *cpuid, const char *sysfs);
 /* Reads the model's lists, and only those. */
 int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 /* Gives the registry's writer the list that load_model() would look for. @loaded stays empty. */

@@ -32,12 +32,31 @@ static int open_rules(struct ctx *ctx, void *data)
 	return read_rules(ctx, path_join(ctx->arena, registry->data, RULES_FILE), &registry->rules);
 }
 
-static int open_descriptions(struct ctx *ctx, void *data)
-{
-	struct source *source = data;
+/* What open_folder() needs. */
+struct installed_folder {
+	const char *path, *arch;
+	struct source *source;
+};
 
-	source->rows = (struct rows){};
-	return source_add_architectures(ctx, source->path, &source->rows);
+static int open_folder(struct ctx *ctx, void *data)
+{
+	const struct installed_folder *folder = data;
+
+	return source_open_installed(ctx, folder->path, folder->arch, folder->source);
+}
+
+static int get_installed(struct ctx *ctx, const struct registry *registry, const char *path,
+			 const char *arch, struct source *source)
+{
+	struct installed_folder folder = { path, arch, source };
+
+	*source = (struct source){ .path = path };
+	if (index_get(ctx, &registry->indexes,
+		      &(struct cached){ path_join(ctx->arena, path, arch ? arch : ""), open_folder,
+					&folder, code_source, source }))
+		return -1;
+	source_finish(ctx->arena, source);
+	return 0;
 }
 
 static int add_source(struct ctx *ctx, const struct indexes *indexes, const char *path,
@@ -85,30 +104,41 @@ static void open_indexes(struct arena *arena, const struct places *places, struc
 	}
 }
 
-static int open_installed(struct ctx *ctx, struct registry *registry)
+static int open_installed(struct ctx *ctx, const char *arch, struct registry *registry)
 {
 	struct arena *arena = ctx->arena;
-	struct source *pmus = &registry->descriptions;
 
-	pmus->path = path_join(arena, registry->data, "events/pmus");
-	if (index_get(ctx, &registry->indexes,
-		      &(struct cached){ path_join(arena, registry->data, RULES_FILE), open_rules,
-					registry, code_rules, &registry->rules }) ||
-	    index_get(ctx, &registry->indexes,
-		      &(struct cached){ pmus->path, open_descriptions, pmus, code_source, pmus }))
+	if (get_installed(ctx, registry, path_join(arena, registry->data, "events/pmus"), arch,
+			  &registry->descriptions))
 		return -1;
-	source_finish(arena, &registry->descriptions);
 	for (size_t i = 0; i < ARRAY_SIZE(installed_lists); i++) {
 		const struct strings parts = text_split(arena, installed_lists[i].path, "/");
 		const char *needs = installed_lists[i].needs, *path = registry->data;
+		struct source source;
 
 		for (size_t part = 0; path && part < parts.n; part++)
 			path = path_real_in(arena, path, parts.v[part]);
-
-		if (needs && !path_exists(path_join(arena, registry->data, needs)))
+		if (!path || (needs && !path_exists(path_join(arena, registry->data, needs))))
 			continue;
-		if (path && add_source(ctx, &registry->indexes, path, installed_lists[i].origin,
-				       &registry->installed))
+		if (get_installed(ctx, registry, path, arch, &source))
+			return -1;
+		source.origin = installed_lists[i].origin;
+		source.collection = true;
+		vec_push(arena, &registry->installed, source);
+	}
+	return 0;
+}
+
+/* Gives the writer the rows of each architecture by itself. */
+static int index_architectures(struct ctx *ctx, const struct registry *registry)
+{
+	struct map seen = {};
+
+	vec_each(row, &registry->descriptions.rows) {
+		struct registry narrow = { registry->data, .indexes = registry->indexes };
+
+		if (row->arch && map_add(ctx->arena, &seen, row->arch) &&
+		    open_installed(ctx, row->arch, &narrow))
 			return -1;
 	}
 	return 0;
@@ -192,10 +222,17 @@ int registry_open(struct ctx *ctx, const struct places *places, struct registry 
 {
 	char *rest = arena_strdup(ctx->arena,
 				  places->sources.n ? NULL : secure_getenv("PMUTREE_EVENTS"));
+	/* A source that the user names may be for any CPU, and borrows from the installed lists. */
+	const char *arch = places->sources.n || places->added.n || rest ? NULL : places->arch;
 
 	*registry = (struct registry){ .data = places->data, .device_trees = places->device_trees };
 	open_indexes(ctx->arena, places, &registry->indexes);
-	if (open_installed(ctx, registry))
+	if (index_get(ctx, &registry->indexes,
+		      &(struct cached){ path_join(ctx->arena, registry->data, RULES_FILE),
+					open_rules, registry, code_rules, &registry->rules }) ||
+	    open_installed(ctx, arch, registry))
+		return -1;
+	if (places->writer && index_architectures(ctx, registry))
 		return -1;
 	if (places->writer)
 		return add_lists(ctx, registry, places->scope);

@@ -54,6 +54,11 @@ struct places {
 	enum scope scope;
 	/* See struct indexes. */
 	size_t *misses;
+	/*
+	 * The architecture of the only CPU that will be loaded, or NULL. The installed lists of the
+	 * other architectures are then not looked at, which makes opening much quicker.
+	 */
+	const char *arch;
 };
 int registry_open(struct ctx *ctx, const struct places *places, struct registry *registry);
 

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "pmu/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -72,16 +73,23 @@ static int add_mapfile(struct ctx *ctx, const char *path, struct rows *rows)
 	return err | add_sys_rows(ctx, &first, &models, first.root, 0, rows);
 }
 
-int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows)
+/* The lists of "arm" also serve arm64, which has the same CPU ids. */
+static bool is_other_architecture(const char *name, const char *arch)
+{
+	return arch && arch_known(name) && !text_starts(arch, name);
+}
+
+/* Adds the rows of each <architecture>/mapfile.csv in the directory. @arch may be NULL for all. */
+static int add_architectures(struct ctx *ctx, const char *dir, const char *arch, struct rows *rows)
 {
 	struct dir_entries entries;
 	int err = dir_list(ctx, dir, &entries);
 
 	vec_each(entry, &entries) {
-		const char *mapfile =
-			entry->is_dir ? path_join(ctx->arena, entry->path, MAPFILE) : NULL;
+		const char *mapfile = path_join(ctx->arena, entry->path, MAPFILE);
 
-		if (mapfile && path_exists(mapfile))
+		if (entry->is_dir && !is_other_architecture(entry->name, arch) &&
+		    path_exists(mapfile))
 			err |= add_mapfile(ctx, mapfile, rows);
 	}
 	return err;
@@ -92,10 +100,21 @@ static int open_collection(struct ctx *ctx, const char *dir, struct rows *rows)
 	for (size_t i = 0; i < ARRAY_SIZE(architecture_dirs) && !rows->n; i++) {
 		const char *below = path_join(ctx->arena, dir, architecture_dirs[i]);
 
-		if (path_is_dir(below) && source_add_architectures(ctx, below, rows))
+		if (path_is_dir(below) && add_architectures(ctx, below, NULL, rows))
 			return -1;
 	}
-	return rows->n ? 0 : source_add_architectures(ctx, dir, rows);
+	return rows->n ? 0 : add_architectures(ctx, dir, NULL, rows);
+}
+
+int source_open_installed(struct ctx *ctx, const char *path, const char *arch,
+			  struct source *source)
+{
+	const char *mapfile = path_join(ctx->arena, path, MAPFILE);
+
+	*source = (struct source){ .path = path };
+	if (path_exists(mapfile))
+		return add_mapfile(ctx, mapfile, &source->rows);
+	return add_architectures(ctx, path, arch, &source->rows);
 }
 
 /* A path inside a collection keeps what the mapfile says of it: its model, and its role. */

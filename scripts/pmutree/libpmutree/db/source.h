@@ -44,8 +44,9 @@ static inline bool source_is_partition(const struct source *source)
 
 /* Finds out what the path is. No event list is read yet. On failure it has the sound rows. */
 int source_open(struct ctx *ctx, const char *path, struct source *source);
-/* The rows of every <architecture>/mapfile.csv in the directory. */
-int source_add_architectures(struct ctx *ctx, const char *dir, struct rows *rows);
+/* The same for a folder of share/pmutree. With an @arch, the others' mapfiles are not read. */
+int source_open_installed(struct ctx *ctx, const char *path, const char *arch,
+			  struct source *source);
 
 /* Its lists for the PMUs of systems on chip, by path. */
 struct rows source_sys_rows(struct arena *arena, const struct source *source);
