@@ -194,6 +194,7 @@ static int copy_options(struct pmutree *db, UNUSED void *data)
 						      installed_data(ctx),
 				      copy_paths(ctx, options->sources),
 				      copy_paths(ctx, options->added) };
+	db->places.arch = load_arch(ctx->arena, options->model, options->cpuid, options->sysfs);
 	if (db->places.data)
 		return 0;
 	db->diag.cause = ENOENT;
