@@ -247,6 +247,7 @@ static void read_entry(struct reader *reader, const struct index *index, uint32_
 	struct arena *arena = reader->ctx->arena;
 	struct codec start = index_reader(arena, index, place), codec;
 	struct packed_list packed = {};
+	struct corrections corrections = {};
 	struct events named = {};
 
 	start.owner = (void *)index;
@@ -256,7 +257,9 @@ static void read_entry(struct reader *reader, const struct index *index, uint32_
 	codec = start;
 	code_source(&codec, &(struct source){});
 	codec = start;
-	corrections_code(&codec, &(struct corrections){});
+	corrections_code(&codec, &corrections);
+	if (corrections.groups.n)
+		corrections_unpack(arena, corrections.groups.v, &corrections.groups.v->corrections);
 	codec = start;
 	code_packed_list(&codec, &packed);
 	if (codec.failed)

@@ -164,15 +164,16 @@ static void correct_event(struct arena *arena, const struct corrector *corrector
 	apply_each(arena, corrector, &corrector->wide, event, list);
 }
 
-struct corrector corrector_of(struct arena *arena, const struct corrections *corrections,
-			      const char *cpuid, enum correcting how)
+int corrector_open(struct ctx *ctx, const struct corrections *corrections, const char *cpuid,
+		   enum correcting how, struct corrector *corrector)
 {
 	const char *arch = cpuid ? cpuid_arch(cpuid) : NULL, *pattern = NULL;
-	struct corrector corrector = { .how = how };
+	struct corrections parsed = { corrections->dir };
 	bool matches = false;
 
+	*corrector = (struct corrector){ .how = how };
 	vec_each(group, &corrections->groups) {
-		struct correction_list list;
+		struct correction_list list = group->corrections;
 
 		/* A CPU's groups stand together. */
 		if (!text_same(group->cpus, pattern))
@@ -180,12 +181,15 @@ struct corrector corrector_of(struct arena *arena, const struct corrections *cor
 		pattern = group->cpus;
 		if (!matches)
 			continue;
-		list = group->packed.size ? corrections_unpack(arena, group->packed) :
-					    group->corrections;
+		if (group->index && !corrections_unpack(ctx->arena, group, &list)) {
+			if (corrections_parse(ctx, &parsed))
+				return -1;
+			return corrector_open(ctx, &parsed, cpuid, how, corrector);
+		}
 		vec_each(correction, &list)
-			add_candidate(arena, &corrector, correction);
+			add_candidate(ctx->arena, corrector, correction);
 	}
-	return corrector;
+	return 0;
 }
 
 void correct_events(struct arena *arena, const struct corrector *corrector, struct list *list)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Corrections, as the index keeps them. Most groups are for other CPUs, and stay packed. */
+/* Corrections, as the index keeps them. Each group is a record, as most are for other CPUs. */
 #include "db/corrections.h"
+#include "db/index-write.h"
 #include "db/packed.h"
 
 static void code_kind(struct codec *codec, const struct fault_kind **place)
@@ -39,27 +40,27 @@ static void code_correction(struct codec *codec, struct correction *correction)
 	code_flag(codec, correction->is_caveat);
 }
 
-struct correction_list corrections_unpack(struct arena *arena, struct bytes packed)
+bool corrections_unpack(struct arena *arena, const struct correction_group *group,
+			struct correction_list *list)
 {
-	struct codec codec = codec_reader(arena, packed, NULL);
-	struct correction_list list = {};
+	struct codec codec = index_reader(arena, group->index, group->place);
 
-	code_vec(&codec, &list, code_correction);
-	return codec.failed ? (struct correction_list){} : list;
+	code_vec(&codec, list, code_correction);
+	return !codec.failed;
 }
 
 static void code_group(struct codec *codec, struct correction_group *group)
 {
-	struct bytes packed = {};
+	if (codec->reading) {
+		group->index = codec->owner;
+	} else {
+		struct codec own = codec_writer(codec->arena, NULL);
 
-	if (!codec->reading) {
-		struct codec inner = codec_writer(codec->arena, NULL);
-
-		code_vec(&inner, &group->corrections, code_correction);
-		packed = codec_end(&inner);
+		code_vec(&own, &group->corrections, code_correction);
+		group->place = index_add_record(codec->owner, codec_end(&own));
 	}
 	code_text(codec, &group->cpus);
-	code_bytes(codec, codec->reading ? &group->packed : &packed);
+	code_number(codec, group->place, UINT32_MAX);
 }
 
 static void code_id(struct codec *codec, struct id_correction *id)

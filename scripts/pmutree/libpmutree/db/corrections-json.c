@@ -225,25 +225,20 @@ static int read_root(const struct parser *parser)
 	return 0;
 }
 
-struct reading {
-	const char *dir;
-	struct corrections *corrections;
-};
-
-static int read_files(struct ctx *ctx, void *data)
+int corrections_parse(struct ctx *ctx, void *data)
 {
 	static const char *const files[] = { "rules.json", "derived.json" };
-	const struct reading *reading = data;
+	struct corrections *corrections = data;
 	struct map kinds = {};
 	int err = 0;
 
-	*reading->corrections = (struct corrections){};
+	*corrections = (struct corrections){ corrections->dir };
 	for (size_t i = 0; !err && i < ARRAY_SIZE(files); i++) {
 		struct json json;
 
-		err = json_load(&json, ctx, path_join(ctx->arena, reading->dir, files[i]));
+		err = json_load(&json, ctx, path_join(ctx->arena, corrections->dir, files[i]));
 		if (!err)
-			err = read_root(&(struct parser){ &json, reading->corrections, &kinds });
+			err = read_root(&(struct parser){ &json, corrections, &kinds });
 		json_free(&json);
 	}
 	return err;
@@ -252,10 +247,8 @@ static int read_files(struct ctx *ctx, void *data)
 int corrections_read(struct ctx *ctx, const struct registry *registry,
 		     struct corrections *corrections)
 {
-	struct reading reading = { path_join(ctx->arena, registry->data, "events/corrections"),
-				   corrections };
-
+	corrections->dir = path_join(ctx->arena, registry->data, "events/corrections");
 	return index_get(ctx, &registry->indexes,
-			 &(struct cached){ reading.dir, read_files, &reading, corrections_code,
-					   corrections });
+			 &(struct cached){ corrections->dir, corrections_parse, corrections,
+					   corrections_code, corrections });
 }

@@ -46,8 +46,9 @@ struct correction_group {
 	/* A pattern for CPU ids. */
 	const char *cpus;
 	struct correction_list corrections;
-	/* A group from the index has them here instead, for corrections_unpack(). */
-	struct bytes packed;
+	/* A group from an index has no @corrections. They are in this record of that index. */
+	const struct index *index;
+	uint32_t place;
 };
 
 /* A mapfile's row for @model with the pattern @wrong gets @right, or a twin with @also. */
@@ -67,6 +68,8 @@ struct formula_correction {
 
 /* Each applies to an event as those before it have left it. */
 struct corrections {
+	/* The folder of their files. */
+	const char *dir;
 	VEC(struct correction_group) groups;
 	VEC(struct id_correction) ids;
 	VEC(struct formula_correction) formulas;
@@ -85,9 +88,12 @@ enum correcting {
 
 int corrections_read(struct ctx *ctx, const struct registry *registry,
 		     struct corrections *corrections);
-/* Their form in the index. @data is the struct corrections. */
+/* These two take a struct corrections. The first reads the files of its @dir, with no index. */
+int corrections_parse(struct ctx *ctx, void *data);
 void corrections_code(struct codec *codec, void *data);
-struct correction_list corrections_unpack(struct arena *arena, struct bytes packed);
+/* Reads a group that is in an index. Gives false if the index is damaged. */
+bool corrections_unpack(struct arena *arena, const struct correction_group *group,
+			struct correction_list *list);
 /* The row of the source that the correction is for, or NULL. */
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,
 				 const struct source *source);
@@ -112,8 +118,8 @@ struct corrector {
 };
 
 /* @cpuid may be NULL. */
-struct corrector corrector_of(struct arena *arena, const struct corrections *corrections,
-			      const char *cpuid, enum correcting how);
+int corrector_open(struct ctx *ctx, const struct corrections *corrections, const char *cpuid,
+		   enum correcting how, struct corrector *corrector);
 void correct_events(struct arena *arena, const struct corrector *corrector, struct list *list);
 /* The names of the events that a correction may give this name to. */
 struct strings correction_origins(struct arena *arena, const struct corrector *corrector,

@@ -79,7 +79,7 @@ int db_load(struct ctx *ctx, const struct db *db, struct loaded *loaded)
 	if (!err)
 		err = load_shared_pmus(ctx, &db->registry, loaded);
 	rules_name_discovered(&db->registry.rules, cpuid, &loaded->machine);
-	loaded->corrector = corrector_of(ctx->arena, &db->corrections, cpuid, db->correcting);
+	err |= corrector_open(ctx, &db->corrections, cpuid, db->correcting, &loaded->corrector);
 	correct(ctx->arena, db, loaded);
 	return err;
 }

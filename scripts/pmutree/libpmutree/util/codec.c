@@ -188,17 +188,6 @@ void code_text(struct codec *codec, const char **text)
 		*text = "";
 }
 
-void code_bytes(struct codec *codec, struct bytes *bytes)
-{
-	code_number(codec, bytes->size, UINT32_MAX);
-	if (codec->reading)
-		bytes->data = bytes->size ? (char *)take(codec, bytes->size) : NULL;
-	else if (bytes->size)
-		append(codec, bytes->data, bytes->size);
-	if (!bytes->data)
-		bytes->size = 0;
-}
-
 void *codec_items(struct codec *codec, void *items, size_t *count, size_t *cap, size_t size)
 {
 	if (!codec->reading) {

@@ -42,7 +42,6 @@ uint64_t codec_number(struct codec *codec, uint64_t value, uint64_t most);
 /* code_optional() takes a NULL text, and the calls after it do not. */
 void code_optional(struct codec *codec, const char **text);
 void code_text(struct codec *codec, const char **text);
-void code_bytes(struct codec *codec, struct bytes *bytes);
 
 /* The object to write, or a new one to read into. */
 #define code_object(codec, pointer) \
