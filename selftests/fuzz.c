@@ -257,6 +257,8 @@ static void read_entry(struct reader *reader, const struct index *index, uint32_
 	codec = start;
 	code_source(&codec, &(struct source){});
 	codec = start;
+	code_pmus(&codec, &(struct pmus){});
+	codec = start;
 	corrections_code(&codec, &corrections);
 	if (corrections.groups.n)
 		corrections_unpack(arena, corrections.groups.v, &corrections.groups.v->corrections);

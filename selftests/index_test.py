@@ -5,7 +5,6 @@
 import json
 import os
 import random
-import re
 import shutil
 from pathlib import Path
 
@@ -35,11 +34,10 @@ def said(program, *arguments):
 
 
 def lists_opened(program, *arguments):
-    """The descriptions of PMUs are small, and are read as they are."""
     run("strace", "-o", "calls", "-e", "trace=/open", program, *arguments, status=None,
         env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
     return [line for line in Path("calls").read_text().splitlines()
-            if "share/pmutree/" in line and not re.search(r"\.pmutree-index|events/pmus/", line)]
+            if "share/pmutree/" in line and INDEX.name not in line]
 
 
 def unindexed(program, model="sandybridge"):

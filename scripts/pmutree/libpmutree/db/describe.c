@@ -27,18 +27,51 @@ static int describe_read(struct ctx *ctx, const struct registry *registry, const
 		       0;
 }
 
+/* The description files of some rows, and the PMUs that are read from them. */
+struct descriptions {
+	const struct registry *registry;
+	struct rows rows;
+	struct pmus *pmus;
+};
+
+static int read_descriptions(struct ctx *ctx, const struct descriptions *descriptions)
+{
+	vec_each(row, &descriptions->rows)
+		if (describe_read(ctx, descriptions->registry, row->path, descriptions->pmus))
+			return -1;
+	return 0;
+}
+
+static int make_pmus(struct ctx *ctx, void *data)
+{
+	const struct descriptions *descriptions = data;
+
+	*descriptions->pmus = (struct pmus){};
+	return read_descriptions(ctx, descriptions);
+}
+
+/* Fills a machine that has no PMUs yet. The installed descriptions come through the index. */
 static int read_rows(struct ctx *ctx, const struct registry *registry, const struct model *model,
 		     enum row_kind kind, struct machine *machine)
 {
-	struct rows rows = {};
+	struct descriptions installed = { registry, .pmus = &machine->pmus }, others = installed;
+	struct indexes indexes = registry->indexes;
+	struct strings paths = {};
 
-	model_rows(ctx->arena, &registry->descriptions, model, kind, &rows);
+	model_rows(ctx->arena, &registry->descriptions, model, kind, &installed.rows);
 	vec_each(source, &registry->sources)
-		model_rows(ctx->arena, source, model, kind, &rows);
-	vec_each(row, &rows)
-		if (describe_read(ctx, registry, row->path, &machine->pmus))
-			return -1;
-	if (rows.n)
+		model_rows(ctx->arena, source, model, kind, &others.rows);
+	vec_each(row, &installed.rows)
+		vec_push(ctx->arena, &paths, row->path);
+	/* A sound index lacks the descriptions of the CPUs that have no list. */
+	indexes.misses = NULL;
+	if (paths.n && index_get(ctx, &indexes,
+				 &(struct cached){ text_join(ctx->arena, &paths, "\n"), make_pmus,
+						   &installed, code_pmus, &machine->pmus }))
+		return -1;
+	if (read_descriptions(ctx, &others))
+		return -1;
+	if (installed.rows.n || others.rows.n)
 		machine->origin = MACHINE_DESCRIBED;
 	return 0;
 }

@@ -149,9 +149,8 @@ int index_make_entry(struct ctx *ctx, struct index_writer *writer, const struct 
 	struct diag said;
 	int err;
 
-	if (!map_add(writer->arena, &writer->keys, arena_strdup(writer->arena, cached->key)) &&
-	    cached->is_optional)
-		return 0;
+	if (!map_add(writer->arena, &writer->keys, arena_strdup(writer->arena, cached->key)))
+		return cached->is_optional ? 0 : cached->make(ctx, cached->recipe);
 	diag_init(&said, checks, NR_CHECKS);
 	said.holding = true;
 	file_watch(&watch.watcher);

@@ -260,3 +260,53 @@ void code_source(struct codec *codec, void *data)
 	code_flag(codec, source->lone);
 	code_vec(codec, &source->rows, code_row);
 }
+
+static void code_field(struct codec *codec, struct field *field)
+{
+	code_text(codec, &field->name);
+	code_text(codec, &field->text);
+	code_number(codec, field->word, NR_CONFIG_WORDS - 1);
+	code_number(codec, field->mask, UINT64_MAX);
+}
+
+/* PMUs are grouped by the address of their format, so the first that has one lends it to the rest.
+ */
+static void code_format(struct codec *codec, const struct pmus *pmus, struct pmu *pmu)
+{
+	const size_t own = (size_t)(pmu - pmus->v);
+	struct format *format;
+	size_t first = 0;
+
+	while (!codec->reading && pmus->v[first].format != pmu->format)
+		first++;
+	code_number(codec, first, own);
+	if (first < own) {
+		pmu->format = pmus->v[first].format;
+		return;
+	}
+	pmu->format = format = code_object(codec, pmu->format);
+	code_vec(codec, format, code_field);
+}
+
+void code_pmus(struct codec *codec, void *data)
+{
+	struct pmus *pmus = data;
+
+	if (codec->reading)
+		pmus->places = (struct map){};
+	pmus->v = codec_items(codec, pmus->v, &pmus->n, &pmus->cap, sizeof(*pmus->v));
+	vec_each(pmu, pmus) {
+		code_text(codec, &pmu->name);
+		code_number(codec, pmu->type, INT32_MAX);
+		code_flag(codec, pmu->core);
+		code_number(codec, pmu->fixed_counter, FIXED_PRESENT);
+		code_optional(codec, &pmu->cpumask);
+		code_optional(codec, &pmu->cpus);
+		code_optional(codec, &pmu->identifier);
+		code_format(codec, pmus, pmu);
+		codec->failed |= name_fault(pmu->name) != NULL;
+		if (codec->reading)
+			*map_need(codec->arena, &pmus->places, pmu->name, size_t) =
+				(size_t)(pmu - pmus->v);
+	}
+}

@@ -17,11 +17,14 @@ struct packed_list {
 	struct list list;
 };
 
-/* For a struct cached. @data is the struct packed_list, the struct source or the struct rules. */
+/*
+ * For a struct cached. @data is a struct packed_list, source, pmus, rules, metric_rules or
+ * standard, as the name says.
+ */
 void code_packed_list(struct codec *codec, void *data);
 void code_source(struct codec *codec, void *data);
+void code_pmus(struct codec *codec, void *data);
 void code_rules(struct codec *codec, void *data);
-/* The same for a struct metric_rules, and for a struct standard. */
 void code_metric_rules(struct codec *codec, void *data);
 void code_standard(struct codec *codec, void *data);
 
