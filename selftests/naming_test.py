@@ -3,7 +3,8 @@
 """Odd PMU names, shared PMUs, misspelt names, and readers other than perf."""
 
 from oracles import encode, parse_terms, perf_resolves
-from testlib import each, fake_pmu, files_of, generate, has, main, pmutree, same, snapshot, test, write
+from testlib import (each, fake_pmu, files_of, generate, has, main, pmutree, pmutree_json, same, snapshot,
+                     test, write)
 
 GENERIC = {"event": "config:0-7", "umask": "config:8-15", "edge": "config:18", "inv": "config:23",
            "thresh": "config:24-31"}
@@ -42,6 +43,23 @@ def suggestions_are_near_or_absent():
     has(pmutree("list", "--model", "saphirerapid", status=2).stderr, "the nearest: sapphirerapids\n")
     has(pmutree("list", "--model", "qqq", status=2).stderr, "\"qqq\"; 'pmutree list --models'")
     assert "mean" not in pmutree("show", "--model", "sandybridge", "qqq", status=1).stderr
+
+
+@each({ascii(name): (name, model) for name, model in {
+    "Intel\u00ae Xeon\u00ae Gold 6430 Processor": "sapphirerapids",
+    "Intel\u00ae\ufe0f Core\u2122\ufe0f i7\u20111165G7": "tigerlake",
+    "Xeon\u00aeE5\u20132699\u00a0v4": "broadwellx",
+    "AMD EPYC\u2122\u202f9654 96\u2011Core": "amdzen4",
+    "Arm\u00ae Neoverse\u2122 N1": "arm/neoverse-n1",
+    "Sapphire\u00a0Rapids": "sapphirerapids"}.items()})
+def a_name_as_a_web_page_sets_it(name, model):
+    same([row["name"] for row in pmutree_json("list", "--models", name)], [model])
+    same(pmutree("list", "--model", name).stdout, pmutree("list", "--model", model).stdout)
+
+
+@each({"a letter": "skylak\u00e9e", "a digit": "Xeon Gold 6430\uff10", "no UTF-8": "skylake\udcae"})
+def other_characters_are_part_of_the_name(name):
+    has(pmutree("list", "--model", name, status=2).stderr, "unknown model")
 
 
 @test

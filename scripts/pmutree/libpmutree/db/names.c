@@ -72,11 +72,47 @@ struct models models_meant(struct arena *arena, const struct registry *registry,
 	return finding.models;
 }
 
+/* Web pages and data sheets set a product's name with these, where people would type ASCII. */
+static const struct {
+	uint32_t first, last;
+	char plain;
+} typeset_characters[] = {
+	{ 0x00a0, 0x00a0, ' ' }, /* No-break space. */
+	{ 0x00a9, 0x00a9, ' ' }, /* Copyright sign. */
+	{ 0x00ae, 0x00ae, ' ' }, /* Registered sign. */
+	{ 0x2000, 0x200b, ' ' }, /* Spaces of other widths. */
+	{ 0x2010, 0x2015, '-' }, /* Hyphens and dashes. */
+	{ 0x202f, 0x202f, ' ' }, /* Narrow no-break space. */
+	{ 0x2122, 0x2122, ' ' }, /* Trade mark sign. */
+	{ 0xfe0e, 0xfe0f, ' ' }, /* These follow a sign, to draw it as text or as an emoji. */
+};
+
+static char *as_typed(struct arena *arena, const char *name)
+{
+	char *text = text_lower(arena, name), *end = text;
+
+	for (const char *at = text; *at; end++) {
+		uint32_t code = 0;
+		const size_t size = text_character(at, &code);
+
+		*end = *at++;
+		for (size_t i = 0; size && i < ARRAY_SIZE(typeset_characters); i++) {
+			if (code >= typeset_characters[i].first &&
+			    code <= typeset_characters[i].last) {
+				*end = typeset_characters[i].plain;
+				at += size - 1;
+			}
+		}
+	}
+	*end = '\0';
+	return text;
+}
+
 /* Without "Model name:" or "-march=" before it, and a speed, a GPU or "+sve" after it. */
 static struct strings telling_words(struct arena *arena, const struct cpu_names *names,
 				    const char *name)
 {
-	char *text = text_lower(arena, name), *label = strpbrk(text, ":="), *end;
+	char *text = as_typed(arena, name), *label = strpbrk(text, ":="), *end;
 	struct strings words, kept = {};
 
 	text = label ? label + 1 : text;
@@ -140,7 +176,7 @@ static void note_server(struct ctx *ctx, const struct cpu_names *names, const ch
 {
 	const char *server = cpu_names_facts(names, model->name).server;
 
-	if (server && text_ends(model_squeezed(ctx->arena, name),
+	if (server && text_ends(model_squeezed(ctx->arena, as_typed(ctx->arena, name)),
 				model_squeezed(ctx->arena, path_base(model->name))))
 		diag_note(ctx, NOWHERE, "\"%s\" is taken for the client CPU, %s; the server is %s",
 			  name, with_products(ctx->arena, names, model->name),
