@@ -6,9 +6,8 @@ import json
 import re
 from pathlib import Path
 
-from testlib import (NEWEST, NEWEST_LISTS, each, has, main, needs_recent_linux, pmutree, pmutree_json, run,
-                     same,
-                     test, write)
+from testlib import (LISTS, NEWEST, NEWEST_LISTS, PMUTREE, SHARE, each, has, main, needs_6_12,
+                     needs_recent_linux, pmutree, pmutree_json, run, same, test, write)
 
 BINDING = NEWEST / "Documentation/devicetree/bindings/perf/riscv,pmu.yaml"
 BOARDS = NEWEST / "arch/riscv/boot/dts"
@@ -259,6 +258,23 @@ def with_no_base_a_core_has_sscofpmf_if_it_does_in_linux(core, path):
     said = pmutree("overlay", "--strict", "--model", core, "-o", "pmu.dtbo",
                    status=int("sscofpmf" in (BOARDS / path).read_text())).stderr
     has(said, "cycles or instructions", "OpenSBI 1.9")
+
+
+@each(["sifive/u74", "sifive,u74-mc", "u74", "sifive/bullet", None])
+def the_u74_with_the_lists_of_linux_6_12(name):
+    """Later versions call its list sifive/bullet. With no name, the base's cpu nodes choose it."""
+    needs_6_12()
+    write("bin/pmutree", Path(PMUTREE).read_bytes()).chmod(0o755)
+    Path("share/pmutree").mkdir(parents=True)
+    Path("share/pmutree/events").symlink_to(SHARE / "events")
+    Path("share/pmutree/linux").symlink_to(LISTS)
+    run("dtc", "-q", "-o", "base.dtb", write("base.dts", BASE % ("sifive,u74-mc", "")))
+    run("bin/pmutree", "overlay", *(["--model", name] if name else ["--base", "base.dtb"]), "-o", "new.dtb")
+    raw_rows = rows_in(decompiled("new.dtb"))[2]
+    listed = [int(entry["EventCode"], 0) for path in (LISTS / "riscv/sifive/u74").glob("*.json")
+              for entry in json.loads(path.read_text()) if "EventCode" in entry]
+    same({counters(raw_rows, code) for code in listed}, {0x18})
+    run("bin/pmutree", "check", "new.dtb", *(["--model", name] if name else []))
 
 
 main()

@@ -36,6 +36,22 @@ static bool has_model(const struct riscv_core *core, const char *model)
 	return false;
 }
 
+/* Linux has renamed some lists, so a core has several models, of which the sources may have one. */
+static const char *listed_model(struct arena *arena, const struct request *request,
+				const struct riscv_core *core)
+{
+	struct model model;
+	struct db db;
+
+	/* The request reports its own faults when it is run. */
+	if (!request_open(MUTED(arena), request, &db))
+		vec_each(name, &core->models)
+			if (model_find(arena, &db.registry, *name, &model) &&
+			    model_has_lists(arena, &db.registry, &model))
+				return *name;
+	return core->models.v[0];
+}
+
 int riscv_prepare(struct ctx *ctx, const struct request *asked, struct bytes tree,
 		  struct riscv_selection *riscv)
 {
@@ -49,7 +65,7 @@ int riscv_prepare(struct ctx *ctx, const struct request *asked, struct bytes tre
 	named = asked->model ? riscv_core_named(&riscv->cores, asked->model) : NULL;
 	riscv->core = named ? named : riscv_core_in(&riscv->cores, tree);
 	if (named || (riscv->core && !asked->model && !asked->cpuid))
-		riscv->request.model = riscv->core->models.v[0];
+		riscv->request.model = listed_model(ctx->arena, &riscv->request, riscv->core);
 	return 0;
 }
 
