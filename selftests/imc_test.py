@@ -2,10 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """IMC catalogs give what a booted kernel gave, and overlays that apply."""
 
+import platform
 import re
 
 from oracles import device_tree, subtree
-from testlib import SHARE, data, each, generate, main, pmutree, run, same, write
+from testlib import LISTS, SHARE, data, each, generate, has, main, pmutree, run, same, write
 
 DD1, DD2 = "81E00612.4E0100", "81E00612.4E0200"
 
@@ -81,6 +82,21 @@ def dtc_warns_only_of_shared_addresses(model):
             units = re.findall(r"/imc-counters(/[\w@]+)", warning)
             assert "(unique_unit_address)" in warning and len(units) == 2, warning
             same(nodes[units[0]]["reg"], nodes[units[1]]["reg"])
+
+
+@each({" ".join(words): (words,) for words in (
+    ["overlay", "-o", "out"], ["convert", "--to", "dts", "-o", "out"], ["generate", "-o", "out"], ["list"])})
+def a_folder_of_catalogs_asks_which_one(words):
+    """Linux's lists of another architecture than this machine's are no different."""
+    other = "arm64" if platform.machine() != "aarch64" else "x86"
+    sources = {LISTS / other: "cortex-a53" if other == "arm64" else "skylake"}
+    if not platform.machine().startswith("ppc"):
+        for name in (DD1, DD2):
+            write(f"two/{name}.json", (SHARE / "fdt/power9-dd2.json").read_text())
+        sources["two"] = f"--model: {DD1}, {DD2}\n"
+        pmutree(*words, "-s", "two", "--model", DD2)
+    for source, named in sources.items():
+        has(pmutree(*words, "-s", source, status=2).stderr, "error: choose one of the sources' models", named)
 
 
 main()

@@ -48,13 +48,18 @@ struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
 			     struct selection *selection)
 {
 	struct dt_node *catalog = selection->loaded.list.catalog;
-	const char *model = selection->loaded.model.name;
+	const struct model *model = &selection->loaded.model;
 	struct encodings aliases = {};
 
+	if (!catalog &&
+	    (!model->name || (selection->loaded.is_host && !text_same(model->arch, "powerpc")))) {
+		diag_error(ctx, NOWHERE, "%s; name a POWER or RISC-V CPU with --model or --cpuid",
+			   model->name ? "this machine's CPU has no IMC catalog" :
+					 "the sources have no IMC catalog");
+		return NULL;
+	}
 	if (!catalog) {
-		diag_error(ctx, NOWHERE, "the sources have no IMC catalog%s%s",
-			   model ? " for " : "; name a POWER or RISC-V CPU with --model or --cpuid",
-			   model ? model : "");
+		diag_error(ctx, NOWHERE, "the sources have no IMC catalog for %s", model->name);
 		return NULL;
 	}
 	vec_each(alias, &selection->tree.aliases)

@@ -28,6 +28,21 @@ static int choose_by_cores(struct ctx *ctx, const struct registry *registry, str
 	return model_by_cpuid(ctx, registry, first->cpuid, &loaded->model);
 }
 
+/* Sources that have nothing for the host's architecture were not given for the host. */
+static int require_host_arch(struct ctx *ctx, const struct registry *registry, const char *cpuid)
+{
+	struct strings others;
+
+	if (registry->defaults || registry->lenient ||
+	    model_has_lists(ctx->arena, registry, &(struct model){ .cpuid = cpuid }))
+		return 0;
+	others = model_names(ctx->arena, registry, NULL);
+	if (!others.n || model_names(ctx->arena, registry, cpuid_arch(cpuid)).n)
+		return 0;
+	return diag_error(ctx, NOWHERE, "choose one of the sources' models with --model: %s",
+			  text_join(ctx->arena, &others, ", "));
+}
+
 /* The id of the CPU that @sysfs shows. If it shows none, or is NULL, the id is the host's. */
 static int machine_cpuid(struct ctx *ctx, const char *sysfs, const char **cpuid, bool *is_host)
 {
@@ -66,7 +81,8 @@ int load_choose(struct ctx *ctx, const struct registry *registry, const char *na
 		return 0;
 	if (machine_has_mixed_cores(&loaded->machine))
 		return choose_by_cores(ctx, registry, loaded);
-	if (machine_cpuid(ctx, sysfs, &cpuid, &loaded->is_host))
+	if (machine_cpuid(ctx, sysfs, &cpuid, &loaded->is_host) ||
+	    (loaded->is_host && require_host_arch(ctx, registry, cpuid)))
 		return -1;
 	return model_by_cpuid(ctx, registry, cpuid, &loaded->model);
 }

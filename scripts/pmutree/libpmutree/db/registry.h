@@ -102,6 +102,8 @@ const char *model_nearest_ids(struct arena *arena, const struct registry *regist
 int model_of_sources(struct ctx *ctx, const struct registry *registry, struct model *model);
 /* Every model of the sources, once, by architecture and name. */
 struct models models_all(struct arena *arena, const struct registry *registry);
+/* For a message: the names of the sources' models of one architecture, or with NULL of all. */
+struct strings model_names(struct arena *arena, const struct registry *registry, const char *arch);
 /*
  * For a command that takes every model: ties each lone source to the model that it names, and
  * passes over, with a warning, the models whose files a partial checkout lacks.

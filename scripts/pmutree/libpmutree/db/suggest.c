@@ -20,6 +20,17 @@ const char *model_nearest_names(struct arena *arena, const struct registry *regi
 	return text_join(arena, &names, ", ");
 }
 
+struct strings model_names(struct arena *arena, const struct registry *registry, const char *arch)
+{
+	const struct models models = models_all(arena, registry);
+	struct strings names = {};
+
+	vec_each(model, &models)
+		if (!arch || text_same(model->arch, arch))
+			vec_push(arena, &names, model->name);
+	return names;
+}
+
 struct neighbour {
 	const struct row *row;
 	uint64_t distance;
