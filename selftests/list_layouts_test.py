@@ -7,7 +7,7 @@ import os
 import signal
 import subprocess
 
-from testlib import PMUTREE, each, generate, has, main, pmutree, pmutree_json, same, test, write
+from testlib import PMUTREE, each, files_of, generate, has, main, pmutree, pmutree_json, same, test, write
 
 OK = {"EventName": "OK", "EventCode": "1"}
 ONLY_OK = {"cpu": {"ok": "event=0x1"}}
@@ -137,6 +137,67 @@ def a_kernel_in_which_perf_was_built():
     write("skylake/extra-metricgroups.json", {"Group": "text"})
     events, said = generate("-s", "skylake")
     same((events, len(said.splitlines())), (ONLY_OK, 1))
+
+
+def layout():
+    """The 2012 patch's layout and a kernel's, side by side, with no mapfile."""
+    write("top/README", "text")
+    write("top/x86/intel/SandyBridge/OLD", "event=0x14,umask=0x1")
+    write("top/x86/nehalemep/a.json", [OK])
+    write("top/x86/amdzen2/a.json", [{**OK, "EventCode": "2"}])
+    write("top/arm64/common.json", [{"EventName": "STD", "EventCode": "0x11"}])
+    write("top/arm64/arm/cortex-a53/a.json", [{"ArchStdEvent": "STD"}])
+    write("top/arm64/freescale/imx8mm/sys/a.json", [{**OK, "Unit": "imx8_ddr", "Compat": "i.MX8MM"}])
+
+
+@each({path: (path, models) for path, models in {
+    "top": "arm64/arm/cortex-a53 arm64/freescale/imx8mm x86/amdzen2 x86/nehalemep x86/sandybridge",
+    "top/arm64": "arm64/arm/cortex-a53 arm64/freescale/imx8mm",
+    "top/arm64/arm": "arm64/arm/cortex-a53",
+    "top/x86/intel/": "x86/sandybridge"}.items()})
+def folders_that_are_named_for_models(path, models):
+    layout()
+    expected = {"cortex-a53": {"std": "event=0x11"}, "imx8mm": {"ok": "event=0x1"},
+                "amdzen2": {"ok": "event=0x2"}, "nehalemep": {"ok": "event=0x1"},
+                "sandybridge": {"old": "event=0x14,umask=0x1"}}
+    has(pmutree("generate", "--strict", "-s", path, "--all", "-o", "all").stderr,
+        f"wrote {len(models.split())} alias")
+    for model in models.split():
+        name = model.split("/")[-1]
+        same(list(files_of(f"all/{model}").values()), [expected[name]])
+        same(list(generate("--strict", "-s", path, "--model", name)[0].values()), [expected[name]])
+
+
+@test
+def such_a_folder_is_for_the_cpus_that_linux_gives_its_model():
+    """Zen 2's pattern in Linux's mapfile also matches Zen 1, whose row comes first."""
+    layout()
+    for cpuid in ("GenuineIntel-6-1A-4", "GenuineIntel-6-1F-4"):
+        same(terms("-s", "top", "--cpuid", cpuid), {"cpu/ok": "event=0x1"})
+    same(terms("-s", "top", "--cpuid", "AuthenticAMD-23-71-0"), {"cpu/ok": "event=0x2"})
+    has(pmutree("list", "-s", "top", "--cpuid", "AuthenticAMD-23-1-0", status=2).stderr, "no list for CPU")
+    same(terms("--add", "top/x86/intel", "--model", "sandybridge", "old"),
+         {"cpu/old": "event=0x14,umask=0x1"})
+    pmutree("show", "--add", "top/x86/intel", "--model", "skylake", "old", status=1)
+
+
+@each({path: (path, reported) for path, reported in {
+    "top/x86/skylack/a.json": "top/x86/skylack", "top/a.json": "top/a.json",
+    "top/x86/intel/LOOSE": "top/x86/intel/LOOSE", "top/x86/power9/a.json": "top/x86/power9",
+    "top/other/deep/a.json": "top/other"}.items()})
+def what_lies_in_no_models_folder_is_reported(path, reported):
+    layout()
+    write(path, [OK])
+    said = pmutree("list", "-s", "top", "--model", "nehalemep").stderr
+    same([line.split(": ")[:3] for line in said.splitlines()], [[reported, "warning", "passed over"]])
+
+
+@test
+def two_folders_for_one_model_are_refused():
+    layout()
+    write("top/x86/sandybridge/a.json", [OK])
+    has(pmutree("list", "-s", "top", "--model", "sandybridge", status=2).stderr,
+        "top/x86/sandybridge: error: top/x86/intel/SandyBridge is for sandybridge too")
 
 
 @test

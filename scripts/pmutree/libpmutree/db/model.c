@@ -317,6 +317,12 @@ struct models models_all(struct arena *arena, const struct registry *registry)
 	return models;
 }
 
+struct row model_row(const struct model *model, const char *path)
+{
+	return (struct row){ ROW_CORE,	  model->cpuid, path,
+			     model->name, model->arch,	.loc = IN_FILE(path) };
+}
+
 static int tie_to_model(struct ctx *ctx, const struct registry *registry, struct source *source)
 {
 	struct model model;
@@ -329,13 +335,7 @@ static int tie_to_model(struct ctx *ctx, const struct registry *registry, struct
 			ctx, IN_FILE(source->path),
 			"neither this nor its folder is named for a model, and it has no %s",
 			MAPFILE);
-	vec_push(ctx->arena, &source->rows,
-		 (struct row){ .kind = ROW_CORE,
-			       .pattern = model.cpuid,
-			       .path = source->path,
-			       .model = model.name,
-			       .arch = model.arch,
-			       .loc = IN_FILE(source->path) });
+	vec_push(ctx->arena, &source->rows, model_row(&model, source->path));
 	source_finish(ctx->arena, source);
 	return 0;
 }

@@ -59,16 +59,20 @@ static int get_installed(struct ctx *ctx, const struct registry *registry, const
 	return 0;
 }
 
-static int add_source(struct ctx *ctx, const struct indexes *indexes, const char *path,
+/* Only updates are in an index. The user's own sources are in none. */
+static int add_source(struct ctx *ctx, const struct registry *registry, const char *path,
 		      const char *origin, struct sources *sources)
 {
+	const bool is_update = text_same(origin, "update");
 	struct source source = { .path = path };
-	const int err = index_get(
-		ctx, indexes, &(struct cached){ path, open_source, &source, code_source, &source });
+	int err = index_get(ctx, is_update ? &registry->indexes : &(struct indexes){},
+			    &(struct cached){ path, open_source, &source, code_source, &source });
 
 	source.origin = origin;
 	/* A repository with one CPU in it is still not for the others. */
-	source.lone &= !text_same(origin, "update");
+	source.lone &= !is_update;
+	if (!err)
+		err = source_find_model_folders(ctx, registry, &source);
 	source.collection = !source.lone;
 	/* A mapfile of the user's may be of any size. */
 	source.has_tables = !origin;
@@ -76,12 +80,6 @@ static int add_source(struct ctx *ctx, const struct indexes *indexes, const char
 	if (!err || source.rows.n)
 		vec_push(ctx->arena, sources, source);
 	return err;
-}
-
-/* The user's own sources are in no index. */
-static int add_own(struct ctx *ctx, const char *path, const char *origin, struct sources *sources)
-{
-	return add_source(ctx, &(struct indexes){}, path, origin, sources);
 }
 
 const char *scope_dir(struct arena *arena, const char *data, enum scope scope)
@@ -167,26 +165,27 @@ static int add_store(struct ctx *ctx, const char *store, const struct registry *
 	vec_each(upstream, &upstreams) {
 		const char *path = path_real_in(ctx->arena, store, upstream->name);
 
-		if (path && add_source(ctx, &registry->indexes, path, "update",
+		if (path && add_source(ctx, registry, path, "update",
 				       is_outdated(ctx, registry, path) ? outdated : current))
 			return -1;
 	}
 	return 0;
 }
 
-static int add_over(struct ctx *ctx, const char *path, const char *origin, struct sources *sources)
+static int add_over(struct ctx *ctx, struct registry *registry, const char *path,
+		    const char *origin)
 {
-	if (add_own(ctx, path, origin, sources))
+	if (add_source(ctx, registry, path, origin, &registry->sources))
 		return -1;
-	sources->v[sources->n - 1].added = true;
+	registry->sources.v[registry->sources.n - 1].added = true;
 	return 0;
 }
 
-static int add_config(struct ctx *ctx, const char *dir, struct sources *sources)
+static int add_config(struct ctx *ctx, struct registry *registry, const char *dir)
 {
 	const char *path = dir ? path_join(ctx->arena, dir, "events.d") : NULL;
 
-	return path && path_exists(path) ? add_over(ctx, path, "events.d", sources) : 0;
+	return path && path_exists(path) ? add_over(ctx, registry, path, "events.d") : 0;
 }
 
 /* An update that is older than Linux's installed lists goes beneath them, and so only adds. */
@@ -212,10 +211,9 @@ static int add_lists(struct ctx *ctx, struct registry *registry, enum scope wide
 
 static int add_defaults(struct ctx *ctx, struct registry *registry)
 {
-	if (add_lists(ctx, registry, SCOPE_USER) ||
-	    add_config(ctx, "/etc/pmutree", &registry->sources))
+	if (add_lists(ctx, registry, SCOPE_USER) || add_config(ctx, registry, "/etc/pmutree"))
 		return -1;
-	return add_config(ctx, user_config(ctx->arena), &registry->sources);
+	return add_config(ctx, registry, user_config(ctx->arena));
 }
 
 int registry_open(struct ctx *ctx, const struct places *places, struct registry *registry)
@@ -237,15 +235,15 @@ int registry_open(struct ctx *ctx, const struct places *places, struct registry 
 	if (places->writer)
 		return add_lists(ctx, registry, places->scope);
 	vec_each(path, &places->sources)
-		if (add_own(ctx, *path, NULL, &registry->sources))
+		if (add_source(ctx, registry, *path, NULL, &registry->sources))
 			return -1;
 	for (const char *path; (path = strsep(&rest, ":"));)
-		if (*path && add_own(ctx, path, NULL, &registry->sources))
+		if (*path && add_source(ctx, registry, path, NULL, &registry->sources))
 			return -1;
 	if (!registry->sources.n && add_defaults(ctx, registry))
 		return -1;
 	vec_each(path, &places->added)
-		if (add_over(ctx, *path, NULL, &registry->sources))
+		if (add_over(ctx, registry, *path, NULL))
 			return -1;
 	return 0;
 }

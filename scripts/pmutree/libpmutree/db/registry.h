@@ -100,6 +100,11 @@ const char *model_nearest_names(struct arena *arena, const struct registry *regi
 const char *model_nearest_ids(struct arena *arena, const struct registry *registry, const char *id);
 /* The model that the lone sources name, if they name one. */
 int model_of_sources(struct ctx *ctx, const struct registry *registry, struct model *model);
+/* Makes a lone folder a collection, if the folders below it are named for models. */
+int source_find_model_folders(struct ctx *ctx, const struct registry *registry,
+			      struct source *source);
+/* The row that gives all of @path to the model. */
+struct row model_row(const struct model *model, const char *path);
 /* Every model of the sources, once, by architecture and name. */
 struct models models_all(struct arena *arena, const struct registry *registry);
 /* For a message: the names of the sources' models of one architecture, or with NULL of all. */

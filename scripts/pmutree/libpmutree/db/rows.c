@@ -72,14 +72,32 @@ static bool row_matches(const struct row *row, enum row_kind kind, const char *a
 	       cpuid_matches(row->arch, row->pattern, id);
 }
 
+/* Only a whole mapfile can tell a CPU's model, as a late pattern may also match earlier rows' ids.
+ */
+static const struct row *match_by_name(struct arena *arena, const struct source *source,
+				       enum row_kind kind, const char *arch, const char *id)
+{
+	for (size_t i = source->namers.n; i--;) {
+		const struct row *named = source_match(arena, &source->namers.v[i], kind, arch, id);
+
+		vec_each(row, &source->rows)
+			if (named && row->kind == kind && !strcasecmp(row->model, named->model))
+				return row;
+	}
+	return NULL;
+}
+
 const struct row *source_match(struct arena *arena, const struct source *source, enum row_kind kind,
 			       const char *arch, const char *id)
 {
-	const struct row *first = NULL;
+	const struct row *first;
 	struct row_refs near;
 
 	if (!(source->kinds & BIT(kind)))
 		return NULL;
+	first = match_by_name(arena, source, kind, arch, id);
+	if (first)
+		return first;
 	if (!source->has_tables) {
 		vec_each(row, &source->rows)
 			if (row_matches(row, kind, arch, id))

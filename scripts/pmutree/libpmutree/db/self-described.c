@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Collections with no mapfile, in which each file names its own CPU. */
-#include "db/source.h"
+/* Collections with no mapfile, in which each file names its CPU or each folder its model. */
+#include "db/registry.h"
 #include "model/imc.h"
 #include "pmu/cpuid.h"
-#include "read/formats.h"
+#include "read/folder.h"
 #include "util/text.h"
 
 /* Arm's telemetry files lie in folders below this one, by product family. */
 #define TELEMETRY_DIR "/data/pmu"
 #define TELEMETRY_DEPTH 6
+/* How many folders may lie between a source and a model's, as in arch/arm64/arm/. */
+#define LAYOUT_DEPTH 3
 
 /* open-power/ima-catalog names a catalog for its PVR: 81E00612.4E0200.dts. */
 static bool add_pvr_row(struct arena *arena, const char *path, struct rows *rows)
@@ -111,4 +113,100 @@ int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows)
 		rows->n = 0;
 	order_revisions(ctx->arena, rows);
 	return err;
+}
+
+/* What a search for the folders of models has found. */
+struct layout {
+	const struct registry *registry;
+	struct rows rows;
+	/* The files and folders that belong to no model. */
+	struct strings strays;
+};
+
+static void add_model_folder(struct arena *arena, const struct model *model, const char *path,
+			     struct rows *rows)
+{
+	struct row sys = model_row(model, path_join(arena, path, "sys"));
+	const bool has_sys = path_is_dir(sys.path);
+
+	/* A system on chip has no CPU id, and all its lists are in sys/. */
+	if (model->cpuid || !has_sys)
+		vec_push(arena, rows, model_row(model, path));
+	sys.kind = ROW_SYS;
+	sys.pattern = NULL;
+	if (has_sys)
+		vec_push(arena, rows, sys);
+}
+
+/* @arch is the architecture that a folder above @dir is named for, or NULL. */
+static void search_layout(struct arena *arena, const char *dir, const char *arch, uint32_t depth,
+			  struct layout *layout)
+{
+	const size_t rows_before = layout->rows.n, strays_before = layout->strays.n;
+	const char *real = path_real(arena, dir), *name = path_base(real ? real : dir);
+	/* Below arm64, "arm" is a vendor. */
+	const bool is_arch = arch_known(name) && !arch;
+	struct dir_entries entries;
+
+	arch = is_arch ? name : arch;
+	dir_list(MUTED(arena), dir, &entries);
+	vec_each(entry, &entries) {
+		struct model model;
+
+		/* The JSON files of an architecture's own folder are its standard events. */
+		if (name_is_clutter(entry->name) ||
+		    (is_arch && text_ends_nocase(entry->name, ".json")))
+			continue;
+		if (entry->is_dir && !arch_known(entry->name) &&
+		    model_find(arena, layout->registry, entry->name, &model) &&
+		    (!arch || (model.arch && text_starts(model.arch, arch))))
+			add_model_folder(arena, &model, entry->path, &layout->rows);
+		else if (entry->is_dir && depth < LAYOUT_DEPTH && !is_sysfs_pmu(arena, entry->path))
+			search_layout(arena, entry->path, arch, depth + 1, layout);
+		else
+			vec_push(arena, &layout->strays, entry->path);
+	}
+	/* A folder with no model in it is reported once, and not file by file. */
+	if (layout->rows.n == rows_before) {
+		layout->strays.n = strays_before;
+		vec_push(arena, &layout->strays, dir);
+	}
+}
+
+int source_find_model_folders(struct ctx *ctx, const struct registry *registry,
+			      struct source *source)
+{
+	struct arena *arena = ctx->arena;
+	const char *real = path_real(arena, source->path);
+	struct layout layout = { registry };
+	struct map folders = {};
+	struct model model;
+
+	if (!source->lone || source->rows.n || !real || !path_is_dir(real) ||
+	    path_exists(path_join(arena, real, PMU_DEVICES)) ||
+	    model_find(arena, registry, path_base(real), &model))
+		return 0;
+	search_layout(arena, source->path, NULL, 0, &layout);
+	if (!layout.rows.n)
+		return 0;
+	vec_each(row, &layout.rows) {
+		const char **first =
+			map_need(arena, &folders,
+				 arena_printf(arena, "%d %s", row->kind, row->model), const char *);
+
+		if (*first)
+			return diag_error(ctx, row->loc,
+					  "%s is for %s too; name one of them, or add a %s", *first,
+					  row->model, MAPFILE);
+		*first = row->path;
+	}
+	vec_each(stray, &layout.strays)
+		diag_warning(
+			ctx, IN_FILE(*stray),
+			"passed over: no folder's name tells its model; a %s can say which CPU it is for",
+			MAPFILE);
+	source->rows = layout.rows;
+	source->namers = registry->installed;
+	source->lone = false;
+	return 0;
 }

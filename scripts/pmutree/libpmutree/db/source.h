@@ -6,6 +6,11 @@
 #include "model/row.h"
 #include "util/map.h"
 
+struct sources {
+	struct source *v;
+	size_t n, cap;
+};
+
 struct source {
 	const char *path;
 	/* It holds one model at most, so it is read whichever model is chosen. */
@@ -20,6 +25,8 @@ struct source {
 	bool added;
 	/* A lone source has none when nothing says what it is for. */
 	struct rows rows;
+	/* For rows made from the names of folders: the sources that tell which model an id is. */
+	struct sources namers;
 	/* To the rows that may match a CPU id or a name, in their order. */
 	struct map by_id, by_name;
 	bool has_tables;
@@ -29,11 +36,6 @@ struct source {
 
 struct row_refs {
 	const struct row **v;
-	size_t n, cap;
-};
-
-struct sources {
-	struct source *v;
 	size_t n, cap;
 };
 

@@ -69,7 +69,7 @@ static bool has_type(struct arena *arena, const char *dir)
 	return text && text_only(text, DIGITS);
 }
 
-static bool is_sysfs_pmu(struct arena *arena, const char *dir)
+bool is_sysfs_pmu(struct arena *arena, const char *dir)
 {
 	return has_type(arena, dir) || path_is_dir(path_join(arena, dir, "events"));
 }

@@ -4,6 +4,8 @@
 
 #include "read/formats.h"
 
+/* Whether the folder is a PMU's directory in a sysfs. */
+bool is_sysfs_pmu(struct arena *arena, const char *dir);
 /* What editors, desktops and authors leave in a folder of events. */
 bool name_is_clutter(const char *name);
 /* Ends as a backup does, such as NAME.orig. */
