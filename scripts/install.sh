@@ -91,7 +91,8 @@ install_data() {
 	chmod -R u=rwX,go=rX "$staged"
 	sync_data "$staged" "$share" "$keep"
 	say INDEX "$share"
-	if [ -z "$destdir" ] && [ "$installed" != "$pmutree" ]; then
+	# An index that knows the files' inodes starts faster, but a reproducible package cannot have it.
+	if [ -z "${destdir:+${SOURCE_DATE_EPOCH-}}" ] && [ "$installed" != "$pmutree" ]; then
 		"$installed" index --quiet --installed
 	else
 		"$pmutree" index --quiet -- "$share"
