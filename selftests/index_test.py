@@ -5,11 +5,12 @@
 import json
 import os
 import random
+import re
 import shutil
 from pathlib import Path
 
 from libclient import call, one, parsed, words
-from testlib import FULL, PMUTREE, SHARE, each, has, main, pmutree_json, run, same, test, write
+from testlib import FULL, HELPERS, PMUTREE, SHARE, each, has, main, pmutree_json, run, same, test, write
 
 INDEX = Path("share/pmutree/.pmutree-index")
 MODELS = [f"{model['arch']}/{model['name']}" for model in pmutree_json("list", "--models")]
@@ -66,7 +67,8 @@ def answers_are_the_same_without_it(models):
 
 def answer():
     return (said("bin/pmutree", "list", "--json", "--model", "sandybridge"),
-            call(["encode arith.fpu_div_act", "list *"], model="sandybridge", data="share/pmutree"))
+            *(call(["encode arith.fpu_div_act", "list *"], data="share/pmutree", **choice)
+              for choice in ({"model": "sandybridge"}, {"cpuid": "GenuineIntel-6-2A-7"})))
 
 
 def compile_index():
@@ -107,7 +109,7 @@ def a_stale_one_is_passed_over(change):
     stale = answer()
     INDEX.unlink()
     same(stale, answer())
-    assert stale != before
+    assert all(now != then for now, then in zip(stale, before))
 
 
 @test
@@ -163,6 +165,79 @@ def it_moves_with_its_install():
     same(unindexed("moved/bin/pmutree"), [])
     same(said("moved/bin/pmutree", "list", "--json", "--model", "sandybridge")[1],
          here.replace(os.getcwd(), os.getcwd() + "/moved"))
+
+
+@test
+def a_renamed_install_reads_no_list():
+    install()
+    compile_index()
+    os.mkdir("moved")
+    run("mv", "bin", "share", "moved")
+    same(lists_opened("moved/bin/pmutree", "list", "--model", "sandybridge"), [])
+
+
+@each(["mv", "cp -a", "cp -R"])
+def an_edit_is_noticed_before_and_after(move):
+    for step, expected in (("before", 0x115), ("after", 0x115), ("never", 0x114)):
+        os.mkdir(step)
+        os.chdir(step)
+        install()
+        compile_index()
+        if step == "before":
+            change_in_place()
+        os.mkdir("moved")
+        run(*move.split(), "share", "moved")
+        os.chdir("moved")
+        if step == "after":
+            change_in_place()
+        same(words(one("encode", "arith.fpu_div_act", cpuid="GenuineIntel-6-2A-7", data="share/pmutree")),
+             [(4, expected, 0, 0)])
+        os.chdir("../..")
+
+
+@test
+def an_edit_of_any_byte_of_a_copy_is_noticed():
+    """Lists are compared in blocks, of which the last is padded."""
+    install()
+    for padding in (0, 1, 31, 16384 - 4, 16384, 40001):
+        text = "#" + "x" * padding + "\nevent=0x14"
+        write(EVENT, text)
+        run(PMUTREE, "index", INDEX.parent)
+        for ending, expected in (("0x14", 0x14), ("0x15", 0x15), ("0x24", 0x24), ("0x1", 0x1)):
+            write(EVENT, text.replace("0x14", ending))
+            same(words(one("encode", "arith.fpu_div_act", model="sandybridge", data="share/pmutree")),
+                 [(4, expected, 0, 0)])
+
+
+@test
+def a_cpu_id_opens_one_architecture():
+    run("strace", "-fo", "calls", HELPERS / "client", f"data={SHARE.resolve()}", "cpuid=GenuineIntel-6-8F-8",
+        input="encode inst_retired.any_p\n", env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
+    calls = Path("calls").read_text()
+    has(calls, "/x86/sapphirerapids/")
+    same(re.findall(r"/(?:arm64|powerpc|riscv|s390)/", calls), [])
+
+
+@each(["GenuineIntel-6-97-2", "AuthenticAMD-25-11-1", "0x00000000410fd0c0",
+       "0x004e1202", "0x489-0x8000000000000007-0x1", "IBM,3931,703,A01,3.7,002f"])
+def one_architecture_answers_as_all_do(cpuid):
+    """With an added source, the library opens every architecture."""
+    empty = write("none.json", [])
+    script = ["list *", *(f"encode {name}" for name in one("list", "*", cpuid=cpuid, added=empty)[:300])]
+    assert len(script) > 10
+    same(call(script, cpuid=cpuid), call(script, cpuid=cpuid, added=empty))
+
+
+@test
+def damaged_corrections_are_read_from_their_files():
+    install(lists=True)
+    script = ["encode unc_q_rxl_flits_g1.drs_data"]
+    expected = call(script, model="broadwellx", data="share/pmutree")
+    same(words(parsed(expected[0]))[0][1], 0x200802)
+    whole = (SHARE / INDEX.name).read_bytes()
+    assert b"has lost ExtSel" in whole
+    INDEX.write_bytes(whole.replace(b"has lost ExtSel", b"has lost ExtSeL"))
+    same(call(script, model="broadwellx", data="share/pmutree"), expected)
 
 
 @test
