@@ -13,6 +13,15 @@ from testlib import (LINUX, PMUTREE, SHARE, data, each, has, main, needs_recent_
 COMMANDS = re.findall(r"^  ([a-z]+) ", pmutree("--help").stdout, re.M)
 
 
+def as_in_the_source():
+    """The README's commands start in a built checkout. Its make may install, but builds nothing."""
+    for folder in ("events", "fdt"):
+        os.symlink(source_tree() / folder, folder)
+    built = Path(os.environ["PMUTREE_SHARE"]).parents[2]
+    words = shlex.join(["-f", f"{source_tree()}/Makefile", f"O={built}", "--assume-old=all"])
+    return f'make() {{ command make {words} "$@"; }}\n'
+
+
 def shell(script, uses_data=False):
     os.symlink(LINUX, "linux")
     if uses_data:
@@ -46,7 +55,8 @@ def console_blocks(page):
     """Each command prints the lines shown after it and no others, and meets no trouble."""
     text = blocks(page, "console")
     steps = [step.splitlines() for step in ("\n" + text).split("\n$ ")[1:]]
-    outputs = shell("".join(f"{step[0]}\necho \"@@$?\"\n" for step in steps), "perfmon" in text)
+    start = as_in_the_source() if page == "README" else ""
+    outputs = shell(start + "".join(f"{step[0]}\necho \"@@$?\"\n" for step in steps), "perfmon" in text)
     results = re.findall(r"(.*?)@@(\d+)\n", outputs, re.S)
     assert len(results) == len(steps) > 0
     for step, (output, status) in zip(steps, results):
