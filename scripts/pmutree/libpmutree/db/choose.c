@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Which model to load, from what the user gave or else from the machine. */
+/* Chooses the model to load, from what the user gave or else from the machine. */
 #include "db/load.h"
 #include "pmu/cpuid.h"
 #include "pmu/sysfs.h"
 #include "util/text.h"
 
-/* The first core PMU with a list names the model. The others are read with it. */
+/* The first core PMU that has a list names the model. Each PMU still gets its own list. */
 static int choose_by_cores(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
 	const struct pmu *first = NULL;
@@ -43,7 +43,7 @@ static int require_host_arch(struct ctx *ctx, const struct registry *registry, c
 			  text_join(ctx->arena, &others, ", "));
 }
 
-/* The id of the CPU that @sysfs shows. If it shows none, or is NULL, the id is the host's. */
+/* Finds the id of the CPU that @sysfs shows, or else the host's. @sysfs may be NULL. */
 static int machine_cpuid(struct ctx *ctx, const char *sysfs, const char **cpuid, bool *is_host)
 {
 	if (sysfs && sysfs_cpuid(ctx, sysfs, cpuid))

@@ -18,12 +18,12 @@ static void add_candidate(struct arena *arena, struct corrector *corrector,
 			  const struct correction *correction)
 {
 	char family[LIMIT_NAME + 1];
-	struct candidates *candidates = &corrector->wide;
+	struct correction_refs *candidates = &corrector->wide;
 
 	if (strcspn(correction->name, "*?[") >= strcspn(correction->name, "."))
 		candidates = map_need(arena, &corrector->by_family,
 				      arena_strdup(arena, family_of(correction->name, family)),
-				      struct candidates);
+				      struct correction_refs);
 	vec_push(arena, candidates, correction);
 	if (correction->also_named)
 		vec_push(arena, &corrector->renaming, correction);
@@ -147,7 +147,8 @@ static void apply(struct arena *arena, const struct corrector *corrector,
 }
 
 static void apply_each(struct arena *arena, const struct corrector *corrector,
-		       const struct candidates *candidates, struct event *event, struct list *list)
+		       const struct correction_refs *candidates, struct event *event,
+		       struct list *list)
 {
 	for (size_t i = 0; candidates && i < candidates->n && !event->unusable; i++)
 		if (applies(candidates->v[i], event))
@@ -175,7 +176,7 @@ int corrector_open(struct ctx *ctx, const struct corrections *corrections, const
 	vec_each(group, &corrections->groups) {
 		struct correction_list list = group->corrections;
 
-		/* A CPU's groups stand together. */
+		/* Neighbouring groups often have the same pattern, which is then matched once. */
 		if (!text_same(group->cpus, pattern))
 			matches = cpuid && cpuid_matches(arch, group->cpus, cpuid);
 		pattern = group->cpus;

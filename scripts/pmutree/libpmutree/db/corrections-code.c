@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Corrections, as the index keeps them. Each group is a record, as most are for other CPUs. */
+/* Packs the corrections for the index. Each group is a record, as most are for other CPUs. */
 #include "db/corrections.h"
 #include "db/index-write.h"
 #include "db/packed.h"

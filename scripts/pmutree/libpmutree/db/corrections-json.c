@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The files of events/corrections/. */
+/* Reads the files of events/corrections/. */
 #include "db/corrections.h"
 #include "util/file.h"
 #include "util/json-fields.h"
@@ -55,7 +55,7 @@ static const struct json_key keys[NR_KEYS] = {
 	[EVENTS] = JSON_KEY("events"), [OMIT] = JSON_KEY("omit"),
 };
 
-struct parser {
+struct corrections_parser {
 	const struct json *json;
 	struct corrections *corrections;
 	struct map *kinds;
@@ -82,7 +82,8 @@ static int read_pattern(const struct json *json, const cJSON *item, const char *
 		       0;
 }
 
-static int read_kind(const struct parser *parser, const cJSON *item, const struct fault_kind **kind)
+static int read_kind(const struct corrections_parser *parser, const cJSON *item,
+		     const struct fault_kind **kind)
 {
 	if (!item)
 		return 0;
@@ -92,8 +93,8 @@ static int read_kind(const struct parser *parser, const cJSON *item, const struc
 				  "\"kinds\" has no such kind");
 }
 
-/* Changes what the object has keys for. */
-static int read_correction(const struct parser *parser, const cJSON *const *found,
+/* Sets the fields that the object has keys for, and leaves the other fields alone. */
+static int read_correction(const struct corrections_parser *parser, const cJSON *const *found,
 			   struct correction *c)
 {
 	const struct json *json = parser->json;
@@ -125,8 +126,8 @@ static int read_correction(const struct parser *parser, const cJSON *const *foun
 	return 0;
 }
 
-/* Its "events" take from it every key that they lack. Without them it is one correction. */
-static int read_group(const struct parser *parser, const cJSON *object)
+/* Each of a group's "events" inherits the group's keys. A group with none is one correction. */
+static int read_group(const struct corrections_parser *parser, const cJSON *object)
 {
 	const struct json *json = parser->json;
 	struct correction shared = { .name = "*" };
@@ -156,7 +157,7 @@ static int read_group(const struct parser *parser, const cJSON *object)
 	return 0;
 }
 
-static int read_id(const struct parser *parser, const cJSON *object)
+static int read_id(const struct corrections_parser *parser, const cJSON *object)
 {
 	const struct json *json = parser->json;
 	const cJSON *found[NR_KEYS];
@@ -175,7 +176,7 @@ static int read_id(const struct parser *parser, const cJSON *object)
 	return 0;
 }
 
-static int read_formula(const struct parser *parser, const cJSON *object)
+static int read_formula(const struct corrections_parser *parser, const cJSON *object)
 {
 	const struct json *json = parser->json;
 	struct formula_correction formula = {};
@@ -195,7 +196,7 @@ static int read_formula(const struct parser *parser, const cJSON *object)
 	return 0;
 }
 
-static int read_root(const struct parser *parser)
+static int read_root(const struct corrections_parser *parser)
 {
 	const struct json *json = parser->json;
 	struct arena *arena = json->ctx->arena;
@@ -238,7 +239,7 @@ int corrections_parse(struct ctx *ctx, void *data)
 
 		err = json_load(&json, ctx, path_join(ctx->arena, corrections->dir, files[i]));
 		if (!err)
-			err = read_root(&(struct parser){ &json, corrections, &kinds });
+			err = read_root(&(struct corrections_parser){ &json, corrections, &kinds });
 		json_free(&json);
 	}
 	return err;

@@ -13,27 +13,28 @@ struct correction {
 	struct fault fault;
 	/* A glob for the event's name. */
 	const char *name;
-	/* NULL for any. */
+	/* The PMU that the event must have, or NULL for any. */
 	const char *pmu;
 
 	/*
-	 * All these must hold: terms with just that value, with some of those bits, and with none.
+	 * The event must have each value of @wrong, some bit of each term of @has, and no bit of
+	 * @lacks.
 	 */
 	struct terms wrong, has, lacks;
-	/* A key of the entry, and the number that it must be. Or NULL. */
+	/* Unless @key is NULL, the event's entry must have @key_value under it. */
 	const char *key;
 	uint64_t key_value;
 
 	/*
-	 * Terms to set, to cut down to those bits, and to move up by that many. One that is set to
-	 * "?" becomes a parameter, unless the event has a value for it.
+	 * @right sets terms, @keep masks them, and @shift moves them up by so many bits. A term
+	 * that is set to "?" becomes a parameter, unless the event has a value for it.
 	 */
 	struct terms right, keep, shift;
-	/* These may be NULL. @also_named replaces the part of the name before the glob's '*'. */
+	/* Both may be NULL. @also_named replaces the part of the name before the glob's '*'. */
 	const char *right_pmu, *also_named;
 	/* No alias can count the event. */
 	bool omits;
-	/* It changes nothing. */
+	/* The correction only warns, and leaves the event as it is. */
 	bool is_caveat;
 };
 
@@ -46,19 +47,21 @@ struct correction_group {
 	/* A pattern for CPU ids. */
 	const char *cpus;
 	struct correction_list corrections;
-	/* A group from an index has no @corrections. They are in this record of that index. */
+	/* A group that came from an index has its corrections in the record at @place instead. */
 	const struct index *index;
 	uint32_t place;
 };
 
-/* A mapfile's row for @model with the pattern @wrong gets @right, or a twin with @also. */
+/* A mapfile's row for @model with the pattern @wrong gets @right, or a copy that has @also. */
 struct id_correction {
 	const char *model, *wrong, *right, *also;
 	const struct fault_kind *kind;
 };
 
-/* A metric whose formula is @wrong, letter for letter, gets @right. Where that is NULL, it has no
- * value. */
+/*
+ * A metric whose formula is @wrong, letter for letter, gets @right. If @right is NULL, the metric
+ * has no value.
+ */
 struct formula_correction {
 	struct fault fault;
 	const char *wrong, *right;
@@ -66,9 +69,9 @@ struct formula_correction {
 	const char *name, *cpus;
 };
 
-/* Each applies to an event as those before it have left it. */
+/* The corrections apply in order, each to the result of the earlier ones. */
 struct corrections {
-	/* The folder of their files. */
+	/* The folder that has the JSON files. */
 	const char *dir;
 	VEC(struct correction_group) groups;
 	VEC(struct id_correction) ids;
@@ -78,7 +81,7 @@ struct corrections {
 enum correcting {
 	/* Corrects what can be corrected, and leaves out the other events that are wrong. */
 	CORRECT_ALL,
-	/* Only the changes of values that a list's upstream should make. */
+	/* Makes only the changes of values that a list's upstream should make. */
 	CORRECT_FOR_UPSTREAM,
 	/* Events keep their encodings, and are marked with their known faults. */
 	CORRECT_MARKS_ONLY,
@@ -88,7 +91,7 @@ enum correcting {
 
 int corrections_read(struct ctx *ctx, const struct registry *registry,
 		     struct corrections *corrections);
-/* These two take a struct corrections. The first reads the files of its @dir, with no index. */
+/* @data is a struct corrections. corrections_parse() reads its @dir, and uses no index. */
 int corrections_parse(struct ctx *ctx, void *data);
 void corrections_code(struct codec *codec, void *data);
 /* Reads a group that is in an index. Gives false if the index is damaged. */
@@ -97,11 +100,11 @@ bool corrections_unpack(struct arena *arena, const struct correction_group *grou
 /* The row of the source that the correction is for, or NULL. */
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,
 				 const struct source *source);
-/* What to do to that row, as a sentence. */
+/* Returns a sentence that says how to correct the mapfile's row. */
 const char *correction_row_advice(struct arena *arena, const struct id_correction *id);
 void correct_rows(struct arena *arena, const struct corrections *corrections,
 		  struct source *source);
-struct candidates {
+struct correction_refs {
 	const struct correction **v;
 	size_t n, cap;
 };
@@ -109,19 +112,19 @@ struct candidates {
 /* The corrections for one CPU. */
 struct corrector {
 	enum correcting how;
-	/* Those for one event or one family, by the family in lower case. */
+	/* The corrections for one event or one family of events, by the family in lower case. */
 	struct map by_family;
-	/* Those with a wildcard before the first dot. They come after the others. */
-	struct candidates wide;
-	/* Those of both kinds that give an event another name. */
-	struct candidates renaming;
+	/* The corrections with a wildcard before the first dot. They apply after @by_family. */
+	struct correction_refs wide;
+	/* The corrections of @by_family and @wide that give an event a second name. */
+	struct correction_refs renaming;
 };
 
 /* @cpuid may be NULL. */
 int corrector_open(struct ctx *ctx, const struct corrections *corrections, const char *cpuid,
 		   enum correcting how, struct corrector *corrector);
 void correct_events(struct arena *arena, const struct corrector *corrector, struct list *list);
-/* The names of the events that a correction may give this name to. */
+/* Returns the names of the events that a correction may also call @name. */
 struct strings correction_origins(struct arena *arena, const struct corrector *corrector,
 				  const char *name);
 void correct_formulas(struct arena *arena, const struct corrections *corrections, const char *cpuid,

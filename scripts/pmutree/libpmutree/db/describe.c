@@ -81,7 +81,7 @@ int describe_model(struct ctx *ctx, const struct registry *registry, struct load
 	return read_rows(ctx, registry, &loaded->model, ROW_PMUS, &loaded->machine);
 }
 
-/* One core PMU for each that the lists use, with the fields of the vendor's newest. */
+/* Adds each core PMU that the lists use, with the fields of the vendor's newest CPU. */
 static int borrow_cores(struct ctx *ctx, const struct registry *registry, struct loaded *loaded)
 {
 	struct machine *machine = &loaded->machine;

@@ -55,7 +55,7 @@ static void check_unit(struct ctx *ctx, const struct imc_unit *unit)
 		missing(ctx, node, "offset", "the kernel cannot find its counters");
 }
 
-struct counter {
+struct imc_counter {
 	const struct imc_unit *unit;
 	struct event event;
 	const char *memory;
@@ -63,12 +63,12 @@ struct counter {
 	bool is_addition;
 };
 
-struct counters {
-	/* The latest at each place, by memory and offset. */
+struct counter_map {
+	/* The last counter that was seen at each place, by memory and offset. */
 	struct map places;
 	/* The pairs of units that have been reported. */
 	struct map overlaps;
-	VEC(const struct counter *) misaligned;
+	VEC(const struct imc_counter *) misaligned;
 };
 
 static const char *place_of(struct arena *arena, const char *memory, uint64_t offset)
@@ -76,11 +76,11 @@ static const char *place_of(struct arena *arena, const char *memory, uint64_t of
 	return arena_printf(arena, "%s/%" PRIx64, memory, offset);
 }
 
-static void report_shared(struct ctx *ctx, struct counters *counters, const struct counter *one,
-			  const struct counter *other)
+static void report_shared(struct ctx *ctx, struct counter_map *counters,
+			  const struct imc_counter *one, const struct imc_counter *other)
 {
-	const struct counter *first = one->is_addition ? other : one,
-			     *second = one->is_addition ? one : other;
+	const struct imc_counter *first = one->is_addition ? other : one,
+				 *second = one->is_addition ? one : other;
 	const struct event *a = &first->event, *b = &second->event;
 	const char *where =
 		first->offset == second->offset ?
@@ -97,7 +97,7 @@ static void report_shared(struct ctx *ctx, struct counters *counters, const stru
 	/* Units show a counter that they have in common under one name. */
 	if (!strcmp(a->name, b->name) && first->offset == second->offset)
 		return;
-	/* Published catalogs have many overlaps, which only a reviewer wants to hear of. */
+	/* Published catalogs have many overlaps, which matter only to a reviewer. */
 	if (second->is_addition || ctx->diag->itemizing ||
 	    (ctx->diag->checking &&
 	     map_add(ctx->arena, &counters->overlaps, path_join(ctx->arena, a->pmu, b->pmu))))
@@ -105,7 +105,8 @@ static void report_shared(struct ctx *ctx, struct counters *counters, const stru
 			     a->pmu, a->name, b->name, where);
 }
 
-static void add_counter(struct ctx *ctx, struct counters *counters, const struct counter *counter)
+static void add_counter(struct ctx *ctx, struct counter_map *counters,
+			const struct imc_counter *counter)
 {
 	void **earlier = map_slot(ctx->arena, &counters->places,
 				  place_of(ctx->arena, counter->memory, counter->offset));
@@ -123,7 +124,8 @@ static void add_counter(struct ctx *ctx, struct counters *counters, const struct
 	*earlier = (void *)counter;
 }
 
-static void check_offsets(struct ctx *ctx, const struct imc_unit *unit, struct counters *counters)
+static void check_offsets(struct ctx *ctx, const struct imc_unit *unit,
+			  struct counter_map *counters)
 {
 	struct arena *arena = ctx->arena;
 	const char *memory = unit->pmu;
@@ -137,9 +139,9 @@ static void check_offsets(struct ctx *ctx, const struct imc_unit *unit, struct c
 	if (unit->type == IMC_NEST && dt_u32(unit->node, "offset", &start))
 		memory = arena_printf(arena, "%" PRIx32, start);
 	vec_each(node, &unit->node->events->children) {
-		struct counter counter = { .unit = unit,
-					   .memory = memory,
-					   .is_addition = (*node)->is_addition };
+		struct imc_counter counter = { .unit = unit,
+					       .memory = memory,
+					       .is_addition = (*node)->is_addition };
 
 		if (!imc_event(arena, unit, *node, &counter.event))
 			continue;
@@ -154,14 +156,14 @@ static void check_offsets(struct ctx *ctx, const struct imc_unit *unit, struct c
 }
 
 /* Of two counters that share only some bytes, at least one is misaligned. */
-static void check_neighbours(struct ctx *ctx, struct counters *counters,
-			     const struct counter *counter)
+static void check_neighbours(struct ctx *ctx, struct counter_map *counters,
+			     const struct imc_counter *counter)
 {
 	const uint64_t reach = IMC_COUNTER_BYTES - 1;
 
 	for (uint64_t offset = counter->offset > reach ? counter->offset - reach : 0;
 	     offset <= counter->offset + reach; offset++) {
-		const struct counter *other =
+		const struct imc_counter *other =
 			map_get(&counters->places, place_of(ctx->arena, counter->memory, offset));
 
 		if (other && (offset < counter->offset || offset % IMC_COUNTER_BYTES == 0))
@@ -174,7 +176,7 @@ static size_t in_cells(size_t bytes)
 	return (bytes + 3) / 4 * 4;
 }
 
-/* By the layout of a blob: 4 bytes to open and close a node, and 12 before a property. */
+/* In a blob a node takes 4 bytes to open and 4 to close, and a property 12 before its value. */
 static void check_size(struct ctx *ctx, struct dt_node *root, size_t lists)
 {
 	size_t size = BLOB_OVERHEAD + 16 * lists;
@@ -200,7 +202,7 @@ static void check_size(struct ctx *ctx, struct dt_node *root, size_t lists)
 void imc_check(struct ctx *ctx, struct dt_node *root)
 {
 	const struct imc_units units = imc_units(ctx->arena, root);
-	struct counters counters = {};
+	struct counter_map counters = {};
 	struct map checked = {};
 
 	vec_each(unit, &units) {

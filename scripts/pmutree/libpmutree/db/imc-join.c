@@ -12,14 +12,13 @@ struct joiner {
 	struct imc_editor editor;
 	uint32_t priority;
 	/*
-	 * The units by PMU name, exactly and in lower case. One that the kernel keeps comes first.
+	 * The units by PMU name, exactly and in lower case. Of two with one name, the map has the
+	 * unit that the kernel keeps.
 	 */
 	struct map units, lower_units;
-	/* A nest unit, if all of them lie in the same memory. */
+	/* Any nest unit, provided that all nest units lie in the same memory. */
 	const struct dt_node *nest;
-	/*
-	 * The aliases that were added or changed, as "pmu/name" in lower case, and by which event.
-	 */
+	/* From "pmu/name" in lower case to the event that added or changed the alias. */
 	struct map joined;
 };
 
@@ -123,7 +122,7 @@ static const char *value_of(struct joiner *joiner, const struct imc_unit *unit,
 		       NULL;
 }
 
-/* Whether the catalog's own event of this name stands: it is the same, or from a later source. */
+/* Whether the catalog's event of this name stays, as it is equal or from a later source. */
 static bool is_settled(struct joiner *joiner, const struct imc_unit *unit,
 		       const struct event *event, uint32_t value, const struct event *joined)
 {
@@ -137,7 +136,7 @@ static bool is_settled(struct joiner *joiner, const struct imc_unit *unit,
 		text_same(present.scale, event->scale) && text_same(present.unit, event->unit));
 }
 
-/* False when there is no unit for it, which encoding will report. */
+/* Returns false if no unit can take the event. Encoding reports the event later. */
 static bool join_event(struct joiner *joiner, struct event *event)
 {
 	const struct imc_unit *unit = event->unusable ? NULL : unit_for(joiner, event);

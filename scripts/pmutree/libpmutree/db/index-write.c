@@ -77,59 +77,59 @@ struct bytes index_finish(struct index_writer *writer)
 	return (struct bytes){ data, size };
 }
 
-struct watch {
+struct stamp_collector {
 	struct file_watcher watcher;
 	struct arena *arena;
-	/* From a path to its struct stamp, and those in the order of their first use. */
+	/* The stamps by path, and the same stamps in the order of their first use. */
 	struct map by_path;
 	VEC(struct stamp *) stamps;
 };
 
 static void notice(void *data, const char *path, enum file_use use)
 {
-	struct watch *watch = data;
-	struct stamp *stamp = map_get(&watch->by_path, path);
+	struct stamp_collector *collector = data;
+	struct stamp *stamp = map_get(&collector->by_path, path);
 
 	if (stamp && stamp->use >= use)
 		return;
-	path = arena_strdup(watch->arena, path);
+	path = arena_strdup(collector->arena, path);
 	if (!stamp) {
-		stamp = map_need(watch->arena, &watch->by_path, path, struct stamp);
-		vec_push(watch->arena, &watch->stamps, stamp);
+		stamp = map_need(collector->arena, &collector->by_path, path, struct stamp);
+		vec_push(collector->arena, &collector->stamps, stamp);
 	}
 	file_watch(NULL);
 	*stamp = stamp_of(path, use);
-	file_watch(&watch->watcher);
+	file_watch(&collector->watcher);
 }
 
-/* The stamp of a directory that was listed shows what is in it, but not where a link leads. */
-static bool is_implied(const struct watch *watch, const struct stamp *stamp)
+/* A probe needs no stamp if its directory was listed, unless the probed path is a link. */
+static bool is_implied(const struct stamp_collector *collector, const struct stamp *stamp)
 {
-	const char *path = stamp->path, *dir = path_dir(watch->arena, path);
+	const char *path = stamp->path, *dir = path_dir(collector->arena, path);
 	const struct stamp *listed;
 	struct stat st;
 
 	/* What lies below an absent directory is absent too. */
 	while (lstat(dir, &st) && strlen(dir) > 1) {
 		path = dir;
-		dir = path_dir(watch->arena, path);
+		dir = path_dir(collector->arena, path);
 	}
-	listed = map_get(&watch->by_path, dir);
+	listed = map_get(&collector->by_path, dir);
 	if (stamp->use != FILE_PROBED || !listed || listed->use != FILE_LISTED)
 		return false;
 	return lstat(path, &st) || !S_ISLNK(st.st_mode);
 }
 
-static void add_entry(struct index_writer *writer, const struct watch *watch,
+static void add_entry(struct index_writer *writer, const struct stamp_collector *collector,
 		      const struct diag *said, const struct cached *cached)
 {
 	struct entry_head head = { cached->key, .messages = said->held };
-	struct codec codec = codec_writer(watch->arena, writer->data);
+	struct codec codec = codec_writer(collector->arena, writer->data);
 	uint32_t place;
 
-	vec_each(stamp, &watch->stamps)
-		if (!is_implied(watch, *stamp))
-			vec_push(watch->arena, &head.stamps,
+	vec_each(stamp, &collector->stamps)
+		if (!is_implied(collector, *stamp))
+			vec_push(collector->arena, &head.stamps,
 				 writer->for_shipping ? stamp_shipped(*stamp) : **stamp);
 	codec.owner = writer;
 	code_entry_head(&codec, &head);
@@ -138,14 +138,14 @@ static void add_entry(struct index_writer *writer, const struct watch *watch,
 		return;
 	place = index_add_record(writer, codec_end(&codec));
 	vec_push(writer->arena, &writer->entries,
-		 (struct table_item){ index_key_hash(watch->arena, cached->key, writer->data),
+		 (struct table_item){ index_key_hash(collector->arena, cached->key, writer->data),
 				      (uint32_t)writer->entries.n, place });
 }
 
 int index_make_entry(struct ctx *ctx, struct index_writer *writer, const struct cached *cached)
 {
 	struct arena scratch = {};
-	struct watch watch = { { notice, &watch }, &scratch };
+	struct stamp_collector collector = { { notice, &collector }, &scratch };
 	struct diag said;
 	int err;
 
@@ -153,11 +153,11 @@ int index_make_entry(struct ctx *ctx, struct index_writer *writer, const struct 
 		return cached->is_optional ? 0 : cached->make(ctx, cached->recipe);
 	diag_init(&said, checks, NR_CHECKS);
 	said.holding = true;
-	file_watch(&watch.watcher);
+	file_watch(&collector.watcher);
 	err = cached->make(&(struct ctx){ ctx->arena, &said }, cached->recipe);
 	file_watch(NULL);
 	if (!err)
-		add_entry(writer, &watch, &said, cached);
+		add_entry(writer, &collector, &said, cached);
 	vec_each(message, &said.held)
 		diag_emit(ctx->diag, message);
 	arena_free(&said.arena);

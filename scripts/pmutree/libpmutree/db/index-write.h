@@ -5,7 +5,7 @@
 #include "db/index.h"
 #include "db/stamp.h"
 
-/* Compiles an index in memory. A writer with only its first three fields set is empty. */
+/* Compiles an index in memory. To start, set @arena, @data and @for_shipping, and zero the rest. */
 
 struct index_writer {
 	struct arena *arena;
@@ -23,7 +23,7 @@ struct index_writer {
 	struct table entries;
 };
 
-/* What an entry has before its result. */
+/* The part of an entry that comes before its result. */
 struct entry_head {
 	const char *key;
 	struct stamps stamps;
@@ -32,9 +32,9 @@ struct entry_head {
 
 void code_entry_head(struct codec *codec, struct entry_head *head);
 
-/* Makes the result, and adds an entry for it unless it has an error or no form in an index. */
+/* Makes the result, and adds an entry unless making it fails or an index cannot hold it. */
 int index_make_entry(struct ctx *ctx, struct index_writer *writer, const struct cached *cached);
-/* These give the record's place. */
+/* Both return the place of the record in the file. */
 uint32_t index_add_record(struct index_writer *writer, struct bytes bytes);
 uint32_t index_add_table(struct index_writer *writer, const struct table *table);
 struct bytes index_finish(struct index_writer *writer);

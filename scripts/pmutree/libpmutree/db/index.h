@@ -44,7 +44,7 @@ struct table {
 	size_t n, cap;
 };
 
-/* One open file. */
+/* An index file that is open. */
 struct index {
 	int fd;
 	uint64_t size, identity;
@@ -58,13 +58,13 @@ struct indexes {
 	size_t n, cap;
 	/* share/pmutree. */
 	const char *data;
-	/* If set, it gets an entry for each thing that none of them has. */
+	/* Unless it is NULL, the writer gets an entry for each result that no index has. */
 	struct index_writer *writer;
-	/* If set, this counts the things that none of them has. */
+	/* Unless it is NULL, *@misses counts the results that no index has. */
 	size_t *misses;
 };
 
-/* The first line, with its NUL. It names the format, and the very code that wrote it. */
+/* Returns the file's first line, with its NUL. It names the format and the build that wrote it. */
 struct bytes index_head(void);
 /*
  * Keeps the file open until the arena is freed. A file that is absent, damaged or another build's
@@ -72,9 +72,9 @@ struct bytes index_head(void);
  */
 void indexes_add(struct arena *arena, struct indexes *indexes, const char *path);
 
-/* Something that takes long to make. */
+/* A result that takes long to make, and so may be kept in an index. */
 struct cached {
-	/* It says all that the result depends on, apart from files. */
+	/* The key must hold everything that the result depends on, apart from files. */
 	const char *key;
 	/* Makes the result from files. It must not rely on what the result held before. */
 	int (*make)(struct ctx *ctx, void *recipe);
@@ -82,7 +82,9 @@ struct cached {
 	/* Reads or writes the result. The codec's owner is the struct index, or the writer. */
 	void (*code)(struct codec *codec, void *result);
 	void *result;
-	/* The caller of a writer does not use the result, so it is not made a second time. */
+	/*
+	 * While an index is compiled nobody uses the result, so a repeated key is not made again.
+	 */
 	bool is_optional;
 };
 

@@ -12,7 +12,7 @@
 #include "read/reader.h"
 #include "util/text.h"
 
-/* Beside the folders of the architectures. */
+/* Linux's metrics for every CPU, relative to the folder that has the architectures. */
 #define COMMON_METRICS "common/common/metrics.json"
 
 struct loader {
@@ -26,11 +26,11 @@ struct loader {
 	/* The source whose rows are being chosen and its priority, or NULL and 0. */
 	const struct source *source;
 	uint32_t priority;
-	/* Chosen and not yet read. */
+	/* The steps that have been chosen and not yet read. */
 	struct steps steps;
 };
 
-/* For a list with no mapfile: the nearest folder above it that is named for an architecture. */
+/* Returns the nearest folder above a list that is named for an architecture, or NULL. */
 static const char *arch_dir_above(struct arena *arena, const char *path)
 {
 	const char *dir = path_real(arena, path);
@@ -144,7 +144,7 @@ static struct rows rows_of_pmu(struct arena *arena, const struct source *source,
 	return rows;
 }
 
-/* A list goes to the core PMUs whose MIDR it is for, and to all of them if it is for none. */
+/* A list goes to the core PMUs whose MIDR it is for, or to all core PMUs if it matches none. */
 static void add_list_row(struct loader *loader, const struct row *row)
 {
 	const struct machine *machine = &loader->loaded->machine;
@@ -266,7 +266,10 @@ static struct rows add_list_rows(struct loader *loader, const struct source *sou
 	return rows;
 }
 
-/* These depend on the machine, which a description among the source's @lists may have changed. */
+/*
+ * Adds the sys/ lists and the metrics. They depend on the machine, which a description among the
+ * source's @lists may have changed.
+ */
 static void add_other_rows(struct loader *loader, const struct rows *lists)
 {
 	struct rows sys = {};
@@ -311,7 +314,7 @@ static int join_imc(struct loader *loader)
 		return 0;
 	if (describe_imc_kinds(loader->ctx, loader->registry, &kinds))
 		return -1;
-	/* Its events count as those of the last source. */
+	/* The joined catalog's events get the priority of the last source. */
 	list->priority = loader->priority;
 	list->collected = loader->source && loader->source->collection;
 	return imc_join(loader->ctx, &kinds, list);
@@ -330,7 +333,7 @@ static void add_indexed_sources(struct loader *loader)
 	}
 }
 
-/* Leaves the steps for IMC catalogs, which the index does not keep. */
+/* Reads the chosen steps through the index, except the IMC catalogs, which no index keeps. */
 static int read_indexed_steps(struct loader *loader)
 {
 	struct loaded *loaded = loader->loaded;
@@ -378,7 +381,7 @@ int load_rest(struct ctx *ctx, const struct registry *registry, struct loaded *l
 		list_file_by_name(ctx->arena, list);
 		return 0;
 	}
-	/* The index is damaged. It has already given the lists' warnings. */
+	/* The index is damaged, so the files are read. Their warnings have already been given. */
 	*list = (struct list){};
 	err = steps_read(&(struct ctx){ ctx->arena, &said }, registry, &loaded->steps, list,
 			 &(struct pmus){});

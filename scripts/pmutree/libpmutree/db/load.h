@@ -7,7 +7,7 @@
 #include "model/list.h"
 #include "pmu/machine.h"
 
-/* What a command works on. */
+/* A model's list and machine, which a command works on. */
 struct loaded {
 	struct model model;
 	/*
@@ -16,36 +16,35 @@ struct loaded {
 	bool each_core;
 	/* Nothing named the model, so it is this machine's. */
 	bool is_host;
-	/*
-	 * Set before loading: also read the files that have nothing but metrics, apart from the
-	 * lists.
-	 */
+	/* Set before loading, to also read the files that have nothing but metrics. */
 	bool with_metrics;
 	/* A PVR that the IMC catalog is for, when its mapfile or its name says. */
 	const char *imc_cpuid;
 	struct list list;
-	/* Filled before loading when it comes from a sysfs, else from descriptions by the load. */
+	/* The caller fills this from a sysfs before loading, or else the load describes it. */
 	struct machine machine;
 	/*
-	 * Set before loading: the caller needs few events. Where the index has the list, it is then
-	 * left
-	 * @pending, and its events are not in @list. @steps are those that the index stands for.
+	 * Set @on_demand before loading if few events are needed. If an index has the list, its
+	 * events then stay in @pending and are not in @list. @steps can read them again, should the
+	 * index be damaged.
 	 */
 	bool on_demand;
 	const struct packed_list *pending;
 	struct steps steps;
-	/* For db.c: the model's corrections, and from a name in lower case to its struct events. */
+	/*
+	 * db.c keeps the model's corrections here, and the struct events of each name in lower
+	 * case.
+	 */
 	struct corrector corrector;
 	struct map namesakes;
 };
 
-/* Settles loaded->model from what the user gave, which may be nothing. All three may be NULL. */
+/* Sets loaded->model from what the user gave. @name, @cpuid and @sysfs may all be NULL. */
 int load_choose(struct ctx *ctx, const struct registry *registry, const char *name,
 		const char *cpuid, const char *sysfs, struct loaded *loaded);
-/* For struct places: the architecture that load_choose() will find, or NULL if it is not yet known.
- */
+/* Returns the architecture that load_choose() will find, or NULL if only the lists can tell. */
 const char *load_arch(struct arena *arena, const char *name, const char *cpuid, const char *sysfs);
-/* Reads the model's lists, and only those. */
+/* Reads the model's lists, and does not correct them. */
 int load_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 /* Gives the registry's writer the list that load_model() would look for. @loaded stays empty. */
 void load_into_index(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
@@ -53,13 +52,13 @@ void load_into_index(struct ctx *ctx, const struct registry *registry, struct lo
 /* Brings in the events of a list that is pending. */
 int load_rest(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 
-/* Then marks the events that hold on only some of the cores of one PMU. */
+/* After load_model(), marks the events that are right on only some cores of one PMU. */
 int load_shared_pmus(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 
-/* These complete a machine that is built from descriptions. */
+/* A machine with no sysfs gets its PMUs before the lists are read, and is finished afterwards. */
 int describe_model(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
 int describe_finish(struct ctx *ctx, const struct registry *registry, struct loaded *loaded);
-/* A PMU named for each type of IMC unit. */
+/* Gives @kinds a PMU named for each type of IMC unit. */
 int describe_imc_kinds(struct ctx *ctx, const struct registry *registry, struct pmus *kinds);
 
 #endif

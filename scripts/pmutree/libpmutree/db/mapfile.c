@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* mapfile.csv, with Linux's four columns or Intel's seven. */
+/* Reads mapfile.csv, with Linux's four columns or Intel's seven. */
 #include <errno.h>
 
 #include "db/source.h"
@@ -41,11 +41,11 @@ struct mapfile {
 	struct ctx *ctx;
 	const char *root, *arch;
 	struct loc loc;
-	/* Where the header puts them; 0 when there is no such column. */
+	/* The numbers of these columns in the header, or 0 for a column that is absent. */
 	size_t role_column, model_column;
 };
 
-/* A field in quotes, as spreadsheets write them. Returns what follows, or NULL if it has no end. */
+/* Unquotes a field in place. Returns the text after it, or NULL if the quote is not closed. */
 static char *unquote(char *field)
 {
 	char *from = field + 1, *to = field;

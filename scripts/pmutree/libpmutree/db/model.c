@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Which model is meant, and which rows of each source are its. */
+/* Finds the model that a name or an id means, and the model's rows in each source. */
 #include "db/registry.h"
 #include "pmu/cpuid.h"
 #include "util/file.h"
@@ -96,7 +96,7 @@ void model_rows(struct arena *arena, const struct source *source, const struct m
 			vec_push(arena, rows, *row);
 }
 
-/* The first row that the last source with any gives the model. */
+/* Returns the model's first row in the last source that has any, or NULL. */
 static const struct row *list_row(struct arena *arena, const struct sources *sources,
 				  const struct model *model)
 {
@@ -215,7 +215,7 @@ int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char 
 			  registry->defaults ? "; " UPDATE_ADVICE : "");
 }
 
-/* By the name of the file, as Intel's are named, or of the folders that it is in. */
+/* Finds a model by the name of the file, as Intel names them, or of the folders above it. */
 static bool guess_from_path(struct arena *arena, const struct registry *registry, const char *path,
 			    struct model *model)
 {
@@ -251,7 +251,7 @@ int model_of_sources(struct ctx *ctx, const struct registry *registry, struct mo
 		const bool is_catalog = source->rows.n && source->rows.v[0].kind == ROW_IMC;
 		struct model named;
 
-		/* What is there by default says nothing of which model is wanted now. */
+		/* A default source says nothing of which model the user wants. */
 		if (source->origin)
 			continue;
 		if (source->lone && source->rows.n)
@@ -299,8 +299,8 @@ struct models models_all(struct arena *arena, const struct registry *registry)
 			if (!is_list(row))
 				continue;
 			/*
-			 * An earlier source's model of the same last part lies under this
-			 * one.
+			 * A later source hides an earlier one's model whose name ends in the same
+			 * part.
 			 */
 			owner = map_slot(
 				arena, &owners,

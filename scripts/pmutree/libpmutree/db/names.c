@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* From a product, a code name, an instance type or a compiler's name to the model. */
+/* Finds the model for a product, a code name, an instance type or a compiler's name. */
 #include "db/names.h"
 
 #include "pmu/cpuid.h"
@@ -11,68 +11,69 @@
 #define MOST_STEPS 4
 #define X86_MODEL_PART 2
 
-struct finding {
+struct model_search {
 	struct arena *arena;
 	const struct registry *registry;
 	const struct cpu_names *names;
 	struct models models;
 };
 
-static void add_model(struct finding *finding, struct model model)
+static void add_model(struct model_search *search, struct model model)
 {
-	vec_each(known, &finding->models)
+	vec_each(known, &search->models)
 		if (!strcmp(known->name, model.name))
 			return;
-	vec_push(finding->arena, &finding->models, model);
+	vec_push(search->arena, &search->models, model);
 }
 
-static void add_meanings(struct finding *finding, const struct cpu_name *row, uint32_t steps);
+static void add_meanings(struct model_search *search, const struct cpu_name *row, uint32_t steps);
 
 /* In each table the first row that matches counts. Two tables may disagree. */
-static void add_called(struct finding *finding, const char *squeezed, bool is_whole, uint32_t steps)
+static void add_called(struct model_search *search, const char *squeezed, bool is_whole,
+		       uint32_t steps)
 {
 	struct model model;
 
-	if (model_find_squeezed(finding->arena, finding->registry, squeezed, &model)) {
-		add_model(finding, model);
+	if (model_find_squeezed(search->arena, search->registry, squeezed, &model)) {
+		add_model(search, model);
 		return;
 	}
-	vec_each(table, &finding->names->tables) {
+	vec_each(table, &search->names->tables) {
 		vec_each(row, &table->names) {
 			if ((is_whole || table->after_any_words) &&
 			    pattern_matches(row->pattern, squeezed)) {
-				add_meanings(finding, row, steps + 1);
+				add_meanings(search, row, steps + 1);
 				break;
 			}
 		}
 	}
 }
 
-static void add_meanings(struct finding *finding, const struct cpu_name *row, uint32_t steps)
+static void add_meanings(struct model_search *search, const struct cpu_name *row, uint32_t steps)
 {
-	struct arena *arena = finding->arena;
+	struct arena *arena = search->arena;
 	struct model model;
 
 	vec_each(meaning, &row->means) {
-		if (model_find(arena, finding->registry, *meaning, &model))
-			add_model(finding, model);
+		if (model_find(arena, search->registry, *meaning, &model))
+			add_model(search, model);
 		else if (cpuid_arch(*meaning))
-			add_model(finding, model_of_id(arena, finding->registry, *meaning));
+			add_model(search, model_of_id(arena, search->registry, *meaning));
 		else if (steps < MOST_STEPS)
-			add_called(finding, model_squeezed(arena, *meaning), true, steps);
+			add_called(search, model_squeezed(arena, *meaning), true, steps);
 	}
 }
 
 struct models models_meant(struct arena *arena, const struct registry *registry,
 			   const struct cpu_names *names, const struct cpu_name *row)
 {
-	struct finding finding = { arena, registry, names };
+	struct model_search search = { arena, registry, names };
 
-	add_meanings(&finding, row, 1);
-	return finding.models;
+	add_meanings(&search, row, 1);
+	return search.models;
 }
 
-/* Web pages and data sheets set a product's name with these, where people would type ASCII. */
+/* Web pages set a product's name with these characters, where people would type ASCII. */
 static const struct {
 	uint32_t first, last;
 	char plain;
@@ -108,7 +109,10 @@ static char *as_typed(struct arena *arena, const char *name)
 	return text;
 }
 
-/* Without "Model name:" or "-march=" before it, and a speed, a GPU or "+sve" after it. */
+/*
+ * Returns the words that tell the CPU, without "Model name:" or "-march=" before them, and without
+ * a speed, a GPU or "+sve" after them.
+ */
 static struct strings telling_words(struct arena *arena, const struct cpu_names *names,
 				    const char *name)
 {
@@ -131,24 +135,24 @@ static struct strings telling_words(struct arena *arena, const struct cpu_names 
 struct models models_called(struct arena *arena, const struct registry *registry,
 			    const struct cpu_names *names, const char *name)
 {
-	struct finding finding = { arena, registry, names };
+	struct model_search search = { arena, registry, names };
 	struct strings words;
 	struct model model;
 
 	if (strnlen(name, LIMIT_NAME) == LIMIT_NAME)
-		return finding.models;
+		return search.models;
 	if (model_find(arena, registry, name, &model) ||
 	    model_find_squeezed(arena, registry, model_squeezed(arena, name), &model))
-		add_model(&finding, model);
+		add_model(&search, model);
 	words = telling_words(arena, names, name);
-	for (size_t first = 0; first < words.n && !finding.models.n; first++)
-		add_called(&finding,
+	for (size_t first = 0; first < words.n && !search.models.n; first++)
+		add_called(&search,
 			   model_squeezed(arena, text_join(arena,
 							   &(struct strings){ words.v + first,
 									      words.n - first },
 							   "")),
 			   !first, 0);
-	return finding.models;
+	return search.models;
 }
 
 static const char *with_products(struct arena *arena, const struct cpu_names *names,
@@ -213,7 +217,7 @@ int model_by_name(struct ctx *ctx, const struct registry *registry, const char *
 			  nearest);
 }
 
-/* The x86 id that it would be if its model number were decimal, or NULL. */
+/* Returns the x86 id with its model number read as decimal, or NULL if it cannot be. */
 static const char *decimal_reading(struct arena *arena, const char *id)
 {
 	struct strings parts = text_split(arena, id, "-");

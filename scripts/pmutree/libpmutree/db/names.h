@@ -8,7 +8,7 @@
 
 struct cpu_name {
 	const char *pattern;
-	/* Models, CPU ids, or other names. With several, the name is ambiguous. */
+	/* The models, CPU ids or other names that the pattern means. Several make it ambiguous. */
 	struct strings means;
 };
 
@@ -20,7 +20,7 @@ struct name_table {
 
 struct model_facts {
 	const char *model;
-	/* These may be NULL. @server is the model that shares this one's code name. */
+	/* Both may be NULL. @server is the server model that has the same code name. */
 	const char *products, *server;
 	uint64_t year;
 };
@@ -33,13 +33,13 @@ struct cpu_names {
 };
 
 int cpu_names_read(struct ctx *ctx, const char *data, struct cpu_names *names);
-/* Zeroed facts for a model that has none. */
+/* Returns zeros for a model that has no facts. */
 struct model_facts cpu_names_facts(const struct cpu_names *names, const char *model);
 
-/* Each model that the name can mean, whether or not the sources have its list. */
+/* Returns each model that the name can mean, whether or not the sources have its list. */
 struct models models_called(struct arena *arena, const struct registry *registry,
 			    const struct cpu_names *names, const char *name);
-/* The same for a row of a table. */
+/* Returns each model that a row of a table means. */
 struct models models_meant(struct arena *arena, const struct registry *registry,
 			   const struct cpu_names *names, const struct cpu_name *row);
 

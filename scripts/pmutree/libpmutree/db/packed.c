@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The fields that readers set are coded here. Those that corrections set come later. */
+/*
+ * Packs lists, rows and PMUs for the index. Corrections apply later, so their fields are not kept.
+ */
 #include "db/packed.h"
 
 #include "db/index-write.h"
@@ -75,7 +77,7 @@ static struct event *code_event(struct codec *codec, const struct event *given, 
 		event->standard = code_event(codec, event->standard, depth + 1);
 	if (codec_number(codec, event->earlier != NULL, depth < MOST_DEPTH))
 		event->earlier = code_event(codec, event->earlier, depth + 1);
-	/* Names become paths. */
+	/* A name becomes part of a path, so a damaged index must not supply a bad one. */
 	codec->failed |= event->instances || name_fault(event->name) || name_fault(event->pmu);
 	return event;
 }
@@ -104,7 +106,7 @@ static void code_listed_metric(struct codec *codec, struct metric **metric)
 	*metric = code_metric(codec, *metric, 0);
 }
 
-/* Only those of counters are kept. */
+/* Only the listings that give a unit's number of counters are kept. */
 static void code_listing(struct codec *codec, struct listing *listing)
 {
 	listing->kind = LISTING_COUNTERS;
@@ -269,8 +271,7 @@ static void code_field(struct codec *codec, struct field *field)
 	code_number(codec, field->mask, UINT64_MAX);
 }
 
-/* PMUs are grouped by the address of their format, so the first that has one lends it to the rest.
- */
+/* PMUs are grouped by the address of their format, so a shared format must stay shared. */
 static void code_format(struct codec *codec, const struct pmus *pmus, struct pmu *pmu)
 {
 	const size_t own = (size_t)(pmu - pmus->v);

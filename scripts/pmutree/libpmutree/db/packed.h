@@ -8,7 +8,7 @@
 /* Lists, as the index keeps them. Each event is a record, so that one can be read by itself. */
 
 struct packed_list {
-	/* Set when it was read from an index. @list then lacks its events and its metrics. */
+	/* Set if the list was read from an index. @list then lacks its events and its metrics. */
 	const struct index *index;
 	struct bytes events;
 	uint32_t metrics;
@@ -31,7 +31,7 @@ void code_standard(struct codec *codec, void *data);
 void code_loc(struct codec *codec, struct loc *loc);
 void code_term_list(struct codec *codec, struct terms *terms);
 
-/* These give false if the index is damaged. */
+/* Each unpacks a part of the list, and returns false if the index is damaged. */
 bool packed_events_named(struct arena *arena, const struct packed_list *packed, const char *name,
 			 struct events *found);
 bool packed_events(struct arena *arena, const struct packed_list *packed, struct events *all);

@@ -5,9 +5,9 @@
 #include "util/diag.h"
 
 /*
- * Finds share/pmutree from where a program or library lies, so that an install can be moved. Both
- * ways lead there from the file's folder: the first once it is installed, the second in the build
- * tree.
+ * Finds share/pmutree from where a program or library lies, so that an install can be moved.
+ * @installed and @built are relative paths from the folder of @file, for an install and for the
+ * build tree.
  */
 const char *data_beside(struct ctx *ctx, const char *file, const char *installed,
 			const char *built);

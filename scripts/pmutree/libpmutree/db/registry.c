@@ -7,8 +7,9 @@
 #include "util/text.h"
 
 /*
- * Each overrides those before it. Linux's lists are there if the build was given them, and the
- * names that Linux has dropped are of use only beneath them. An older Linux generates no metrics.
+ * Each source overrides the earlier ones, and is used only if the path @needs exists. The names
+ * that Linux has dropped are of use only beneath Linux's lists, and an older Linux generates no
+ * metrics.
  */
 static const struct {
 	const char *path, *origin, *needs;
@@ -32,7 +33,7 @@ static int open_rules(struct ctx *ctx, void *data)
 	return read_rules(ctx, path_join(ctx->arena, registry->data, RULES_FILE), &registry->rules);
 }
 
-/* What open_folder() needs. */
+/* A folder of share/pmutree, the architecture to read from it or NULL, and its source. */
 struct installed_folder {
 	const char *path, *arch;
 	struct source *source;
@@ -142,7 +143,7 @@ static int index_architectures(struct ctx *ctx, const struct registry *registry)
 	return 0;
 }
 
-/* One whose record cannot be read is not known to be new. */
+/* An update whose record cannot be read counts as outdated. */
 static bool is_outdated(struct ctx *ctx, const struct registry *registry, const char *path)
 {
 	struct record version;

@@ -7,27 +7,27 @@
 #include "pmu/rules.h"
 #include "read/reader.h"
 
-/* What lists there are, and for which CPUs. Once open it does not change. */
+/* The sources and the CPUs that they are for. An open registry does not change. */
 struct registry {
-	/* These two are those of its struct places. */
+	/* Both are copied from struct places. */
 	const char *data;
 	const struct device_tree_readers *device_trees;
 	struct indexes indexes;
 	struct rules rules;
-	/* The lists in use, each overriding those before it. */
+	/* The sources in use. Each overrides the earlier ones. */
 	struct sources sources;
 	/* The installed lists. They lend models and standard events to sources that have none. */
 	struct sources installed;
 	struct source descriptions;
 	/* The user named no sources to take the place of the default ones. */
 	bool defaults;
-	/* model_by_cpuid() takes a CPU that has no list, without a word. */
+	/* If set, model_by_cpuid() silently accepts a CPU that has no list. */
 	bool lenient;
 };
 
 #define RULES_FILE "events/pmus/rules.json"
 
-/* Each has an index, which covers its lists together with those of the scopes before it. */
+/* Each scope has an index, which covers its own lists together with the earlier scopes' lists. */
 enum scope {
 	SCOPE_INSTALLED,
 	SCOPE_SYSTEM,
@@ -43,13 +43,13 @@ struct places {
 	/* share/pmutree, as an absolute path. */
 	const char *data;
 	/*
-	 * With none, the sources are $PMUTREE_EVENTS, or else the default ones. @added go over
-	 * them.
+	 * With no @sources, $PMUTREE_EVENTS or else the default sources are used. @added override
+	 * them all.
 	 */
 	struct strings sources, added;
 	/* See struct reader. */
 	const struct device_tree_readers *device_trees;
-	/* To compile the index of @scope. The sources are then the lists that it covers. */
+	/* Set to compile the index of @scope. The sources are then the lists of the scope. */
 	struct index_writer *writer;
 	enum scope scope;
 	/* See struct indexes. */
@@ -76,49 +76,52 @@ struct models {
 	size_t n, cap;
 };
 
-/* By the name that a mapfile gives it, in any letter case. */
+/* Finds a model by the name that a mapfile gives it, in any letter case. */
 bool model_find(struct arena *arena, const struct registry *registry, const char *name,
 		struct model *model);
-/* People type spaces, hyphens and capitals as they please. This is a name without them. */
+/* Returns the name without spaces, hyphens, underscores and capitals, which people vary. */
 const char *model_squeezed(struct arena *arena, const char *name);
 bool model_find_squeezed(struct arena *arena, const struct registry *registry, const char *name,
 			 struct model *model);
-/* If no source has its list, the id is its name. */
+/* Returns the model of a CPU id. If no source has a list for the id, the id is the model's name. */
 struct model model_of_id(struct arena *arena, const struct registry *registry, const char *id);
 
-/* By any name that people have for it. */
+/* Finds a model by any name that people have for it. */
 int model_by_name(struct ctx *ctx, const struct registry *registry, const char *name,
 		  struct model *model);
 int model_by_cpuid(struct ctx *ctx, const struct registry *registry, const char *id,
 		   struct model *model);
-/* The same for an id that was typed, perhaps from the decimal numbers of lscpu. */
+/* Like model_by_cpuid(), with a note if the id may have been typed from lscpu's decimal numbers. */
 int model_by_typed_id(struct ctx *ctx, const struct registry *registry, const char *id,
 		      struct model *model);
-/* For a message: a few models. With none the first gives "", and the second "none". */
+/*
+ * Both name a few similar models, for a message. With no such model, model_nearest_names() returns
+ * "" and model_nearest_ids() returns "none".
+ */
 const char *model_nearest_names(struct arena *arena, const struct registry *registry,
 				const char *name);
 const char *model_nearest_ids(struct arena *arena, const struct registry *registry, const char *id);
-/* The model that the lone sources name, if they name one. */
+/* Finds the model that the lone sources are for, if their rows or paths tell. */
 int model_of_sources(struct ctx *ctx, const struct registry *registry, struct model *model);
 /* Makes a lone folder a collection, if the folders below it are named for models. */
 int source_find_model_folders(struct ctx *ctx, const struct registry *registry,
 			      struct source *source);
-/* The row that gives all of @path to the model. */
+/* Returns a row that makes all of @path the model's list. */
 struct row model_row(const struct model *model, const char *path);
-/* Every model of the sources, once, by architecture and name. */
+/* Returns each model of the sources once, sorted by architecture and name. */
 struct models models_all(struct arena *arena, const struct registry *registry);
-/* For a message: the names of the sources' models of one architecture, or with NULL of all. */
+/* Returns the names of the sources' models of one architecture, or with NULL of all. */
 struct strings model_names(struct arena *arena, const struct registry *registry, const char *arch);
 /*
  * For a command that takes every model: ties each lone source to the model that it names, and
  * passes over, with a warning, the models whose files a partial checkout lacks.
  */
 int models_present(struct ctx *ctx, struct registry *registry, struct models *models);
-/* Whether any of the sources has a list for it. */
+/* Whether any source has a list for the model. */
 bool model_has_lists(struct arena *arena, const struct registry *registry,
 		     const struct model *model);
 
-/* Whether any of the files that they name for it exists. */
+/* Whether any file exists that the sources' rows name for the model. */
 bool model_is_present(struct arena *arena, const struct registry *registry,
 		      const struct model *model);
 

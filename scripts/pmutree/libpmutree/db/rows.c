@@ -72,13 +72,16 @@ static bool row_matches(const struct row *row, enum row_kind kind, const char *a
 	       cpuid_matches(row->arch, row->pattern, id);
 }
 
-/* Only a whole mapfile can tell a CPU's model, as a late pattern may also match earlier rows' ids.
+/*
+ * A folder with no mapfile gets its CPUs from the installed mapfiles. Their patterns cannot be
+ * copied to it, since a late pattern may also match the ids of earlier rows.
  */
 static const struct row *match_by_name(struct arena *arena, const struct source *source,
 				       enum row_kind kind, const char *arch, const char *id)
 {
-	for (size_t i = source->namers.n; i--;) {
-		const struct row *named = source_match(arena, &source->namers.v[i], kind, arch, id);
+	for (size_t i = source->id_sources.n; i--;) {
+		const struct row *named =
+			source_match(arena, &source->id_sources.v[i], kind, arch, id);
 
 		vec_each(row, &source->rows)
 			if (named && row->kind == kind && !strcasecmp(row->model, named->model))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Collections with no mapfile, in which each file names its CPU or each folder its model. */
+/* Makes rows for a collection with no mapfile, from its files' own CPUs or its folders' names. */
 #include "db/registry.h"
 #include "model/imc.h"
 #include "pmu/cpuid.h"
@@ -31,12 +31,12 @@ static bool add_row_by_name(struct arena *arena, const char *path, struct rows *
 	return add_pvr_row(arena, path, rows) || cache_add_row(arena, path, rows);
 }
 
-struct census {
+struct file_counts {
 	size_t named, others;
 };
 
-static int add_dir_rows(struct ctx *ctx, const char *path, uint32_t depth, struct census *census,
-			struct rows *rows)
+static int add_dir_rows(struct ctx *ctx, const char *path, uint32_t depth,
+			struct file_counts *counts, struct rows *rows)
 {
 	struct dir_entries entries;
 
@@ -46,7 +46,7 @@ static int add_dir_rows(struct ctx *ctx, const char *path, uint32_t depth, struc
 		enum naming naming;
 
 		if (entry->is_dir && depth &&
-		    add_dir_rows(ctx, entry->path, depth - 1, census, rows))
+		    add_dir_rows(ctx, entry->path, depth - 1, counts, rows))
 			return -1;
 		if (entry->is_dir || add_row_by_name(ctx->arena, entry->path, rows) ||
 		    !text_ends_nocase(entry->name, ".json") ||
@@ -54,9 +54,9 @@ static int add_dir_rows(struct ctx *ctx, const char *path, uint32_t depth, struc
 			continue;
 		if (formats_rows(ctx, entry->path, rows, &naming))
 			return -1;
-		census->named += naming == NAMES_CPUS;
-		census->others += naming == NAMES_NO_CPU && !depth;
-		if (census->others > census->named)
+		counts->named += naming == NAMES_CPUS;
+		counts->others += naming == NAMES_NO_CPU && !depth;
+		if (counts->others > counts->named)
 			break;
 	}
 	return 0;
@@ -71,7 +71,8 @@ static int by_falling_id(const void *left, const void *right)
 }
 
 /*
- * A row's revision is a minimum. So a core's latest file goes first, and its oldest takes the rest.
+ * A row's revision is a minimum. So a core's latest file goes first, and its oldest file also gets
+ * the revisions below its own.
  */
 static void order_revisions(struct arena *arena, struct rows *rows)
 {
@@ -95,7 +96,7 @@ static void order_revisions(struct arena *arena, struct rows *rows)
 int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows)
 {
 	const char *real = path_real(ctx->arena, path);
-	struct census census = {};
+	struct file_counts counts = {};
 	enum naming naming;
 	int err = 0;
 
@@ -105,11 +106,11 @@ int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows)
 					    strstr(real, TELEMETRY_DIR "/cpu")) ?
 					   TELEMETRY_DEPTH :
 					   0,
-				   &census, rows);
+				   &counts, rows);
 	else if (!add_row_by_name(ctx->arena, path, rows))
 		err = formats_rows(ctx, path, rows, &naming);
 	/* With other lists beside them, the files are parts of one model's folder. */
-	if (census.others)
+	if (counts.others)
 		rows->n = 0;
 	order_revisions(ctx->arena, rows);
 	return err;
@@ -206,7 +207,7 @@ int source_find_model_folders(struct ctx *ctx, const struct registry *registry,
 			"passed over: no folder's name tells its model; a %s can say which CPU it is for",
 			MAPFILE);
 	source->rows = layout.rows;
-	source->namers = registry->installed;
+	source->id_sources = registry->installed;
 	source->lone = false;
 	return 0;
 }

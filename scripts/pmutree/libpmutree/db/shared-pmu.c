@@ -3,7 +3,7 @@
 #include "db/load.h"
 #include "util/text.h"
 
-/* From a name in lower case to its terms, for the core events of one kind of CPU. */
+/* Maps the lower-case name of each core event of one kind of CPU to its terms. */
 static int read_core_events(struct ctx *ctx, const struct registry *registry, const char *cpuid,
 			    struct map *terms)
 {

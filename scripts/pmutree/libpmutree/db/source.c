@@ -19,8 +19,9 @@ static const char *const architecture_dirs[] = {
 };
 
 /*
- * Few models have one, and checking that the others still have none would take a tenth of each
- * start. So an index does not depend on that, and source_sys_rows() looks again when it matters.
+ * Few models have a sys/ folder, and proving that the others still have none would take a tenth of
+ * each start. So stat() hides an absent one from the index, and source_sys_rows() looks again when
+ * it matters.
  */
 static bool has_sys_folder(const char *path, bool in_model)
 {
@@ -128,7 +129,7 @@ static void inherit_rows(struct ctx *ctx, struct source *source)
 		if (path_exists(path_join(ctx->arena, dir, MAPFILE)))
 			mapfile = path_join(ctx->arena, dir, MAPFILE);
 	}
-	/* It may be another program's, and its faults are not those of the path that was named. */
+	/* The mapfile may be another program's, so its faults are not reported. */
 	if (mapfile)
 		add_mapfile(MUTED(ctx->arena), mapfile, &all);
 	vec_each(row, &all) {

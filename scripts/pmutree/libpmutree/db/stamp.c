@@ -11,7 +11,7 @@
 #define LANES 4
 #define BUFFER_WORDS 2048
 
-/* 0 for a path that is absent. Only the kernel can set the time of a change of status. */
+/* Returns 0 for an absent path. No edit can keep the ctime, which only the kernel sets. */
 static uint64_t status_of(const char *path, enum file_use use)
 {
 	uint64_t facts[6];
@@ -70,7 +70,7 @@ static uint64_t names_hash(struct arena *arena, const char *path)
 	return hash;
 }
 
-/* 0 for what cannot be read. */
+/* Returns 0 for a path that cannot be read. */
 static uint64_t content_of(const char *path, enum file_use use)
 {
 	struct arena scratch = {};
@@ -96,7 +96,7 @@ struct stamp stamp_shipped(const struct stamp *stamp)
 {
 	struct stamp shipped = *stamp;
 
-	/* It exists, with a status that no copy of it will have. */
+	/* The file exists, and no copy of it will have this status. */
 	if (stamp->content)
 		shipped.status = 1;
 	return shipped;

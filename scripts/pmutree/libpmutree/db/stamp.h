@@ -18,11 +18,9 @@ struct stamps {
 };
 
 struct stamp stamp_of(const char *path, enum file_use use);
-/* For a file that will be copied: only its content counts. */
+/* Returns a stamp that matches only by content, for a file that will be copied. */
 struct stamp stamp_shipped(const struct stamp *stamp);
-/*
- * A copy of a file, such as a container has, is as good as the file. It only takes longer to tell.
- */
+/* Whether the path is unchanged. A copy counts as unchanged too, but must be read to tell. */
 bool stamp_holds(const struct stamp *stamp);
 
 #endif

@@ -74,7 +74,7 @@ static const char *key_of(struct arena *arena, const struct registry *registry,
 	return text_join(arena, &lines, "\n");
 }
 
-struct recipe {
+struct list_recipe {
 	const struct registry *registry;
 	const struct steps *steps;
 	struct packed_list *packed;
@@ -83,7 +83,7 @@ struct recipe {
 
 static int make_list(struct ctx *ctx, void *data)
 {
-	const struct recipe *recipe = data;
+	const struct list_recipe *recipe = data;
 
 	*recipe->packed = (struct packed_list){};
 	file_notice(path_join(ctx->arena, recipe->registry->data, RULES_FILE), FILE_READ);
@@ -94,7 +94,7 @@ static int make_list(struct ctx *ctx, void *data)
 int steps_get(struct ctx *ctx, const struct registry *registry, const struct steps *steps,
 	      struct packed_list *packed, struct pmus *descriptions)
 {
-	struct recipe recipe = { registry, steps, packed, descriptions };
+	struct list_recipe recipe = { registry, steps, packed, descriptions };
 
 	return index_get(ctx, &registry->indexes,
 			 &(struct cached){ key_of(ctx->arena, registry, steps), make_list, &recipe,

@@ -8,7 +8,7 @@
 /* One row to read, with all else that decides what it adds to a list. */
 struct step {
 	struct row row;
-	/* These are those of struct reader, and of struct list. */
+	/* The fields below are copied to struct reader and struct list. */
 	const char *pmu;
 	struct standards *standards;
 	bool optional, is_installed, one_kind_of_core, collected, updating;
@@ -20,10 +20,10 @@ struct steps {
 	size_t n, cap;
 };
 
-/* It goes on after a step that fails. */
+/* Reads each step into the list, and goes on after a step that fails. */
 int steps_read(struct ctx *ctx, const struct registry *registry, const struct steps *steps,
 	       struct list *list, struct pmus *descriptions);
-/* The same for an empty list, through the index. */
+/* Like steps_read(), but it makes a new list, and uses the index. */
 int steps_get(struct ctx *ctx, const struct registry *registry, const struct steps *steps,
 	      struct packed_list *packed, struct pmus *descriptions);
 

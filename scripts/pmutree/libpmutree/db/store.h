@@ -21,7 +21,7 @@ struct upstream {
 	const char *generators;
 };
 
-/* Each overrides those before it. */
+/* Each upstream overrides the earlier ones. */
 struct upstreams {
 	struct upstream *v;
 	size_t n, cap;
@@ -30,11 +30,11 @@ struct upstreams {
 /* @data is share/pmutree. */
 int upstreams_read(struct ctx *ctx, const char *data, struct upstreams *upstreams);
 
-/* These are NULL for a user with no home. */
+/* Both return NULL for a user with no home. */
 const char *user_store(struct arena *arena);
 const char *user_config(struct arena *arena);
 
-/* Whether it is older than the lists of Linux that are installed in @data. */
+/* Whether the update is older than the lists of Linux that are installed in @data. */
 bool version_is_outdated(struct arena *arena, const char *data, const struct record *version);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The models to suggest for a name or a CPU id that no source has. */
+/* Finds the models to suggest for a name or a CPU id that no source has. */
 #include "db/registry.h"
 #include "pmu/cpuid.h"
 #include "util/file.h"
@@ -45,7 +45,7 @@ static int by_distance(const void *left, const void *right)
 	return strcmp(a->row->model, b->row->model);
 }
 
-/* The longer the start that two ids share the nearer, and then the closer the next number. */
+/* Two ids are nearer the longer their common start, and then the closer their next numbers. */
 static uint64_t id_distance(const char *a, const char *b)
 {
 	uint64_t x, y;

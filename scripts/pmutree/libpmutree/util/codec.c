@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /*
- * A number takes seven bits to a byte, lowest first. A text is a number: 0 for NULL, or else two
- * flags below the size of the text that follows, or below the place of an earlier text. The last
- * byte of all is a NUL, so any place starts a text that ends.
+ * A number takes seven bits to a byte, lowest first. A text starts with a number, which is 0 for
+ * NULL. Otherwise its low two bits are an enum text_flag, and the rest is the size of the text that
+ * follows, or the place of an earlier copy. The very last byte is a NUL, so a text at any place has
+ * an end.
  */
 #include "util/codec.h"
 
@@ -115,7 +116,7 @@ uint64_t codec_number(struct codec *codec, uint64_t value, uint64_t most)
 	return value <= most ? value : fail(codec);
 }
 
-/* The next @size bytes, or NULL. */
+/* Consumes the next @size bytes and returns them, or returns NULL. */
 static const char *take(struct codec *codec, uint64_t size)
 {
 	if (!size || size > (uint64_t)(codec->end - codec->at)) {
@@ -194,7 +195,7 @@ void *codec_items(struct codec *codec, void *items, size_t *count, size_t *cap, 
 		write_number(codec, *count);
 		return items;
 	}
-	/* Each takes at least a byte. */
+	/* Each item takes at least a byte, which limits the count. */
 	*cap = *count = (size_t)codec_number(codec, 0, (uint64_t)(codec->end - codec->at));
 	return *count ? arena_zeroed(codec->arena, *count * size) : NULL;
 }

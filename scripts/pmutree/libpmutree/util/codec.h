@@ -16,11 +16,13 @@ struct codec {
 	VEC(uint8_t) written;
 	/* From each text that has been written to its place, so that it is written once. */
 	struct map places;
-	/* For the functions that describe structs. */
+	/* The functions that describe structs may use this as they like. */
 	void *owner;
-	/* A directory, or NULL. Where a text has the writer's, the reader gets its own. */
+	/*
+	 * A directory, or NULL. The writer's home is cut out of each text, and the reader's put in.
+	 */
 	const char *home;
-	/* The latest texts that were given it, as most paths come again and again. */
+	/* The latest texts that the home was put into, since most paths are repeated. */
 	struct homed_text {
 		const char *stored, *read;
 	} homed[8];
@@ -28,9 +30,9 @@ struct codec {
 
 struct codec codec_reader(struct arena *arena, struct bytes bytes, const char *home);
 struct codec codec_writer(struct arena *arena, const char *home);
-/* The text as it is written, which is the same for any @home. */
+/* Returns the text as it is stored, which is the same for any @home. */
 const char *codec_homeless(struct arena *arena, const char *text, const char *home);
-/* What a writer wrote. */
+/* Ends the writing, and returns the bytes. */
 struct bytes codec_end(struct codec *codec);
 
 /* Gives back the @value that it wrote, or the one that it read. */
@@ -39,15 +41,15 @@ uint64_t codec_number(struct codec *codec, uint64_t value, uint64_t most);
 	((field) = (__typeof__(field))codec_number(codec, field, most))
 #define code_flag(codec, field) code_number(codec, field, 1)
 
-/* code_optional() takes a NULL text, and the calls after it do not. */
+/* code_optional() accepts NULL, and code_text() fails on it. */
 void code_optional(struct codec *codec, const char **text);
 void code_text(struct codec *codec, const char **text);
 
-/* The object to write, or a new one to read into. */
+/* Gives the object to write, or a new object to read into. */
 #define code_object(codec, pointer) \
 	((codec)->reading ? arena_zeroed((codec)->arena, sizeof(*(pointer))) : (void *)(pointer))
 
-/* The number of items, and for a reader the room for them. */
+/* Writes or reads the number of items. For a reader it also allocates them. */
 void *codec_items(struct codec *codec, void *items, size_t *count, size_t *cap, size_t size);
 #define code_vec(codec, vec, code_item)                                                          \
 	do {                                                                                     \

@@ -8,16 +8,13 @@
 char *path_join(struct arena *arena, const char *dir, const char *name);
 const char *path_base(const char *path);
 char *path_dir(struct arena *arena, const char *path);
-/* The path without slashes at its end. */
+/* Returns the path without slashes at its end. */
 char *path_tidy(struct arena *arena, const char *path);
-/* The last part without its last extension. */
+/* Returns the last part of the path, without its last extension. */
 char *path_stem(struct arena *arena, const char *path);
-/* Absolute and free of links, or NULL with errno set. */
+/* Returns the path made absolute and free of links, or NULL with errno set. */
 char *path_real(struct arena *arena, const char *path);
-/*
- * Like path_real(), for a name in a directory whose path is already real. It takes fewer system
- * calls.
- */
+/* Like path_real() for a name in a directory that is already real, with fewer system calls. */
 const char *path_real_in(struct arena *arena, const char *real_dir, const char *name);
 
 /* Whether @path is @dir or lies below it, by their spelling. */
@@ -29,8 +26,8 @@ bool path_holds_cwd(struct arena *arena, const char *real);
 bool path_exists(const char *path);
 bool path_is_dir(const char *path);
 /*
- * Some archives and checkouts keep a link as a file that holds its target. For such a file that
- * leads up and to a directory, returns that directory. For anything else, returns @path.
+ * Some archives and checkouts keep a link as a file that holds its target. If @path is such a file,
+ * and its target starts with "../" and is a directory, returns the target. Otherwise returns @path.
  */
 const char *path_unflatten(struct arena *arena, const char *path);
 
@@ -41,7 +38,7 @@ int file_read(struct ctx *ctx, const char *path, size_t limit, struct bytes *con
 /* Files in /proc and /sys do not know their size, so @expected is only a first guess. */
 int file_read_fd(struct ctx *ctx, const char *path, int fd, size_t expected, size_t limit,
 		 struct bytes *content);
-/* The content as text: UTF-8, with no byte-order mark. */
+/* Returns the content as UTF-8 text with no byte-order mark, or NULL after an error. */
 char *file_decode(struct ctx *ctx, const char *path, struct bytes content);
 char *file_read_text(struct ctx *ctx, const char *path, size_t limit);
 /* Leaves out the NULs that a hybrid CPU's driver adds after some of its aliases. */
@@ -56,7 +53,7 @@ struct dir_entry {
 	const char *path;
 	/* Links are followed. */
 	bool is_dir;
-	/* What the directory itself says of it. */
+	/* The kind that readdir() gave for the entry. */
 	bool is_file, may_be_link;
 };
 
@@ -65,14 +62,14 @@ struct dir_entries {
 	size_t n, cap;
 };
 
-/* Sorted by name, without the names that start with a dot. */
+/* Lists a directory, sorted by name, without the names that start with a dot. */
 int dir_list(struct ctx *ctx, const char *path, struct dir_entries *entries);
-/* The text of a small file of a listing. It is quicker than reading by the path. */
+/* Reads a small file of a listing as text, which is quicker than by its path. */
 char *dir_entry_text(struct ctx *ctx, const struct dir_entry *entry);
 
-/* Like dir_list(), for a directory of links, which may have been flattened. */
+/* Like dir_list() for a directory of links, which may have been flattened into files. */
 int dir_list_links(struct ctx *ctx, const char *path, struct dir_entries *entries);
-/* The two steps of dir_list(). dir_list_names() follows no link. */
+/* These are the two steps of dir_list_links(). dir_list_names() follows no link. */
 int dir_list_names(struct ctx *ctx, const char *path, struct dir_entries *entries);
 void dir_entry_follow(struct arena *arena, struct dir_entry *entry);
 
@@ -91,7 +88,7 @@ struct file_watcher {
 
 /* Tells the watcher of each path that this thread is about to use, until it is given NULL. */
 void file_watch(const struct file_watcher *watcher);
-/* For a file whose content was read earlier, and matters now. */
+/* Tells the watcher of a path, such as a file that was read before the watch began. */
 void file_notice(const char *path, enum file_use use);
 
 #endif
