@@ -43,7 +43,7 @@ static int add_dir_rows(struct ctx *ctx, const char *path, uint32_t depth,
 	if (dir_list(ctx, path, &entries))
 		return -1;
 	vec_each(entry, &entries) {
-		enum naming naming;
+		enum cpu_naming naming;
 
 		if (entry->is_dir && depth &&
 		    add_dir_rows(ctx, entry->path, depth - 1, counts, rows))
@@ -97,7 +97,7 @@ int self_described_rows(struct ctx *ctx, const char *path, struct rows *rows)
 {
 	const char *real = path_real(ctx->arena, path);
 	struct file_counts counts = {};
-	enum naming naming;
+	enum cpu_naming naming;
 	int err = 0;
 
 	if (path_is_dir(path))

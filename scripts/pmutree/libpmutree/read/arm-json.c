@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The files in pmu/ of ARM-software/data. */
+/* Reads the files in pmu/ of ARM-software/data. */
 #include "pmu/cpuid.h"
 #include "read/formats.h"
 #include "util/text.h"

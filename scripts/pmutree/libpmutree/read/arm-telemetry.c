@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The files below data/pmu/ of Arm's telemetry-solution: one for each core and revision. */
+/* Reads the files below data/pmu/ of Arm's telemetry-solution, one for each core and revision. */
 #include "pmu/cpuid.h"
 #include "read/formats.h"
 #include "util/text.h"
@@ -97,7 +97,7 @@ static const cJSON *tree_nodes(const cJSON *root)
 	return cJSON_GetObjectItem(cJSON_GetObjectItem(method, "decision_tree"), "metrics");
 }
 
-/* From a metric to its groups. As in Linux's lists, a node of the tree is in PARENT_group. */
+/* Maps each metric to its groups. As in Linux's lists, a node of the tree is in PARENT_group. */
 static struct map metric_groups(struct arena *arena, const cJSON *root)
 {
 	struct map groups = {};
@@ -115,7 +115,7 @@ static struct map metric_groups(struct arena *arena, const cJSON *root)
 	return groups;
 }
 
-/* With ";" between them, as a description names them. */
+/* Returns the events to sample, with ";" between them as in Linux's descriptions. */
 static const char *sample_events(struct arena *arena, const cJSON *root, const char *metric)
 {
 	struct strings names = {};
@@ -184,7 +184,7 @@ int read_arm_telemetry(struct reader *reader, const struct input *input)
 	return err;
 }
 
-/* c1-ultra for arm-c1-ultra-r0p0-pmu.json. A later revision stays in the name. */
+/* Returns c1-ultra for arm-c1-ultra-r0p0-pmu.json. A later revision stays in the name. */
 static const char *model_of(struct arena *arena, const char *path)
 {
 	static const char *const endings[] = { "-pmu", "_pmu", "-r0p0", "_r0p0" };

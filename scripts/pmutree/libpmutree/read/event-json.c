@@ -16,7 +16,7 @@ int event_json_open(struct event_json *entry, struct reader *reader, const struc
 	if (json_fields(json, object, event_keys, NR_EVENT_KEYS, entry->keys, unknown, entry))
 		return -1;
 	entry->event.keys = json_entry_keys(json, object);
-	/* The line that a search for the name finds. */
+	/* An entry is located at its name, which is the line that a user would search for. */
 	if (entry->keys[KEY_NAME] || entry->keys[KEY_STD_EVENT])
 		entry->event.loc = json_loc(
 			json, entry->keys[entry->keys[KEY_NAME] ? KEY_NAME : KEY_STD_EVENT]);
@@ -144,7 +144,7 @@ uint64_t event_json_number(struct event_json *entry, enum event_key key)
 	return entry->keys[key] ? list_item(entry, key, 0) : 0;
 }
 
-/* The value of a key whose bits go above the eight of another. */
+/* Returns the key's value shifted up, to go above the eight bits of another key. */
 static uint64_t extension(struct event_json *entry, enum event_key key)
 {
 	const uint64_t value = event_json_number(entry, key);
@@ -397,7 +397,7 @@ static bool has_encoding(struct event_json *entry)
 	       rules_counter(&entry->reader->rules->code_zero, event->name);
 }
 
-/* An entry with no encoding changes what else an earlier source said of its event. */
+/* An entry with no encoding changes the other fields of an earlier source's event. */
 static int amend(struct event_json *entry, struct event *earlier)
 {
 	struct ctx *ctx = entry->reader->ctx;

@@ -5,7 +5,7 @@
 #include "read/formats.h"
 #include "read/json-keys.h"
 
-/* One event's object, in Linux's JSON and in Intel's, which it grew from. */
+/* One event's object. Linux's JSON grew from Intel's, so both readers use this. */
 
 struct event_json {
 	struct reader *reader;
@@ -16,24 +16,24 @@ struct event_json {
 	bool failed;
 };
 
-/* Sorts the object's keys. @unknown gets each key that is not in the table, and @entry. */
+/* Looks up the object's keys. @unknown is called with @entry for each key not in the table. */
 int event_json_open(struct event_json *entry, struct reader *reader, const struct json *json,
 		    const cJSON *object, void (*unknown)(const cJSON *item, void *entry));
 void event_json_unknown_key(const cJSON *item, void *data);
-/* Why an event would count something else without this unknown key, if it might. */
+/* Returns the reason to leave an event out, if this unknown key may be part of its encoding. */
 enum reason event_json_risk(const cJSON *item);
 
-/* Intel's words for a value that is absent or not yet known. */
+/* Whether the text is one of Intel's words for a value that is absent or not yet known. */
 bool event_json_is_blank(const char *text);
 
-/* These give 0, "" or NULL for a key that is absent or bad. */
+/* Each returns 0, "" or NULL for a key that is absent or bad. */
 uint64_t event_json_number(struct event_json *entry, enum event_key key);
 const char *event_json_peek(struct event_json *entry, enum event_key key);
 const char *event_json_text(struct event_json *entry, enum event_key key);
 
-/* Name, PMU, descriptions, scale and flags. Absent keys leave the event as it was. */
+/* Sets the name, PMU, descriptions, scale and flags. An absent key leaves its field alone. */
 void event_json_describe(struct event_json *entry);
-/* Terms and period. Filter is left to the caller, as the two formats differ on it. */
+/* Sets the terms and the period. Filter is left to the caller, as the two formats differ on it. */
 void event_json_encode(struct event_json *entry);
 /* Adds the terms that Filter spells out. */
 void event_json_filter(struct event_json *entry);

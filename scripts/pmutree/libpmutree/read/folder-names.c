@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* What the name of a file in a folder of events says about it. */
+/* Tells from its name what a file in a folder of events is. */
 #include "read/folder.h"
 #include "util/text.h"
 
@@ -7,7 +7,7 @@ static const char *const clutter[] = {
 	"*~",	    "#*#",    "README*",   "LICEN[CS]E*", "COPYING*",
 	"Makefile", "Kbuild", "Thumbs.db", "desktop.ini", "__MACOSX"
 };
-/* An event's name may end so too: Cascade Lake has UNC_M_SB_CANARY.REJ. */
+/* An event's name may have such an ending too: Cascade Lake has UNC_M_SB_CANARY.REJ. */
 static const char *const backups[] = { "*.bak", "*.orig", "*.rej", "*.sw[op]", "*.save" };
 
 static bool matches(const char *const *globs, size_t count, const char *name)
@@ -20,7 +20,7 @@ static bool matches(const char *const *globs, size_t count, const char *name)
 
 bool name_is_clutter(const char *name)
 {
-	/* These describe groups of metrics, and are not laid out as lists. */
+	/* A metricgroups.json describes groups of metrics, and is not laid out as a list. */
 	if (text_ends(name, ".json"))
 		return text_ends(name, "metricgroups.json");
 	return matches(clutter, ARRAY_SIZE(clutter), name);

@@ -5,26 +5,24 @@
 #include "util/text.h"
 
 enum folder_kind {
-	/* Lists, and a folder for each PMU. */
+	/* A model's folder has lists, and may have a folder for each PMU. */
 	FOLDER_MODEL,
 	FOLDER_PMU,
-	/* A PMU's events/ in a sysfs, where every name that an event can have is one. */
+	/* A PMU's events/ in a sysfs. A file with a valid event name is never passed over. */
 	FOLDER_SYSFS,
 };
 
-/*
- * A file in a format that we do not read is an error, unless it lies beside something that we do.
- */
-struct unread {
+/* A file in an unsupported format. It is an error, unless it lies beside a list. */
+struct unread_file {
 	const char *path, *why;
 };
 
-struct unreads {
-	struct unread *v;
+struct unread_files {
+	struct unread_file *v;
 	size_t n, cap;
 };
 
-static int read_file(struct reader *reader, const char *path, struct unreads *unreads)
+static int read_file(struct reader *reader, const char *path, struct unread_files *unreads)
 {
 	struct arena *arena = reader->ctx->arena;
 	struct input input;
@@ -43,13 +41,13 @@ static int read_file(struct reader *reader, const char *path, struct unreads *un
 		vec_push(arena, &reader->list->files, (struct list_file){ path, format });
 		err = format->read(&inner, &input);
 	} else if (format) {
-		vec_push(arena, unreads, (struct unread){ path, format->unread });
+		vec_push(arena, unreads, (struct unread_file){ path, format->unread });
 	}
 	input_close(&input);
 	return err;
 }
 
-static int report_unread(struct ctx *ctx, const struct unreads *unreads, bool beside_lists)
+static int report_unread(struct ctx *ctx, const struct unread_files *unreads, bool beside_lists)
 {
 	vec_each(file, unreads) {
 		if (beside_lists)
@@ -111,7 +109,7 @@ static int read_pmu_dir(struct reader *reader, const char *path, const char *pmu
 			strcmp(path_base(path), "events") != 0 ? FOLDER_PMU : FOLDER_SYSFS);
 }
 
-struct sharers {
+struct instance_group {
 	const char *first_path;
 	struct strings names;
 };
@@ -120,17 +118,17 @@ struct sharers {
 static int read_pmu_dirs(struct reader *reader, const struct dir_entries *dirs)
 {
 	struct arena *arena = reader->ctx->arena;
-	VEC(struct sharers *) groups = {};
+	VEC(struct instance_group *) groups = {};
 	struct map by_target = {};
 	int err = 0;
 
 	vec_each(dir, dirs) {
 		const char *events = path_real(arena, path_join(arena, dir->path, "events"));
 		void **slot = map_slot(arena, &by_target, events ? events : dir->path);
-		struct sharers *group = *slot;
+		struct instance_group *group = *slot;
 
 		if (!group) {
-			*slot = group = arena_new(arena, struct sharers);
+			*slot = group = arena_new(arena, struct instance_group);
 			group->first_path = dir->path;
 			vec_push(arena, &groups, group);
 		}
@@ -170,7 +168,7 @@ static int read_dir(struct reader *reader, const char *path, enum folder_kind ki
 	struct dir_entries entries, pmus = {};
 	struct ctx *ctx = reader->ctx;
 	struct reader inner = *reader;
-	struct unreads unreads = {};
+	struct unread_files unreads = {};
 	struct map attributes;
 	int err = text_ends(path, PMU_DEVICES) ? dir_list_links(ctx, path, &entries) :
 						 dir_list(ctx, path, &entries);
@@ -203,7 +201,7 @@ static int read_lone_file(const struct reader *reader, const char *path)
 	struct ctx *ctx = reader->ctx;
 	struct dir_entries beside = {}, own = {};
 	struct reader inner = *reader;
-	struct unreads unreads = {};
+	struct unread_files unreads = {};
 	struct map attributes;
 
 	if (!text_ends_nocase(path, ".json") && dir_list(ctx, path_dir(ctx->arena, path), &beside))

@@ -9,7 +9,7 @@ static bool is_anything(UNUSED const struct input *input)
 	return true;
 }
 
-/* The first entry of an array has this key and no event code. */
+/* Whether the file is an array whose first entry has @key and no event code. */
 static bool lists_without_codes(const struct input *input, const char *key)
 {
 	const cJSON *first = cJSON_IsArray(input->json.root) ? input->json.root->child : NULL;
@@ -148,7 +148,7 @@ static bool has_mark(const struct input *input)
 	return false;
 }
 
-int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum naming *naming)
+int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum cpu_naming *naming)
 {
 	const struct file_format *format = NULL;
 	struct input input;

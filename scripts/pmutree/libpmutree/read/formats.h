@@ -20,17 +20,18 @@ struct file_format {
 	const char *name;
 	enum shape shape;
 	bool (*probe)(const struct input *input);
-	/* NULL for a format that is recognised only to say so. @unread then says what it is. */
+	/* NULL for a format that is recognised only to be refused. @unread then has the message. */
 	int (*read)(struct reader *reader, const struct input *input);
 	const char *unread;
 	/*
-	 * For files that name their own CPUs. Only one that contains @mark is worth parsing for it.
+	 * Adds the rows of a file that names its own CPUs. A file without @mark is not parsed for
+	 * them.
 	 */
 	int (*rows)(struct ctx *ctx, const struct input *input, struct rows *rows);
 	const char *mark;
 	/* The reader keeps all of such a file, so writing it again loses only its layout. */
 	bool read_whole;
-	/* For read_device_tree(). */
+	/* The form that read_device_tree() should expect. */
 	enum tree_form tree_form;
 };
 
@@ -43,24 +44,24 @@ void input_close(struct input *input);
 /* The format that a whole folder is, or NULL for a folder of files. */
 const struct file_format *formats_of_folder(const char *path);
 
-enum naming {
+enum cpu_naming {
 	NAMES_CPUS,
 	NAMES_NO_CPU,
-	/* It is in no format that we read. */
+	/* The file is in no supported format. */
 	NAMES_NOTHING,
 };
 
 /* Adds the rows of a file that names its own CPUs. *@naming says whether its format does. */
-int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum naming *naming);
+int formats_rows(struct ctx *ctx, const char *path, struct rows *rows, enum cpu_naming *naming);
 
-/* The rows of the table. Each has a file of its own. */
+/* The probes and readers of the table's formats. */
 
 bool is_linux_json(const struct input *input);
 int read_linux_json(struct reader *reader, const struct input *input);
 
 bool is_intel_json(const struct input *input);
 int read_intel_json(struct reader *reader, const struct input *input);
-/* Parts of that: a file of metrics, and one of the typical retirement latencies of events. */
+/* Intel's reader calls these for a file of metrics, and for one of retirement latencies. */
 int read_intel_metrics(struct reader *reader, const struct json *json, const cJSON *metrics);
 void read_intel_latencies(struct reader *reader, const struct json *json, const cJSON *latencies);
 bool is_arm_json(const struct input *input);
@@ -76,7 +77,7 @@ int read_pmus_json(struct reader *reader, const struct input *input);
 
 bool is_imc_json(const struct input *input);
 int read_imc_json(struct reader *reader, const struct input *input);
-/* Adds a catalog to the list. Its events appear when imc_join() has made one catalog of all. */
+/* Adds a catalog to the list. Its events appear once imc_join() has joined all the catalogs. */
 int imc_accept(struct reader *reader, struct dt_node *root);
 
 bool is_dt_dir(const struct input *input);

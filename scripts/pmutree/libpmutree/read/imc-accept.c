@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* What every IMC catalog passes through, whichever format it came in. */
+/* Checks an IMC catalog and adds it to a list, whichever format it came in. */
 #include "model/imc.h"
 #include "read/formats.h"
 
@@ -30,7 +30,7 @@ static int check_names(struct ctx *ctx, const struct dt_node *node)
 	return err;
 }
 
-/* Units times the lists they share, which can be far more than the file's size suggests. */
+/* Units share lists, so a small file can stand for a great many events. */
 static int check_size(struct ctx *ctx, const struct dt_node *root, const struct dt_nodes *nodes)
 {
 	size_t units = 0, events = 0;

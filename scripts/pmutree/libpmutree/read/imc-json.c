@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* pmutree's own IMC catalog, as fdt/catalog.md defines it. */
+/* Reads pmutree's own JSON for an IMC catalog, as fdt/catalog.md defines it. */
 #include "model/imc.h"
 #include "read/formats.h"
 #include "util/text.h"
@@ -7,17 +7,17 @@
 #define VERSION_KEY "pmutree-imc"
 
 enum imc_key {
-	/* Any node. */
+	/* The keys of any node. */
 	PROPERTIES,
 	NODES,
 	NODE,
-	/* The file. */
+	/* The keys at the top of the file. */
 	VERSION,
 	VERSION_ID,
 	DEFAULTS,
 	LISTS,
 	UNITS,
-	/* Units and events. */
+	/* The keys of units and events. */
 	NAME,
 	TYPE,
 	EVENTS,
@@ -63,7 +63,7 @@ static const struct json_key keys[NR_KEYS] = {
 #define UNIT_KEYS (NAMED_KEYS | DEFAULT_KEYS | BIT(TYPE) | BIT(EVENTS))
 #define EVENT_KEYS (NAMED_KEYS | BIT(SCALE) | BIT(UNIT) | BIT(DESC))
 
-struct builder {
+struct catalog_builder {
 	const struct json *json;
 	struct ctx *ctx;
 	struct dt_node *root;
@@ -77,7 +77,8 @@ bool is_imc_json(const struct input *input)
 	return cJSON_IsObject(root) && cJSON_HasObjectItem(root, VERSION_KEY);
 }
 
-static int fields(struct builder *b, const cJSON *object, uint32_t allowed, const cJSON **found)
+static int fields(struct catalog_builder *b, const cJSON *object, uint32_t allowed,
+		  const cJSON **found)
 {
 	if (json_fields(b->json, object, keys, NR_KEYS, found, NULL, NULL))
 		return -1;
@@ -88,13 +89,14 @@ static int fields(struct builder *b, const cJSON *object, uint32_t allowed, cons
 	return 0;
 }
 
-static int set_string(struct builder *b, struct dt_node *node, const char *name, const cJSON *item)
+static int set_string(struct catalog_builder *b, struct dt_node *node, const char *name,
+		      const cJSON *item)
 {
 	const char *text = NULL;
 
 	if (json_text(b->json, item, &text))
 		return -1;
-	/* Prose is kept to the byte. */
+	/* A description is not trimmed, so that it survives a round trip. */
 	if (item && (!strcmp(name, "desc") || !*text))
 		text = arena_strdup(b->ctx->arena, item->valuestring);
 	if (text)
@@ -102,7 +104,8 @@ static int set_string(struct builder *b, struct dt_node *node, const char *name,
 	return 0;
 }
 
-static int set_cells(struct builder *b, struct dt_node *node, const char *name, const cJSON *item)
+static int set_cells(struct catalog_builder *b, struct dt_node *node, const char *name,
+		     const cJSON *item)
 {
 	VEC(uint32_t) cells = {};
 
@@ -122,7 +125,8 @@ static int set_cells(struct builder *b, struct dt_node *node, const char *name, 
 	return 0;
 }
 
-static int set_bytes(struct builder *b, struct dt_node *node, const char *name, const cJSON *object)
+static int set_bytes(struct catalog_builder *b, struct dt_node *node, const char *name,
+		     const cJSON *object)
 {
 	const char *hex = cJSON_GetStringValue(cJSON_GetObjectItem(object, "bytes"));
 	char *data;
@@ -139,7 +143,7 @@ static int set_bytes(struct builder *b, struct dt_node *node, const char *name, 
 	return 0;
 }
 
-static int set_property(struct builder *b, struct dt_node *node, const cJSON *item)
+static int set_property(struct catalog_builder *b, struct dt_node *node, const cJSON *item)
 {
 	struct arena *arena = b->ctx->arena;
 	const char *name = arena_strdup(arena, item->string);
@@ -159,15 +163,15 @@ static int set_property(struct builder *b, struct dt_node *node, const cJSON *it
 	return 0;
 }
 
-static struct dt_node *add_node(struct builder *b, struct dt_node *parent, const char *name,
+static struct dt_node *add_node(struct catalog_builder *b, struct dt_node *parent, const char *name,
 				const cJSON *item)
 {
 	return dt_add_node(b->ctx->arena, parent, arena_strdup(b->ctx->arena, name),
 			   json_loc(b->json, item));
 }
 
-/* Whatever the binding has no key for. */
-static int add_extras(struct builder *b, struct dt_node *node, const cJSON *const *found)
+/* Adds the properties and nodes that have no key of their own. */
+static int add_extras(struct catalog_builder *b, struct dt_node *node, const cJSON *const *found)
 {
 	if (json_expect(b->json, found[PROPERTIES], cJSON_Object) ||
 	    json_expect(b->json, found[NODES], cJSON_Object))
@@ -185,14 +189,14 @@ static int add_extras(struct builder *b, struct dt_node *node, const cJSON *cons
 	return 0;
 }
 
-static void set_cell_counts(struct builder *b, struct dt_node *node)
+static void set_cell_counts(struct catalog_builder *b, struct dt_node *node)
 {
 	dt_set_u32(b->ctx->arena, node, "#address-cells", 1);
 	dt_set_u32(b->ctx->arena, node, "#size-cells", 1);
 }
 
 /* A node is called @base and its address, unless "node" says otherwise. */
-static int name_node(struct builder *b, struct dt_node *node, const char *base,
+static int name_node(struct catalog_builder *b, struct dt_node *node, const char *base,
 		     const cJSON *const *found)
 {
 	uint32_t address;
@@ -203,7 +207,7 @@ static int name_node(struct builder *b, struct dt_node *node, const char *base,
 	return json_text(b->json, found[NODE], &node->name);
 }
 
-static int add_event(struct builder *b, struct dt_node *list, const cJSON *object)
+static int add_event(struct catalog_builder *b, struct dt_node *list, const cJSON *object)
 {
 	struct dt_node *node = add_node(b, list, "", object);
 	const cJSON *found[NR_KEYS];
@@ -217,7 +221,7 @@ static int add_event(struct builder *b, struct dt_node *list, const cJSON *objec
 	return add_extras(b, node, found);
 }
 
-static int add_list(struct builder *b, const cJSON *item)
+static int add_list(struct catalog_builder *b, const cJSON *item)
 {
 	struct dt_node *list = add_node(b, b->root, item->string, item);
 	const cJSON *found[NR_KEYS] = { [EVENTS] = item };
@@ -233,7 +237,7 @@ static int add_list(struct builder *b, const cJSON *item)
 	return add_extras(b, list, found);
 }
 
-static int set_type(struct builder *b, struct dt_node *node, const cJSON **found,
+static int set_type(struct catalog_builder *b, struct dt_node *node, const cJSON **found,
 		    const cJSON *defaults)
 {
 	const cJSON *shared[NR_KEYS] = {};
@@ -256,7 +260,7 @@ static int set_type(struct builder *b, struct dt_node *node, const cJSON **found
 	return 0;
 }
 
-static int add_unit(struct builder *b, const cJSON *object, const cJSON *defaults)
+static int add_unit(struct catalog_builder *b, const cJSON *object, const cJSON *defaults)
 {
 	struct dt_node *node = add_node(b, b->root, "", object);
 	const char *name = NULL, *list = NULL;
@@ -280,7 +284,7 @@ static int add_unit(struct builder *b, const cJSON *object, const cJSON *default
 	return add_extras(b, node, found);
 }
 
-static int check_defaults(struct builder *b, const cJSON *defaults)
+static int check_defaults(struct catalog_builder *b, const cJSON *defaults)
 {
 	const cJSON *found[NR_KEYS];
 
@@ -300,7 +304,7 @@ static int check_defaults(struct builder *b, const cJSON *defaults)
 int read_imc_json(struct reader *reader, const struct input *input)
 {
 	const struct json *json = &input->json;
-	struct builder b = { .json = json, .ctx = reader->ctx };
+	struct catalog_builder b = { .json = json, .ctx = reader->ctx };
 	const cJSON *found[NR_KEYS];
 
 	b.root = add_node(&b, NULL, IMC_NODE, json->root);

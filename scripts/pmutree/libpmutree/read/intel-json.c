@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The event files of intel/perfmon. */
+/* Reads the event files of intel/perfmon. */
 #include "read/event-json.h"
 #include "util/text.h"
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* What the readers of JSON lists share: an entry's keys, kept as the file spelt them. */
+/* Keeps an entry's keys as the file spelt them, for all the readers of JSON lists. */
 #include <ctype.h>
 
 #include "read/event-json.h"
 #include "util/text.h"
 
-/* Spaces around a known key do not hide it from the readers, so they must not from the writers. */
+/* The readers ignore spaces around a known key, so the writers must not see them either. */
 static const char *key_name(struct arena *arena, const char *spelt)
 {
 	char *name = arena_strdup(arena, spelt);

@@ -69,11 +69,13 @@ static inline bool event_key_is_extra(int id)
 struct key_term {
 	const char *term;
 	enum event_key key;
-	/* By old copies of it too. */
+	/* Every version of jevents.py reads the key. */
 	bool read_by_jevents;
 };
 
-/* Both end in a row with no term. Of the codes, the first that an event has is its code. */
+/*
+ * Both tables end in a row with no term. An event's code is the first of @code_terms that it has.
+ */
 extern const struct key_term code_terms[], plain_terms[];
 
 #endif

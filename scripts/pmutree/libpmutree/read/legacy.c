@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* One file for each event, as in a PMU's events/ directory. */
+/* Reads the legacy format, which has a file for each event as a PMU's events/ directory does. */
 #include "read/formats.h"
 #include "util/text.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The lists of tools/perf/pmu-events, with the meaning that jevents.py gives them. */
+/* Reads the lists of tools/perf/pmu-events, with the meaning that jevents.py gives them. */
 #include "read/event-json.h"
 #include "util/text.h"
 
-/* An array that is empty, or in which some entry has a key of a list. */
+/* A list is an array that is empty, or in which some entry has one of a list's keys. */
 bool is_linux_json(const struct input *input)
 {
 	const cJSON *root = input->json.root;
@@ -42,7 +42,7 @@ static bool has_json(struct ctx *ctx, const char *dir)
 	return false;
 }
 
-/* Read when the first ArchStdEvent is met. */
+/* The standard events are read when the first ArchStdEvent is met. */
 static int read_std_events(struct reader *reader)
 {
 	struct arena *arena = reader->ctx->arena;
@@ -145,7 +145,7 @@ static bool is_ignored_by_jevents(struct event_json *entry, enum event_key key)
 	return (key == KEY_UMASK2 || key == KEY_EQUAL) && event_json_number(entry, key);
 }
 
-/* What pmutree reads as meant, and perf's own build would not. */
+/* Reports the mistakes that pmutree forgives and perf's own build does not. */
 static void check_entry(struct event_json *entry)
 {
 	const struct event *event = &entry->event;

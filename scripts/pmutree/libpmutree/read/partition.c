@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* The table at the start of a firmware partition. Unpacking its catalogs is left to the program. */
+/* Reads the table at the start of a firmware partition. The program unpacks the catalogs. */
 #include "read/partition.h"
 
 #include <endian.h>

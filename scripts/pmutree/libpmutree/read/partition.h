@@ -30,7 +30,7 @@ struct partition_entries {
 	size_t n, cap;
 };
 
-/* The table of an image, in the host's byte order. Each entry lies within the image. */
+/* Reads an image's table into the host's byte order, and checks that each entry is in bounds. */
 int partition_entries(struct ctx *ctx, const char *path, struct bytes image,
 		      struct partition_entries *entries);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* PMU descriptions, as docs/descriptions.md defines them. */
+/* Reads PMU descriptions, as docs/descriptions.md defines them. */
 #include "read/formats.h"
 #include "util/text.h"
 

@@ -8,10 +8,10 @@
 #include "util/file.h"
 #include "util/json-fields.h"
 
-/* What ArchStdEvent can refer to, by name in lower case. It is read when first needed. */
+/* The events that ArchStdEvent can refer to, by name in lower case. They are read on demand. */
 struct standards {
 	bool read;
-	/* They are in the JSON files of @own_dir or, if that has none, in those of @dirs. */
+	/* The events are in the JSON files of @own_dir or, if it has none, of @dirs. */
 	const char *own_dir;
 	struct strings dirs;
 	struct map events, metrics;
@@ -21,7 +21,7 @@ struct standards {
 struct input {
 	const char *path;
 	struct bytes content;
-	/* For the formats that are text, and for those that are JSON. */
+	/* @text is set for a file that is text, and @json too if the text is JSON. */
 	const char *text;
 	struct json json;
 	struct arena scratch;
@@ -76,7 +76,7 @@ struct reader {
 
 struct keys json_entry_keys(const struct json *json, const cJSON *object);
 
-/* Any file or model's directory, in whichever format it is. */
+/* Reads any file or model's folder, in whichever format it is. */
 int read_path(struct reader *reader, const char *path);
 
 #endif
