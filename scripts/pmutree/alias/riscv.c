@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "alias/riscv.h"
 
-/* The driver takes an event with either of the top two bits for one of the firmware's. */
+/* The driver takes an event with either of the top two bits set for a firmware event. */
 #define FIRMWARE_BITS (BIT(63) | BIT(62))
 
 static bool has_cores(const char *path)
@@ -36,7 +36,7 @@ static bool has_model(const struct riscv_core *core, const char *model)
 	return false;
 }
 
-/* Linux has renamed some lists, so a core has several models, of which the sources may have one. */
+/* Linux has renamed some lists, so this returns whichever of a core's models the sources have. */
 static const char *listed_model(struct arena *arena, const struct request *request,
 				const struct riscv_core *core)
 {
@@ -86,7 +86,7 @@ struct strings riscv_choose_core(struct arena *arena, struct riscv_selection *ri
 	return names;
 }
 
-/* When two names have one selector, the name from the later source comes first. */
+/* Of two names for one selector, the later source's name comes first. */
 static int by_selector(const void *left, const void *right)
 {
 	const struct encoding *a = *(struct encoding *const *)left,

@@ -5,25 +5,25 @@
 #include "alias/selection.h"
 #include "fdt/riscv-cores.h"
 
-/* A request as the commands that write or check a riscv,pmu node run it. */
+/* A request, adjusted for the commands that write or check a riscv,pmu node. */
 struct riscv_selection {
 	struct riscv_cores cores;
-	/*
-	 * The user's request without the files that describe cores, and with a named core's model.
-	 */
+	/* The request without its files of cores. If a core was named, its model is the core's. */
 	struct request request;
-	/* NULL until a core has been chosen. */
+	/* The core, or NULL until one is chosen. */
 	const struct riscv_core *core;
 };
 
-/* --model may name a core. If nothing names the model, the cpu nodes of @tree do; it may be empty.
+/*
+ * --model may name a core. With no model named, the cpu nodes of @tree choose the core. @tree may
+ * be empty.
  */
 int riscv_prepare(struct ctx *ctx, const struct request *asked, struct bytes tree,
 		  struct riscv_selection *riscv);
-/* The cores that have the model's list. Where there is just one, it is chosen. */
+/* Returns the names of the cores that have the model's list. If there is just one, it is chosen. */
 struct strings riscv_choose_core(struct arena *arena, struct riscv_selection *riscv,
 				 const char *model);
-/* The events of the hardware, by their selectors. The firmware's own need no row. */
+/* Returns the hardware's events, sorted by selector. The firmware's own events need no row. */
 struct encodings riscv_events(struct arena *arena, const struct tree *tree);
 
 static inline bool riscv_is_second_name(const struct encodings *events,

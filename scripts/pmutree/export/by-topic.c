@@ -2,7 +2,7 @@
 /* --by-topic: finds the kernel's list that says where each entry goes. */
 #include "export/export.h"
 
-/* The source that is a kernel's folder, if any: of those that have files by topic, the largest. */
+/* Returns the source with the most entries in files by topic, or NULL if none is a kernel's. */
 static struct source *kernel_source(struct arena *arena, const struct selection *selection)
 {
 	const struct sources *sources = &selection->registry->sources;
@@ -20,7 +20,10 @@ static struct source *kernel_source(struct arena *arena, const struct selection 
 	return best ? &sources->v[best - 1] : NULL;
 }
 
-/* Its faults have been reported if it is a source, and are not the user's if it is not. */
+/*
+ * Loads the kernel's list silently. As a source it has already reported its faults, and as an
+ * installed list its faults are not the user's.
+ */
 static void load_frame(struct ctx *ctx, const struct selection *selection, struct source *source,
 		       struct selection *frame)
 {
@@ -52,9 +55,7 @@ void export_by_topic(struct ctx *ctx, const struct selection *selection,
 		diag_note(
 			ctx, NOWHERE,
 			"no list of Linux's says which topic each event has, so all go to \"other\"");
-	/*
-	 * A kernel's folder keeps even its faulty entries. It gains no IMC events and none of ours.
-	 */
+	/* A kernel's folder keeps even its faulty entries, and gains no IMC or bundled events. */
 	vec_each(item, &selection->tree.aliases) {
 		const struct event *event = (*item)->event;
 		const struct source *own =

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An IMC catalog as an overlay, or in any of its own formats. */
+/* Writes an IMC catalog as an overlay, or in any of its own formats. */
 #include "export/export.h"
 
 /* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
@@ -110,7 +110,7 @@ static int parse_chips(struct ctx *ctx, const struct strings *texts, struct imc_
 	return 0;
 }
 
-/* Gives the nest units the chips that were named, or else those of the base. */
+/* Gives the nest units the chips of --chip, or else the chips of the base. */
 static int apply_chips(struct ctx *ctx, const struct export *export, struct dt_node *catalog,
 		       const struct imc_chips *of_base)
 {
@@ -122,7 +122,7 @@ static int apply_chips(struct ctx *ctx, const struct export *export, struct dt_n
 	return 0;
 }
 
-/* For output that reaches the kernel without passing through firmware. */
+/* An overlay reaches the kernel without passing through firmware, which would add the chips. */
 static void warn_of_missing_chips(struct ctx *ctx, struct dt_node *catalog)
 {
 	const struct imc_units units = imc_units(ctx->arena, catalog);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Chooses what goes into a list of another format, and hands each other form to its own file. */
+/* Chooses what goes into a converted list. Catalogs, nodes and the page have files of their own. */
 #include "export/export.h"
 
 /* No list format can name a set of instances, so each gets the event by itself. */
@@ -46,8 +46,8 @@ static bool only_imc(const struct selection *selection)
 }
 
 /*
- * Those that the sources have for the model itself. --only keeps just the ones that it names.
- * --by-topic needs even those that a later source has replaced.
+ * Adds the metrics that the sources have for the model itself, or with --only just the named ones.
+ * --by-topic also needs the metrics that a later source has replaced.
  */
 static int add_metrics(struct ctx *ctx, const struct export *export,
 		       const struct selection *selection, struct conversion *conversion)
@@ -74,7 +74,7 @@ static int add_metrics(struct ctx *ctx, const struct export *export,
 	return 0;
 }
 
-/* A mapfile is no part of a model's folder. */
+/* A conversion writes no mapfile, so a known fault of the model's row only gets a note. */
 static void note_rows(struct ctx *ctx, const struct selection *selection)
 {
 	vec_each(id, &selection->db->corrections.ids) {

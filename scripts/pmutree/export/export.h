@@ -13,7 +13,7 @@
 struct export
 {
 	struct request request;
-	/* NULL for a tree or an overlay. */
+	/* The format of --to. It is NULL for a tree or an overlay. */
 	const struct output_format *format;
 	const char *path;
 	bool all, by_topic;
@@ -26,19 +26,22 @@ struct export
 struct output {
 	enum {
 		OUTPUT_FILE,
-		/* Files among the user's own, and a directory that is all ours. */
+		/*
+		 * OUTPUT_FILES go among the user's own files. OUTPUT_DIR replaces a whole
+		 * directory.
+		 */
 		OUTPUT_FILES,
 		OUTPUT_DIR,
 	} kind;
 	struct bytes content;
 	struct named_files files;
 	struct entries entries;
-	/* For a file. NULL for a whole device tree. */
+	/* The format of an OUTPUT_FILE. It is NULL for a machine's whole device tree. */
 	const struct output_format *format;
-	/* For the closing line. These may be NULL. */
+	/* The closing message has these texts. Both may be NULL. */
 	const char *subject, *remark;
 	struct tally tally;
-	/* It names the files that the output was made from. */
+	/* The list names the files that the output was made from. */
 	struct list list;
 };
 
@@ -49,21 +52,21 @@ int export_conversion(struct ctx *ctx, const struct export *export, struct outpu
 int output_write(struct ctx *ctx, const struct export *export, struct output *output,
 		 const char **path);
 
-/* The parts of those. */
+/* The functions below are shared by the files of export/. */
 
 struct output output_of(const struct selection *selection, const struct tally *tally);
-/* A conversion keeps the events that have no PMU or do not fit it; they are the list's to fix. */
+/* Returns the events to convert. An event that has no PMU, or does not fit it, is kept. */
 struct encodings convertible(struct ctx *ctx, const struct encodings *aliases, struct tally *tally);
-/* @conversion has all but its aliases. */
+/* The caller fills in all of @conversion except its aliases. */
 void export_by_topic(struct ctx *ctx, const struct selection *selection,
 		     struct conversion *conversion, struct output *output);
 int export_page(struct ctx *ctx, const struct export *export, struct output *output);
 int export_partition(struct ctx *ctx, const struct export *export, struct output *output);
 /* A node for firmware: an IMC catalog or a riscv,pmu node. */
 struct firmware_job {
-	/* NULL for the base with the node in it. */
+	/* NULL means that the node is merged into the base. */
 	const struct output_format *format;
-	/* These two are empty without --base. */
+	/* Without --base, @base and @base_chips are empty. */
 	struct bytes base;
 	struct imc_chips base_chips;
 	struct riscv_selection riscv;
@@ -80,7 +83,7 @@ int export_catalog(struct ctx *ctx, const struct export *export, struct firmware
 /* The selection's one catalog, cut down as the options ask, or NULL when it has none. */
 struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
 			     struct selection *selection);
-/* Counts just the IMC aliases. */
+/* Returns an output whose tally counts just the IMC aliases. */
 struct output imc_output(const struct export *export, const struct selection *selection);
 
 #endif

@@ -12,10 +12,7 @@
 struct conversion {
 	const struct rules *rules;
 	struct encodings aliases;
-	/*
-	 * For a format that can hold them: the metrics, and the entries that came from Linux's
-	 * JSON.
-	 */
+	/* Only Linux's JSON can hold the metrics, and the entries that came from Linux's JSON. */
 	struct metrics metrics;
 	struct listings listings;
 	/* The writer adds what it wrote, and what the format could not hold. */
@@ -25,9 +22,9 @@ struct conversion {
 };
 
 struct output_format {
-	/* As --to takes it. The reader of the same files has the same name. */
+	/* The name that --to takes. The reader of the same files has the same name. */
 	const char *name;
-	/* One of these is set, except for the page. */
+	/* Each format sets one of these writers, except the page, which sets none. */
 	void (*write_list)(struct ctx *ctx, struct conversion *conversion);
 	int (*write_catalog)(struct ctx *ctx, struct dt_node *catalog, struct bytes *content);
 	int (*write_catalogs)(struct ctx *ctx, const struct chip_catalogs *catalogs,
@@ -39,12 +36,12 @@ const struct output_format *output_format_named(struct ctx *ctx, const char *nam
 void write_legacy(struct ctx *ctx, struct conversion *conversion);
 void write_linux_json(struct ctx *ctx, struct conversion *conversion);
 
-/* The same as a kernel's folder. */
+/* What write_linux_topics() needs to lay a list out as the kernel's folder is. */
 struct topics {
 	/* The kernel's list that says where each entry goes, and its events, encoded. */
 	const struct list *frame;
 	const struct tree *tree;
-	/* It is one of the sources, not an installed list. */
+	/* @frame is one of the sources, and not an installed list. */
 	bool is_source;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One file for each event: the core PMU's at the top, and a folder for each other PMU. */
+/* Writes a file for each event: the core PMU's at the top, and each other PMU's in a folder. */
 #include "alias/write.h"
 #include "export/formats.h"
 

@@ -10,15 +10,15 @@
 #include "export/linux-keys.h"
 
 #define GROUPS_FILE "metricgroups.json"
-/* The build of perf writes this one, so a patch has nothing of it. */
+/* perf's build writes this file, so a patch must not have it. */
 #define GENERATED_FILE "extra-metrics.json"
 #define INDENT "    "
 
-struct placed {
+struct topic_entry {
 	struct keys keys;
 	const char *name;
 	/*
-	 * Its place among the frame's entries. A new one takes that of the entry that it follows.
+	 * The entry's place in the frame. A new entry has the place of the entry that it follows.
 	 */
 	size_t order;
 	bool is_new;
@@ -28,29 +28,32 @@ struct topic {
 	const char *name;
 	/* The frame's file, or NULL. */
 	const char *path;
-	VEC(struct placed) entries;
-	/* An entry of that file is missing or rewritten, or one is new. */
+	VEC(struct topic_entry) entries;
+	/* The output loses, rewrites or adds an entry of the frame's file. */
 	bool changed;
 };
 
-struct sorter {
-	struct lister lister;
+struct topic_layout {
+	struct entry_maker maker;
 	struct conversion *conversion;
 	const struct topics *topics;
 	struct arena *arena;
 	VEC(struct topic *) files;
 	/* Topics by file name, and by "pmu/family" or "pmu" of their events. */
 	struct map by_name, by_kin;
-	/* Aliases by "pmu/name", with the PMU as listed and as encoded; metrics likewise. */
-	struct map olds, news, metrics;
 	/*
-	 * The addresses of the events and metrics that have a place, and the keys that the frame
-	 * uses.
+	 * The frame's aliases, our aliases and our metrics, by "pmu/name". An alias is there under
+	 * both its listed and its encoded PMU.
+	 */
+	struct map frame_aliases, own_aliases, metrics;
+	/*
+	 * @done has the addresses of the events and metrics that have been placed. @vocabulary has
+	 * the keys that the frame uses.
 	 */
 	struct map done, vocabulary;
 };
 
-/* What a newer file of the vendor's may say anew. */
+/* A newer file of the vendor's may change these keys. */
 static const char *const revisable_keys[] = { "Counter", "Data_LA", "Deprecated", "Errata",
 					      "PEBS" };
 
@@ -59,23 +62,23 @@ static bool is_generated(struct loc loc)
 	return !strcmp(path_base(loc.file), GENERATED_FILE);
 }
 
-static struct topic *topic_named(struct sorter *sorter, const char *name, const char *path)
+static struct topic *topic_named(struct topic_layout *layout, const char *name, const char *path)
 {
-	void **slot = map_slot(sorter->arena, &sorter->by_name, name);
+	void **slot = map_slot(layout->arena, &layout->by_name, name);
 
 	if (!*slot) {
-		*slot = arena_copy(sorter->arena, &(struct topic){ name, path },
+		*slot = arena_copy(layout->arena, &(struct topic){ name, path },
 				   sizeof(struct topic));
-		vec_push(sorter->arena, &sorter->files, *slot);
+		vec_push(layout->arena, &layout->files, *slot);
 	}
 	return *slot;
 }
 
-static struct topic *topic_of_file(struct sorter *sorter, const char *path)
+static struct topic *topic_of_file(struct topic_layout *layout, const char *path)
 {
-	const bool in_sys = !strcmp(path_base(path_dir(sorter->arena, path)), "sys");
+	const bool in_sys = !strcmp(path_base(path_dir(layout->arena, path)), "sys");
 
-	return topic_named(sorter, path_join(sorter->arena, in_sys ? "sys" : "", path_base(path)),
+	return topic_named(layout, path_join(layout->arena, in_sys ? "sys" : "", path_base(path)),
 			   path);
 }
 
@@ -90,7 +93,7 @@ static const char *family_of(struct arena *arena, const char *pmu, const char *n
 	return key_of(arena, pmu, arena_copy(arena, name, strcspn(name, ".")), NULL);
 }
 
-/* An alias that another has displaced is found through that one. */
+/* Unless @displaced_too is set, a repeated name leads to the alias that displaced the others. */
 static void index_aliases(struct arena *arena, const struct encodings *aliases, bool displaced_too,
 			  struct map *index)
 {
@@ -108,9 +111,9 @@ static void index_aliases(struct arena *arena, const struct encodings *aliases, 
 	}
 }
 
-static bool first_time(struct sorter *sorter, const void *thing)
+static bool first_time(struct topic_layout *layout, const void *thing)
 {
-	return map_add(sorter->arena, &sorter->done, map_key_of(sorter->arena, thing));
+	return map_add(layout->arena, &layout->done, map_key_of(layout->arena, thing));
 }
 
 static bool same_place(struct loc a, struct loc b)
@@ -118,7 +121,7 @@ static bool same_place(struct loc a, struct loc b)
 	return a.line == b.line && text_same(a.file, b.file);
 }
 
-/* The kernel's lists add to Intel's descriptions, so one that has all of the new text stays. */
+/* The kernel adds to Intel's descriptions, so an old text that contains the new text stays. */
 static void revise_text(struct arena *arena, struct keys *keys, enum event_key key, const char *old,
 			const char *new)
 {
@@ -129,11 +132,11 @@ static void revise_text(struct arena *arena, struct keys *keys, enum event_key k
 		keys_set(arena, keys, event_keys[key].name, new);
 }
 
-/* An entry of the frame, with what another source says of its event. */
-static void revise(struct sorter *sorter, struct keys *keys, const struct event *old,
+/* Updates an entry of the frame with what another source says of its event. */
+static void revise(struct topic_layout *layout, struct keys *keys, const struct event *old,
 		   const struct event *new)
 {
-	struct arena *arena = sorter->arena;
+	struct arena *arena = layout->arena;
 
 	revise_text(arena, keys, KEY_BRIEF, old->brief, new->brief);
 	if (!text_same(new->brief, new->description))
@@ -150,73 +153,73 @@ static void revise(struct sorter *sorter, struct keys *keys, const struct event 
 		const bool absent = !text || event_json_is_blank(text) || (i && !strcmp(text, "0"));
 
 		if (keys_find(&new->keys, name) &&
-		    (map_get(&sorter->vocabulary, name) || !strcmp(name, "Deprecated")))
+		    (map_get(&layout->vocabulary, name) || !strcmp(name, "Deprecated")))
 			keys_set(arena, keys, name, absent ? NULL : text);
 	}
 }
 
-/* These three give no keys for an entry that the output does not have. */
-static struct keys event_entry(struct sorter *sorter, const struct listing *listing)
+/* event_entry(), metric_entry() and counters_entry() return no keys for an entry to drop. */
+static struct keys event_entry(struct topic_layout *layout, const struct listing *listing)
 {
-	struct arena *arena = sorter->arena;
+	struct arena *arena = layout->arena;
 	const char *key = key_of(arena, listing->pmu, listing->name, listing->compat);
-	const struct encoding *old = map_get(&sorter->olds, key),
-			      *new = map_get(&sorter->news, key);
-	struct tally *tally = &sorter->conversion->tally;
+	const struct encoding *old = map_get(&layout->frame_aliases, key),
+			      *new = map_get(&layout->own_aliases, key);
+	struct tally *tally = &layout->conversion->tally;
 	struct keys keys;
 
 	if (old && !new)
-		new = map_get(&sorter->news,
+		new = map_get(&layout->own_aliases,
 			      key_of(arena, old->group->name, listing->name, listing->compat));
 	if (!old || !new)
 		return (struct keys){};
-	if (first_time(sorter, new->event)) {
+	if (first_time(layout, new->event)) {
 		tally->written++;
 		tally->corrected += !!new->event->listed;
 	}
-	keys = lister_respelt(&sorter->lister, &listing->keys, old, new);
+	keys = entry_updated(&layout->maker, &listing->keys, old, new);
 	if (!same_place(old->event->loc, new->event->loc))
-		revise(sorter, &keys, old->event, new->event);
+		revise(layout, &keys, old->event, new->event);
 	return keys;
 }
 
-static struct keys metric_entry(struct sorter *sorter, const struct listing *listing)
+static struct keys metric_entry(struct topic_layout *layout, const struct listing *listing)
 {
 	const struct metric *metric =
-		map_get(&sorter->metrics, key_of(sorter->arena, listing->pmu, listing->name,
+		map_get(&layout->metrics, key_of(layout->arena, listing->pmu, listing->name,
 						 keys_text(&listing->keys, "Compat")));
 
 	if (!metric)
 		return (struct keys){};
-	first_time(sorter, metric);
+	first_time(layout, metric);
 	if (same_place(metric->loc, listing->loc))
 		return metric->keys;
 	/* A list may have one name twice. */
-	if (sorter->topics->is_source && path_same(path_dir(sorter->arena, metric->loc.file),
-						   path_dir(sorter->arena, listing->loc.file)))
+	if (layout->topics->is_source && path_same(path_dir(layout->arena, metric->loc.file),
+						   path_dir(layout->arena, listing->loc.file)))
 		return listing->keys;
-	return lister_metric(&sorter->lister, metric);
+	return entry_of_metric(&layout->maker, metric);
 }
 
 /* An event's entry may hold a metric too. */
-static void correct_formula(const struct sorter *sorter, const struct listing *listing,
+static void correct_formula(const struct topic_layout *layout, const struct listing *listing,
 			    struct keys *keys)
 {
 	const char *name = keys_text(keys, "MetricName");
 	const struct metric *metric =
-		name ? map_get(&sorter->metrics, key_of(sorter->arena, listing->pmu, name,
+		name ? map_get(&layout->metrics, key_of(layout->arena, listing->pmu, name,
 							keys_text(keys, "Compat"))) :
 		       NULL;
 
 	if (metric && metric->listed)
-		keys_set(sorter->arena, keys, "MetricExpr", metric_text(metric, "MetricExpr"));
+		keys_set(layout->arena, keys, "MetricExpr", metric_text(metric, "MetricExpr"));
 }
 
-static struct keys counters_entry(struct sorter *sorter, const struct listing *listing)
+static struct keys counters_entry(struct topic_layout *layout, const struct listing *listing)
 {
-	vec_each(given, &sorter->conversion->listings)
+	vec_each(given, &layout->conversion->listings)
 		if (given->kind == LISTING_COUNTERS && !strcmp(given->pmu, listing->pmu) &&
-		    first_time(sorter, given))
+		    first_time(layout, given))
 			return given->keys;
 	return (struct keys){};
 }
@@ -230,70 +233,70 @@ static bool same_keys(const struct keys *a, const struct keys *b)
 	return a->n == b->n;
 }
 
-static void place_listing(struct sorter *sorter, const struct listing *listing, size_t order)
+static void place_listing(struct topic_layout *layout, const struct listing *listing, size_t order)
 {
-	struct topic *topic = topic_of_file(sorter, listing->loc.file);
-	struct arena *arena = sorter->arena;
-	struct keys keys = sorter->topics->is_source ? listing->keys : (struct keys){};
+	struct topic *topic = topic_of_file(layout, listing->loc.file);
+	struct arena *arena = layout->arena;
+	struct keys keys = layout->topics->is_source ? listing->keys : (struct keys){};
 
 	if (listing->kind == LISTING_EVENT) {
-		keys = event_entry(sorter, listing);
-		correct_formula(sorter, listing, &keys);
-		*map_slot(arena, &sorter->by_kin, family_of(arena, listing->pmu, listing->name)) =
+		keys = event_entry(layout, listing);
+		correct_formula(layout, listing, &keys);
+		*map_slot(arena, &layout->by_kin, family_of(arena, listing->pmu, listing->name)) =
 			topic;
-		*map_slot(arena, &sorter->by_kin, listing->pmu) = topic;
+		*map_slot(arena, &layout->by_kin, listing->pmu) = topic;
 	} else if (listing->kind == LISTING_METRIC) {
-		keys = metric_entry(sorter, listing);
+		keys = metric_entry(layout, listing);
 	} else if (listing->kind == LISTING_COUNTERS) {
-		keys = counters_entry(sorter, listing);
+		keys = counters_entry(layout, listing);
 	}
 	topic->changed |= !same_keys(&keys, &listing->keys);
 	if (keys.n)
 		vec_push(arena, &topic->entries,
-			 (struct placed){ keys, listing->name ? listing->name : "", order });
+			 (struct topic_entry){ keys, listing->name ? listing->name : "", order });
 }
 
 /* Intel's lists are sorted by name. In any other a new entry follows the nearest name before it. */
-static void place_new(struct sorter *sorter, struct topic *topic, struct keys keys,
+static void place_new(struct topic_layout *layout, struct topic *topic, struct keys keys,
 		      const char *name)
 {
-	const struct placed *before = NULL;
+	const struct topic_entry *before = NULL;
 
 	for (size_t i = 0; i < topic->entries.n && !topic->entries.v[i].is_new; i++) {
-		const struct placed *entry = &topic->entries.v[i];
+		const struct topic_entry *entry = &topic->entries.v[i];
 
 		if (strcmp(entry->name, name) <= 0 &&
 		    (!before || strcmp(entry->name, before->name) >= 0))
 			before = entry;
 	}
 	topic->changed = true;
-	vec_push(sorter->arena, &topic->entries,
-		 (struct placed){ keys, name, before ? before->order : 0, true });
+	vec_push(layout->arena, &topic->entries,
+		 (struct topic_entry){ keys, name, before ? before->order : 0, true });
 }
 
-static void place_new_event(struct sorter *sorter, const struct encoding *alias)
+static void place_new_event(struct topic_layout *layout, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
-	struct arena *arena = sorter->arena;
-	struct topic *topic = map_get(&sorter->by_kin, family_of(arena, event->pmu, event->name));
+	struct arena *arena = layout->arena;
+	struct topic *topic = map_get(&layout->by_kin, family_of(arena, event->pmu, event->name));
 	const bool is_core = pmu_name_is_core(event->pmu);
 	struct keys all, keys;
 
-	if (!lister_entry(&sorter->lister, alias, &sorter->conversion->tally, &all))
+	if (!entry_of_event(&layout->maker, alias, &layout->conversion->tally, &all))
 		return;
 	keys = all;
 	/* The kernel's lists leave out most of Intel's keys for sampling. */
 	vec_each(key, &all)
-		if (sorter->vocabulary.n && !map_get(&sorter->vocabulary, key->name) &&
+		if (layout->vocabulary.n && !map_get(&layout->vocabulary, key->name) &&
 		    json_key_find(event_keys, NR_EVENT_KEYS, key->name) >= KEY_COUNTER_TYPE &&
 		    !strstr(key->name, "Description") && strcmp(key->name, "Deprecated") != 0 &&
 		    strcmp(key->name, "Experimental") != 0)
 			keys_set(arena, &keys, key->name, NULL);
 	if (!topic && !is_core)
-		topic = map_get(&sorter->by_kin, event->pmu);
-	place_new(sorter,
+		topic = map_get(&layout->by_kin, event->pmu);
+	place_new(layout,
 		  topic ? topic :
-			  topic_named(sorter, is_core ? "other.json" : "uncore-other.json", NULL),
+			  topic_named(layout, is_core ? "other.json" : "uncore-other.json", NULL),
 		  keys, event->name);
 }
 
@@ -308,48 +311,48 @@ static const char *key_of_metric(struct arena *arena, const struct metric *metri
 	return key_of(arena, metric->pmu, metric->name, keys_text(&metric->keys, "Compat"));
 }
 
-/* The kernel derives its metrics from the vendor's in its own way, so those are not mixed in. */
-static void index_metrics(struct sorter *sorter)
+/* The kernel derives its own metrics from a vendor's, so a vendor's are not mixed in. */
+static void index_metrics(struct topic_layout *layout)
 {
-	struct tally *tally = &sorter->conversion->tally;
+	struct tally *tally = &layout->conversion->tally;
 
-	vec_each(metric, &sorter->conversion->metrics) {
+	vec_each(metric, &layout->conversion->metrics) {
 		if (is_generated((*metric)->loc))
 			continue;
-		if ((*metric)->given.n && first_metric(sorter->topics->frame)) {
+		if ((*metric)->given.n && first_metric(layout->topics->frame)) {
 			tally->left_out[REASON_METRIC] += (*metric)->optional;
 			continue;
 		}
-		*map_slot(sorter->arena, &sorter->metrics, key_of_metric(sorter->arena, *metric)) =
+		*map_slot(layout->arena, &layout->metrics, key_of_metric(layout->arena, *metric)) =
 			*metric;
 		tally_keep_metric(tally, *metric);
 	}
 }
 
-static void place_the_rest(struct sorter *sorter)
+static void place_the_rest(struct topic_layout *layout)
 {
-	const struct metric *first = first_metric(sorter->topics->frame);
+	const struct metric *first = first_metric(layout->topics->frame);
 
-	vec_each(alias, &sorter->conversion->aliases)
-		if ((*alias)->left_out != REASON_REPEATED && first_time(sorter, (*alias)->event))
-			place_new_event(sorter, *alias);
-	vec_each(metric, &sorter->conversion->metrics)
-		if (map_get(&sorter->metrics, key_of_metric(sorter->arena, *metric)) == *metric &&
-		    first_time(sorter, *metric) &&
+	vec_each(alias, &layout->conversion->aliases)
+		if ((*alias)->left_out != REASON_REPEATED && first_time(layout, (*alias)->event))
+			place_new_event(layout, *alias);
+	vec_each(metric, &layout->conversion->metrics)
+		if (map_get(&layout->metrics, key_of_metric(layout->arena, *metric)) == *metric &&
+		    first_time(layout, *metric) &&
 		    !keys_find(&(*metric)->keys, event_keys[KEY_NAME].name))
-			place_new(sorter,
-				  first ? topic_of_file(sorter, first->loc.file) :
-					  topic_named(sorter, "metrics.json", NULL),
-				  lister_metric(&sorter->lister, *metric), (*metric)->name);
-	vec_each(listing, &sorter->conversion->listings)
-		if (listing->kind == LISTING_COUNTERS && first_time(sorter, listing))
-			place_new(sorter, topic_named(sorter, "counter.json", NULL), listing->keys,
+			place_new(layout,
+				  first ? topic_of_file(layout, first->loc.file) :
+					  topic_named(layout, "metrics.json", NULL),
+				  entry_of_metric(&layout->maker, *metric), (*metric)->name);
+	vec_each(listing, &layout->conversion->listings)
+		if (listing->kind == LISTING_COUNTERS && first_time(layout, listing))
+			place_new(layout, topic_named(layout, "counter.json", NULL), listing->keys,
 				  "");
 }
 
 static int by_order(const void *left, const void *right)
 {
-	const struct placed *a = left, *b = right;
+	const struct topic_entry *a = left, *b = right;
 	const int by_name = strcmp(a->name, b->name);
 
 	if (a->order != b->order)
@@ -361,14 +364,11 @@ static int by_order(const void *left, const void *right)
 				keys_text(&b->keys, "Unit") ? keys_text(&b->keys, "Unit") : "");
 }
 
-/*
- * With the indentation and the ending of the frame's file, which stays as it is if nothing changed.
- */
-static struct bytes content_of(struct sorter *sorter, struct topic *topic)
+/* Keeps the indentation and ending of the frame's file, and all its bytes if nothing changed. */
+static struct bytes content_of(struct topic_layout *layout, struct topic *topic)
 {
-	char *old = topic->path ?
-			    file_read_text(sorter->lister.ctx, topic->path, LIMIT_FILE_BYTES) :
-			    NULL;
+	char *old = topic->path ? file_read_text(layout->maker.ctx, topic->path, LIMIT_FILE_BYTES) :
+				  NULL;
 	const size_t indent = old && text_starts(old, "[\n") ? strspn(old + 2, " \t") : 0;
 	struct json_writer out;
 	struct memfile file;
@@ -377,14 +377,14 @@ static struct bytes content_of(struct sorter *sorter, struct topic *topic)
 	if (indent && !topic->changed)
 		return (struct bytes){ old, strlen(old) };
 	out = json_file(memfile_open(&file),
-			indent ? arena_copy(sorter->arena, old + 2, indent) : INDENT);
+			indent ? arena_copy(layout->arena, old + 2, indent) : INDENT);
 	out.ascii = true;
 	vec_sort(&topic->entries, by_order);
 	json_open_array(&out, NULL, JSON_LINES);
 	vec_each(entry, &topic->entries)
-		lister_put(&out, &entry->keys);
+		entry_write(&out, &entry->keys);
 	json_close(&out);
-	content = memfile_close(sorter->arena, &file);
+	content = memfile_close(layout->arena, &file);
 	content.size -= indent && !text_ends(old, "\n");
 	return content;
 }
@@ -392,7 +392,8 @@ static struct bytes content_of(struct sorter *sorter, struct topic *topic)
 struct named_files write_linux_topics(struct ctx *ctx, struct conversion *conversion,
 				      const struct topics *topics)
 {
-	struct sorter sorter = { lister_of(ctx, conversion), conversion, topics, ctx->arena };
+	struct topic_layout layout = { entry_maker_of(ctx, conversion), conversion, topics,
+				       ctx->arena };
 	const struct listings *frame = &topics->frame->listings;
 	struct arena *arena = ctx->arena;
 	struct named_files files = {};
@@ -401,21 +402,21 @@ struct named_files write_linux_topics(struct ctx *ctx, struct conversion *conver
 			   NULL;
 	struct named_file file = { GROUPS_FILE };
 
-	index_aliases(arena, &topics->tree->aliases, true, &sorter.olds);
-	index_aliases(arena, &conversion->aliases, false, &sorter.news);
-	index_metrics(&sorter);
+	index_aliases(arena, &topics->tree->aliases, true, &layout.frame_aliases);
+	index_aliases(arena, &conversion->aliases, false, &layout.own_aliases);
+	index_metrics(&layout);
 	vec_each(listing, frame)
 		vec_each(key, &listing->keys)
-			map_add(arena, &sorter.vocabulary, key->name);
+			map_add(arena, &layout.vocabulary, key->name);
 	for (size_t i = 0; i < frame->n; i++)
 		if (!is_generated(frame->v[i].loc))
-			place_listing(&sorter, &frame->v[i], i + 1);
-	place_the_rest(&sorter);
-	vec_each(topic, &sorter.files)
+			place_listing(&layout, &frame->v[i], i + 1);
+	place_the_rest(&layout);
+	vec_each(topic, &layout.files)
 		if ((*topic)->entries.n)
 			vec_push(
 				arena, &files,
-				(struct named_file){ (*topic)->name, content_of(&sorter, *topic) });
+				(struct named_file){ (*topic)->name, content_of(&layout, *topic) });
 	if (groups && topics->is_source && path_exists(groups) &&
 	    !file_read(ctx, groups, LIMIT_FILE_BYTES, &file.content))
 		vec_push(arena, &files, file);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Writes an output. The user may name a source as the place for it, to rewrite that source. That is
- * refused whenever the output holds less than the source did.
+ * Writes an output. The user may name a source as the output, to rewrite the source. The rewrite is
+ * refused if the output holds less than the source did.
  */
 #include "alias/stage.h"
 #include "alias/write.h"
@@ -47,7 +47,7 @@ static bool would_lose_source(struct ctx *ctx, const struct export *export,
 	vec_each(file, &output->list.files) {
 		if (!path_same(file->path, path))
 			continue;
-		/* A catalog that is merged into a base keeps the rest of that base. */
+		/* Merging a catalog into a base keeps the rest of the base. */
 		if (!format && path_same(export->base, path))
 			return !tally_is_whole(&output->tally);
 		if (!format || !text_same(file->format->name, format->name) ||

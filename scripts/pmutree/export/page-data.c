@@ -5,7 +5,7 @@
 #include "query/usage.h"
 
 /* One model on its way into the page. */
-struct sheet {
+struct model_writer {
 	struct page *page;
 	const struct model *model;
 	struct metric_table *table;
@@ -29,24 +29,24 @@ static void put_text(struct page *page, const char *text)
 	json_put_number(&page->out, NULL, *place);
 }
 
-static void set_place(struct sheet *sheet, const char *key, size_t place)
+static void set_place(struct model_writer *writer, const char *key, size_t place)
 {
-	*map_slot(sheet->arena, &sheet->places, key) =
-		arena_copy(sheet->arena, &place, sizeof(place));
+	*map_slot(writer->arena, &writer->places, key) =
+		arena_copy(writer->arena, &place, sizeof(place));
 }
 
-/* Adds nothing for what the page does not have. */
-static void put_place(struct sheet *sheet, const char *key)
+/* Writes the place of a key, or nothing if the page does not have the key. */
+static void put_place(struct model_writer *writer, const char *key)
 {
-	const size_t *place = map_get(&sheet->places, key);
+	const size_t *place = map_get(&writer->places, key);
 
 	if (place)
-		json_put_number(&sheet->page->out, NULL, *place);
+		json_put_number(&writer->page->out, NULL, *place);
 }
 
-static void put_pmus(struct sheet *sheet, const struct encodings *aliases)
+static void put_pmus(struct model_writer *writer, const struct encodings *aliases)
 {
-	struct json_writer *out = &sheet->page->out;
+	struct json_writer *out = &writer->page->out;
 	size_t count = 0;
 
 	json_open_array(out, "pmus", JSON_INLINE);
@@ -54,17 +54,17 @@ static void put_pmus(struct sheet *sheet, const struct encodings *aliases)
 		const struct pmu_group *group = (*alias)->group;
 		const struct pmu *pmu = group->pmus.n ? group->pmus.v[0] : NULL;
 
-		if (map_get(&sheet->places, group->name))
+		if (map_get(&writer->places, group->name))
 			continue;
-		set_place(sheet, group->name, count++);
+		set_place(writer, group->name, count++);
 		json_open_object(out, NULL, JSON_INLINE);
 		json_put_text(out, "name", group->name);
 		json_put_bool(out, "core", pmu && pmu->core);
 		json_put_bool(out, "small",
 			      pmu && pmu->core &&
-				      pmu != pmus_first_core(&sheet->table->machine->pmus));
+				      pmu != pmus_first_core(&writer->table->machine->pmus));
 		json_put_hex(out, "control",
-			     pmu ? decode_control_bits(sheet->model->arch, pmu, UINT64_MAX) : 0);
+			     pmu ? decode_control_bits(writer->model->arch, pmu, UINT64_MAX) : 0);
 		json_open_array(out, "fields", JSON_INLINE);
 		for (size_t i = 0; pmu && i < pmu->format->n; i++) {
 			json_open_array(out, NULL, JSON_INLINE);
@@ -117,12 +117,12 @@ static const char *result_in_words(struct arena *arena, const struct formula *fo
 			    unit_in_words(arena, formula->unit));
 }
 
-/* The rarer facts, as one JSON text that many events share. */
-static const char *notes_of(const struct sheet *sheet, const struct encoding *alias)
+/* Returns an event's rarer facts as one JSON text, which many events can share. */
+static const char *notes_of(const struct model_writer *writer, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
 	const struct usage usage = usage_of(event);
-	struct arena *arena = sheet->arena;
+	struct arena *arena = writer->arena;
 	struct memfile file;
 	struct json_writer out = json_file(memfile_open(&file), "");
 
@@ -149,10 +149,10 @@ static const char *notes_of(const struct sheet *sheet, const struct encoding *al
 	return text_trim(memfile_close(arena, &file).data);
 }
 
-static void put_event(struct sheet *sheet, const struct encoding *alias)
+static void put_event(struct model_writer *writer, const struct encoding *alias)
 {
 	const struct event *event = alias->event;
-	struct page *page = sheet->page;
+	struct page *page = writer->page;
 
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	put_text(page, alias->name);
@@ -160,30 +160,30 @@ static void put_event(struct sheet *sheet, const struct encoding *alias)
 	put_text(page, event->brief && !text_same(event->brief, event->description) ?
 			       event->description :
 			       NULL);
-	put_place(sheet, alias->group->name);
+	put_place(writer, alias->group->name);
 	put_text(page, alias->text);
-	put_text(page, words_of(sheet->arena, alias));
-	put_text(page, notes_of(sheet, alias));
+	put_text(page, words_of(writer->arena, alias));
+	put_text(page, notes_of(writer, alias));
 	json_close(&page->out);
 }
 
 /* Words that find the metric, besides its name and description. */
-static const char *keywords_of(const struct sheet *sheet, const struct formula *formula)
+static const char *keywords_of(const struct model_writer *writer, const struct formula *formula)
 {
 	struct strings words = {};
 
-	vec_each(rule, &sheet->table->metric_rules->tables[RULES_WORDS])
+	vec_each(rule, &writer->table->metric_rules->tables[RULES_WORDS])
 		if (text_glob(rule->means, formula->name))
-			vec_push(sheet->arena, &words, rule->glob);
-	return text_join(sheet->arena, &words, " ");
+			vec_push(writer->arena, &words, rule->glob);
+	return text_join(writer->arena, &words, " ");
 }
 
-static const char *metric_notes(const struct sheet *sheet, const struct formula *formula,
+static const char *metric_notes(const struct model_writer *writer, const struct formula *formula,
 				const char *text)
 {
 	const struct metric *metric = formula->metric;
 	const char *uncorrected = metric_text(metric, "MetricExpr");
-	struct arena *arena = sheet->arena;
+	struct arena *arena = writer->arena;
 	struct memfile file;
 	struct json_writer out = json_file(memfile_open(&file), "");
 
@@ -204,57 +204,58 @@ static const char *metric_notes(const struct sheet *sheet, const struct formula 
 	return text_trim(memfile_close(arena, &file).data);
 }
 
-static void add_pmu(const struct sheet *sheet, const struct pmu *pmu, struct strings *names)
+static void add_pmu(const struct model_writer *writer, const struct pmu *pmu, struct strings *names)
 {
-	const char *name = map_get(&sheet->places, pmu->name) ? pmu->name :
-								pmu_family(sheet->arena, pmu->name);
+	const char *name = map_get(&writer->places, pmu->name) ?
+				   pmu->name :
+				   pmu_family(writer->arena, pmu->name);
 
 	if (!text_among(names, name))
-		vec_push(sheet->arena, names, name);
+		vec_push(writer->arena, names, name);
 }
 
-/* Those that count its events. One that needs none belongs to its core. */
-static const char *pmus_of(const struct sheet *sheet, struct formula *formula)
+/* Returns the PMUs that count a metric's events. A metric with no events gets its core PMU. */
+static const char *pmus_of(const struct model_writer *writer, struct formula *formula)
 {
-	const struct pmu *home = pmus_find(&sheet->table->machine->pmus, formula->metric->pmu);
-	struct walk walk = walk_of(sheet->table, formula);
+	const struct pmu *home = pmus_find(&writer->table->machine->pmus, formula->metric->pmu);
+	struct walk walk = walk_of(writer->table, formula);
 	struct strings names = {};
 
 	walk_formula(&walk, formula, &formula->value);
 	vec_each(reference, &walk.references)
 		if ((*reference)->group && (*reference)->group->pmus.n)
-			add_pmu(sheet, (*reference)->group->pmus.v[0], &names);
-	home = home ? home : pmus_first_core(&sheet->table->machine->pmus);
+			add_pmu(writer, (*reference)->group->pmus.v[0], &names);
+	home = home ? home : pmus_first_core(&writer->table->machine->pmus);
 	if (!names.n && home)
-		add_pmu(sheet, home, &names);
-	return text_join(sheet->arena, &names, " ");
+		add_pmu(writer, home, &names);
+	return text_join(writer->arena, &names, " ");
 }
 
-static void put_metric(struct sheet *sheet, struct formula *formula)
+static void put_metric(struct model_writer *writer, struct formula *formula)
 {
-	const struct walk walk = walk_shallow(sheet->table, formula, &formula->value);
+	const struct walk walk = walk_shallow(writer->table, formula, &formula->value);
 	const struct metric *metric = formula->metric;
-	const char *text = formula_text(sheet->table, formula);
-	struct page *page = sheet->page;
+	const char *text = formula_text(writer->table, formula);
+	struct page *page = writer->page;
 
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	put_text(page, formula->name);
 	put_text(page, formula_brief(formula));
-	put_text(page, formula_description(sheet->table, formula));
+	put_text(page, formula_description(writer->table, formula));
 	put_text(page, metric->pmu);
 	put_text(page, text);
-	put_text(page, pmus_of(sheet, formula));
-	put_text(page, metric_notes(sheet, formula, text));
-	put_text(page, text_join(sheet->arena, &formula->groups, ", "));
-	put_text(page, keywords_of(sheet, formula));
+	put_text(page, pmus_of(writer, formula));
+	put_text(page, metric_notes(writer, formula, text));
+	put_text(page, text_join(writer->arena, &formula->groups, ", "));
+	put_text(page, keywords_of(writer, formula));
 	put_text(page, formula->parent ? formula->parent->name : NULL);
 	json_put_number(&page->out, NULL, formula->rank);
 	json_open_array(&page->out, NULL, JSON_INLINE);
 	vec_each(reference, &walk.references)
 		if ((*reference)->encoding)
-			put_place(sheet, encoding_key(sheet->arena, (*reference)->encoding));
+			put_place(writer, encoding_key(writer->arena, (*reference)->encoding));
 	vec_each(other, &walk.formulas)
-		put_place(sheet, map_key_of(sheet->arena, *other));
+		put_place(writer, map_key_of(writer->arena, *other));
 	json_close(&page->out);
 	json_close(&page->out);
 	page->tally.metrics++;
@@ -265,7 +266,7 @@ void page_add_model(struct page *page, const char *name, const struct selection 
 {
 	const struct model *model = &selection->loaded.model;
 	const struct model_facts facts = cpu_names_facts(&page->names, name);
-	struct sheet sheet = { page, model, table, table->arena };
+	struct model_writer writer = { page, model, table, table->arena };
 	struct encodings aliases = {}, kernels = {};
 	struct formulas formulas = {};
 
@@ -273,36 +274,36 @@ void page_add_model(struct page *page, const char *name, const struct selection 
 		if ((*alias)->left_out == REASON_REPEATED ||
 		    ((*alias)->event->optional && !encoding_is_usable(*alias)))
 			continue;
-		set_place(&sheet, encoding_key(sheet.arena, *alias), aliases.n);
-		vec_push(sheet.arena, &aliases, *alias);
+		set_place(&writer, encoding_key(writer.arena, *alias), aliases.n);
+		vec_push(writer.arena, &aliases, *alias);
 		page->tally.written++;
 		page->tally.corrected += !!(*alias)->event->listed;
 	}
 	if (!selection->tree.tally.left_out[REASON_UNSELECTED])
-		kernels = driver_aliases(selection->lookup, sheet.arena, NULL);
+		kernels = driver_aliases(selection->lookup, writer.arena, NULL);
 	vec_each(alias, &kernels)
-		vec_push(sheet.arena, &aliases, *alias);
+		vec_push(writer.arena, &aliases, *alias);
 	vec_each(formula, &table->formulas) {
 		/* Linux's metrics for every CPU use no event of a list. */
 		if (metric_is_borrowed((*formula)->metric) &&
 		    !metric_text((*formula)->metric, "Compat"))
 			continue;
-		set_place(&sheet, map_key_of(sheet.arena, *formula), aliases.n + formulas.n);
-		vec_push(sheet.arena, &formulas, *formula);
+		set_place(&writer, map_key_of(writer.arena, *formula), aliases.n + formulas.n);
+		vec_push(writer.arena, &formulas, *formula);
 	}
 	json_open_object(&page->out, NULL, JSON_INLINE);
 	json_put_text(&page->out, "name", name);
 	json_put_text(&page->out, "arch", model->arch ? model->arch : "other");
 	json_put_number(&page->out, "year", facts.year);
 	json_put_text(&page->out, "products", facts.products);
-	put_pmus(&sheet, &aliases);
+	put_pmus(&writer, &aliases);
 	json_open_array(&page->out, "events", JSON_INLINE);
 	vec_each(alias, &aliases)
-		put_event(&sheet, *alias);
+		put_event(&writer, *alias);
 	json_close(&page->out);
 	json_open_array(&page->out, "metrics", JSON_INLINE);
 	vec_each(formula, &formulas)
-		put_metric(&sheet, *formula);
+		put_metric(&writer, *formula);
 	json_close(&page->out);
 	json_close(&page->out);
 	page->tally.selected += selection->tree.tally.selected;

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --to html, for one model or for all. */
+/* Makes the page of --to html, for one model or for all. */
 #include "export/export.h"
 #include "export/page.h"
 
-struct job {
+struct page_job {
 	struct page page;
-	/* Just the files that the page is made from. */
+	/* Only the files of this list are set: the files that the page is made from. */
 	struct list sources;
 };
 
-static int add_selection(struct ctx *ctx, struct job *job, const struct selection *selection)
+static int add_selection(struct ctx *ctx, struct page_job *job, const struct selection *selection)
 {
 	const struct model *model = &selection->loaded.model;
 	struct arena *lasting = job->page.arena;
@@ -27,7 +27,7 @@ static int add_selection(struct ctx *ctx, struct job *job, const struct selectio
 	return 0;
 }
 
-static int add_models(struct ctx *ctx, const struct export *export, struct job *job)
+static int add_models(struct ctx *ctx, const struct export *export, struct page_job *job)
 {
 	struct request request = export->request;
 	struct selection selection;
@@ -59,7 +59,7 @@ static int add_models(struct ctx *ctx, const struct export *export, struct job *
 
 int export_page(struct ctx *ctx, const struct export *export, struct output *output)
 {
-	struct job job = {};
+	struct page_job job = {};
 	const int err = add_models(ctx, export, &job);
 
 	*output = (struct output){ .format = export->format,

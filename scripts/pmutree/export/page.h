@@ -6,7 +6,7 @@
 #include "alias/selection.h"
 #include "query/wording.h"
 
-/* It must not move between page_begin() and page_end(). */
+/* A page must not move in memory between page_begin() and page_end(). */
 struct page {
 	struct arena *arena;
 	/* Each text is stored once, and referred to by its place. */
@@ -24,7 +24,7 @@ void page_add_model(struct page *page, const char *name, const struct selection 
 		    struct metric_table *table);
 struct bytes page_end(struct page *page);
 
-/* Steps of page_begin(). */
+/* page_begin() calls these to write its tables. */
 void page_put_names(struct page *page, const struct registry *registry);
 void page_put_wording(struct page *page, const struct wording *wording);
 /* The step of page_end() that puts the data, the style and the scripts in the HTML. */

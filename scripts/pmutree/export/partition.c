@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The firmware partition, which has a catalog for each PVR. */
+/* Gathers the catalogs of the firmware partition, which has one for each PVR. */
 #include "export/export.h"
 #include "os/self.h"
 
 struct partition {
 	struct chip_catalogs catalogs;
 	struct tally tally;
-	/* Just the files that the catalogs came from. */
+	/* Only the files of this list are set: the files that the catalogs came from. */
 	struct list sources;
 };
 
 /*
- * A catalog may be met twice: as a model of its own, and under its chip's name. Two of the user's
- * own for one PVR are no such case, and the partition's writer refuses them.
+ * One catalog may be met twice: as a model of its own, and under its chip's name. Two different
+ * catalogs of the user's for one PVR are both kept, so that the partition's writer refuses them.
  */
 static bool is_met_again(const struct partition *partition, const struct selection *selection,
 			 uint64_t pvr)
@@ -74,7 +74,7 @@ static struct sources without_partitions(struct arena *arena, const struct sourc
 	return others;
 }
 
-/* Other catalogs are joined, but one that comes after a partition takes the place of its own. */
+/* A catalog that follows a partition replaces the partition's catalog, and is not joined to it. */
 static int drop_replaced(struct ctx *ctx, const struct request *request,
 			 struct selection *selection)
 {
@@ -143,7 +143,7 @@ static int add_every_model(struct ctx *ctx, const struct export *export,
 				       diag_error(ctx, NOWHERE, "the sources have no IMC catalog");
 }
 
-/* The catalogs of a partition that later sources do not touch. */
+/* Adds the catalogs of a partition that later sources do not replace. */
 static int add_others(struct ctx *ctx, const struct export *export, const struct db *db,
 		      struct source *source, struct partition *partition)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A riscv,pmu node, from a core's list and what is known of its counters. */
+/* Builds a riscv,pmu node from a core's list and what is known of its counters. */
 #include "export/export.h"
 #include "fdt/base.h"
 
-struct builder {
+struct node_builder {
 	struct ctx *ctx;
 	const struct riscv_cores *cores;
 	const struct riscv_core *core;
@@ -14,7 +14,7 @@ struct builder {
 	struct tally tally;
 };
 
-static const struct encoding *find_event(const struct builder *builder, const char *name)
+static const struct encoding *find_event(const struct node_builder *builder, const char *name)
 {
 	vec_each(event, &builder->events)
 		if (!strcasecmp((*event)->event->name, name))
@@ -22,7 +22,7 @@ static const struct encoding *find_event(const struct builder *builder, const ch
 	return NULL;
 }
 
-static int add_generic(struct builder *builder, const struct riscv_generic *generic,
+static int add_generic(struct node_builder *builder, const struct riscv_generic *generic,
 		       uint32_t *counters)
 {
 	struct arena *arena = builder->ctx->arena;
@@ -56,8 +56,8 @@ static int add_generic(struct builder *builder, const struct riscv_generic *gene
 	return 0;
 }
 
-/* The events that the core's description gives, or else the one that a meaning names. */
-static struct riscv_generic generic_of(const struct builder *builder, uint32_t index)
+/* Returns the list's events for a generic event: from the core, or else from a meaning. */
+static struct riscv_generic generic_of(const struct node_builder *builder, uint32_t index)
 {
 	struct arena *arena = builder->ctx->arena;
 	const char *name = riscv_name_of(arena, index);
@@ -75,11 +75,11 @@ static struct riscv_generic generic_of(const struct builder *builder, uint32_t i
 	return usual;
 }
 
-static int add_range(struct builder *builder, uint32_t index)
+static int add_range(struct node_builder *builder, uint32_t index)
 {
 	struct arena *arena = builder->ctx->arena;
 	const struct riscv_generic generic = generic_of(builder, index);
-	/* mcycle and minstret. */
+	/* Cycles and instructions always have their fixed counters, mcycle and minstret. */
 	uint32_t counters = index == SBI_CYCLES ? BIT(0) : index == SBI_INSTRUCTIONS ? BIT(2) : 0;
 
 	if (generic.events.n && add_generic(builder, &generic, &counters))
@@ -92,7 +92,7 @@ static int add_range(struct builder *builder, uint32_t index)
 }
 
 /* A class has one row, which lets any of its events be joined. Other selectors have one each. */
-static void add_raw(struct builder *builder, const struct encoding *event, uint32_t counters)
+static void add_raw(struct node_builder *builder, const struct encoding *event, uint32_t counters)
 {
 	const struct riscv_core *core = builder->core;
 	const bool has_classes = core->class_bits && !core->only_on.n;
@@ -122,7 +122,7 @@ static int by_match(const void *left, const void *right)
 		       1;
 }
 
-static int build(struct builder *builder)
+static int build(struct node_builder *builder)
 {
 	struct ctx *ctx = builder->ctx;
 	struct riscv_node *node = &builder->node;
@@ -192,9 +192,9 @@ int export_riscv(struct ctx *ctx, const struct export *export, const struct firm
 	const struct selection *selection = &job->selection;
 	const char *model = selection->loaded.model.name;
 	const struct strings names = riscv_choose_core(arena, &riscv, model);
-	struct builder builder = { ctx, &riscv.cores, riscv.core,
-				   riscv_events(arena, &selection->tree),
-				   export->request.options.only.n };
+	struct node_builder builder = { ctx, &riscv.cores, riscv.core,
+					riscv_events(arena, &selection->tree),
+					export->request.options.only.n };
 
 	if (export->chips.n)
 		return diag_error(ctx, NOWHERE, "--chip is for POWER");
@@ -224,7 +224,7 @@ int export_riscv(struct ctx *ctx, const struct export *export, const struct firm
 			     riscv.core->compatible.v[0], builder.node.ranges.n);
 	if (job->format)
 		return write_node(ctx, job->format, &builder.node, &output->content);
-	/* Of a base that is replaced, only its own node is lost. */
+	/* A merge keeps all of the base except its old node, so the output may replace the base. */
 	output->tally.trimmed = 0;
 	return merge(ctx, export, riscv_to_tree(arena, &builder.node), job->base, &output->content);
 }

@@ -4,7 +4,7 @@
 #include "alias/write.h"
 #include "os/jobs.h"
 
-struct everything {
+struct all_models {
 	struct db db;
 	struct tree_options options;
 	struct models models;
@@ -14,7 +14,7 @@ struct everything {
 
 static const char *model_name(size_t index, void *data)
 {
-	return ((const struct everything *)data)->models.v[index].name;
+	return ((const struct all_models *)data)->models.v[index].name;
 }
 
 static const char *model_dir(struct arena *arena, const struct model *model)
@@ -22,8 +22,8 @@ static const char *model_dir(struct arena *arena, const struct model *model)
 	return path_join(arena, model->arch ? model->arch : "unknown", model->name);
 }
 
-/* The record at the top has the models' directories, and each of those has its own. */
-static int mark_top(struct ctx *ctx, const struct everything *all)
+/* The record at the top lists the models' directories. Each directory has its own record. */
+static int mark_top(struct ctx *ctx, const struct all_models *all)
 {
 	struct entries entries = {};
 	struct map seen = {};
@@ -38,7 +38,7 @@ static int mark_top(struct ctx *ctx, const struct everything *all)
 
 static int generate_model(struct ctx *ctx, size_t index, void *data)
 {
-	struct everything *all = data;
+	struct all_models *all = data;
 	const struct model *model = &all->models.v[index];
 	struct selection selection;
 	struct entries entries;
@@ -60,7 +60,7 @@ static int generate_model(struct ctx *ctx, size_t index, void *data)
 
 int export_trees(struct ctx *ctx, const struct export *export, struct trees *trees)
 {
-	struct everything all = { .options = export->request.options, .out = &trees->stage.out };
+	struct all_models all = { .options = export->request.options, .out = &trees->stage.out };
 
 	*trees = (struct trees){ .stage.sources = export->request.sources };
 	/* One model without a description does not stop the rest. */

@@ -12,7 +12,7 @@ struct trees {
 	struct tally tally;
 };
 
-/* Unless it fails, the caller must call stage_end(). */
+/* After a success, the caller must call stage_end(). */
 int export_trees(struct ctx *ctx, const struct export *export, struct trees *trees);
 
 #endif

@@ -4,9 +4,9 @@
 
 #include "libpmutree/internal.h"
 
-/* A machine's device tree, from a blob or a directory, and the chips that its nest units name. */
+/* Reads a machine's device tree, from a blob or a directory, and the chips of its nest units. */
 int read_base(struct ctx *ctx, const char *path, struct bytes *blob, struct imc_chips *chips);
-/* Whether its root has a child of just this name, which is not @compatible. */
+/* Whether the blob's root has a child of exactly this name that is not @compatible. */
 bool base_has_other_node(struct bytes blob, const char *name, const char *compatible);
 
 #endif

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A device tree as a directory, such as /proc/device-tree. */
+/* Reads a device tree that is a directory, such as /proc/device-tree. */
 #include "fdt/dtc.h"
 #include "fdt/formats.h"
 
 int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob)
 {
 	/*
-	 * Sorted, as a directory has no order; forced, as "name" files upset one of dtc's checks.
+	 * -s sorts, as a directory has no order. -f is needed, as "name" files fail a check of
+	 * dtc's.
 	 */
 	const char *const arguments[] = { "-s", "-f", "-I", "fs", "-O", "dtb", "--", path, NULL };
 

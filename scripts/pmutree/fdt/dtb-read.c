@@ -52,7 +52,9 @@ static int read_properties(struct unflattener *state, int offset, struct dt_node
 
 		if (!data || !name)
 			return damaged(state, size);
-		/* "name" repeats the node's name, and the rest are numbered afresh on writing. */
+		/*
+		 * "name" only repeats the node's name, and phandles are numbered afresh on writing.
+		 */
 		if (strcmp(name, "name") != 0 && strcmp(name, "phandle") != 0 &&
 		    strcmp(name, "linux,phandle") != 0)
 			vec_push(arena, &node->properties,

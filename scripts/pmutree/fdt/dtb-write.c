@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An IMC catalog, or another node, as a flattened device tree. */
+/* Writes an IMC catalog, or another node, as a flattened device tree. */
 #include <libfdt.h>
 
 #include "fdt/formats.h"
 
-/* libfdt's first error sticks, so that the calls need no check each. */
+/* @code keeps libfdt's first error, so that the calls need not be checked one by one. */
 struct flattener {
 	void *fdt;
 	int code;
 	/* From the name of each list that is in use to its number among them. */
 	struct map lists;
 	uint32_t first_phandle;
-	/* What a base loses: its nodes that are compatible with this, and a child of its root of
-	 * this name. */
+	/* A base loses its nodes that are @compatible, and the child of its root that has @name. */
 	const char *compatible, *name;
 };
 
@@ -22,7 +21,7 @@ static void step(struct flattener *out, int code)
 		out->code = code;
 }
 
-/* 0 for a node that no unit points at. */
+/* Returns 0 for a node that no unit points at. */
 static uint32_t phandle_of(const struct flattener *out, const struct dt_node *node)
 {
 	const uint32_t *number = map_get(&out->lists, node->name);
@@ -40,7 +39,9 @@ static void begin(struct arena *arena, struct flattener *out, struct dt_node *ca
 	*out = (struct flattener){ .first_phandle = 1 };
 	dt_flatten(arena, catalog, &nodes);
 	vec_each(node, &nodes) {
-		/* The node, its twin among the fixups, and their phandle properties. */
+		/*
+		 * Leave room for the node, its copy among the fixups, and their phandle properties.
+		 */
 		size += 2 * strlen((*node)->name) + 96;
 		vec_each(property, &(*node)->properties)
 			size += strlen(property->name) + property->size + 24;
@@ -75,7 +76,7 @@ static void put_node(struct flattener *out, const struct dt_node *node, const ch
 
 	step(out, fdt_begin_node(out->fdt, name));
 	vec_each(property, &node->properties) {
-		/* A number that led nowhere could lead somewhere in the new tree; 0 never does. */
+		/* A dangling phandle could match a node of the new tree, so it becomes 0. */
 		if (!strcmp(property->name, "events"))
 			step(out, fdt_property_u32(out->fdt, "events", 0));
 		else
@@ -155,7 +156,7 @@ static bool is_replaced(const struct flattener *out, const void *base, int node,
 	       (depth == 1 && text_same(fdt_get_name(base, node, NULL), out->name));
 }
 
-/* Leaves the node open, and moves the first free phandle past those that it meets. */
+/* Copies a node and leaves it open. The first free phandle is moved past the node's phandles. */
 static void copy_node(struct flattener *out, const void *base, int node, uint32_t depth)
 {
 	const uint32_t phandle = fdt_get_phandle(base, node);

@@ -36,7 +36,7 @@ static struct bytes collect(struct arena *arena, int fd)
 	return (struct bytes){ data, got > 0 ? (size_t)got : 0 };
 }
 
-/* "Error: FILE:12.3-4 syntax error", or "FILE:10.1-12.3: ERROR (check): /node: cause". */
+/* dtc prints "Error: FILE:12.3-4 syntax error" or "FILE:10.1-12.3: ERROR (check): /node: cause". */
 static bool report_line(struct ctx *ctx, const char *path, char *line)
 {
 	static const char *const prefixes[] = { "Error: ", "Lexical error: " };

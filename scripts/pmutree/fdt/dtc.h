@@ -5,8 +5,8 @@
 #include "libpmutree/internal.h"
 
 /*
- * Runs dtc with these arguments, which end with NULL, and @input on its standard input. Its
- * errors become ours, with @path for "<stdin>".
+ * Runs dtc with @arguments, which end with NULL, and @input on its standard input. Its errors are
+ * reported through @ctx, with @path in place of "<stdin>".
  */
 int dtc_run(struct ctx *ctx, const char *path, const char *const *arguments, const char *input,
 	    struct bytes *output);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Device-tree source, through dtc: once for the blob, and once more for the line of each node. */
+/* Reads device-tree source through dtc: once for the blob, and again for each node's line. */
 #include "fdt/dtc.h"
 #include "fdt/formats.h"
 

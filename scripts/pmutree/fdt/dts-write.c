@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* IMC catalogs as source. dtc could print a blob, but not with labels for the lists. */
+/* Writes an IMC catalog as source. dtc could print a blob, but not with labels for the lists. */
 #include <ctype.h>
 
 #include "fdt/formats.h"
@@ -57,7 +57,7 @@ static void put_string(FILE *out, const char *text)
 static void put_value(FILE *out, const struct dt_property *property)
 {
 	if (!strcmp(property->name, "events")) {
-		/* It leads nowhere, and must not come to lead to a list that dtc numbers. */
+		/* A dangling phandle becomes 0, or it could match a list that dtc numbers. */
 		fprintf(out, "<0x0>");
 	} else if (dt_is_text(property)) {
 		put_string(out, property->data);

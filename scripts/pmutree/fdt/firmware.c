@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * What skiboot needs of a catalog. It aborts the boot on the faults below (hw/imc.c,
- * core/device.c).
- */
+/* Checks a catalog for the faults on which skiboot aborts the boot (hw/imc.c, core/device.c). */
 #include "fdt/formats.h"
 
 /* dt_prop_get_u32() asserts that the property is there and is exactly one cell. */
@@ -31,7 +28,9 @@ int imc_prepare_for_firmware(struct ctx *ctx, struct dt_node *root)
 			continue;
 		err |= need_cell(ctx, unit->node, "offset", true);
 		err |= need_cell(ctx, unit->node, "size", true);
-		/* It adds these two itself, and aborts on a property that is there already. */
+		/*
+		 * skiboot adds chip-id and base-addr itself, and aborts if they are there already.
+		 */
 		stripped +=
 			dt_property(unit->node, "chip-id") || dt_property(unit->node, "base-addr");
 		dt_unset(unit->node, "chip-id");

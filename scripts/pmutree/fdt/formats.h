@@ -37,21 +37,23 @@ int read_dt_dir(struct reader *reader, const struct input *input);
 int read_partition(struct reader *reader, const struct input *input);
 int write_partition(struct ctx *ctx, const struct chip_catalogs *catalogs, struct bytes *image);
 
-/* What those share. */
+/* The readers and writers share the functions below. */
 
 int dtb_check(struct ctx *ctx, const char *path, struct bytes blob);
 /* @lines holds the line of each node, parents first, or is NULL. */
 int dtb_unflatten(struct reader *reader, const char *path, struct bytes blob,
 		  const struct loc *lines, size_t nr_lines);
-/* The whole tree, or NULL. */
+/* Returns the blob's whole tree, or NULL. */
 struct dt_node *dtb_tree(struct ctx *ctx, const char *path, struct bytes blob,
 			 const struct loc *lines, size_t nr_lines);
 struct dt_node *dts_tree(struct ctx *ctx, const char *path, const char *text);
 int dt_dir_blob(struct ctx *ctx, const char *path, struct bytes *blob);
 /* Takes out what firmware adds by itself, and fails for what would make it abort. */
 int imc_prepare_for_firmware(struct ctx *ctx, struct dt_node *root);
-/* A machine's device tree with the node in place of those that are @compatible. @base has been
- * checked. */
+/*
+ * Writes the tree @base with @node in place of its @compatible nodes. @base must have passed
+ * dtb_check().
+ */
 int write_merged(struct ctx *ctx, struct dt_node *node, const char *compatible, struct bytes base,
 		 struct bytes *blob);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An IMC catalog in the JSON form of fdt/catalog.md, with one unit or event on a line. */
+/* Writes an IMC catalog in the JSON form of fdt/catalog.md, with one unit or event on a line. */
 #include "fdt/formats.h"
 
 static const char *const shared_keys[] = { "size", "offset", "cb_offset" };
@@ -9,8 +9,8 @@ struct printer {
 	struct json_writer out;
 };
 
-/* A node being written. Each property that gets a key leaves @rest, and what remains is extra. */
-struct object {
+/* A node being written. A property is removed from @rest once it has been written as a key. */
+struct node_writer {
 	struct arena *arena;
 	struct json_writer *out;
 	struct dt_node *rest;
@@ -18,21 +18,23 @@ struct object {
 	struct strings absent;
 };
 
-static struct object object_of(struct printer *printer, const struct dt_node *node)
+static struct node_writer object_of(struct printer *printer, const struct dt_node *node)
 {
 	struct dt_node *rest = dt_add_node(printer->arena, NULL, node->name, node->loc);
 
 	vec_each(property, &node->properties)
 		vec_push(printer->arena, &rest->properties, *property);
 	rest->children = node->children;
-	return (struct object){ .arena = printer->arena, .out = &printer->out, .rest = rest };
+	return (struct node_writer){ .arena = printer->arena, .out = &printer->out, .rest = rest };
 }
 
-static void take_text(struct object *object, const char *key, const char *name)
+static void take_text(struct node_writer *object, const char *key, const char *name)
 {
 	const struct dt_property *property = dt_property(object->rest, name);
 
-	/* The reader trims all but descriptions. */
+	/*
+	 * The reader trims every text but a description, so a text with outer spaces gets no key.
+	 */
 	if (!property || !dt_is_text(property) ||
 	    (strcmp(name, "desc") != 0 &&
 	     strcmp(text_trim(arena_strdup(object->arena, property->data)), property->data) != 0))
@@ -41,7 +43,7 @@ static void take_text(struct object *object, const char *key, const char *name)
 	dt_unset(object->rest, name);
 }
 
-/* A property of one cell, or a reg of one counter. */
+/* Whether the property is one cell, or a reg of one counter. */
 static bool plain_cell(const struct dt_node *node, const char *name, uint32_t *value)
 {
 	const struct dt_property *property = dt_property(node, name);
@@ -53,7 +55,7 @@ static bool plain_cell(const struct dt_node *node, const char *name, uint32_t *v
 	return property->size == 2 * sizeof(*value) && dt_cell(property, 1) == IMC_COUNTER_BYTES;
 }
 
-static void take_cell(struct object *object, const char *name)
+static void take_cell(struct node_writer *object, const char *name)
 {
 	uint32_t value;
 
@@ -63,7 +65,8 @@ static void take_cell(struct object *object, const char *name)
 	dt_unset(object->rest, name);
 }
 
-static void take_implied(struct object *object, const char *name, const char *data, size_t size)
+static void take_implied(struct node_writer *object, const char *name, const char *data,
+			 size_t size)
 {
 	const struct dt_property *property = dt_property(object->rest, name);
 
@@ -73,14 +76,14 @@ static void take_implied(struct object *object, const char *name, const char *da
 		dt_unset(object->rest, name);
 }
 
-static void take_cell_counts(struct object *object)
+static void take_cell_counts(struct node_writer *object)
 {
 	take_implied(object, "#address-cells", "\0\0\0\1", sizeof(uint32_t));
 	take_implied(object, "#size-cells", "\0\0\0\1", sizeof(uint32_t));
 }
 
-/* Call it before reg is taken, and after the name. */
-static void take_node_name(struct object *object, const char *base)
+/* Writes reg, and the node's name if it is not the default. The "name" key must come first. */
+static void take_node_name(struct node_writer *object, const char *base)
 {
 	uint32_t address;
 
@@ -113,7 +116,7 @@ static void put_property(struct printer *printer, const struct dt_property *prop
 	}
 }
 
-static void put_extras(struct printer *printer, const struct object *object)
+static void put_extras(struct printer *printer, const struct node_writer *object)
 {
 	struct json_writer *out = &printer->out;
 
@@ -129,7 +132,7 @@ static void put_extras(struct printer *printer, const struct object *object)
 		return;
 	json_open_object(out, "nodes", JSON_INLINE);
 	vec_each(child, &object->rest->children) {
-		const struct object node = object_of(printer, *child);
+		const struct node_writer node = object_of(printer, *child);
 
 		json_open_object(out, (*child)->name, JSON_INLINE);
 		put_extras(printer, &node);
@@ -140,7 +143,7 @@ static void put_extras(struct printer *printer, const struct object *object)
 
 static void put_event(struct printer *printer, const struct dt_node *node)
 {
-	struct object event = object_of(printer, node);
+	struct node_writer event = object_of(printer, node);
 
 	json_open_object(event.out, NULL, JSON_INLINE);
 	take_text(&event, "name", "event-name");
@@ -154,7 +157,7 @@ static void put_event(struct printer *printer, const struct dt_node *node)
 
 static void put_list(struct printer *printer, const struct dt_node *node)
 {
-	struct object list = object_of(printer, node);
+	struct node_writer list = object_of(printer, node);
 	bool plain;
 
 	list.rest->children.n = 0;
@@ -179,7 +182,7 @@ static const char *type_of(const struct dt_node *node)
 	return plain_cell(node, "type", &type) ? imc_type_name(type) : NULL;
 }
 
-/* Whether several nest units, and all of them, have one value for the key. */
+/* Whether there are several nest units, and all have the same value for the key. */
 static bool is_default(const struct dt_nodes *units, const char *key, uint32_t *shared)
 {
 	size_t count = 0;
@@ -220,7 +223,7 @@ static uint32_t put_defaults(struct json_writer *out, const struct dt_nodes *uni
 static void put_unit(struct printer *printer, const struct dt_node *node, uint32_t defaults)
 {
 	const char *name = dt_base_name(printer->arena, node), *type = type_of(node);
-	struct object unit = object_of(printer, node);
+	struct node_writer unit = object_of(printer, node);
 
 	json_open_object(unit.out, NULL, JSON_INLINE);
 	take_implied(&unit, "compatible", IMC_UNIT_COMPATIBLE, sizeof(IMC_UNIT_COMPATIBLE));
@@ -271,7 +274,7 @@ static int refuse_deep_references(struct ctx *ctx, struct dt_node *catalog)
 
 /* Writes the catalog's lists, and leaves its other children, less the units, in @file. */
 static void put_lists(struct printer *printer, const struct dt_node *catalog,
-		      const struct dt_nodes *units, struct object *file)
+		      const struct dt_nodes *units, struct node_writer *file)
 {
 	struct map in_use = {};
 
@@ -297,7 +300,7 @@ static void put_lists(struct printer *printer, const struct dt_node *catalog,
 int write_imc_json(struct ctx *ctx, struct dt_node *catalog, struct bytes *text)
 {
 	struct printer printer = { .arena = ctx->arena };
-	struct object file = object_of(&printer, catalog);
+	struct node_writer file = object_of(&printer, catalog);
 	struct dt_nodes units = {};
 	struct memfile memory;
 	uint32_t defaults;

@@ -4,7 +4,7 @@
 
 #include "fdt/formats.h"
 
-/* Enough for the dictionary of "xz -9". */
+/* This is enough memory for the dictionary of "xz -9". */
 #define XZ_MEMORY (80 << 20)
 
 static int read_entry(struct reader *reader, const char *path, struct bytes image,

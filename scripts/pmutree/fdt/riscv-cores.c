@@ -5,7 +5,7 @@
 
 #define CORES_FILE "events/pmus/riscv-cores.json"
 
-/* One text, with @separators between its parts. */
+/* Reads a text and splits it at @separators. */
 static int read_parts(const struct json *json, const cJSON *item, const char *separators,
 		      struct strings *parts)
 {
@@ -191,7 +191,7 @@ const struct riscv_core *riscv_core_named(const struct riscv_cores *cores, const
 	return NULL;
 }
 
-/* It ends at a quote in source, at a NUL in a blob, or at the next extension of a riscv,isa. */
+/* A string ends at a quote in source, at a NUL in a blob, or at the next extension of riscv,isa. */
 static bool has_string(struct bytes tree, const char *string)
 {
 	const size_t length = strlen(string);
@@ -216,7 +216,10 @@ const struct riscv_core *riscv_core_in(const struct riscv_cores *cores, struct b
 	return NULL;
 }
 
-/* Since its commit 65bb705f, OpenSBI uses no fixed counter that cannot filter as the others do. */
+/*
+ * Since commit 65bb705f, OpenSBI uses a fixed counter only if it can filter by privilege mode as
+ * the programmable counters do.
+ */
 void riscv_report_fixed_only(struct ctx *ctx, const struct riscv_node *node,
 			     const struct riscv_core *core, struct bytes tree, const char *cause)
 {

@@ -4,51 +4,57 @@
 
 #include "fdt/riscv.h"
 
-/* What a node needs and the lists do not say. docs/riscv.md has the format. */
+/* The facts that a node needs and the lists lack. docs/riscv.md has the format. */
 
 #define RISCV_CORES_KEY "pmutree-riscv"
 
 struct riscv_generic {
 	uint32_t index;
-	/* The events of the list whose selectors are joined for it. */
+	/* The list's events whose selectors are joined to count the generic event. */
 	struct strings events;
 	struct loc loc;
 };
 
 struct riscv_core {
-	/* What its cpu nodes are compatible with, and the models that have its list. */
+	/* The compatible strings of the core's cpu nodes, and the models that have its list. */
 	struct strings compatible, models;
 	uint32_t counters;
-	/* Every such core has that extension, whatever its device tree says. */
+	/* Every such core has Sscofpmf, whatever its device tree says. */
 	bool has_sscofpmf;
-	/* If not 0, the lowest bits of a selector choose a class, and each of the others an event
-	 * of it. */
+	/*
+	 * So many low bits of a selector choose a class, and each other bit is an event of the
+	 * class. It is 0 for a core with no classes.
+	 */
 	uint32_t class_bits;
-	/* If not empty: from an event's name in lower case to its counters. Other events have none.
+	/*
+	 * Maps an event's name in lower case to its counters. If the map has any events, the events
+	 * that it lacks have no counter.
 	 */
 	struct map only_on;
 	VEC(struct riscv_generic) generics;
 };
 
-/* Words that the list's name and description of an event must have, or not have, to count a generic
- * one. */
+/*
+ * To count one of @generics, an event's name or description must have one of the words in @needs,
+ * and none of the words in @never.
+ */
 struct riscv_meaning {
 	struct strings generics, needs, never;
-	/* Or NULL. The event that counts them on any core whose list has it. */
+	/* The event that counts @generics on any core whose list has it, or NULL. */
 	const char *event;
 };
 
 struct riscv_cores {
-	/* The user's come first. */
+	/* The user's cores come before the installed ones. */
 	VEC(struct riscv_core) cores;
 	VEC(struct riscv_meaning) meanings;
 };
 
-/* Adds those of a file, or with NULL those that come with pmutree. */
+/* Adds the cores and meanings of a file. A NULL @path means the installed file. */
 int riscv_cores_read(struct ctx *ctx, const char *path, struct riscv_cores *cores);
-/* By a compatible string, with '/' for its ',' or without its vendor. Or NULL. */
+/* Finds a core by a compatible string, which may have '/' for ',' or lack its vendor. */
 const struct riscv_core *riscv_core_named(const struct riscv_cores *cores, const char *name);
-/* The first that the text or blob of a device tree names, or NULL. */
+/* Returns the first core that the source or blob of a device tree names, or NULL. */
 const struct riscv_core *riscv_core_in(const struct riscv_cores *cores, struct bytes tree);
 uint32_t riscv_counters_of(struct arena *arena, const struct riscv_core *core, const char *event);
 /*

@@ -76,7 +76,7 @@ static uint64_t two_cells(const struct dt_property *property, size_t first)
 	return (uint64_t)dt_cell(property, first) << 32 | dt_cell(property, first + 1);
 }
 
-/* The number of cells in its whole rows. */
+/* Returns the number of cells in the property's whole rows. */
 static size_t cells_of(struct ctx *ctx, struct loc loc, const struct dt_property *property,
 		       size_t width)
 {

@@ -9,19 +9,19 @@ struct table_row {
 	const char *remark;
 };
 
-struct matrix {
+struct cell_table {
 	const char *name;
 	size_t width;
 	VEC(struct table_row) rows;
 };
 
-struct matrices {
-	struct matrix v[3];
+struct cell_tables {
+	struct cell_table v[3];
 };
 
-static struct matrices matrices_of(struct arena *arena, const struct riscv_node *node)
+static struct cell_tables tables_of(struct arena *arena, const struct riscv_node *node)
 {
-	struct matrices all = {
+	struct cell_tables all = {
 		{ { RISCV_SELECTORS, 3 }, { RISCV_RANGES, 3 }, { RISCV_RAW_ROWS, MOST_CELLS } }
 	};
 
@@ -45,18 +45,18 @@ static struct matrices matrices_of(struct arena *arena, const struct riscv_node 
 
 struct dt_node *riscv_to_tree(struct arena *arena, const struct riscv_node *node)
 {
-	const struct matrices all = matrices_of(arena, node);
+	const struct cell_tables all = tables_of(arena, node);
 	struct dt_node *tree = dt_add_node(arena, NULL, NODE_NAME, NOWHERE);
 
 	dt_set_string(arena, tree, "compatible", RISCV_COMPATIBLE);
-	for (const struct matrix *matrix = all.v; matrix < all.v + ARRAY_SIZE(all.v); matrix++) {
+	for (const struct cell_table *table = all.v; table < all.v + ARRAY_SIZE(all.v); table++) {
 		VEC(uint32_t) cells = {};
 
-		vec_each(row, &matrix->rows)
-			for (size_t i = 0; i < matrix->width; i++)
+		vec_each(row, &table->rows)
+			for (size_t i = 0; i < table->width; i++)
 				vec_push(arena, &cells, row->cells[i]);
 		if (cells.n)
-			dt_set_cells(arena, tree, matrix->name, cells.v, cells.n);
+			dt_set_cells(arena, tree, table->name, cells.v, cells.n);
 	}
 	return tree;
 }
@@ -70,21 +70,21 @@ static void put_remark(FILE *out, const char *remark)
 	fputs(" */\n", out);
 }
 
-static void put_matrix(FILE *out, const struct matrix *matrix)
+static void put_matrix(FILE *out, const struct cell_table *table)
 {
-	if (matrix->rows.n)
-		fprintf(out, "\t\t%s =\n", matrix->name);
-	vec_each(row, &matrix->rows) {
+	if (table->rows.n)
+		fprintf(out, "\t\t%s =\n", table->name);
+	vec_each(row, &table->rows) {
 		put_remark(out, row->remark);
-		for (size_t i = 0; i < matrix->width; i++)
+		for (size_t i = 0; i < table->width; i++)
 			fprintf(out, "%s0x%" PRIx32, i ? " " : "\t\t\t<", row->cells[i]);
-		fputs(row + 1 < matrix->rows.v + matrix->rows.n ? ">,\n" : ">;\n", out);
+		fputs(row + 1 < table->rows.v + table->rows.n ? ">,\n" : ">;\n", out);
 	}
 }
 
 struct bytes riscv_to_source(struct arena *arena, const struct riscv_node *node, bool is_overlay)
 {
-	const struct matrices all = matrices_of(arena, node);
+	const struct cell_tables all = tables_of(arena, node);
 	struct memfile file;
 	FILE *out = memfile_open(&file);
 

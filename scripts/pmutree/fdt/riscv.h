@@ -14,7 +14,7 @@
 #define RISCV_RANGES "riscv,event-to-mhpmcounters"
 #define RISCV_RAW_ROWS "riscv,raw-event-to-mhpmcounters"
 
-/* mcycle, time and minstret. Only the first two generic events may name them. */
+/* The counters mcycle, time and minstret. Only cycles and instructions may name them. */
 #define RISCV_FIXED_COUNTERS 0x7U
 /* OpenSBI has room for this many ranges and raw rows together. */
 #define RISCV_MOST_ROWS 255
@@ -39,7 +39,7 @@ struct riscv_range {
 	const char *remark;
 };
 
-/* It is for the raw events whose bits under @mask are @match. */
+/* The row is for the raw events whose bits under @mask are @match. */
 struct riscv_raw_row {
 	uint64_t match, mask;
 	uint32_t counters;
@@ -53,23 +53,27 @@ struct riscv_node {
 	struct loc loc;
 };
 
-/* 0 for a name that is no generic event of the hardware, and NULL for a number that is none. */
+/* Both convert between perf's names and SBI's numbers, and return 0 or NULL for no such event. */
 uint32_t riscv_index_of(const char *name);
 const char *riscv_name_of(struct arena *arena, uint32_t index);
-/* The number after this one that may be a generic event's, or SBI_RAW. */
+/* Returns the next number after @index that may be a generic event's, or SBI_RAW. */
 uint32_t riscv_next_index(uint32_t index);
 /* The counters that the ranges give to a generic event. */
 uint32_t riscv_range_counters(const struct riscv_node *node, uint32_t index);
-/* "3-6,9" */
+/* Returns a set of counters as text, such as "3-6,9". */
 const char *riscv_counters_text(struct arena *arena, uint32_t counters);
 
-/* As the node "pmu", and as source: a whole tree or an overlay. */
+/*
+ * These give the node as a struct dt_node named "pmu", and as the source of a tree or an overlay.
+ */
 struct dt_node *riscv_to_tree(struct arena *arena, const struct riscv_node *node);
 struct bytes riscv_to_source(struct arena *arena, const struct riscv_node *node, bool is_overlay);
 
 /* Whether a file mentions the node. If it is text, @content becomes UTF-8. */
 bool riscv_is_in(struct arena *arena, struct bytes *content);
-/* From a blob or from source, which may need the C preprocessor. Reports what the binding forbids.
+/*
+ * Reads the node from a blob, or from source that may need the C preprocessor. Reports what the
+ * binding forbids.
  */
 int riscv_read(struct ctx *ctx, const char *path, struct bytes content, struct riscv_node *node);
 

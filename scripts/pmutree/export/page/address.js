@@ -51,7 +51,7 @@ function placeOf(item) {
 }
 
 /**
- * Undefined for all CPUs, and for a name that is unknown or ambiguous.
+ * Gives undefined if all CPUs are chosen, and for a name that is unknown or ambiguous.
  * @param {string | undefined} name
  */
 function modelNamed(name) {
@@ -61,7 +61,7 @@ function modelNamed(name) {
 }
 
 /**
- * What is open there. A CPU that lacks the name gets nothing, and never another CPU's item.
+ * Finds the open item. A CPU that lacks the name gets nothing, and never another CPU's item.
  * @param {Place} where
  */
 function itemAt(where) {

@@ -95,7 +95,7 @@ function itemsNamed(among, name, isMetric) {
 }
 
 /**
- * Of several with one name, the one that people mean: the newest CPU's, and there the big core's.
+ * Of several items with one name, people mean the newest CPU's, and on a hybrid CPU the big core's.
  * @param {Item[]} items
  */
 function likeliest(items) {

@@ -159,7 +159,7 @@ function go(where, how) {
 	history[how](null, "", addressOf(where));
 }
 
-/* What is open stays open, as the new CPU has it. */
+/* The open item stays open, in the version that the new CPU has. */
 function chooseCpu() {
 	const cpu = cpuChoice.value, hasFilter = !cpu || modelNamed(cpu)?.pmus.some(pmu => pmu.name == place.filter);
 	const where = {...place, cpu, of: cpu ? "" : shown?.model.name, filter: hasFilter ? place.filter : ""};

@@ -2,7 +2,7 @@
 /* Finds and ranks events and metrics, as query/search.c and query/wording.c do. */
 "use strict";
 
-/* A distance is a sum of these, for where each word was found and for what the item is. */
+/* A distance is a sum of these costs, for where each word was found and for what the item is. */
 const IN_NAME = 1, ABBREVIATED = 2, IN_BRIEF = 4, IN_REST = 8;
 const UNCOMMON = 4, NOT_CORE = 2, MARKED = 4, NOT_FOUND = Infinity;
 const ENDING = /^([a-z\d]{4,}?)(?:ions|ion|ing|ies|es|ed|e)$|^([a-z\d]{2,}[a-rt-z\d])s$/;

@@ -9,7 +9,7 @@
 
 const PERF_MODIFIERS = /^[ukhGHIDepPSWbX]*$/;
 const RAW = /^r(?:0x)?([\da-fA-F]{1,16})$/, NUMBER = /^(0x[\da-f]+|\d+)$/i;
-/* These are no part of a config. */
+/* These terms set no bits of a config. */
 const IDLE_TERMS = ["name", "metric-id", "percore", "period"];
 /** libpfm4's modifiers that are terms, on a core and elsewhere. @type {Map<string, string[]>} */
 const LIBPFM_TERMS = new Map([["c", ["cmask", "thresh"]], ["e", ["edge"]], ["i", ["inv"]], ["t", ["any", "thresh"]],
