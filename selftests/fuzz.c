@@ -260,8 +260,10 @@ static void read_entry(struct reader *reader, const struct index *index, uint32_
 	code_pmus(&codec, &(struct pmus){});
 	codec = start;
 	corrections_code(&codec, &corrections);
+	formulas_unpack(arena, &corrections);
 	if (corrections.groups.n)
-		corrections_unpack(arena, corrections.groups.v, &corrections.groups.v->corrections);
+		corrections_unpack(arena, index, corrections.groups.v->place,
+				   &corrections.groups.v->corrections);
 	codec = start;
 	code_packed_list(&codec, &packed);
 	if (codec.failed)

@@ -241,6 +241,19 @@ def damaged_corrections_are_read_from_their_files():
 
 
 @test
+def damaged_corrections_of_formulas_are_read_from_their_files():
+    install(lists=True)
+    command = ["bin/pmutree", "list", "--metrics", "--json", "--model", "broadwellx"]
+    expected = said(*command)
+    assert expected != said(*command, "--as-listed")
+    formula = json.loads((SHARE / "events/corrections/rules.json").read_text())["formulas"][0]["right"]
+    whole = (SHARE / INDEX.name).read_bytes()
+    assert formula.encode() in whole
+    INDEX.write_bytes(whole.replace(formula.encode(), b"0" * len(formula), 1))
+    same(said(*command), expected)
+
+
+@test
 def a_shipped_one_has_nothing_of_its_machine():
     install()
     shutil.copytree("share", "other/share")

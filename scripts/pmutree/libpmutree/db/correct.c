@@ -182,7 +182,8 @@ int corrector_open(struct ctx *ctx, const struct corrections *corrections, const
 		pattern = group->cpus;
 		if (!matches)
 			continue;
-		if (group->index && !corrections_unpack(ctx->arena, group, &list)) {
+		if (corrections->index &&
+		    !corrections_unpack(ctx->arena, corrections->index, group->place, &list)) {
 			if (corrections_parse(ctx, &parsed))
 				return -1;
 			return corrector_open(ctx, &parsed, cpuid, how, corrector);
@@ -243,19 +244,25 @@ static bool is_formula(const char *text, const char *formula)
 	return !text[strspn(text, SPACES)];
 }
 
-void correct_formulas(struct arena *arena, const struct corrections *corrections, const char *cpuid,
-		      enum correcting how, struct list *list)
+int correct_formulas(struct ctx *ctx, const struct corrections *corrections, const char *cpuid,
+		     enum correcting how, struct list *list)
 {
+	struct corrections whole = *corrections;
+
+	if (list->metrics.n && whole.index && !formulas_unpack(ctx->arena, &whole) &&
+	    corrections_parse(ctx, &whole))
+		return -1;
 	vec_each(metric, &list->metrics) {
 		const char *text = metric_text(*metric, "MetricExpr");
 
-		vec_each(correction, &corrections->formulas)
+		vec_each(correction, &whole.formulas)
 			if (text && is_formula(text, correction->wrong) &&
 			    (!correction->name || text_glob(correction->name, (*metric)->name)) &&
 			    (!correction->cpus ||
 			     (cpuid && cpuid_matches(cpuid_arch(cpuid), correction->cpus, cpuid))))
-				correct_formula(arena, correction, how, *metric);
+				correct_formula(ctx->arena, correction, how, *metric);
 	}
+	return 0;
 }
 
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,

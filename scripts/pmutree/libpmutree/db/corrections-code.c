@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-/* Packs the corrections for the index. Each group is a record, as most are for other CPUs. */
+/* Packs the corrections for the index. The formulas and each group are a record each. */
 #include "db/corrections.h"
 #include "db/index-write.h"
 #include "db/packed.h"
@@ -40,10 +40,10 @@ static void code_correction(struct codec *codec, struct correction *correction)
 	code_flag(codec, correction->is_caveat);
 }
 
-bool corrections_unpack(struct arena *arena, const struct correction_group *group,
+bool corrections_unpack(struct arena *arena, const struct index *index, uint32_t place,
 			struct correction_list *list)
 {
-	struct codec codec = index_reader(arena, group->index, group->place);
+	struct codec codec = index_reader(arena, index, place);
 
 	code_vec(&codec, list, code_correction);
 	return !codec.failed;
@@ -51,9 +51,7 @@ bool corrections_unpack(struct arena *arena, const struct correction_group *grou
 
 static void code_group(struct codec *codec, struct correction_group *group)
 {
-	if (codec->reading) {
-		group->index = codec->owner;
-	} else {
+	if (!codec->reading) {
 		struct codec own = codec_writer(codec->arena, NULL);
 
 		code_vec(&own, &group->corrections, code_correction);
@@ -82,11 +80,27 @@ static void code_formula(struct codec *codec, struct formula_correction *formula
 	code_optional(codec, &formula->cpus);
 }
 
+bool formulas_unpack(struct arena *arena, struct corrections *corrections)
+{
+	struct codec codec = index_reader(arena, corrections->index, corrections->formulas_place);
+
+	code_vec(&codec, &corrections->formulas, code_formula);
+	return !codec.failed;
+}
+
 void corrections_code(struct codec *codec, void *data)
 {
 	struct corrections *corrections = data;
 
+	if (codec->reading) {
+		corrections->index = codec->owner;
+	} else {
+		struct codec own = codec_writer(codec->arena, NULL);
+
+		code_vec(&own, &corrections->formulas, code_formula);
+		corrections->formulas_place = index_add_record(codec->owner, codec_end(&own));
+	}
 	code_vec(codec, &corrections->groups, code_group);
 	code_vec(codec, &corrections->ids, code_id);
-	code_vec(codec, &corrections->formulas, code_formula);
+	code_number(codec, corrections->formulas_place, UINT32_MAX);
 }

@@ -48,7 +48,6 @@ struct correction_group {
 	const char *cpus;
 	struct correction_list corrections;
 	/* A group that came from an index has its corrections in the record at @place instead. */
-	const struct index *index;
 	uint32_t place;
 };
 
@@ -76,6 +75,9 @@ struct corrections {
 	VEC(struct correction_group) groups;
 	VEC(struct id_correction) ids;
 	VEC(struct formula_correction) formulas;
+	/* If they came from an index, @formulas is empty until formulas_unpack() is called. */
+	const struct index *index;
+	uint32_t formulas_place;
 };
 
 enum correcting {
@@ -94,8 +96,9 @@ int corrections_read(struct ctx *ctx, const struct registry *registry,
 /* @data is a struct corrections. corrections_parse() reads its @dir, and uses no index. */
 int corrections_parse(struct ctx *ctx, void *data);
 void corrections_code(struct codec *codec, void *data);
-/* Reads a group that is in an index. Gives false if the index is damaged. */
-bool corrections_unpack(struct arena *arena, const struct correction_group *group,
+/* Both read a record that was left in the index, and return false if it is damaged. */
+bool formulas_unpack(struct arena *arena, struct corrections *corrections);
+bool corrections_unpack(struct arena *arena, const struct index *index, uint32_t place,
 			struct correction_list *list);
 /* The row of the source that the correction is for, or NULL. */
 const struct row *correction_row(struct arena *arena, const struct id_correction *id,
@@ -127,7 +130,7 @@ void correct_events(struct arena *arena, const struct corrector *corrector, stru
 /* Returns the names of the events that a correction may also call @name. */
 struct strings correction_origins(struct arena *arena, const struct corrector *corrector,
 				  const char *name);
-void correct_formulas(struct arena *arena, const struct corrections *corrections, const char *cpuid,
-		      enum correcting how, struct list *list);
+int correct_formulas(struct ctx *ctx, const struct corrections *corrections, const char *cpuid,
+		     enum correcting how, struct list *list);
 
 #endif

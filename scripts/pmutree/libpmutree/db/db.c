@@ -60,11 +60,11 @@ struct db db_part(const struct db *db, struct sources sources)
 	return part;
 }
 
-static void correct(struct arena *arena, const struct db *db, struct loaded *loaded)
+static int correct(struct ctx *ctx, const struct db *db, struct loaded *loaded)
 {
-	correct_events(arena, &loaded->corrector, &loaded->list);
-	correct_formulas(arena, &db->corrections, loaded->model.cpuid, db->correcting,
-			 &loaded->list);
+	correct_events(ctx->arena, &loaded->corrector, &loaded->list);
+	return correct_formulas(ctx, &db->corrections, loaded->model.cpuid, db->correcting,
+				&loaded->list);
 }
 
 int db_load(struct ctx *ctx, const struct db *db, struct loaded *loaded)
@@ -80,7 +80,7 @@ int db_load(struct ctx *ctx, const struct db *db, struct loaded *loaded)
 		err = load_shared_pmus(ctx, &db->registry, loaded);
 	rules_name_discovered(&db->registry.rules, cpuid, &loaded->machine);
 	err |= corrector_open(ctx, &db->corrections, cpuid, db->correcting, &loaded->corrector);
-	correct(ctx->arena, db, loaded);
+	err |= correct(ctx, db, loaded);
 	return err;
 }
 
@@ -90,8 +90,7 @@ int db_complete(struct ctx *ctx, const struct db *db, struct loaded *loaded)
 		return 0;
 	if (load_rest(ctx, &db->registry, loaded))
 		return -1;
-	correct(ctx->arena, db, loaded);
-	return 0;
+	return correct(ctx, db, loaded);
 }
 
 /* Returns false if the index is damaged. */
