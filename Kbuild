@@ -33,7 +33,7 @@ pmutree-metric := choose compile correct counters events expr-parse expr-value \
 		updating walk ways
 pmutree-count := access counter follow layout read totals
 pmutree-api := counter event handle search
-pmutree-os := child jobs json-memory outdir relay report self survey workdir
+pmutree-os := child jobs json-memory outdir relay report sandbox self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers riscv-cores riscv-names \
 		riscv-read riscv-write

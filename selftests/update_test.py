@@ -2,12 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """pmutree update from local repositories, and the other default sources."""
 
+import contextlib
 import os
 import random
 import re
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 from testlib import (NEWEST_LISTS, PMUTREE, SHARE, data, each, full_test, has, main, needs_recent_linux,
@@ -15,6 +17,7 @@ from testlib import (NEWEST_LISTS, PMUTREE, SHARE, data, each, full_test, has, m
 
 CPU = "GenuineIntel-19-77-0"
 ARCH = "upstream/tools/perf/pmu-events/arch/x86"
+GENERATOR = "upstream/tools/perf/pmu-events/intel_metrics.py"
 STORE = Path("data/pmutree")
 
 
@@ -71,7 +74,7 @@ def gives_an_unknown_cpu_its_aliases():
 @full_test
 def linuxs_scripts_add_metrics_and_can_reach_nothing():
     secret = write("secret", "mine").resolve()
-    write("upstream/tools/perf/pmu-events/intel_metrics.py", f"""
+    write(GENERATOR, f"""
 import json, os, sys
 for path in ({str(secret)!r}, "arch/mine", "/mine"):
     try:
@@ -89,12 +92,70 @@ print(json.dumps([{{"MetricName": "lpm_" + sys.argv[1], "MetricExpr": "2 * NEW.E
     same(secret.read_text(), "mine")
 
 
-@test
-def a_script_that_fails_costs_only_its_metrics():
-    write("upstream/tools/perf/pmu-events/intel_metrics.py", "print('[{'); exit(1)")
+@each({
+    "fails": ("print('[{'); exit('no such event')", "no such event"),
+    "hangs": ("import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.pause()", "out of time"),
+    "floods its output": ("while True: print('x' * 99999)", "File too large"),
+    "floods its errors": ("import sys\nwhile True: print('x' * 99999, file=sys.stderr)", "xxx"),
+    "takes all memory": ("bytearray(8 << 30)", "MemoryError"),
+}, full=["hangs", "floods its output", "floods its errors", "takes all memory"])
+def a_script_costs_only_its_metrics_if_it(script, cause):
+    write(GENERATOR, script)
     publish(1)
-    has(update("linux").stderr, "warning: the lpm_* metrics are not updated")
+    said = update("linux", env={"PMUTREE_SCRIPT_SECONDS": "2" if "pause" in script else ""}).stderr
+    has(said, "warning: the lpm_* metrics are not updated", cause)
+    assert len(said) < 4000
     same(terms(), ["event=0x1"])
+    same(os.listdir(STORE / "linux/tools/perf/pmu-events/arch/x86/future"), ["0.json"])
+
+
+def descendants(pid):
+    """{pid: command line} for every process below one."""
+    found = {}
+    with contextlib.suppress(OSError):
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            found |= {child: Path(f"/proc/{child}/cmdline").read_text(), **descendants(child)}
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    with contextlib.suppress(OSError):
+        return bool(Path(f"/proc/{pid}/cmdline").read_text())
+    return False
+
+
+@each({number.name: number for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL)},
+      full=True)
+def a_signal_stops_the_update_and_its_scripts(number):
+    publish(1)
+    update()
+    write(GENERATOR, "import time; time.sleep(100)")
+    publish(2)
+    with subprocess.Popen([PMUTREE, "update", "-q", "--from", "upstream"],
+                          preexec_fn=lambda: number == signal.SIGKILL or signal.signal(number, signal.SIG_DFL)
+                          ) as command:
+        wait_until(lambda: any(line.startswith("python3") for line in descendants(command.pid).values()))
+        started = descendants(command.pid)
+        command.send_signal(number)
+        same(command.wait(30), -number)
+    wait_until(lambda: not any(map(is_running, started)))
+    same(terms(), ["event=0x1"])
+
+
+@full_test
+def a_signal_after_the_scripts_stops_the_update():
+    write(GENERATOR, "print([])")
+    publish(1)
+    run("strace", "-o", "calls", "-e", "inject=syncfs:signal=TERM", PMUTREE, "update", "--from", "upstream",
+        env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}, status=-signal.SIGTERM)
+    assert not (STORE / "linux").exists()
 
 
 @test

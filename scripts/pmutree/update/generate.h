@@ -4,8 +4,9 @@
 
 #include "libpmutree/internal.h"
 
-/* Has the scripts in a fetched pmu-events folder add their metrics to its lists. A failure is only
- * a warning. */
-void generate_metrics(struct ctx *ctx, const char *data, const char *folder);
+/* In both calls, @data is share/pmutree and @folder is a copy of Linux's tools/perf/pmu-events. */
+
+/* Adds the metrics that the folder's scripts write to its lists. A failure is only a warning. */
+int generate_metrics(struct ctx *ctx, const char *data, const char *folder);
 
 #endif
