@@ -109,6 +109,41 @@ def a_script_costs_only_its_metrics_if_it(script, cause):
     same(os.listdir(STORE / "linux/tools/perf/pmu-events/arch/x86/future"), ["0.json"])
 
 
+def without_bubblewrap():
+    """An environment in which every program is found but bwrap."""
+    run("cp", "-Rs", "/usr/bin", "bin")
+    os.unlink("bin/bwrap")
+    return {"PATH": os.path.abspath("bin")}
+
+
+@each({"following": False, "pinned": True}, full=True)
+def a_later_update_generates_the_metrics_that_are_missing(pinned):
+    write(GENERATOR, """print('[{"MetricName": "lpm_mine", "MetricExpr": "2 * NEW.E0"}]')""")
+    first, lacking = publish(1), without_bubblewrap()
+    again = ["update", "linux"] + ["--from", "upstream"] * (not pinned)
+    has(update(*["--rev", first] * pinned, env=lacking).stderr, "bwrap", "are not updated")
+    before = snapshot(STORE / "linux")
+    done = pmutree(*again, env=lacking)
+    has(done.stdout + done.stderr, "already at", "are not updated")
+    same(snapshot(STORE / "linux"), before)
+    has(pmutree(*again).stdout, "stored afresh")
+    same([metric["formula"] for metric in pmutree_json("list", "--metrics", "--cpuid", CPU, "lpm_mine")],
+         ["2 * NEW.E0"])
+    done = pmutree(*again, env=lacking)
+    same((done.stderr, "afresh" in done.stdout), ("", False))
+
+
+@test
+def a_pin_with_no_checksum_holds_without_its_repository():
+    first = publish(1)
+    update("--rev", first)
+    write(STORE / "linux/.pmutree-update",
+          {"pmutree-update": 1, "from": "/nonexistent", "commit": first, "date": "2099-01-01",
+           "pinned": True})
+    has(pmutree("update", "linux").stdout, f"pinned at {first[:12]}")
+    same(terms(), ["event=0x1"])
+
+
 def descendants(pid):
     """{pid: command line} for every process below one."""
     found = {}

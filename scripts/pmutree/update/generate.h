@@ -8,5 +8,7 @@
 
 /* Adds the metrics that the folder's scripts write to its lists. A failure is only a warning. */
 int generate_metrics(struct ctx *ctx, const char *data, const char *folder);
+/* True if the lists have the metrics of every model that the folder has a script for. */
+bool metrics_are_generated(struct ctx *ctx, const char *data, const char *folder);
 
 #endif

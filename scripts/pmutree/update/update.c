@@ -93,11 +93,37 @@ static const struct upstream *recognise(const struct updater *updater, const str
 	return NULL;
 }
 
-static bool is_whole(const struct updater *updater, const char *name, const struct record *version)
-{
-	struct arena *arena = updater->ctx->arena;
+/* What the store has of a commit. */
+enum stored {
+	STORED_NOTHING,
+	STORED_DAMAGED,
+	/* The lists are whole, but the scripts that add metrics to them did not succeed. */
+	STORED_WITHOUT_METRICS,
+	STORED_WHOLE,
+};
 
-	return version_is_whole(arena, path_join(arena, updater->store, name), version);
+static enum stored examine(const struct updater *updater, const struct upstream *upstream,
+			   const struct record *version)
+{
+	struct ctx *ctx = updater->ctx;
+	const char *dir = path_join(ctx->arena, updater->store, upstream->name);
+
+	/* An early release wrote no checksum. A pin holds such a version while it can be read. */
+	if (version->pinned && !version->checksum)
+		return count_sound_models(MUTED(ctx->arena), dir) ? STORED_WHOLE : STORED_DAMAGED;
+	if (!version_is_whole(ctx->arena, dir, version))
+		return STORED_DAMAGED;
+	if (upstream->generators &&
+	    !metrics_are_generated(ctx, updater->data,
+				   path_join(ctx->arena, dir, upstream->generators)))
+		return STORED_WITHOUT_METRICS;
+	return STORED_WHOLE;
+}
+
+static void say_unchanged(const struct updater *updater, const char *name,
+			  const struct record *version)
+{
+	say(updater, "%s: already at %.12s of %s", name, version->commit, version->date);
 }
 
 static void say_pinned(const struct updater *updater, const char *name, const struct record *old)
@@ -106,16 +132,22 @@ static void say_pinned(const struct updater *updater, const char *name, const st
 }
 
 static int store_files(const struct updater *updater, const struct upstream *upstream,
-		       const struct fetch *fetch, bool again)
+		       const struct fetch *fetch, enum stored stored)
 {
 	struct ctx *ctx = updater->ctx;
 	const struct record *new = &fetch->version;
 	const char *files = fetch_files(ctx, fetch, &upstream->paths);
 	size_t models;
 
-	if (files && upstream->generators)
-		generate_metrics(ctx, updater->data,
-				 path_join(ctx->arena, files, upstream->generators));
+	if (files && upstream->generators) {
+		const int err = generate_metrics(
+			ctx, updater->data, path_join(ctx->arena, files, upstream->generators));
+
+		if (err && stored == STORED_WITHOUT_METRICS) {
+			say_unchanged(updater, upstream->name, new);
+			return 0;
+		}
+	}
 	models = files ? count_sound_models(ctx, files) : 0;
 	if (!models)
 		return diag_error(
@@ -125,8 +157,8 @@ static int store_files(const struct updater *updater, const struct upstream *ups
 	if (store_put(ctx, updater->store, upstream->name, files, new, fetch->scratch))
 		return -1;
 	say(updater, "%s: %s at %.12s of %s%s, with %zu model%s", upstream->name,
-	    again ? "stored afresh" : "now", new->commit, new->date, new->pinned ? " (pinned)" : "",
-	    models, text_plural(models));
+	    stored == STORED_NOTHING ? "now" : "stored afresh", new->commit, new->date,
+	    new->pinned ? " (pinned)" : "", models, text_plural(models));
 	if (version_is_outdated(ctx->arena, updater->data, new))
 		say(updater,
 		    "%s: this is older than the installed lists, so it only adds what they lack",
@@ -141,8 +173,9 @@ static int fetch_into(const struct updater *updater, const struct upstream *upst
 	struct fetch fetch = { scratch, updater->asked->progress };
 	const struct record *new = &fetch.version;
 	struct ctx *ctx = updater->ctx;
+	enum stored stored = STORED_NOTHING;
 	struct record old;
-	bool stored, again;
+	bool has_old;
 
 	say(updater, "Fetching %s", from);
 	if (fetch_commit(ctx, &fetch, from, rev))
@@ -153,16 +186,17 @@ static int fetch_into(const struct updater *updater, const struct upstream *upst
 		return diag_error(
 			ctx, NOWHERE,
 			"%s is none of the repositories that 'pmutree update --help' names", from);
-	stored = version_in_use(updater, upstream->name, &old);
-	if (stored && old.pinned && !rev) {
+	has_old = version_in_use(updater, upstream->name, &old);
+	if (has_old && old.pinned && !rev) {
 		say_pinned(updater, upstream->name, &old);
 		if (fetch_commit(ctx, &fetch, from, old.commit))
 			return -1;
 	}
-	again = stored && !strcmp(old.commit, new->commit) && old.pinned == new->pinned;
-	if (!again || !is_whole(updater, upstream->name, &old))
-		return store_files(updater, upstream, &fetch, again);
-	say(updater, "%s: already at %.12s of %s", upstream->name, new->commit, new->date);
+	if (has_old && !strcmp(old.commit, new->commit) && old.pinned == new->pinned)
+		stored = examine(updater, upstream, &old);
+	if (stored != STORED_WHOLE)
+		return store_files(updater, upstream, &fetch, stored);
+	say_unchanged(updater, upstream->name, new);
 	return 0;
 }
 
@@ -177,10 +211,7 @@ static int update_one(const struct updater *updater, const struct upstream *upst
 
 	if (upstream && !rev && version_in_use(updater, upstream->name, &old) && old.pinned) {
 		say_pinned(updater, upstream->name, &old);
-		if (old.checksum ? is_whole(updater, upstream->name, &old) :
-				   count_sound_models(
-					   MUTED(ctx->arena),
-					   path_join(ctx->arena, updater->store, upstream->name)))
+		if (examine(updater, upstream, &old) == STORED_WHOLE)
 			return 0;
 		/* No other repository need have that commit. */
 		from = from ? from : old.from;
