@@ -47,8 +47,7 @@ pmutree-export := by-topic catalog convert firmware formats legacy linux-json \
 		partition riscv trees
 pmutree-review := baseline check-events check-metrics check-paths check-riscv \
 		check-rows check-tree compare diff diff-cpus diff-imc diff-keys kernel \
-		kernel-empty kernel-entry kernel-file kernel-formula kernel-generators \
-		kernel-layout kernel-names
+		kernel-build kernel-entry kernel-file kernel-formula kernel-layout kernel-names
 pmutree-update := fetch generate index store update
 pmutree-stat := account audit compare drill events from-perf from-saved input lead live \
 		match next perf-line prepare repeat replay report save session sink targets
@@ -69,9 +68,10 @@ source-sum := $(firstword $(shell cat $(sort $(wildcard $(src)/$(library)/*/*.[c
 HOSTCFLAGS_$(library)/db/index.o := -DPMUTREE_SOURCE_SUM=\"$(source-sum)\"
 HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -lm -pthread
 
-# The assembler includes the page's own files, and no compiler reports that.
+# The assembler includes the page's own files and a script, and no compiler reports that.
 page-files := $(wildcard $(addprefix $(src)/scripts/pmutree/export/page/*.,html css js))
 $(obj)/scripts/pmutree/export/page-assemble.o: $(page-files)
+$(obj)/scripts/pmutree/review/kernel-build.o: $(src)/scripts/pmutree/review/kernel-build.py
 
 obj-m := module/
 

@@ -3,10 +3,17 @@
 """What the reviewer of a patch and a firmware developer ask of check, diff, convert, decode and show."""
 
 import json
+import os
+import shutil
+import signal
 import struct
+import subprocess
+import sys
+import time
 from pathlib import Path
 
-from testlib import each, fake_pmu, has, main, pmutree, pmutree_json, same, snapshot, test, write
+from testlib import (NEWEST_LISTS, PMUTREE, each, fake_pmu, full_test, has, main, needs_recent_linux, pmutree,
+                     pmutree_json, run, same, snapshot, test, write)
 
 A = {"EventName": "A", "EventCode": "0x1"}
 CHA = {"EventName": "U", "Unit": "CHA"}
@@ -88,6 +95,180 @@ def a_baseline_hides_old_findings_wherever_they_have_moved():
     pmutree("check", "--strict", "--baseline", "old/skylake", "new/skylake", status=1)
     same(pmutree("check", "--strict", "--baseline", "new/skylake", "new/skylake").stderr, "")
     has(pmutree("check", "--baseline", "absent", "new/skylake", status=2).stderr, "absent")
+
+
+OLD, NEW = Path("old/pmu-events"), Path("new/pmu-events")
+ZEN = NEW / "arch/x86/amdzen3"
+
+
+def copy_kernel():
+    """The newest Linux's pmu-events as OLD and NEW, with AMD's lists alone."""
+    needs_recent_linux()
+
+    def others(folder, names):
+        kept = {"arch": ("common", "test", "x86"), "x86": "amdzen"}.get(Path(folder).name, "")
+        return [name for name in names if not name.startswith(kept)]
+    shutil.copytree(NEWEST_LISTS.parent, OLD, ignore=others)
+    heading, *rows = (NEWEST_LISTS / "x86/mapfile.csv").read_text().splitlines(True)
+    write(OLD / "arch/x86/mapfile.csv", heading + "".join(row for row in rows if "amdzen" in row))
+    shutil.copytree(OLD, NEW)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    write(path, path.read_text().replace(old, new))
+
+
+def prepend(script, code):
+    write(script, f"{code}\n{script.read_text()}")
+
+
+def perf_builds():
+    """Whether the tree's own Build file makes perf's tables."""
+    shutil.copytree("new", "built")
+    return not run("make", "-C", "built", "-f", "pmu-events/Build", "JEVENTS_ARCH=x86",
+                   f"PYTHON={sys.executable}", "pmu-events/pmu-events.c", status=None).returncode
+
+
+def review(status, **options):
+    return [(row["check"], f"{row['file']}:{row['line']}", row["message"])
+            for row in pmutree_json("check", "--strict", "--baseline", OLD, NEW, status=status, **options)]
+
+
+def line_of(path, text):
+    return next(number for number, line in enumerate(path.read_text().split("\n"), 1) if text in line)
+
+
+@each({
+    "a name that a generator computes": (
+        lambda: edit(NEW / "amd_metrics.py", "    all_metrics = ",
+                     "    Event('no_' + 'such')\n    all_metrics = "),
+        lambda: f"amd_metrics.py:{line_of(NEW / 'amd_metrics.py', 'such')}", "no_such"),
+    "a word that jevents.py has lost": (
+        lambda: edit(NEW / "jevents.py", "'NO_GROUP_EVENTS': '1',", ""),
+        lambda: "arch/", "KeyError: 'NO_GROUP_EVENTS'"),
+    "malformed groups": (lambda: prepend(NEW / "amd_metrics.py",
+                                         "import sys\nif '-metricgroups' in sys.argv: print('{'); exit()"),
+                         lambda: "jevents.py:", "extra-metricgroups.json"),
+    "a test of metric.py": (lambda: edit(NEW / "metric_test.py", "'a + b'", "'a - b'"),
+                            lambda: "metric_test.py:", "AssertionError"),
+    "a script that is no Python": (lambda: prepend(NEW / "jevents.py", "\n\ndef"),
+                                   lambda: "jevents.py:3", "SyntaxError"),
+    "a missing script": (lambda: (NEW / "metric_test.py").unlink(),
+                         lambda: f"Build:{line_of(NEW / 'Build', 'metric_test.py')}", "metric_test.py"),
+    "stale empty tables": (lambda: edit(NEW / "make_legacy_cache.py", "Level 1 data", "First data"),
+                           lambda: "empty-pmu-events.c:1", "jevents.py none none"),
+    "wrong empty tables": (lambda: edit(NEW / "empty-pmu-events.c", "Level 1 data", "Level 2 data"),
+                           lambda: "empty-pmu-events.c:1", "jevents.py none none"),
+    "no empty tables": (lambda: (NEW / "empty-pmu-events.c").unlink(),
+                        lambda: "empty-pmu-events.c:1", "jevents.py none none"),
+}, full=True)
+def the_trees_scripts_find(change, place, cause):
+    copy_kernel()
+    change()
+    assert not perf_builds()
+    found = review(1)
+    assert any(check == "perf-build" and where.startswith(f"{NEW}/{place()}") and cause in message
+               for check, where, message in found), found
+
+
+@full_test
+def a_patch_that_perf_builds_passes_and_no_file_is_touched():
+    copy_kernel()
+    edit(NEW / "jevents.py", "'CBO': 'uncore_cbox',", "'CBO': 'uncore_cbox', 'NEW-UNIT': 'amd_l3',")
+    edit(NEW / "jevents.py", "'PerChip': '1',", "'PerChip': '1', 'PerDie': '1',")
+    write(ZEN / "new.json", [{**A, "Unit": "NEW-UNIT", "AggregationMode": "PerDie"}])
+    assert perf_builds()
+    os.mkdir("tmp")
+    before = snapshot(".")
+    same([check for check, _, _ in review(None, env={"TMPDIR": os.path.abspath("tmp")})], ["no-pmu"])
+    same(snapshot("."), before)
+
+
+@full_test
+def the_scripts_can_reach_nothing():
+    copy_kernel()
+    secret = write("secret", []).resolve()
+    (NEW / "arch/common/common/legacy-cache.json").symlink_to(secret)
+    prepend(NEW / "jevents.py", f"""import os, socket
+assert not os.path.exists({str(secret)!r}) and "XDG_DATA_HOME" not in os.environ
+assert [name for _, name in socket.if_nameindex()] == ["lo"]
+assert not any(os.access(path, os.W_OK) for path in ("/", "/usr", ".", "arch"))
+exit("all is out of reach")""")
+    has(review(1)[0][2], "all is out of reach")
+    same(secret.read_text(), "[]")
+
+
+@each({
+    "hangs": ("import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.pause()", "out of time"),
+    "floods its output": ("while True: print('x' * 99999)", "bytes of output"),
+    "floods its errors": ("import sys\nwhile True: print('x' * 99999, file=sys.stderr)", "bytes of output"),
+}, full=True)
+def a_review_fails_if_a_script(code, cause):
+    copy_kernel()
+    prepend(NEW / "amd_metrics.py", code)
+    (check, _, message), = review(1, env={"PMUTREE_SCRIPT_SECONDS": "3" if "pause" in code else ""})
+    same(check, "scripts-not-run")
+    has(message, "amd_metrics.py", cause)
+
+
+@each(["bwrap", "python3"])
+def a_review_fails_without(program):
+    copy_kernel()
+    run("cp", "-Rs", "/usr/bin", "bin")
+    Path("bin", program).unlink()
+    lacking = {"PATH": os.path.abspath("bin")}
+    (check, _, message), = review(1, env=lacking)
+    same(check, "scripts-not-run")
+    has(message, program)
+    has(pmutree("check", "--baseline", OLD, NEW, env=lacking).stderr, "[scripts-not-run]")
+
+
+@full_test
+def a_failure_that_the_baseline_shares_leaves_the_change_unchecked():
+    copy_kernel()
+    for tree in (OLD, NEW):
+        prepend(tree / "jevents.py", "import no_such_module")
+    write(ZEN / "new.json", [A])
+    (check, where, message), = review(1)
+    same((check, where), ("scripts-not-run", f"{NEW}/jevents.py:1"))
+    has(message, "no_such_module")
+
+
+@full_test
+def a_script_that_is_new_to_pmutree_is_not_passed_over():
+    copy_kernel()
+    for tree in (OLD, NEW):
+        write(tree / "riscv_metrics.py", "")
+        prepend(tree / "Build", "RISCV_PY = pmu-events/riscv_metrics.py")
+    same([found[:2] for found in review(1)], [("scripts-not-run", f"{NEW}/Build:1")])
+
+
+@full_test
+def a_signal_ends_a_review_and_its_copies():
+    copy_kernel()
+    prepend(NEW / "amd_metrics.py", "import time; time.sleep(100)")
+    os.mkdir("tmp")
+    deadline = time.monotonic() + 60
+    with subprocess.Popen([PMUTREE, "check", "--baseline", OLD, NEW],
+                          env={**os.environ, "TMPDIR": os.path.abspath("tmp")}) as command:
+        while not list(Path("tmp").glob("*/old/jevents.py")) and time.monotonic() < deadline:
+            time.sleep(0.5)
+        command.terminate()
+        same(command.wait(30), -signal.SIGTERM)
+    while os.listdir("tmp"):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+@test
+def without_a_baseline_no_script_is_run_or_read():
+    copy_kernel()
+    run("strace", "-f", "-o", "calls", "-e", "trace=execve,/open", PMUTREE, "check", NEW, status=None,
+        env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
+    calls = Path("calls").read_text()
+    has(calls, "amdzen3")
+    same((calls.count("execve("), '.py"' in calls, "empty-pmu-events" in calls), (1, False, False))
 
 
 def differences(*arguments):

@@ -14,7 +14,7 @@
 #define MEMORY_BYTES (1 << 30)
 #define ERROR_BYTES_SHOWN 2048
 
-/* timeout leads a process group, and passes a SIGTERM on to every process in the group. */
+/* timeout passes a SIGTERM on to its whole process group, which start() makes for it. */
 #define SUPERVISOR "timeout 1h"
 
 /* jevents.py has a pool of processes, and Python keeps the pool's semaphores in /dev/shm. */
@@ -45,6 +45,7 @@ static struct strings command_of(struct arena *arena, const struct strings *driv
 
 static _Noreturn void start(const char *const *argv, const int *streams)
 {
+	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		dup2(streams[fd], fd);

@@ -189,28 +189,43 @@ static void emit_each_once(struct ctx *ctx, const struct diag *general, const st
 			diag_emit_once(ctx, &said, message);
 }
 
-static size_t check_all(struct ctx *ctx, const struct request *asked, const struct strings *paths,
-			size_t threads, struct generator_inputs *inputs)
-{
-	struct diag general = diag_holder(ctx->diag), kernels = diag_holder(ctx->diag);
-	struct pieces pieces = {};
-	size_t events = 0;
+/* One run of every check over some paths. */
+struct check_run {
+	struct pieces pieces;
+	/* Holds the findings of all checks but the kernel's. */
+	struct diag general;
+};
 
+static void plan_run(struct ctx *outer, const struct request *asked, const struct strings *paths,
+		     struct check_run *run)
+{
+	struct ctx ctx = { outer->arena, &run->general };
+
+	*run = (struct check_run){ .general = diag_holder(outer->diag) };
 	for (size_t first = 0; first < paths->n;) {
 		const struct strings group = next_group(paths, first);
 
-		if (!check_riscv_tree(&(struct ctx){ ctx->arena, &general }, asked, *group.v))
-			add_pieces(&(struct ctx){ ctx->arena, &general }, asked, group, &pieces);
+		if (!check_riscv_tree(&ctx, asked, *group.v))
+			add_pieces(&ctx, asked, group, &run->pieces);
 		first += group.n;
 	}
-	jobs_run(&(struct ctx){ ctx->arena, &general },
-		 &(struct jobs){ pieces.n, threads, check_piece, piece_name, &pieces });
-	vec_each(review, &pieces.kernels)
-		kernel_review_end(&(struct ctx){ ctx->arena, &kernels }, *review, inputs);
-	emit_each_once(ctx, &general, &kernels);
-	arena_free(&general.arena);
+}
+
+/* Returns the number of events. */
+static size_t finish_run(struct ctx *ctx, struct check_run *run, size_t threads)
+{
+	struct diag kernels = diag_holder(ctx->diag);
+	struct pieces *pieces = &run->pieces;
+	size_t events = 0;
+
+	jobs_run(&(struct ctx){ ctx->arena, &run->general },
+		 &(struct jobs){ pieces->n, threads, check_piece, piece_name, pieces });
+	vec_each(review, &pieces->kernels)
+		kernel_review_end(&(struct ctx){ ctx->arena, &kernels }, *review);
+	emit_each_once(ctx, &run->general, &kernels);
+	arena_free(&run->general.arena);
 	arena_free(&kernels.arena);
-	vec_each(piece, &pieces)
+	vec_each(piece, pieces)
 		events += piece->events;
 	return events;
 }
@@ -218,14 +233,18 @@ static size_t check_all(struct ctx *ctx, const struct request *asked, const stru
 size_t check_paths(struct ctx *ctx, const struct request *asked, const struct strings *paths,
 		   size_t threads)
 {
-	return check_all(ctx, asked, paths, threads, &(struct generator_inputs){});
+	struct check_run run;
+
+	plan_run(ctx, asked, paths, &run);
+	return finish_run(ctx, &run, threads);
 }
 
 size_t check_against_baseline(struct ctx *ctx, const struct request *asked, const char *baseline,
 			      const char *path, size_t threads)
 {
 	struct diag old = diag_holder(ctx->diag), new = diag_holder(ctx->diag);
-	struct generator_inputs inputs = {};
+	struct ctx old_ctx = { ctx->arena, &old }, new_ctx = { ctx->arena, &new };
+	struct check_run before, after;
 	size_t events;
 
 	if (!path_exists(baseline)) {
@@ -233,11 +252,14 @@ size_t check_against_baseline(struct ctx *ctx, const struct request *asked, cons
 		return 0;
 	}
 	old.itemizing = new.itemizing = true;
-	check_all(&(struct ctx){ ctx->arena, &old }, asked, &(struct strings){ &baseline, 1, 1 },
-		  threads, &inputs);
-	inputs = (struct generator_inputs){ .before = inputs.now };
-	events = check_all(&(struct ctx){ ctx->arena, &new }, asked,
-			   &(struct strings){ &path, 1, 1 }, threads, &inputs);
+	plan_run(&old_ctx, asked, &(struct strings){ &baseline, 1, 1 }, &before);
+	plan_run(&new_ctx, asked, &(struct strings){ &path, 1, 1 }, &after);
+	if (after.pieces.kernels.n)
+		kernel_review_build(ctx, after.pieces.kernels.v[0],
+				    before.pieces.kernels.n ? before.pieces.kernels.v[0] : NULL,
+				    threads);
+	finish_run(&old_ctx, &before, threads);
+	events = finish_run(&new_ctx, &after, threads);
 	baseline_subtract(ctx, (struct findings){ &old, baseline },
 			  (struct findings){ &new, path });
 	arena_free(&old.arena);

@@ -26,12 +26,10 @@ enum use {
 static const struct key_use {
 	const char *key;
 	enum use use;
-	/* How the script's table of this key's values starts. */
-	const char *table;
-	/* That table's keys in Linux 7.3, for lists with no script beside them. */
+	/* The values that the jevents.py of Linux 7.3 has in a table, between bars. */
 	const char *choices;
 } uses[] = {
-	{ "AggregationMode", USE_CHOICE, " aggr_mode_to_enum = {", "'PerChip': 'PerCore':" },
+	{ "AggregationMode", USE_CHOICE, "PerChip|PerCore" },
 	{ "AnyThread", USE_TERM },
 	{ "ArchStdEvent", USE_TEXT },
 	{ "BriefDescription", USE_DESCRIPTION },
@@ -54,15 +52,14 @@ static const struct key_use {
 	{ "Invert", USE_TERM },
 	{ "LegacyCacheCode", USE_NUMBER },
 	{ "LegacyConfigCode", USE_NUMBER },
-	{ "MetricConstraint", USE_CHOICE, " metric_constraint_to_enum = {",
-	  "'NO_GROUP_EVENTS': 'NO_GROUP_EVENTS_NMI': 'NO_NMI_WATCHDOG': 'NO_GROUP_EVENTS_SMT': 'NO_THRESHOLD_AND_NMI':" },
+	{ "MetricConstraint", USE_CHOICE,
+	  "NO_GROUP_EVENTS|NO_GROUP_EVENTS_NMI|NO_NMI_WATCHDOG|NO_GROUP_EVENTS_SMT|NO_THRESHOLD_AND_NMI" },
 	{ "MetricExpr", USE_FORMULA },
 	{ "MetricGroup", USE_TEXT },
 	{ "MetricgroupNoGroup", USE_TEXT },
 	{ "MetricName", USE_TEXT },
 	{ "MetricThreshold", USE_THRESHOLD },
-	{ "MSRIndex", USE_MSR, " msrmap = {",
-	  "0x3F6: 0x1A6: 0x1A7: 0x3E0: 0x3E1: 0x3E2: 0x3E3: 0x3F7:" },
+	{ "MSRIndex", USE_MSR, "0x3F6|0x1A6|0x1A7|0x3E0|0x3E1|0x3E2|0x3E3|0x3F7" },
 	{ "MSRValue", USE_TERM },
 	{ "NodeType", USE_TERM },
 	{ "PerPkg", USE_FLAG },
@@ -77,7 +74,10 @@ static const struct key_use {
 	{ "SliceId", USE_TERM },
 	{ "ThreadMask", USE_TERM },
 	{ "UMask", USE_TERM },
-	{ "Unit", USE_UNIT, " table = {" },
+	{ "Unit", USE_UNIT,
+	  "CBO|QPI LL|SBO|iMPH-U|CPU-M-CF|CPU-M-SF|PAI-CRYPTO|PAI-EXT|UPI LL|hisi_sicl,cpa|"
+	  "hisi_sccl,ddrc|hisi_sccl,hha|hisi_sccl,l3c|imx8_ddr|imx9_ddr|L3PMC|DFPMC|UMCPMC|"
+	  "cpu_core|cpu_atom|ali_drw|arm_cmn|software|tool" },
 };
 
 struct value {
@@ -138,52 +138,37 @@ static bool parse_number(const struct value *value, uint64_t *number)
 	return false;
 }
 
-/* A patch may teach the script a new word, and an older script knows fewer. NULL with no script. */
-static const char *table_of(const struct value *value)
+static bool is_choice(const struct value *value, const char *word)
 {
-	return value->arch->jevents ? strstr(value->arch->jevents, value->use->table) : NULL;
+	const struct strings choices = text_split(value->ctx->arena, value->use->choices, "|");
+
+	return text_among(&choices, word);
 }
 
-/* @word is as Python spells it. */
-static bool is_known(const struct value *value, const char *word)
+/* A patch may teach jevents.py a new word, so a script that has accepted the lists is right. */
+static bool was_built(const struct value *value)
 {
-	const char *own = table_of(value), *table = own ? own : value->use->choices;
-	const char *end = strchrnul(table, '}');
-
-	for (const char *at = table; (at = memmem(at, (size_t)(end - at), word, strlen(word)));
-	     at++)
-		if (at[strlen(word) + strspn(at + strlen(word), " ")] == ':')
-			return true;
-	return false;
-}
-
-static bool is_known_text(const struct value *value)
-{
-	return !strchr(value->text, '\'') &&
-	       is_known(value, arena_printf(value->ctx->arena, "'%s'", value->text));
+	return value->arch->built_pmus->n;
 }
 
 static void check_msr(const struct value *value)
 {
 	uint64_t index;
 
-	if (*value->text && parse_number(value, &index) &&
-	    !is_known(value, arena_printf(value->ctx->arena, "0x%" PRIX64, index)))
-		stop(value, "it has no term for this MSR");
+	if (*value->text && parse_number(value, &index) && !was_built(value) &&
+	    !is_choice(value, arena_printf(value->ctx->arena, "0x%" PRIX64, index)))
+		stop(value, "Linux 7.3 has no term for this MSR");
 }
 
 static void check_choice(const struct value *value)
 {
 	struct arena *arena = value->ctx->arena;
-	const struct strings choices = text_split(arena, value->use->choices, "': ");
-	const char *nearest;
+	const struct strings choices = text_split(arena, value->use->choices, "|");
 
-	if (!*value->text || is_known_text(value))
+	if (!*value->text || was_built(value) || text_among(&choices, value->text))
 		return;
-	nearest = text_nearest(arena, value->text, &choices, 1).v[0];
-	stop(value, strcmp(nearest, value->text) != 0 ?
-			    arena_printf(arena, "did you mean %s?", nearest) :
-			    "the script of this tree does not know it");
+	stop(value, arena_printf(arena, "Linux 7.3 has no such word; did you mean %s?",
+				 text_nearest(arena, value->text, &choices, 1).v[0]));
 }
 
 static void check_term(const struct value *value)
@@ -198,17 +183,7 @@ static void check_term(const struct value *value)
 		value->use->key, text);
 }
 
-static bool is_in_table(const struct value *value)
-{
-	if (table_of(value))
-		return is_known_text(value);
-	vec_each(rule, &value->arch->rules->units)
-		if (!strcmp(rule->unit, value->text))
-			return true;
-	return false;
-}
-
-/* Gives its PMU. */
+/* Returns the unit's PMU. jevents.py makes up a name for a unit that is not in its table. */
 static const char *check_unit(const struct value *value)
 {
 	struct arena *arena = value->ctx->arena;
@@ -218,7 +193,8 @@ static const char *check_unit(const struct value *value)
 
 	if (text_only(value->text, ALNUM "_,") && !strcmp(ours, theirs))
 		return theirs;
-	if (is_in_table(value))
+	if (is_choice(value, value->text) ||
+	    (was_built(value) && !map_get(value->arch->built_pmus, theirs)))
 		return ours;
 	if (!text_only(value->text, ALNUM "_,"))
 		diag_finding(value->ctx, CHECK_PERF_BUILD, value->loc,
@@ -330,7 +306,6 @@ static bool open_value(const struct json *json, const cJSON *item, struct value 
 void kernel_check_entry(struct ctx *ctx, struct kernel_file *file, const struct json *json,
 			const cJSON *object)
 {
-	const bool is_shared = kernel_is_shared(file->arch->name);
 	struct kernel_entry entry = { .pmu = "", .loc = json_loc(json, object) };
 
 	json_each(item, object) {
@@ -341,8 +316,6 @@ void kernel_check_entry(struct ctx *ctx, struct kernel_file *file, const struct 
 		if (!open_value(json, item, &value))
 			continue;
 		check_value(&value, json, item);
-		if (is_shared)
-			entry.sum += kernel_value_sum(ctx->arena, item->string, value.text);
 		if (value.use->use == USE_UNIT && *value.text)
 			entry.pmu = pmu_of(file, &value);
 		if (value.use->use != USE_TEXT || !*value.text)

@@ -31,7 +31,7 @@ static void check_formula(struct ctx *ctx, const struct kernel_entry *entry, con
 }
 
 static void check_entry(struct ctx *ctx, const struct map *standards, struct table_names *names,
-			struct kernel_entry *entry)
+			const struct kernel_entry *entry)
 {
 	struct arena *arena = ctx->arena;
 	const struct kernel_entry *first,
@@ -41,7 +41,6 @@ static void check_entry(struct ctx *ctx, const struct map *standards, struct tab
 	const char *event = entry->event || !standard ? entry->event : standard->event;
 	const char *metric = entry->metric || !standard ? entry->metric : standard->metric;
 
-	entry->inherited = standard;
 	if (entry->standard && !standard)
 		diag_finding(
 			ctx, CHECK_UNKNOWN_STD_EVENT, entry->loc,

@@ -57,8 +57,7 @@ static struct kernel_arch *new_arch(struct ctx *ctx, const struct db *db, const 
 	/* As the user spelt it, where that leads to the same place. */
 	if (!path_same(arch->scripts, path_dir(arena, path_dir(arena, real))))
 		arch->scripts = path_dir(arena, path_dir(arena, real));
-	arch->jevents = file_read_text(MUTED(arena), path_join(arena, arch->scripts, "jevents.py"),
-				       LIMIT_FILE_BYTES);
+	arch->has_jevents = path_exists(path_join(arena, arch->scripts, "jevents.py"));
 	return arch;
 }
 
@@ -67,7 +66,7 @@ static struct kernel_arch *new_arch(struct ctx *ctx, const struct db *db, const 
 static bool is_kernels(struct arena *arena, const struct kernel_arch *arch,
 		       const struct source *source)
 {
-	if (arch->jevents)
+	if (arch->has_jevents)
 		return true;
 	if (!arch_known(arch->name) || source->lone)
 		return false;
@@ -87,6 +86,7 @@ static void add_arch(struct ctx *ctx, struct kernel_review *review, struct kerne
 		     const struct row *only)
 {
 	arch->is_whole = !only;
+	arch->built_pmus = &review->built_pmus;
 	add_folder(ctx, arch, (struct kernel_folder){ arch->path, "" }, only ? 0 : MOST_LEVELS + 1);
 	if (only && path_is_dir(only->path)) {
 		add_folder(ctx, arch, (struct kernel_folder){ only->path, only->model }, 1);
@@ -111,7 +111,7 @@ static void add_others(struct ctx *ctx, const struct db *db, struct kernel_revie
 	const struct kernel_arch *first = review->arches.n ? review->arches.v[0] : NULL;
 	struct dir_entries entries;
 
-	if (!first || !first->is_whole || !first->jevents ||
+	if (!first || !first->is_whole || !first->has_jevents ||
 	    strlen(first->path) <= strlen(review->source->path) ||
 	    dir_list(ctx, path_dir(ctx->arena, first->path), &entries))
 		return;
@@ -181,8 +181,7 @@ static void read_file(struct ctx *outer, struct kernel_review *review, struct ke
 	input_close(&input);
 }
 
-static void end_arch(struct ctx *ctx, struct kernel_review *review, const struct kernel_arch *arch,
-		     struct generator_inputs *inputs)
+static void end_arch(struct ctx *ctx, struct kernel_review *review, const struct kernel_arch *arch)
 {
 	struct standards standards = { .own_dir = arch->path };
 
@@ -199,15 +198,12 @@ static void end_arch(struct ctx *ctx, struct kernel_review *review, const struct
 	}
 	kernel_check_layout(ctx, arch, review->source);
 	kernel_check_names(ctx, arch);
-	kernel_check_generators(ctx, arch, inputs);
-	kernel_check_empty_tables(ctx, arch, inputs);
 }
 
-void kernel_review_end(struct ctx *ctx, struct kernel_review *review,
-		       struct generator_inputs *inputs)
+void kernel_review_end(struct ctx *ctx, struct kernel_review *review)
 {
 	vec_each(arch, &review->arches) {
-		end_arch(ctx, review, *arch, inputs);
+		end_arch(ctx, review, *arch);
 		vec_each(folder, &(*arch)->folders)
 			vec_each(file, &folder->files)
 				arena_free(&(*file)->said.arena);

@@ -5,21 +5,17 @@
 #include "libpmutree/internal.h"
 
 /*
- * What perf's build would stop at, or drop in silence, in a kernel's lists. pmutree's readers are
- * kinder than jevents.py, so these checks look at each file as it is written. No script of the tree
- * is run, as the tree may be a stranger's patch.
+ * Finds what perf's build would stop at, or drop in silence, in a kernel's lists. pmutree's readers
+ * are kinder than jevents.py, so these checks look at each file as it is written. Only
+ * kernel_review_build() runs the tree's scripts, and it does so in a sandbox.
  */
 
 /* An object of a list. Any of its texts may be NULL. */
 struct kernel_entry {
 	const char *event, *metric, *standard;
-	/* The entry that @standard names, or NULL. kernel_check_names() sets it. */
-	const struct kernel_entry *inherited;
 	/* As jevents.py names it, or "" for the core. */
 	const char *pmu;
 	bool has_formula;
-	/* Of the values that jevents.py keeps. It is 0 outside common/ and test/. */
-	uint64_t sum;
 	struct loc loc;
 };
 
@@ -46,8 +42,11 @@ struct kernel_folder {
 struct kernel_arch {
 	const char *path, *name;
 	const struct rules *rules;
-	/* The folder pmu-events, and the text of its jevents.py or NULL. */
-	const char *scripts, *jevents;
+	/* The folder pmu-events, which is two levels above @path. */
+	const char *scripts;
+	bool has_jevents;
+	/* Points to the map of the same name in struct kernel_review. */
+	const struct map *built_pmus;
 	/* The first has the standard events. */
 	VEC(struct kernel_folder) folders;
 	/* Every folder is under review, and not just one model's. */
@@ -61,18 +60,20 @@ struct kernel_review {
 	struct map files;
 	/* Give it to the readers, so that no file is parsed twice. */
 	struct inspector inspector;
-};
-
-/* What perf's generated files are made from, for a comparison of two trees. */
-struct generator_inputs {
-	struct map before, now;
+	/* The PMUs in the tables of the tree's jevents.py. Empty unless all scripts succeeded. */
+	struct map built_pmus;
 };
 
 /* Has no architectures if the source is not laid out as a kernel's lists. @only may be NULL. */
 struct kernel_review *kernel_review_begin(struct ctx *ctx, const struct db *db, const char *only);
+/*
+ * Runs the tree's own scripts, and reports the faults that they do not find in @baseline, which may
+ * be NULL. Call it before any file is inspected, since the scripts can overrule a native check.
+ */
+void kernel_review_build(struct ctx *ctx, struct kernel_review *review,
+			 const struct kernel_review *baseline, size_t jobs);
 /* Reads the files that no reader has, reports every finding and frees the files. */
-void kernel_review_end(struct ctx *ctx, struct kernel_review *review,
-		       struct generator_inputs *inputs);
+void kernel_review_end(struct ctx *ctx, struct kernel_review *review);
 
 /* Its parts. */
 
@@ -87,13 +88,6 @@ void kernel_check_formula(struct ctx *ctx, struct loc loc, const char *text);
 void kernel_check_layout(struct ctx *ctx, const struct kernel_arch *arch,
 			 const struct source *source);
 void kernel_check_names(struct ctx *ctx, const struct kernel_arch *arch);
-void kernel_check_generators(struct ctx *ctx, const struct kernel_arch *arch,
-			     struct generator_inputs *inputs);
-/* After kernel_check_names(). */
-void kernel_check_empty_tables(struct ctx *ctx, const struct kernel_arch *arch,
-			       struct generator_inputs *inputs);
-/* The same for two spellings that jevents.py writes alike, and 0 for a value that it leaves out. */
-uint64_t kernel_value_sum(struct arena *arena, const char *key, const char *value);
 
 /* These two folders are built for every architecture, and have no mapfile. */
 static inline bool kernel_is_shared(const char *name)

@@ -13,6 +13,8 @@ const struct check checks[NR_CHECKS] = {
 	[CHECK_JEVENTS] = { "jevents", WARN, OFF,
 			    "what jevents.py would drop or read differently" },
 	[CHECK_PERF_BUILD] = { "perf-build", ERROR, OFF, "what breaks the build of perf" },
+	[CHECK_SCRIPTS_NOT_RUN] = { "scripts-not-run", WARN, OFF,
+				    "a kernel's scripts that could not review a change" },
 	[CHECK_BAD_NUMBER] = { "bad-number", ERROR, ERROR, "a value that is no number" },
 	[CHECK_BAD_VALUE] = { "bad-value", ERROR, ERROR, "malformed terms, unit or Compat" },
 	[CHECK_BAD_NAME] = { "bad-name", ERROR, ERROR, "a name that no file can have" },
