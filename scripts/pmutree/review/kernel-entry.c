@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What jevents.py does with the value of each key. */
+#include <ctype.h>
+
 #include "review/kernel.h"
 
 enum use {
@@ -88,9 +90,13 @@ struct value {
 	struct loc loc;
 };
 
+/* Every key of every entry is looked up, and the first letter settles most comparisons. */
 static int by_key(const void *key, const void *use)
 {
-	return strcasecmp(key, ((const struct key_use *)use)->key);
+	const char *wanted = key, *known = ((const struct key_use *)use)->key;
+	const int order = tolower((uint8_t)*wanted) - tolower((uint8_t)*known);
+
+	return order ? order : strcasecmp(wanted, known);
 }
 
 static void stop(const struct value *value, const char *cause)

@@ -11,16 +11,20 @@ static void check_encoding(struct ctx *ctx, const struct input *input)
 			"jevents.py stops at this file: it must be UTF-8 with no byte-order mark");
 }
 
-/* cJSON takes a control character anywhere, and Python only a tab or a line's end between values.
- */
+/* A newline does not count. glibc has a fast search only for sets of up to 16 characters. */
+static bool has_controls(const char *text)
+{
+	return strpbrk(text, "\1\2\3\4\5\6\7\10\t\13\14\r\16\17\20") ||
+	       strpbrk(text, "\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37");
+}
+
+/* cJSON takes a control character anywhere. Python takes only white space, between values. */
 static void check_controls(struct ctx *ctx, const struct input *input)
 {
-	static const char controls[] =
-		"\1\2\3\4\5\6\7\10\t\13\14\r\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
 	struct loc loc = { input->path, 1 };
 	bool in_string = false;
 
-	if (!strpbrk(input->text, controls))
+	if (!has_controls(input->text))
 		return;
 	for (const char *c = input->text; *c; c++) {
 		if (in_string && *c == '\\')
