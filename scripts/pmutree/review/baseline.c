@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which findings are new. Two are the same if they say the same of the same model, whatever their
- * files and lines. Among several such, those whose lines read alike are paired first.
+ * Picks out the findings that a baseline lacks. Two findings are the same if they have the same
+ * text for the same model, whatever their files and lines. If several are the same, the findings
+ * whose source lines read alike are paired first.
  */
 #include "review/check.h"
 
 struct side {
 	struct findings findings;
-	/* From a path to its struct strings of lines. */
+	/* Maps a path to a struct strings with the file's lines. */
 	struct map files;
-	/* For each message, whether the other side has it. */
+	/* For each message, true if the other side has the same finding. */
 	bool *paired;
 };
 
-/* What messages put before a place. */
+/* In a message, a number after one of these words is a position in a file. */
 static const char *const place_words[] = { "line ", "character " };
 
 static size_t place_length(const char *at, const char *root)
@@ -23,7 +24,7 @@ static size_t place_length(const char *at, const char *root)
 	for (size_t i = 0; i < ARRAY_SIZE(place_words); i++)
 		if (text_starts(at, place_words[i]) && strspn(at + strlen(place_words[i]), DIGITS))
 			return strlen(place_words[i]) + strspn(at + strlen(place_words[i]), DIGITS);
-	/* Of a syntax error, what follows the place is no part. */
+	/* A syntax error ends by quoting the text at its position, which may have moved. */
 	if (text_starts(at, "before \""))
 		return strlen(at);
 	if (!text_starts(at, root) || !strchr("/: ,", at[strlen(root)]))
@@ -127,7 +128,9 @@ void baseline_subtract(struct ctx *ctx, struct findings old, struct findings new
 	for (size_t i = 0; i < new.diag->held.n; i++) {
 		const struct message *message = &new.diag->held.v[i];
 
-		/* What could not be read has not been checked, whatever the baseline says. */
+		/*
+		 * A file that cannot be read is unchecked, so the baseline never hides the error.
+		 */
 		if (!after.paired[i] || (!message->check && message->severity == SEVERITY_ERROR))
 			diag_emit(ctx->diag, message);
 	}

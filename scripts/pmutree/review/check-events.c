@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What only the driver or a correction can tell of an event. */
+/* Checks an event's counters, the filter bits that its driver drops, and its known faults. */
 #include "alias/tree.h"
 #include "review/check.h"
 
@@ -27,7 +27,10 @@ void check_encoding(struct ctx *ctx, const struct metric_table *table, const str
 			     name, alias->group->name, lost);
 }
 
-/* The highest programmable counter that the text names, or -1. False if it is malformed. */
+/*
+ * Sets *@highest to the highest programmable counter in the text, or to -1. Returns false if the
+ * text is malformed.
+ */
 static bool parse_counters(const char *text, int64_t *highest)
 {
 	*highest = -1;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each fault is reported once, in the formula that has it. */
+/*
+ * Checks formulas. A fault is reported in the formula that has it, and not in the formula's users.
+ */
 #include "review/check.h"
 
 #include <math.h>
@@ -8,7 +10,7 @@ struct checker {
 	struct ctx *ctx;
 	struct metric_table *table;
 	bool is_whole;
-	/* From a formula's address to its struct vertex. */
+	/* Maps a formula's address to its struct vertex. */
 	struct map vertices;
 };
 
@@ -18,9 +20,9 @@ struct vertex {
 		ON_PATH,
 		DONE
 	} state;
-	/* The metrics that its formula refers to. */
+	/* The metrics that the formula refers to. */
 	struct formulas next;
-	/* The longest chain of them. */
+	/* The length of the longest chain of references that starts here. */
 	uint32_t depth;
 };
 

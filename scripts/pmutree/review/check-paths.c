@@ -4,11 +4,14 @@
 #include "review/check.h"
 #include "review/kernel.h"
 
-/* One model of one path, with any additions to its catalog, or the path's mapfiles. */
+/*
+ * A piece of work is one model of a path, with any additions to its IMC catalog, or the mapfiles of
+ * a path.
+ */
 struct piece {
 	const struct db *db;
 	struct model model;
-	/* For a piece that is encoded for a sysfs, which chooses its own model. Else NULL. */
+	/* NULL unless the piece is encoded for a sysfs, which chooses its own model. */
 	const struct request *request;
 	bool mapfiles;
 	size_t events;
@@ -28,7 +31,7 @@ static void add_kernel(struct ctx *ctx, struct db *db, const char *only, struct 
 	vec_push(ctx->arena, &pieces->kernels, review);
 }
 
-/* The sysfs that the path is, or is a PMU or a PMU's events of. Else NULL. */
+/* Returns the root of the sysfs if @path is a sysfs, a PMU or a PMU's events/. Else NULL. */
 static const char *sysfs_around(struct arena *arena, const char *path)
 {
 	const char *dir = path_real(arena, path);
@@ -114,7 +117,7 @@ static enum imc_role imc_role_of(const char *path)
 	return role;
 }
 
-/* The path at @first, and for an IMC catalog the lists after it that add to it. */
+/* Returns the path at @first. An IMC catalog comes with the following lists that add to it. */
 static struct strings next_group(const struct strings *paths, size_t first)
 {
 	size_t end = first + 1;
@@ -131,7 +134,7 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 	const struct source *source = piece->db->registry.sources.v;
 	struct selection selection;
 	const struct machine *machine = &selection.loaded.machine;
-	/* One file of a model's folder. */
+	/* True if the source is one file of a model's folder. */
 	const bool is_part = source->lone && source->rows.n && source->rows.v[0].type &&
 			     !path_is_dir(source->path);
 	struct metric_table table;
@@ -140,7 +143,7 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 		check_rows(ctx, &piece->db->corrections, source);
 		return 0;
 	}
-	/* What could be read is still worth checking. Failures are in the counts. */
+	/* Whatever could be read is still worth checking, and the diagnostics count a failure. */
 	if (piece->request)
 		request_run(ctx, piece->request, &selection);
 	else
@@ -172,7 +175,10 @@ static const char *piece_name(size_t index, void *data)
 	return piece->model.name ? piece->model.name : piece->db->registry.sources.v[0].path;
 }
 
-/* Both reviews find some faults. A line that has an error is not reported for a second cause. */
+/*
+ * The general checks and the kernel's checks overlap. A line that has an error from a general check
+ * gets no second finding.
+ */
 static void emit_each_once(struct ctx *ctx, const struct diag *general, const struct diag *kernels)
 {
 	struct arena *arena = ctx->arena;

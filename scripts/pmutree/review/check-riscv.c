@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A riscv,pmu node: whether OpenSBI takes its rows, and whether they agree with the core's list. */
+/* Checks that OpenSBI accepts a riscv,pmu node's rows, and that they agree with the core's list. */
 #include "alias/riscv.h"
 #include "review/check.h"
 
@@ -87,7 +87,7 @@ static void check_rows_alone(const struct checker *checker)
 	}
 }
 
-/* The events that a selector counts. None, unless the list accounts for all of its bits. */
+/* Returns the events that a selector counts, or none if the list does not explain all its bits. */
 static struct encodings events_of(const struct checker *checker, uint64_t selector)
 {
 	const struct riscv_core *core = checker->riscv.core;
@@ -157,7 +157,7 @@ static void check_generic(const struct checker *checker, uint32_t index, const c
 	const char *how = own ? "has the selector" : "has no selector, so it gets its own number";
 	const struct encodings events = events_of(checker, selector);
 
-	/* Without the core's facts, it is not known whether a selector may join events. */
+	/* Only a description of the core tells whether one selector may combine events. */
 	if (!events.n && (checker->riscv.core || !own))
 		finding(checker, CHECK_RISCV_WRONG_EVENT,
 			"%s %s %#" PRIx64 ", which is no event of %s", name, how, selector,
@@ -231,7 +231,7 @@ static int check_against_list(struct checker *checker)
 			"the events are not checked, as nothing here names a known core; give --model");
 		return 0;
 	}
-	/* The list's own findings are not the node's. */
+	/* Only the node is under review, so the list's findings are shown only if it fails. */
 	if (request_run(MUTED(ctx->arena), request, &selection))
 		return request_run(ctx, request, &selection);
 	checker->model = selection.loaded.model.name;
@@ -269,7 +269,7 @@ bool check_riscv_tree(struct ctx *ctx, const struct request *asked, const char *
 		riscv_report_fixed_only(checker.ctx, &checker.node, checker.riscv.core, content,
 					NULL);
 	}
-	/* Many events share a row. */
+	/* Many events share a row, so the same finding can come up several times. */
 	vec_each(message, &said.held)
 		diag_emit_once(ctx, &lines, message);
 	arena_free(&said.arena);

@@ -3,7 +3,7 @@
 
 #include "review/check.h"
 
-/* Two names for one thing are common and meant. This many are a sign of lost bits. */
+/* Two names for one encoding are common and intended. This many suggest lost bits. */
 #define SUSPECT_NAMES 3
 
 static void check_fixed_counter(struct ctx *ctx, const struct encoding *alias)
@@ -21,7 +21,7 @@ static void check_fixed_counter(struct ctx *ctx, const struct encoding *alias)
 	}
 }
 
-/* A tree leaves out the names that would do harm. These are merely out of perf's reach. */
+/* A tree already leaves out harmful names. This check finds the names that perf cannot parse. */
 static void check_perf_name(struct ctx *ctx, const struct encoding *alias)
 {
 	const char *name = alias->name, *fault = NULL;
@@ -44,7 +44,7 @@ static void (*const alias_checks[])(struct ctx *ctx, const struct encoding *alia
 	check_perf_name,
 };
 
-/* So are two with nothing but an event code, unless one is the programmable twin, NAME_P. */
+/* Even two names are suspect if they have only an event code, unless one is a twin, NAME_P. */
 static bool is_suspect(const struct encodings *twins)
 {
 	return twins->n >= SUSPECT_NAMES ||
@@ -84,9 +84,7 @@ static void check_family(struct ctx *ctx, struct encoding *const *first,
 		const struct event *event = (*first)->event;
 		struct encodings *twins;
 
-		/*
-		 * Deprecated names are old spellings, and a fixed counter has a programmable twin.
-		 */
+		/* A deprecated name or a fixed counter is expected to share an encoding. */
 		if (event->deprecated || event->fixed_counter || event->unusable || event->catalog)
 			continue;
 		twins = map_need(&scratch, &encodings, (*first)->text, struct encodings);
@@ -99,7 +97,7 @@ static void check_family(struct ctx *ctx, struct encoding *const *first,
 	arena_free(&scratch);
 }
 
-/* A family is a PMU's names with one part before the dot, which the tree has side by side. */
+/* A family is a PMU's names with the same part before the dot. A tree sorts them together. */
 static void check_families(struct ctx *ctx, const struct encodings *aliases)
 {
 	for (size_t first = 0, end; first < aliases->n; first = end) {

@@ -11,7 +11,7 @@ enum side {
 
 struct comparison {
 	const struct diff_request *asked;
-	/* With both sources, to find models in; and with one each, to read from. */
+	/* Models are looked up in @both, and each side's lists are read from @sides. */
 	struct db both, sides[NR_SIDES];
 	bool many_models, across_models;
 };
@@ -56,7 +56,7 @@ static int find_differences(struct ctx *ctx, const struct selection *sides,
 	return 0;
 }
 
-/* Of two versions of a list, only the faults that the new one adds are news. */
+/* For two versions of one list, only the faults that the new version adds are reported. */
 static void report_faults(struct ctx *ctx, const struct comparison *comparison,
 			  const struct diag *said, bool are_versions)
 {
@@ -109,7 +109,7 @@ static void compare_cpus(struct arena *arena, struct comparison *comparison, con
 	report(arena, comparison, NULL, &differences);
 }
 
-/* Two collections: each model of the old one, and those that only the new one has. */
+/* Compares two collections: each model of the old side, and each that only the new side has. */
 static int compare_all(struct ctx *ctx, struct comparison *comparison)
 {
 	comparison->many_models = true;
@@ -122,8 +122,8 @@ static int compare_all(struct ctx *ctx, struct comparison *comparison)
 			return -1;
 		vec_each(model, &models) {
 			/*
-			 * A partial checkout has been warned of, and says nothing about what it
-			 * lacks.
+			 * A list that a partial checkout lacks was not removed, and has had its
+			 * warning.
 			 */
 			if (model_has_lists(ctx->arena, other, model) &&
 			    (side == NEW || !model_is_present(ctx->arena, other, model)))
@@ -135,7 +135,7 @@ static int compare_all(struct ctx *ctx, struct comparison *comparison)
 	return 0;
 }
 
-/* A lone source is the model that it names, or else the one that the other side names. */
+/* A single file or folder is the model that it is named for, or else the other side's model. */
 static int compare_one(struct ctx *ctx, struct comparison *comparison)
 {
 	struct model models[NR_SIDES] = {};

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which CPUs get another list from a mapfile, and which catalogs a partition gains or loses. */
+/*
+ * Finds the CPUs that a mapfile gives another list, and the catalogs that a partition gains or
+ * loses.
+ */
 #include "review/diff.h"
 
 #define X86_MODELS 0x100
@@ -9,12 +12,15 @@ struct comparison {
 	struct arena *arena;
 	const struct source *old, *new;
 	const char *model;
-	/* The ids and x86 families that have been tried, and the difference for each two lists. */
+	/*
+	 * @tried is the set of x86 families that are done. @places maps a pair of lists to the
+	 * index of its difference in @found.
+	 */
 	struct map tried, places;
 	struct differences *found;
 };
 
-/* What an id leads to on each side. */
+/* The row that a CPU id matches on each side, or NULL. */
 struct outcome {
 	const struct row *old, *new;
 };
@@ -64,7 +70,7 @@ static void add(struct comparison *comparison, struct outcome outcome, const cha
 
 	if (text_same(old, new) || !(is_shown(comparison, old) || is_shown(comparison, new)))
 		return;
-	/* A list that comes or goes with its CPUs is reported through its events. */
+	/* A list that is added or removed with its CPUs is reported through its events. */
 	if (row->type && !(old && new) &&
 	    !has_list(arena, new ? comparison->old : comparison->new, row->model))
 		return;
@@ -88,7 +94,7 @@ static void add(struct comparison *comparison, struct outcome outcome, const cha
 		vec_push(arena, &found->v[*(size_t *)*slot].cpuids, id);
 }
 
-/* An id has its stepping only where steppings differ. */
+/* Reports a CPU id with its stepping only if the steppings have different lists. */
 static void try_x86_model(struct comparison *comparison, const struct row *like, const char *model)
 {
 	struct outcome outcomes[X86_STEPPINGS];

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What differs between two IMC catalogs besides their events: their versions and their units. */
+/* Compares the versions and units of two IMC catalogs. diff.c compares their events. */
 #include "review/diff.h"
 
-/* Where a unit's counters are. */
+/* These properties say where a unit's counters are. */
 static const char *const unit_properties[] = { "type", "offset", "size", "reg", "cb_offset" };
-/* Firmware adds these, so a catalog that lacks them does not differ. */
+/* Firmware adds these properties, so their absence from a catalog is no difference. */
 static const char *const chip_properties[] = { "chip-id", "base-addr" };
 
 static const char *value_of(struct arena *arena, const struct dt_node *node, const char *name)
@@ -44,7 +44,7 @@ static void compare_all(struct arena *arena, const struct dt_node *old, const st
 		compare(arena, old, new, property->name, changes);
 }
 
-/* A unit's type is part of its PMU's name, so units are paired by their own. */
+/* A PMU's name changes with its unit's type, so units are paired by the names of their nodes. */
 static struct map by_name(struct arena *arena, const struct imc_units *units)
 {
 	struct map named = {};
@@ -73,7 +73,7 @@ static void add_unit(struct arena *arena, const struct imc_unit *old, const stru
 			compare(arena, old->node, new->node, chip_properties[i], &changes);
 	if (old && new &&all_keys)
 		compare_all(arena, old->node, new->node, &changes);
-	/* A unit that comes or goes with its events has been reported through them. */
+	/* An added or removed unit that has events is reported through its events. */
 	if (changes.n || (!(old && new) && !shown->node->events))
 		vec_push(arena, found,
 			 (struct difference){ "unit", shown->pmu ? shown->pmu : name, name,

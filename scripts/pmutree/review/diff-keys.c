@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What differs in the keys of events, of metrics and of counter.json. */
+/* Compares the keys of events, of metrics and of counter.json. */
 #include "review/diff.h"
 
-/*
- * The keys of a metric that change its value, when it is marked, or how it is chosen and counted.
- */
-static const char *const weighty_keys[] = { "MetricExpr", "ScaleUnit", "MetricThreshold",
-					    "MetricGroup", "MetricConstraint" };
+/* These keys change a metric's value, its threshold, or how it is chosen and counted. */
+static const char *const significant_keys[] = { "MetricExpr", "ScaleUnit", "MetricThreshold",
+						"MetricGroup", "MetricConstraint" };
 
-/* Numbers are compared by value. Zero and Intel's words for nothing are as good as absent. */
+/*
+ * Returns a value with its numbers in decimal, or NULL for zero and Intel's words for no value.
+ * Zero is kept in a key about counters, where it names counter 0.
+ */
 static const char *meaning_of(struct arena *arena, const char *name, const char *text)
 {
 	const struct strings items = text_split(arena, text, ",");
@@ -30,7 +31,7 @@ static void compare(struct arena *arena, const char *name, const char *old, cons
 		    struct changes *changes)
 {
 	const char *a = meaning_of(arena, name, old), *b = meaning_of(arena, name, new);
-	/* CounterMask is the one key of that word in which 0 names no counter. */
+	/* CounterMask has "counter" in its name, but its 0 means no mask. */
 	const bool is_mask = !strcasecmp(name, event_keys[KEY_COUNTER_MASK].name);
 
 	if (!text_same(is_mask && text_same(a, "0") ? NULL : a,
@@ -75,7 +76,7 @@ void event_key_changes(struct arena *arena, const struct event *old, const struc
 				keys_text(&b, key->name), changes);
 	for (size_t i = 0; !encoding && i < ARRAY_SIZE(own); i++)
 		compare(arena, own[i].what, own[i].old, own[i].new, changes);
-	/* A rule for the event's name may have overridden the key. */
+	/* A rule for the event's name may have replaced the period, so compare the key too. */
 	if (!encoding && changes->n == before && keys_find(&a, event_keys[KEY_PERIOD].name) &&
 	    keys_find(&b, event_keys[KEY_PERIOD].name))
 		compare(arena, event_keys[KEY_PERIOD].name,
@@ -83,10 +84,10 @@ void event_key_changes(struct arena *arena, const struct event *old, const struc
 			keys_text(&b, event_keys[KEY_PERIOD].name), changes);
 }
 
-static bool is_weighty(const char *name)
+static bool is_significant(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(weighty_keys); i++)
-		if (!strcasecmp(name, weighty_keys[i]))
+	for (size_t i = 0; i < ARRAY_SIZE(significant_keys); i++)
+		if (!strcasecmp(name, significant_keys[i]))
 			return true;
 	return false;
 }
@@ -108,7 +109,7 @@ static struct changes metric_changes(struct arena *arena, struct formula *old, s
 		const char *before = keys_text(&a, key->name), *after = keys_text(&b, key->name);
 		const int id = json_key_find(event_keys, NR_EVENT_KEYS, key->name);
 
-		if (text_same(before, after) || !(all_keys || is_weighty(key->name)) ||
+		if (text_same(before, after) || !(all_keys || is_significant(key->name)) ||
 		    id == KEY_METRIC_NAME || id == KEY_STD_EVENT || id == KEY_UNIT ||
 		    (id == KEY_METRIC_EXPR && same_formula(arena, &old->value, &new->value)) ||
 		    (!strcasecmp(key->name, "MetricThreshold") &&

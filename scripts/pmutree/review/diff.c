@@ -6,7 +6,7 @@
 /* One side is NULL for an event that was added or removed. */
 struct pair {
 	const struct encoding *old, *new;
-	/* The new side, where there is one. */
+	/* @new, or @old if the event was removed. */
 	const struct encoding *alias;
 	struct changes changes;
 };
@@ -73,7 +73,10 @@ static struct changes alias_changes(struct arena *arena, const struct encoding *
 	changes_note(arena, &changes, "per-pkg", a->per_pkg ? "1" : NULL, b->per_pkg ? "1" : NULL);
 	changes_note(arena, &changes, "snapshot", a->snapshot ? "1" : NULL,
 		     b->snapshot ? "1" : NULL);
-	/* Such as the second item of a list, or a code that a rule for the name replaces. */
+	/*
+	 * A key can differ while the encoding does not: in the second item of a list, or in a code
+	 * that a rule for the event's name replaces.
+	 */
 	if (all_keys && !changes.n && a->keys.n && b->keys.n)
 		event_key_changes(arena, a, b, true, &changes);
 	if (all_keys)

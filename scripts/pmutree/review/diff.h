@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * What differs between two sources: events, metrics, IMC catalogs, and which CPU gets which list.
- */
+/* Compares two sources: their events, metrics and IMC catalogs, and which CPU gets which list. */
 #ifndef PMUTREE_REVIEW_DIFF_H
 #define PMUTREE_REVIEW_DIFF_H
 
@@ -17,11 +15,13 @@ struct changes {
 	size_t n, cap;
 };
 
-/* Adds a change, unless the two are the same. */
+/* Adds a change, unless @old and @new are the same. */
 void changes_note(struct arena *arena, struct changes *changes, const char *what, const char *old,
 		  const char *new);
 struct changes terms_changes(struct arena *arena, const struct terms *old, const struct terms *new);
-/* Adds the keys that are not part of an event's encoding or, with @encoding, those that are. */
+/*
+ * Adds the changes of the keys that make up the encoding if @encoding, or else of all other keys.
+ */
 void event_key_changes(struct arena *arena, const struct event *old, const struct event *new,
 		       bool encoding, struct changes *changes);
 
@@ -29,14 +29,14 @@ struct difference {
 	/* "event", "metric", "counters", "unit", "catalog" or "cpu". */
 	const char *kind;
 	const char *pmu, *name;
-	/* Its terms, formula or list on each side. NULL on the side that lacks it. */
+	/* The terms, formula or list on each side, or NULL on a side that lacks the item. */
 	const char *old, *new;
-	/* On the new side, where it has one. */
+	/* The item's place on the new side, or on the old side if it was removed. */
 	struct loc loc;
 	struct changes changes;
 	/* For a CPU, all the ids that have this difference. */
 	struct strings cpuids;
-	/* For an event that the new model lacks, what it has in its place. Or NULL. */
+	/* The event that the new model has in place of a removed event, or NULL. */
 	const char *successor;
 };
 
@@ -54,11 +54,12 @@ struct diff_manner {
 struct diff_request {
 	/* The old source and the new, or two models. */
 	struct strings paths;
-	/* At most one of these. */
+	/* At most one of @model and @cpuid is set. */
 	const char *model, *cpuid;
 	bool all_keys;
 	/*
-	 * Is given the differences of each model in turn, and with no @model those of the mapfiles.
+	 * Is called with the differences of each model in turn. @model is NULL for the differences
+	 * of the mapfiles.
 	 */
 	void (*report)(void *data, struct arena *arena, const char *model, bool one_of_many,
 		       const struct differences *differences);
@@ -68,19 +69,19 @@ struct diff_request {
 int diff_sources(struct ctx *ctx, const struct diff_request *asked);
 
 /*
- * Each of these adds to @found. The spelling of equal config words or formulas does not count, and
- * nor, without @all_keys, does what makes no difference to a value, such as a description.
+ * Each call below adds to @found. Another spelling of the same config words or formula is no
+ * difference. A key that changes no value, such as a description, counts only with @all_keys.
  */
 void diff_events(struct arena *arena, const struct tree *old, const struct tree *new,
 		 struct diff_manner manner, struct differences *found);
 void diff_metrics(const struct metric_table *old, const struct metric_table *new,
 		  struct diff_manner manner, struct differences *found);
-/* What counter.json says. */
+/* Compares the numbers in counter.json. */
 void diff_counters(struct arena *arena, const struct list *old, const struct list *new,
 		   struct differences *found);
 void diff_catalogs(struct arena *arena, struct dt_node *old, struct dt_node *new, bool all_keys,
 		   struct differences *found);
-/* With @model, only the CPUs that have its list on either side. */
+/* If @model is set, only the CPUs that have the model's list on either side are compared. */
 void diff_cpus(struct arena *arena, const struct source *old, const struct source *new,
 	       const char *model, struct differences *found);
 

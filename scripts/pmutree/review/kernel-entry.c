@@ -1,30 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What jevents.py does with the value of each key. */
+/* Checks each value of an entry for the use that jevents.py makes of it. */
 #include <ctype.h>
 
 #include "review/kernel.h"
 
 enum use {
-	/* Python parses it as a number, the first of a list, or a decimal number. */
+	/* Python parses the value as a number, as the first of a list, or as a decimal number. */
 	USE_NUMBER,
 	USE_FIRST_NUMBER,
 	USE_DECIMAL,
 	USE_MSR,
-	/* It becomes the value of a term as it is. */
+	/* The value becomes the value of a term, unchanged. */
 	USE_TERM,
-	/* It goes into a C string as it is. */
+	/* The value goes into a C string, unchanged. */
 	USE_TEXT,
-	/* The same, with quotes and line ends escaped, or with backslashes doubled. */
+	/*
+	 * In the C string, a description has its quotes and line ends escaped, and a threshold has
+	 * its backslashes doubled.
+	 */
 	USE_DESCRIPTION,
 	USE_THRESHOLD,
-	/* It becomes one character of a packed record. */
+	/* The value becomes one character of a packed record. */
 	USE_FLAG,
 	USE_CHOICE,
 	USE_UNIT,
 	USE_FORMULA,
 };
 
-/* Sorted, in any letter case. */
+/* The table is sorted without regard to letter case, for bsearch(). */
 static const struct key_use {
 	const char *key;
 	enum use use;
@@ -281,7 +284,7 @@ static bool is_bad_literal(const cJSON *item)
 	       *text == '.';
 }
 
-/* Gives false if jevents.py has no use for the item, or cannot use it. */
+/* Returns false if jevents.py ignores the item, or cannot use it. */
 static bool open_value(const struct json *json, const cJSON *item, struct value *value)
 {
 	struct ctx *ctx = value->ctx;
@@ -337,7 +340,7 @@ void kernel_check_entry(struct ctx *ctx, struct kernel_file *file, const struct 
 		*name = arena_strdup(ctx->arena, value.text);
 		entry.loc = value.loc;
 	}
-	/* The reader's copy of the path goes with its model. */
+	/* The reader's copy of the path is freed with its model. */
 	entry.loc.file = file->path;
 	vec_push(ctx->arena, &file->entries, entry);
 }

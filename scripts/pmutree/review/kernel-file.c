@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whether Python reads a file as the JSON that jevents.py expects. */
+/* Checks that Python reads a file as the JSON that jevents.py expects. */
 #include "review/kernel.h"
 
 static void check_encoding(struct ctx *ctx, const struct input *input)
@@ -40,7 +40,7 @@ static void check_controls(struct ctx *ctx, const struct input *input)
 	}
 }
 
-/* The names and descriptions go into C strings and a comment as they are. */
+/* jevents.py copies a group's name and description into C strings and a comment, unchanged. */
 static void check_groups(struct ctx *ctx, const struct json *json)
 {
 	if (!cJSON_IsObject(json->root) && (!cJSON_IsArray(json->root) || json->root->child)) {

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * jevents.py has a formula parsed as Python, after a pattern has wrapped its names. This finds the
- * formulas that perf's own grammar takes and that way does not, or reads differently.
+ * jevents.py wraps the names in a formula with a regular expression, and parses the result as
+ * Python. This file finds the formulas that perf's own grammar accepts, but that jevents.py rejects
+ * or misreads.
  */
 #include <ctype.h>
 
 #include "review/kernel.h"
 
-/* Where the pattern ends a name. */
+/* The regular expression ends a name at any of these characters. */
 #define DELIMITERS "-+/* (),"
 #define BITWISE "&|^"
 
@@ -22,10 +23,10 @@ struct scanner {
 	const char *at;
 	enum token last;
 	uint32_t depth;
-	/* In the operand that is open at each depth of brackets. */
+	/* For each depth of brackets, what the open operand has had so far. */
 	struct operand {
 		bool compares, has_bitwise;
-		/* The brackets are a function's, and have a name in them. */
+		/* Whether the brackets belong to a function, and whether they hold a name. */
 		bool is_call, has_name;
 	} levels[LIMIT_FORMULA_DEPTH + 1];
 };
@@ -78,7 +79,7 @@ static const char *scan_name(struct scanner *scanner)
 	} else {
 		level->has_name = true;
 	}
-	/* A literal is not joined to the name after its comma. */
+	/* A literal such as #slots needs no space after its comma. */
 	return *start == '#' && *scanner->at == ',' ? NULL : fault;
 }
 

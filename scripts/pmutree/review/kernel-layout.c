@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whether each file of a kernel's lists reaches a table of perf's. */
+/* Checks that each file of a kernel's lists reaches one of perf's tables. */
 #include "review/kernel.h"
 
 static const struct kernel_file *first_list(const struct kernel_folder *folder)
@@ -11,7 +11,7 @@ static const struct kernel_file *first_list(const struct kernel_folder *folder)
 	return NULL;
 }
 
-/* The name of its table in C. */
+/* Returns the C name that jevents.py gives to a folder's table. */
 static const char *table_of(struct arena *arena, const char *name)
 {
 	char *table = arena_strdup(arena, name);
@@ -46,7 +46,7 @@ static void check_files(struct ctx *ctx, const struct kernel_folder *folder)
 	}
 }
 
-/* Gives the field as Python's reader does, unless the line has quotes. */
+/* Returns the field as Python's CSV reader would, provided that the line has no quotes. */
 static const char *raw_field(struct arena *arena, const char *line, uint32_t number)
 {
 	for (; number && line; number--)

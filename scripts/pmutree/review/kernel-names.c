@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whether each name is in a table of perf's once, and each entry is whole with its ArchStdEvent. */
+/*
+ * Checks that no table of perf's has a name twice, and that each entry is complete once its
+ * ArchStdEvent is applied.
+ */
 #include "review/kernel.h"
 
-/* Gives the entry that had the name before, or NULL. */
+/* Records @name for the entry. Returns an earlier entry with the same name, or NULL. */
 static const struct kernel_entry *claim(struct arena *arena, struct map *names,
 					const struct kernel_entry *entry, const char *name)
 {

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Lists a kernel's files before the models are checked. Each file is then inspected as a reader
- * opens it. At the end the rest are read, and what spans files is checked.
+ * A review first lists a kernel's files. While the models are checked, each file is inspected as a
+ * reader opens it. At the end, the review reads the remaining files and runs the checks that span
+ * several files.
  */
 #include "review/kernel.h"
 
 #include "fdt/formats.h"
 
-/* jevents.py reads no deeper. */
+/* jevents.py reads no folder that is nested deeper than this. */
 #define MOST_LEVELS 4
 
 static void add_file(struct ctx *ctx, const struct kernel_arch *arch, struct kernel_folder *folder,
@@ -24,7 +25,7 @@ static void add_folder(struct ctx *ctx, struct kernel_arch *arch, struct kernel_
 {
 	struct dir_entries entries;
 
-	/* Of a folder that cannot be read, the model's reader says so. */
+	/* The model's reader reports a folder that cannot be read. */
 	dir_list(MUTED(ctx->arena), folder.path, &entries);
 	vec_each(entry, &entries) {
 		if (!entry->is_dir)
@@ -54,15 +55,17 @@ static struct kernel_arch *new_arch(struct ctx *ctx, const struct db *db, const 
 		return NULL;
 	*arch = (struct kernel_arch){ path, path_base(real), &db->registry.rules,
 				      path_dir(arena, path_dir(arena, path)) };
-	/* As the user spelt it, where that leads to the same place. */
+	/* Keep the user's spelling of the path, unless a link makes it lead elsewhere. */
 	if (!path_same(arch->scripts, path_dir(arena, path_dir(arena, real))))
 		arch->scripts = path_dir(arena, path_dir(arena, real));
 	arch->has_jevents = path_exists(path_join(arena, arch->scripts, "jevents.py"));
 	return arch;
 }
 
-/* Without the script beside them, lists are a kernel's if each row names a folder, and some has
- * JSON. */
+/*
+ * Lists with no jevents.py beside them are a kernel's if each row names a folder, and some folder
+ * has a JSON file.
+ */
 static bool is_kernels(struct arena *arena, const struct kernel_arch *arch,
 		       const struct source *source)
 {
@@ -104,7 +107,7 @@ static void add_arch(struct ctx *ctx, struct kernel_review *review, struct kerne
 				*map_slot(ctx->arena, &review->files, (*file)->path) = *file;
 }
 
-/* The folders beside the architectures', which no row leads to. */
+/* Adds the folders of arch/ that no row leads to, such as common/ and test/. */
 static void add_others(struct ctx *ctx, const struct db *db, struct kernel_review *review,
 		       const struct map *known)
 {
@@ -155,7 +158,7 @@ struct kernel_review *kernel_review_begin(struct ctx *ctx, const struct db *db, 
 	return review;
 }
 
-/* A list goes through its reader, for the faults that every list can have. */
+/* A list goes through its reader, which finds the faults that any list can have. */
 static void read_file(struct ctx *outer, struct kernel_review *review, struct kernel_file *file,
 		      struct standards *standards)
 {

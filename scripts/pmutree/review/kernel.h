@@ -10,10 +10,10 @@
  * kernel_review_build() runs the tree's scripts, and it does so in a sandbox.
  */
 
-/* An object of a list. Any of its texts may be NULL. */
+/* An entry of a JSON list. @event, @metric and @standard may each be NULL. */
 struct kernel_entry {
 	const char *event, *metric, *standard;
-	/* As jevents.py names it, or "" for the core. */
+	/* The PMU as jevents.py names it, or "" for the core. */
 	const char *pmu;
 	bool has_formula;
 	struct loc loc;
@@ -22,20 +22,20 @@ struct kernel_entry {
 struct kernel_file {
 	const char *path;
 	const struct kernel_arch *arch;
-	/* Set by the one thread that inspects it. */
+	/* Set by the one thread that inspects the file. */
 	bool is_taken;
-	/* Its findings. The entries are in this arena too. */
+	/* The file's findings. Its arena also holds @entries. */
 	struct diag said;
 	VEC(struct kernel_entry) entries;
-	/* From each Unit to its PMU. */
+	/* Maps each Unit in the file to its PMU. */
 	struct map pmus;
 };
 
 struct kernel_folder {
-	/* @name is its path below the architecture's folder, which is itself "". */
+	/* @name is the path below the architecture's folder, and is "" for the top. */
 	const char *path, *name;
 	VEC(struct kernel_file *) files;
-	/* It has a subfolder named sys, and one with any other name. */
+	/* Whether the folder has a subfolder named sys, and one with any other name. */
 	bool has_sys, has_others;
 };
 
@@ -47,24 +47,27 @@ struct kernel_arch {
 	bool has_jevents;
 	/* Points to the map of the same name in struct kernel_review. */
 	const struct map *built_pmus;
-	/* The first has the standard events. */
+	/* The first folder is the architecture's own, which has the standard events. */
 	VEC(struct kernel_folder) folders;
-	/* Every folder is under review, and not just one model's. */
+	/* True if every folder is under review, and false if only one model is. */
 	bool is_whole;
 };
 
 struct kernel_review {
 	const struct source *source;
 	VEC(struct kernel_arch *) arches;
-	/* From a path to its struct kernel_file. */
+	/* Maps a path to its struct kernel_file. */
 	struct map files;
-	/* Give it to the readers, so that no file is parsed twice. */
+	/* The readers call the inspector with each file, so that no file is parsed twice. */
 	struct inspector inspector;
 	/* The PMUs in the tables of the tree's jevents.py. Empty unless all scripts succeeded. */
 	struct map built_pmus;
 };
 
-/* Has no architectures if the source is not laid out as a kernel's lists. @only may be NULL. */
+/*
+ * The review has no architectures unless the source is laid out as a kernel's lists. @only is the
+ * one model to review, or NULL for all.
+ */
 struct kernel_review *kernel_review_begin(struct ctx *ctx, const struct db *db, const char *only);
 /*
  * Runs the tree's own scripts, and reports the faults that they do not find in @baseline, which may
@@ -72,15 +75,16 @@ struct kernel_review *kernel_review_begin(struct ctx *ctx, const struct db *db, 
  */
 void kernel_review_build(struct ctx *ctx, struct kernel_review *review,
 			 const struct kernel_review *baseline, size_t jobs);
-/* Reads the files that no reader has, reports every finding and frees the files. */
+/* Reads the files that no reader has opened, reports every finding and frees the files. */
 void kernel_review_end(struct ctx *ctx, struct kernel_review *review);
 
-/* Its parts. */
+/* The calls below are for the kernel*.c files alone. */
 
 void kernel_check_file(struct kernel_file *file, const struct input *input);
 void kernel_check_entry(struct ctx *ctx, struct kernel_file *file, const struct json *json,
 			const cJSON *object);
-/* For a text that goes into a C string as it is. @unsafe are the characters that end that string.
+/*
+ * Checks a text that jevents.py copies into a C string, which any character of @unsafe would end.
  */
 void kernel_check_c_text(struct ctx *ctx, const struct json *json, const cJSON *item,
 			 const char *unsafe);
@@ -89,7 +93,7 @@ void kernel_check_layout(struct ctx *ctx, const struct kernel_arch *arch,
 			 const struct source *source);
 void kernel_check_names(struct ctx *ctx, const struct kernel_arch *arch);
 
-/* These two folders are built for every architecture, and have no mapfile. */
+/* common/ and test/ are built for every architecture, and have no mapfile. */
 static inline bool kernel_is_shared(const char *name)
 {
 	return !strcmp(name, "common") || !strcmp(name, "test");

@@ -28,7 +28,7 @@ static _Noreturn void start_git(const char *const *argv, int output)
 	_exit(127);
 }
 
-/* @words ends with NULL. Gives what git printed, or NULL. git itself says why it fails. */
+/* @words ends with NULL. Returns what git printed, or NULL after git has said why it failed. */
 static char *git(struct ctx *ctx, const struct fetch *fetch, const char *const *words)
 {
 	static const char *const settings[] = {

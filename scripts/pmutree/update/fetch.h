@@ -4,18 +4,20 @@
 
 #include "libpmutree/internal.h"
 
-/* One commit of a git repository, with no history. Nothing that comes with it is run. */
+/*
+ * Fetches one commit of a git repository, with no history. git runs none of its hooks or filters.
+ */
 struct fetch {
-	/* A directory of the caller's, which gets the repository and the files. */
+	/* The caller's directory, in which the repository and the files are put. */
 	const char *scratch;
 	bool progress;
 	struct record version;
 };
 
-/* Gets the commit without its files, and fills in the version. @rev may be NULL. */
+/* Fetches the commit without its files, and fills in @fetch->version. @rev may be NULL. */
 int fetch_commit(struct ctx *ctx, struct fetch *fetch, const char *from, const char *rev);
 bool fetch_has(struct ctx *ctx, const struct fetch *fetch, const char *path);
-/* Gets the files that match, and gives the directory that has them. */
+/* Fetches the files that match @patterns, and returns their directory, or NULL. */
 const char *fetch_files(struct ctx *ctx, const struct fetch *fetch, const struct strings *patterns);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Compiles an index by loading every model in each way that a command may, while a writer collects
- * what the indexes of the narrower scopes lack.
+ * Compiles an index by loading every model in each way that a command may. Meanwhile a writer
+ * collects the entries that the indexes of the narrower scopes lack.
  */
 #include "update/index.h"
 
@@ -52,7 +52,7 @@ static void load_by_ids(struct arena *arena, const struct registry *registry, co
 	}
 }
 
-/* It may have a mix of cores that no one model stands for. */
+/* This machine may have a mix of cores that no single model stands for. */
 static void load_this_machine(struct arena *arena, const struct registry *registry)
 {
 	struct loaded loaded = {};

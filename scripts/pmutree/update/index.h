@@ -4,9 +4,11 @@
 
 #include "libpmutree/internal.h"
 
-/* Compiles the index of a scope, and puts it in the place of the last. *@path gets its path. */
+/* Compiles the index of a scope, and replaces the old index. Sets *@path to its path. */
 int index_compile(struct ctx *ctx, enum scope scope, const char **path);
-/* The same for a share/pmutree that is staged for a package. The same files give the same bytes. */
+/*
+ * Compiles the index of a share/pmutree that is staged for a package. The result is reproducible.
+ */
 int index_compile_for_shipping(struct ctx *ctx, const char *dir, const char **path);
 
 #endif

@@ -23,7 +23,7 @@ static uint64_t with_file(uint64_t sum, const char *dir, const char *name)
 	return sum;
 }
 
-/* Of the names and contents of all files but the record. NULL if they cannot be listed. */
+/* Sums the names and contents of all files but the record. Returns NULL if listing them fails. */
 static const char *checksum_of(struct ctx *ctx, const char *dir)
 {
 	const char *real = path_real(ctx->arena, dir);
@@ -59,7 +59,7 @@ static int sync_store(const char *store)
 	return err;
 }
 
-/* Whether nothing in it was added, changed or mounted after its own record was written. */
+/* True if nothing in the directory was added, changed or mounted after its record was written. */
 static bool is_untouched(struct ctx *ctx, const char *dir)
 {
 	const char *real = path_real(ctx->arena, dir);
@@ -78,7 +78,7 @@ static bool is_untouched(struct ctx *ctx, const char *dir)
 	return true;
 }
 
-/* The last version stays, since a command may still be reading it. */
+/* Removes old versions. The previous version stays, since a command may still be reading it. */
 static void retire_versions(struct ctx *ctx, const char *store, const char *glob,
 			    const char *current, const char *last, const char *scratch)
 {
@@ -117,7 +117,7 @@ int store_put(struct ctx *ctx, const char *store, const char *name, const char *
 	while (path_exists(dir));
 	if (version_write(ctx, fetched, *version))
 		return -1;
-	/* After a power cut, the link leads to a version that is whole: this one or the last. */
+	/* After a power cut, the link leads to a whole version, either the new or the previous. */
 	if (rename(fetched, dir) || symlink(path_base(dir), new_link) || sync_store(store) ||
 	    rename(new_link, link) || sync_store(store))
 		return diag_errno(ctx, link, "replace");

@@ -4,12 +4,12 @@
 
 #include "libpmutree/internal.h"
 
-/* Whether its files are as they were fetched. Without a checksum that cannot be known. */
+/* True if the files in @dir are as they were fetched. False for a version that has no checksum. */
 bool version_is_whole(struct arena *arena, const char *dir, const struct record *version);
 
 /*
- * Moves the directory @fetched into the store, puts it in use, and removes the versions before the
- * last. @scratch is a directory beside it that the caller removes.
+ * Moves the directory @fetched into the store, puts it in use, and removes every older version but
+ * the previous. @scratch is a directory in the store, which the caller removes.
  */
 int store_put(struct ctx *ctx, const char *store, const char *name, const char *fetched,
 	      const struct record *version, const char *scratch);

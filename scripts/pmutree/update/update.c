@@ -54,7 +54,7 @@ static int try_model(struct ctx *ctx, size_t index, void *data)
 	return err;
 }
 
-/* Reads every model, and reports only what would stop a command. Gives how many there are, or 0. */
+/* Reads every model, and reports only errors. Returns the number of models, or 0 on a failure. */
 static size_t count_sound_models(struct ctx *ctx, const char *dir)
 {
 	const struct request request = { .sources = { &dir, 1, 1 }, .correcting = CORRECT_NOTHING };
@@ -76,7 +76,7 @@ static size_t count_sound_models(struct ctx *ctx, const char *dir)
 	return events ? trial.models.n : 0;
 }
 
-/* Nothing is said of a version that cannot be read, as the update replaces it. */
+/* A record that cannot be read is not reported, since the update replaces its version. */
 static bool version_in_use(const struct updater *updater, const char *name, struct record *version)
 {
 	struct arena *arena = updater->ctx->arena;
@@ -166,7 +166,7 @@ static int store_files(const struct updater *updater, const struct upstream *ups
 	return 0;
 }
 
-/* With no @upstream, it is whichever --from turns out to be. */
+/* If @upstream is NULL, it is recognised from the files of the repository @from. */
 static int fetch_into(const struct updater *updater, const struct upstream *upstream,
 		      const char *from, const char *rev, const char *scratch)
 {
@@ -213,7 +213,7 @@ static int update_one(const struct updater *updater, const struct upstream *upst
 		say_pinned(updater, upstream->name, &old);
 		if (examine(updater, upstream, &old) == STORED_WHOLE)
 			return 0;
-		/* No other repository need have that commit. */
+		/* The pinned commit may exist only in the repository that it came from. */
 		from = from ? from : old.from;
 		rev = old.commit;
 	}
@@ -232,19 +232,19 @@ static int update_one(const struct updater *updater, const struct upstream *upst
 	return err;
 }
 
-/* What the default sources have for this CPU. It is empty if they have no list for it. */
-struct own {
+/* The events and metrics of this CPU in the default sources. Empty if the CPU has no list. */
+struct cpu_lists {
 	struct selection selection;
 	struct metric_table metrics;
 };
 
-static void select_own(struct ctx *ctx, const char *cpuid, struct own *own)
+static void load_cpu_lists(struct ctx *ctx, const char *cpuid, struct cpu_lists *lists)
 {
 	const struct request request = { .cpuid = cpuid, .with_metrics = true };
 
-	if (request_run(MUTED(ctx->arena), &request, &own->selection) ||
-	    selection_metrics(MUTED(ctx->arena), &own->selection, false, &own->metrics))
-		*own = (struct own){ .metrics.arena = ctx->arena };
+	if (request_run(MUTED(ctx->arena), &request, &lists->selection) ||
+	    selection_metrics(MUTED(ctx->arena), &lists->selection, false, &lists->metrics))
+		*lists = (struct cpu_lists){ .metrics.arena = ctx->arena };
 }
 
 static void say_names(const struct updater *updater, const char *what, struct strings names)
@@ -275,8 +275,8 @@ static void say_differences(const struct updater *updater, const char *heading,
 	say_names(updater, "changed", changed);
 }
 
-static void say_changes(const struct updater *updater, const struct own *before,
-			const struct own *after)
+static void say_changes(const struct updater *updater, const struct cpu_lists *before,
+			const struct cpu_lists *after)
 {
 	struct arena *arena = updater->ctx->arena;
 	struct differences events = {}, metrics = {};
@@ -323,7 +323,7 @@ int update_lists(struct ctx *ctx, const struct update_request *asked)
 	struct updater updater = { ctx, asked, scope_dir(ctx->arena, NULL, asked->scope),
 				   program_data(ctx) };
 	struct upstreams chosen = {};
-	struct own before, after;
+	struct cpu_lists before, after;
 	const char *index;
 	int err = 0;
 
@@ -337,7 +337,7 @@ int update_lists(struct ctx *ctx, const struct update_request *asked)
 	/* Every user reads the system's store. */
 	if (asked->scope == SCOPE_SYSTEM)
 		umask(022);
-	select_own(ctx, asked->cpuid, &before);
+	load_cpu_lists(ctx, asked->cpuid, &before);
 	if (!chosen.n)
 		err = update_one(&updater, NULL);
 	vec_each(upstream, &chosen)
@@ -345,7 +345,7 @@ int update_lists(struct ctx *ctx, const struct update_request *asked)
 	if (err && chosen.n <= 1)
 		return -1;
 	err |= index_compile(ctx, asked->scope, &index);
-	select_own(ctx, asked->cpuid, &after);
+	load_cpu_lists(ctx, asked->cpuid, &after);
 	say_changes(&updater, &before, &after);
 	return err;
 }

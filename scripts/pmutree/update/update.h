@@ -5,14 +5,16 @@
 #include "libpmutree/internal.h"
 
 struct update_request {
-	/* The upstreams. With none it is all of them, or the one that @from turns out to be. */
+	/* The upstreams to update. No names means all, or the upstream that @from holds. */
 	struct strings names;
-	/* These may be NULL. @cpuid is the CPU whose changes are told, in place of this one. */
+	/*
+	 * Each may be NULL. @cpuid is the CPU whose changes are reported, in place of the host's.
+	 */
 	const char *from, *rev, *cpuid;
 	enum scope scope;
-	/* git is to show its progress. */
+	/* True if git should show its progress. */
 	bool progress;
-	/* Is given each line of the account. */
+	/* Is called with each line of the report. */
 	void (*say)(const char *line);
 };
 
