@@ -32,7 +32,7 @@ pmutree-metric := choose compile correct counters events expr-parse expr-value \
 		expr-write groups levels packing plan reach readings reference results sample-with scope table \
 		updating walk ways
 pmutree-count := access counter follow layout read totals
-pmutree-api := counter event handle search
+pmutree-api := context counter event handle search
 pmutree-os := child jobs json-memory outdir relay report sandbox self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
 		json-write partition-read partition-write readers riscv-cores riscv-names \
@@ -59,7 +59,8 @@ pmutree-cmd := args check convert decode diff diff-results generate index instal
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := $(call objects-of,scripts/pmutree,$(program-layers)) scripts/pmutree/main.o \
-		   $(call objects-of,$(library),$(filter-out api,$(library-layers)))
+		   $(call objects-of,$(library),$(filter-out api,$(library-layers))) \
+		   $(library)/api/context.o
 
 HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		    -I$(src)/scripts/pmutree -I$(src)/$(library) -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"

@@ -72,7 +72,7 @@ static void report(struct ctx *ctx, const struct request *request,
 		    map_get(&options->named, text_lower(ctx->arena, (*alias)->name)) ||
 		    (options->with.n && alias_is_selected(ctx->arena, &options->with, *alias)))
 			vec_push(ctx->arena, &named, *alias);
-		else if (!selection->registry->defaults || !(*alias)->event->collected)
+		else if (!selection->context->registry->defaults || !(*alias)->event->collected)
 			vec_push(ctx->arena, &others, *alias);
 	}
 	aliases_report(ctx, &others);

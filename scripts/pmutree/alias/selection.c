@@ -4,66 +4,49 @@
 #include "fdt/formats.h"
 #include "os/self.h"
 
-int request_open(struct ctx *ctx, const struct request *request, struct db *db)
+/* Its data is NULL, and has been reported, if the program cannot find its own. */
+static struct db_options lists_of(struct ctx *ctx, const struct request *request)
 {
-	const struct db_options options = {
+	return (struct db_options){
 		.places = { program_data(ctx), request->sources, request->added,
 			    &device_tree_readers, .misses = request->misses },
 		.correcting = request->correcting,
 		.with_metrics = request->with_metrics,
 		.keeps_listings = request->keeps_listings,
 	};
+}
+
+int request_open(struct ctx *ctx, const struct request *request, struct db *db)
+{
+	const struct db_options lists = lists_of(ctx, request);
 
 	*db = (struct db){};
-	return options.places.data ? db_open(ctx, &options, db) : -1;
+	return lists.places.data ? db_open(ctx, &lists, db) : -1;
 }
 
 static void build_tree(struct arena *arena, const struct list *list, struct tree_options options,
 		       struct selection *selection)
 {
-	const struct loaded *loaded = &selection->loaded;
+	const struct context *context = selection->context;
 
-	if (selection->db->correcting == CORRECT_ALL)
-		options.cpuid = loaded->model.cpuid;
-	tree_build(arena, &selection->registry->rules, list, &loaded->machine, &options,
+	options.cpuid = context->lookup.encoder.cpuid;
+	tree_build(arena, &context->registry->rules, list, &context->loaded.machine, &options,
 		   &selection->tree);
 }
 
-static void add_lookup(struct ctx *ctx, struct sysfs_reader sysfs, struct selection *selection)
+static int build_wanted(struct ctx *ctx, const struct request *request, struct selection *selection)
 {
-	selection->lookup = arena_new(ctx->arena, struct lookup);
-	*selection->lookup = lookup_of(ctx, selection->db, &selection->loaded, sysfs);
-}
-
-static int load_all(struct ctx *ctx, const struct tree_options *options,
-		    struct selection *selection)
-{
-	const int err = db_load(ctx, selection->db, &selection->loaded);
-
-	add_lookup(ctx, (struct sysfs_reader){ selection->sysfs, .is_read = true }, selection);
-	build_tree(ctx->arena, &selection->loaded.list, *options, selection);
-	return err;
-}
-
-static int load_wanted(struct ctx *ctx, const struct request *request, struct selection *selection)
-{
-	struct loaded *loaded = &selection->loaded;
+	struct context *context = selection->context;
 	struct list wanted = {};
 	struct map seen = {};
 
-	loaded->on_demand = true;
-	if (db_load(ctx, selection->db, loaded))
-		return -1;
-	add_lookup(ctx,
-		   (struct sysfs_reader){ request->sysfs, request->on_demand,
-					  request->depth != SYSFS_TO_MATCH },
-		   selection);
 	vec_each(name, &request->wanted)
 		if (map_add(ctx->arena, &seen, *name) &&
-		    db_events_named(ctx, ctx->arena, selection->db, loaded, *name, &wanted.events))
+		    db_events_named(ctx, ctx->arena, context->db, &context->loaded, *name,
+				    &wanted.events))
 			return -1;
 	vec_each(event, &wanted.events)
-		if (lookup_prepare(selection->lookup, *event))
+		if (lookup_prepare(&context->lookup, *event))
 			return -1;
 	build_tree(ctx->arena, &wanted, request->options, selection);
 	return 0;
@@ -72,7 +55,7 @@ static int load_wanted(struct ctx *ctx, const struct request *request, struct se
 int selection_metrics(struct ctx *ctx, const struct selection *selection, bool every,
 		      struct metric_table *table)
 {
-	if (metric_table_open(ctx, selection->lookup, table))
+	if (metric_table_open(ctx, &selection->context->lookup, table))
 		return -1;
 	table->events = &selection->tree.aliases;
 	metric_table_fill(table, every);
@@ -123,31 +106,37 @@ static int select_by_metrics(struct ctx *ctx, const struct request *request,
 			select_events_of(&table, *formula, &options.only);
 		metrics += named.n;
 	}
-	build_tree(ctx->arena, &selection->loaded.list, options, selection);
+	build_tree(ctx->arena, &selection->context->loaded.list, options, selection);
 	selection->tree.tally.selected += metrics;
 	return 0;
 }
 
 static int run_request(struct ctx *ctx, const struct request *request, struct selection *selection)
 {
-	struct db *db = arena_new(ctx->arena, struct db);
-	struct machine *machine = &selection->loaded.machine;
+	const struct context_options options = {
+		.lists = lists_of(ctx, request),
+		.model = request->model,
+		.cpuid = request->cpuid,
+		.without_list = request->without_list,
+		.sysfs = request->sysfs,
+		.depth = request->depth,
+		.adjust = request->adjust,
+		.adjust_data = request->adjust_data,
+		.on_demand = request->wanted.n || request->on_demand,
+		.to_open = request->on_demand,
+	};
+	struct context *context = arena_new(ctx->arena, struct context);
+	int err;
 
-	*selection =
-		(struct selection){ .db = db, .registry = &db->registry, .sysfs = request->sysfs };
-	if (request_open(ctx, request, db))
+	*selection = (struct selection){ context };
+	if (!options.lists.places.data)
 		return -1;
-	if (request->sysfs && sysfs_read(ctx, request->sysfs, request->depth, machine))
-		return -1;
-	db->registry.lenient = request->without_list;
-	if (request->sysfs && request->adjust)
-		request->adjust(ctx->arena, request->adjust_data, machine);
-	if (load_choose(ctx, &db->registry, request->model, request->cpuid, request->sysfs,
-			&selection->loaded))
-		return -1;
-	if (request->wanted.n || request->on_demand)
-		return load_wanted(ctx, request, selection);
-	return load_all(ctx, &request->options, selection);
+	err = context_open(ctx, &options, context);
+	if (options.on_demand)
+		return err ? -1 : build_wanted(ctx, request, selection);
+	if (context->has_lists)
+		build_tree(ctx->arena, &context->loaded.list, request->options, selection);
+	return err;
 }
 
 int request_run(struct ctx *ctx, const struct request *request, struct selection *selection)
@@ -179,16 +168,19 @@ bool request_try(struct ctx *ctx, const struct request *request, struct selectio
 		diag_emit(ctx->diag, &held.held.v[i]);
 	arena_free(&held.arena);
 	if (enough)
-		selection->lookup->ctx = *ctx;
+		selection->context->lookup.ctx = *ctx;
 	return enough;
 }
 
 int selection_of_model(struct ctx *ctx, const struct db *db, const struct model *model,
 		       const struct tree_options *options, struct selection *selection)
 {
-	*selection =
-		(struct selection){ .db = db, .registry = &db->registry, .loaded.model = *model };
-	return load_all(ctx, options, selection);
+	struct context *context = arena_new(ctx->arena, struct context);
+	const int err = context_of_model(ctx, db, model, false, context);
+
+	selection->context = context;
+	build_tree(ctx->arena, &context->loaded.list, *options, selection);
+	return err;
 }
 
 int request_models(struct ctx *ctx, const struct request *request, struct db *db,

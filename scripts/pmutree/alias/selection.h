@@ -4,28 +4,19 @@
 
 #include "alias/tree.h"
 
-/*
- * The way that every command goes: open the sources, read the machine, choose the model, read its
- * lists, correct them and encode them. It knows no command line.
- */
+/* Opens the context that a command asks for, and builds the tree of its aliases. */
 
 /* A zeroed request is for this machine's CPU, with the default sources. */
 struct request {
 	/* In place of the default sources, and over them. */
 	struct strings sources, added;
 	enum correcting correcting;
-	/* At most one of these. */
-	const char *model, *cpuid;
-	/* A CPU that has no list is no error. Its model is then named by its id. */
+	/* These two go to struct loaded and struct list. */
+	bool with_metrics, keeps_listings;
+	/* The next fields are as in struct context_options. */
+	const char *model, *cpuid, *sysfs;
 	bool without_list;
-	/* See struct loaded. */
-	bool with_metrics;
-	/* See struct list. */
-	bool keeps_listings;
-	/* The machine to encode for, or NULL for the model's description. */
-	const char *sysfs;
 	enum sysfs_depth depth;
-	/* If set, it may change the machine once the sysfs has been read. */
 	void (*adjust)(struct arena *arena, const void *data, struct machine *machine);
 	const void *adjust_data;
 	/*
@@ -40,14 +31,8 @@ struct request {
 };
 
 struct selection {
-	const struct db *db;
-	const struct registry *registry;
-	struct loaded loaded;
-	/* The sysfs that the machine was read from, or NULL. */
-	const char *sysfs;
+	struct context *context;
 	struct tree tree;
-	/* Finds any event by name, also one that the tree lacks. */
-	struct lookup *lookup;
 };
 
 int request_run(struct ctx *ctx, const struct request *request, struct selection *selection);

@@ -103,7 +103,7 @@ static enum status decode(struct ctx *ctx, const struct args *args)
 	bool exact = false;
 
 	if (select_tree(ctx, args, &selection) || tree_require_machine(ctx, &selection.tree) ||
-	    decodings_find(ctx, selection.lookup, args->operands, &decodings))
+	    decodings_find(ctx, &selection.context->lookup, args->operands, &decodings))
 		return STATUS_TROUBLE;
 	if (arg(args, OPT_JSON))
 		print_json(ctx->arena, &decodings);

@@ -25,7 +25,7 @@ static void summarize(struct ctx *ctx, const struct args *args, const struct sel
 			"perf prefers a built-in event to an alias of its name, so the %zu that differ from perf's are also there as " SECOND_NAME
 			"NAME",
 			second_names);
-	select_summary(ctx, args, selection->loaded.model.name,
+	select_summary(ctx, args, selection->context->loaded.model.name,
 		       arg(args, OPT_DRY_RUN) ? "would install" : "installed",
 		       arena_printf(ctx->arena, "in %s", args_sysfs(args)), &selection->tree.tally);
 }
@@ -67,7 +67,7 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 	struct record manifest = { .described = fake_needs_machine(ctx, fake),
 				   .made_root = fake->lock < 0 || fake->old.made_root };
 	struct selection selection;
-	const struct model *model = &selection.loaded.model;
+	const struct model *model;
 	size_t second_names;
 
 	request.sysfs = manifest.described ? NULL : fake->path;
@@ -75,6 +75,7 @@ static enum status install_fake(struct ctx *ctx, const struct args *args, struct
 	request.adjust_data = fake;
 	if (request_run(ctx, &request, &selection) || tree_require_machine(ctx, &selection.tree))
 		return STATUS_TROUBLE;
+	model = &selection.context->loaded.model;
 	aliases_report(ctx, &selection.tree.aliases);
 	second_names = perf_add_second_names(ctx->arena, &selection.tree);
 	if (manifest.described)

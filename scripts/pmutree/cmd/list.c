@@ -96,8 +96,8 @@ static void advise(struct ctx *ctx, const struct selection *selection,
 	struct cpu_names names;
 	struct pasted_events events;
 
-	if (!cpu_names_read(ctx, selection->registry->data, &names))
-		models = models_called(ctx->arena, selection->registry, &names, text);
+	if (!cpu_names_read(ctx, selection->context->registry->data, &names))
+		models = models_called(ctx->arena, selection->context->registry, &names, text);
 	vec_each(model, &models)
 		diag_note(ctx, NOWHERE, "that is a CPU; for its events, give --model %s",
 			  model->name);
@@ -107,7 +107,7 @@ static void advise(struct ctx *ctx, const struct selection *selection,
 		diag_note(ctx, NOWHERE, "a pattern must match the whole name; '%s' finds some",
 			  wider);
 	if (spelling_is_more_than_a_name(text) &&
-	    !spelling_read(ctx, selection->lookup, text, &events))
+	    !spelling_read(ctx, &selection->context->lookup, text, &events))
 		diag_note(ctx, NOWHERE, "'pmutree show' explains it all the same");
 	successor_advise(ctx, selection, text);
 }
@@ -157,7 +157,7 @@ static enum status list_events(struct ctx *ctx, const struct args *args, struct 
 		fputs(usable.n ? "\n" : "", stdout);
 		print_metrics(ctx->arena, "Metrics, for 'pmutree stat -M'", &metrics, true);
 	}
-	if (selection.loaded.is_host && !arg(args, OPT_SYSFS))
+	if (selection.context->loaded.is_host && !arg(args, OPT_SYSFS))
 		status_note_uncountable(ctx, &selection, &usable);
 	if (select_has_findings(ctx, args, &selection.tree.tally))
 		return STATUS_FINDINGS;

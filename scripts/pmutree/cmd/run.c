@@ -32,13 +32,13 @@ static enum status run(struct ctx *ctx, const struct args *args)
 	if (perf_select(ctx, request, &launch.command, &perf, &selection))
 		return STATUS_RUN_FAILED;
 	if (!perf.found)
-		pass_on(ctx->arena, args, selection.registry->data);
+		pass_on(ctx->arena, args, selection.context->registry->data);
 	perf_prefer_aliases(ctx->arena, &perf, tree, &launch.command);
 	if (select_has_findings(ctx, args, &tree->tally) ||
 	    (perf.direct ? mirror_make(ctx, tree, request.sysfs, &mirror) :
 			   namespace_enter(ctx, tree, request.sysfs)))
 		return STATUS_RUN_FAILED;
-	select_summary(ctx, args, selection.loaded.model.name, "added", "for the command",
+	select_summary(ctx, args, selection.context->loaded.model.name, "added", "for the command",
 		       &tree->tally);
 	if (!perf.direct)
 		return (enum status)launch_command(&launch);

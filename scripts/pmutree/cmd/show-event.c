@@ -37,15 +37,15 @@ static void find_place(const struct showing *showing, const struct pmu *pmu,
 		       struct event_facts *facts)
 {
 	const struct selection *selection = &showing->selection;
-	const char *sysfs = selection->sysfs	      ? selection->sysfs :
-			    selection->loaded.is_host ? REAL_SYSFS :
-							NULL;
+	const char *sysfs = selection->context->sysfs	       ? selection->context->sysfs :
+			    selection->context->loaded.is_host ? REAL_SYSFS :
+								 NULL;
 	struct arena *arena = showing->ctx->arena;
 	const char *dir = sysfs ? sysfs_pmu_dir(arena, sysfs, pmu->name) : NULL;
 
 	if (!dir || file_read_value(MUTED(arena), dir, "type", &facts->type) ||
 	    !text_only(facts->type ? facts->type : "", DIGITS)) {
-		facts->type = !selection->sysfs && pmu->type < FIRST_MADE_UP_TYPE ?
+		facts->type = !selection->context->sysfs && pmu->type < FIRST_MADE_UP_TYPE ?
 				      arena_printf(arena, "%" PRIu32, pmu->type) :
 				      NULL;
 		return;

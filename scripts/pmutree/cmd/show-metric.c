@@ -109,7 +109,7 @@ void show_metrics(struct showing *showing, const struct request *request,
 		  const struct formulas *formulas)
 {
 	struct metric_table *table = &showing->table;
-	struct metric_table *host = showing->selection.loaded.is_host && !request->sysfs ?
+	struct metric_table *host = showing->selection.context->loaded.is_host && !request->sysfs ?
 					    host_metrics(table->arena, *request) :
 					    NULL;
 

@@ -105,7 +105,7 @@ static void unit_json(struct json_writer *out, const struct imc_layout *layout)
 
 void show_units(struct showing *showing, const char *name)
 {
-	struct dt_node *catalog = showing->selection.loaded.list.catalog;
+	struct dt_node *catalog = showing->selection.context->loaded.list.catalog;
 	struct arena *arena = showing->ctx->arena;
 	const struct imc_units units = catalog ? imc_units(arena, catalog) : (struct imc_units){};
 

@@ -51,14 +51,15 @@ static bool show_on_host(struct showing *showing, struct request request, const 
 	struct pasted_events events;
 	struct selection host;
 
-	if (!showing->selection.loaded.is_host || request.sysfs)
+	if (!showing->selection.context->loaded.is_host || request.sysfs)
 		return false;
 	request.sysfs = REAL_SYSFS;
 	request.depth = SYSFS_TO_MATCH;
 	request.on_demand = true;
-	if (request_run(muted, &request, &host) || spelling_read(muted, host.lookup, word, &events))
+	if (request_run(muted, &request, &host) ||
+	    spelling_read(muted, &host.context->lookup, word, &events))
 		return false;
-	show_pasted(showing, host.lookup, &events);
+	show_pasted(showing, &host.context->lookup, &events);
 	return true;
 }
 
@@ -71,7 +72,7 @@ static int refuse_unknown(struct showing *showing, const char *word)
 
 static int show_spelling(struct showing *showing, const struct request *request, const char *word)
 {
-	struct lookup *lookup = showing->selection.lookup;
+	struct lookup *lookup = &showing->selection.context->lookup;
 	struct ctx *muted = MUTED(showing->ctx->arena);
 	const char *text = word;
 	struct pasted_events events;

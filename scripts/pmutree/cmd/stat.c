@@ -38,15 +38,17 @@ static enum status print_command(const struct stat_job *job)
 static bool is_read_by(const struct stat_job *job, const struct args *args, const char *path)
 {
 	static const enum option_id inputs[] = { OPT_SOURCE, OPT_ADD, OPT_INPUT };
-	const struct list *list = &job->selection.loaded.list;
+	/* A saved file needs no lists, and so has no context. */
+	const struct context *context = job->selection.context;
 	bool found = args->operands.n && strchr(args->operands.v[0], '/') &&
 		     path_same(args->operands.v[0], path);
 
 	for (size_t i = 0; i < ARRAY_SIZE(inputs); i++)
 		vec_each(input, &args->options[inputs[i]])
 			found |= path_same(*input, path);
-	vec_each(file, &list->files)
-		found |= path_same(file->path, path);
+	if (context)
+		vec_each(file, &context->loaded.list.files)
+			found |= path_same(file->path, path);
 	return found;
 }
 

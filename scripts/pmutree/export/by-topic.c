@@ -5,10 +5,10 @@
 /* Returns the source with the most entries in files by topic, or NULL if none is a kernel's. */
 static struct source *kernel_source(struct arena *arena, const struct selection *selection)
 {
-	const struct sources *sources = &selection->registry->sources;
+	const struct sources *sources = &selection->context->registry->sources;
 	size_t *counts = arena_zeroed(arena, (sources->n + 1) * sizeof(*counts)), best = 0;
 
-	vec_each(listing, &selection->loaded.list.listings) {
+	vec_each(listing, &selection->context->loaded.list.listings) {
 		const struct source *source = &sources->v[listing->priority - 1];
 
 		if ((!source->lone || path_is_dir(source->path)) &&
@@ -32,12 +32,12 @@ static void load_frame(struct ctx *ctx, const struct selection *selection, struc
 
 	if (source)
 		vec_push(ctx->arena, &sources, *source);
-	vec_each(installed, &selection->registry->installed)
+	vec_each(installed, &selection->context->registry->installed)
 		if (!source && text_same(installed->origin, "linux"))
 			vec_push(ctx->arena, &sources, *installed);
-	*part = db_part(selection->db, sources);
+	*part = db_part(selection->context->db, sources);
 	part->correcting = CORRECT_MARKS_ONLY;
-	selection_of_model(MUTED(ctx->arena), part, &selection->loaded.model,
+	selection_of_model(MUTED(ctx->arena), part, &selection->context->loaded.model,
 			   &(struct tree_options){}, frame);
 }
 
@@ -45,13 +45,13 @@ void export_by_topic(struct ctx *ctx, const struct selection *selection,
 		     struct conversion *conversion, struct output *output)
 {
 	struct source *source = kernel_source(ctx->arena, selection);
-	const struct sources *sources = &selection->registry->sources;
+	const struct sources *sources = &selection->context->registry->sources;
 	struct encodings others = {}, framed = {};
 	struct named_files files;
 	struct selection frame;
 
 	load_frame(ctx, selection, source, &frame);
-	if (!frame.loaded.list.listings.n)
+	if (!frame.context->loaded.list.listings.n)
 		diag_note(
 			ctx, NOWHERE,
 			"no list of Linux's says which topic each event has, so all go to \"other\"");
@@ -75,8 +75,9 @@ void export_by_topic(struct ctx *ctx, const struct selection *selection,
 	conversion->aliases = convertible(ctx, &others, &conversion->tally);
 	vec_each(alias, &framed)
 		vec_push(ctx->arena, &conversion->aliases, *alias);
-	files = write_linux_topics(ctx, conversion,
-				   &(struct topics){ &frame.loaded.list, &frame.tree, source });
+	files = write_linux_topics(
+		ctx, conversion,
+		&(struct topics){ &frame.context->loaded.list, &frame.tree, source });
 	*output = output_of(selection, &conversion->tally);
 	output->kind = OUTPUT_FILES;
 	output->files = files;

@@ -47,12 +47,12 @@ static bool is_cut_down(const struct export *export)
 struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
 			     struct selection *selection)
 {
-	struct dt_node *catalog = selection->loaded.list.catalog;
-	const struct model *model = &selection->loaded.model;
+	struct dt_node *catalog = selection->context->loaded.list.catalog;
+	const struct model *model = &selection->context->loaded.model;
 	struct encodings aliases = {};
 
-	if (!catalog &&
-	    (!model->name || (selection->loaded.is_host && !text_same(model->arch, "powerpc")))) {
+	if (!catalog && (!model->name || (selection->context->loaded.is_host &&
+					  !text_same(model->arch, "powerpc")))) {
 		diag_error(ctx, NOWHERE, "%s; name a POWER or RISC-V CPU with --model or --cpuid",
 			   model->name ? "this machine's CPU has no IMC catalog" :
 					 "the sources have no IMC catalog");

@@ -42,7 +42,7 @@ static bool only_imc(const struct selection *selection)
 	vec_each(alias, &selection->tree.aliases)
 		if (!event_is_imc((*alias)->event))
 			return false;
-	return selection->loaded.list.catalog;
+	return selection->context->loaded.list.catalog;
 }
 
 /*
@@ -59,7 +59,7 @@ static int add_metrics(struct ctx *ctx, const struct export *export,
 		return -1;
 	vec_each(formula, &table.formulas)
 		map_add(ctx->arena, &current, map_key_of(ctx->arena, (*formula)->metric));
-	vec_each(item, &selection->loaded.list.metrics) {
+	vec_each(item, &selection->context->loaded.list.metrics) {
 		struct metric *metric = *item;
 
 		if (metric_is_borrowed(metric) ||
@@ -77,11 +77,11 @@ static int add_metrics(struct ctx *ctx, const struct export *export,
 /* A conversion writes no mapfile, so a known fault of the model's row only gets a note. */
 static void note_rows(struct ctx *ctx, const struct selection *selection)
 {
-	vec_each(id, &selection->db->corrections.ids) {
-		vec_each(source, &selection->registry->sources) {
+	vec_each(id, &selection->context->db->corrections.ids) {
+		vec_each(source, &selection->context->registry->sources) {
 			const struct row *row = correction_row(ctx->arena, id, source);
 
-			if (row && text_same(row->model, selection->loaded.model.name))
+			if (row && text_same(row->model, selection->context->loaded.model.name))
 				diag_note(ctx, row->loc, "this is not corrected: %s",
 					  correction_row_advice(ctx->arena, id));
 		}
@@ -111,12 +111,12 @@ static int to_list(struct ctx *ctx, const struct export *export, struct output *
 		return -1;
 	if (is_json && only_imc(&selection) && !export->by_topic)
 		return to_imc_json(ctx, export, &selection, output);
-	if (is_json && selection.loaded.list.catalog && !export->by_topic)
+	if (is_json && selection.context->loaded.list.catalog && !export->by_topic)
 		diag_note(
 			ctx, NOWHERE,
 			"the IMC events are written as plain ones, for pmutree alone; --to imc-json writes their catalog");
-	conversion.rules = &selection.registry->rules;
-	conversion.listings = selection.loaded.list.listings;
+	conversion.rules = &selection.context->registry->rules;
+	conversion.listings = selection.context->loaded.list.listings;
 	conversion.tally = selection.tree.tally;
 	if (is_json && add_metrics(ctx, export, &selection, &conversion))
 		return -1;

@@ -17,7 +17,7 @@ int export_firmware(struct ctx *ctx, const struct export *export,
 	    riscv_prepare(ctx, &export->request, job.base, &job.riscv) ||
 	    request_run(ctx, &job.riscv.request, &job.selection))
 		return -1;
-	if (text_same(job.selection.loaded.model.arch, "riscv"))
+	if (text_same(job.selection.context->loaded.model.arch, "riscv"))
 		return export_riscv(ctx, export, &job, output);
 	return export_catalog(ctx, export, &job, output);
 }

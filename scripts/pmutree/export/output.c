@@ -11,9 +11,9 @@
 
 struct output output_of(const struct selection *selection, const struct tally *tally)
 {
-	return (struct output){ .subject = selection->loaded.model.name,
+	return (struct output){ .subject = selection->context->loaded.model.name,
 				.tally = *tally,
-				.list = selection->loaded.list };
+				.list = selection->context->loaded.list };
 }
 
 /*

@@ -264,7 +264,7 @@ static void put_metric(struct model_writer *writer, struct formula *formula)
 void page_add_model(struct page *page, const char *name, const struct selection *selection,
 		    struct metric_table *table)
 {
-	const struct model *model = &selection->loaded.model;
+	const struct model *model = &selection->context->loaded.model;
 	const struct model_facts facts = cpu_names_facts(&page->names, name);
 	struct model_writer writer = { page, model, table, table->arena };
 	struct encodings aliases = {}, kernels = {};
@@ -280,7 +280,7 @@ void page_add_model(struct page *page, const char *name, const struct selection 
 		page->tally.corrected += !!(*alias)->event->listed;
 	}
 	if (!selection->tree.tally.left_out[REASON_UNSELECTED])
-		kernels = driver_aliases(selection->lookup, writer.arena, NULL);
+		kernels = driver_aliases(&selection->context->lookup, writer.arena, NULL);
 	vec_each(alias, &kernels)
 		vec_push(writer.arena, &aliases, *alias);
 	vec_each(formula, &table->formulas) {

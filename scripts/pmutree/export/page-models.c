@@ -11,7 +11,7 @@ struct page_job {
 
 static int add_selection(struct ctx *ctx, struct page_job *job, const struct selection *selection)
 {
-	const struct model *model = &selection->loaded.model;
+	const struct model *model = &selection->context->loaded.model;
 	struct arena *lasting = job->page.arena;
 	struct metric_table table;
 
@@ -19,9 +19,9 @@ static int add_selection(struct ctx *ctx, struct page_job *job, const struct sel
 		return -1;
 	page_add_model(&job->page,
 		       model->name ? model->name :
-				     path_base(selection->registry->sources.v[0].path),
+				     path_base(selection->context->registry->sources.v[0].path),
 		       selection, &table);
-	vec_each(file, &selection->loaded.list.files)
+	vec_each(file, &selection->context->loaded.list.files)
 		vec_push(lasting, &job->sources.files,
 			 (struct list_file){ arena_strdup(lasting, file->path), file->format });
 	return 0;
@@ -38,7 +38,7 @@ static int add_models(struct ctx *ctx, const struct export *export, struct page_
 	request.with_metrics = true;
 	if (!export->all) {
 		if (request_run(ctx, &request, &selection) ||
-		    page_begin(ctx, selection.registry, &job->page))
+		    page_begin(ctx, selection.context->registry, &job->page))
 			return -1;
 		return add_selection(ctx, job, &selection);
 	}

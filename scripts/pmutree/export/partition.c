@@ -17,11 +17,12 @@ struct partition {
 static bool is_met_again(const struct partition *partition, const struct selection *selection,
 			 uint64_t pvr)
 {
-	const struct list *list = &selection->loaded.list;
+	const struct list *list = &selection->context->loaded.list;
 	const size_t count = list->catalogs.n;
 
 	if (count > 1 &&
-	    !selection->registry->sources.v[list->catalogs.v[count - 2].priority - 1].origin)
+	    !selection->context->registry->sources.v[list->catalogs.v[count - 2].priority - 1]
+		     .origin)
 		return false;
 	vec_each(other, &partition->catalogs)
 		if (other->pvr == pvr && text_same(other->root->loc.file, list->catalog->loc.file))
@@ -32,7 +33,7 @@ static bool is_met_again(const struct partition *partition, const struct selecti
 static int add_to_partition(struct ctx *ctx, const struct export *export,
 			    struct selection *selection, struct partition *partition)
 {
-	const struct loaded *loaded = &selection->loaded;
+	const struct loaded *loaded = &selection->context->loaded;
 	const char *id = loaded->imc_cpuid && !export->request.cpuid ? loaded->imc_cpuid :
 								       loaded->model.cpuid;
 	struct dt_node *catalog = imc_selected(ctx, export, selection);
@@ -78,9 +79,9 @@ static struct sources without_partitions(struct arena *arena, const struct sourc
 static int drop_replaced(struct ctx *ctx, const struct request *request,
 			 struct selection *selection)
 {
-	const struct sources *sources = &selection->registry->sources;
-	const struct list *list = &selection->loaded.list;
-	const struct model model = selection->loaded.model;
+	const struct sources *sources = &selection->context->registry->sources;
+	const struct list *list = &selection->context->loaded.list;
+	const struct model model = selection->context->loaded.model;
 	const uint32_t last =
 		list->catalogs.n > 1 ? list->catalogs.v[list->catalogs.n - 1].priority : 0;
 	struct sources kept = { sources->v, last ? last - 1 : 0 };
@@ -92,7 +93,7 @@ static int drop_replaced(struct ctx *ctx, const struct request *request,
 	for (size_t i = last - 1; i < sources->n; i++)
 		vec_push(ctx->arena, &kept, sources->v[i]);
 	part = arena_new(ctx->arena, struct db);
-	*part = db_part(selection->db, kept);
+	*part = db_part(selection->context->db, kept);
 	return selection_of_model(ctx, part, &model, &request->options, selection);
 }
 
@@ -105,7 +106,7 @@ static int add_model(struct ctx *ctx, const struct export *export, const struct 
 	if (selection_of_model(ctx, db, model, &request.options, &selection) ||
 	    drop_replaced(ctx, &request, &selection))
 		return -1;
-	return selection.loaded.list.catalog ?
+	return selection.context->loaded.list.catalog ?
 		       add_to_partition(ctx, export, &selection, partition) :
 		       0;
 }
@@ -176,7 +177,7 @@ static int add_one_model(struct ctx *ctx, const struct export *export, struct pa
 
 	if (request_run(ctx, &request, &selection))
 		return -1;
-	db = selection.db;
+	db = selection.context->db;
 	if (drop_replaced(ctx, &request, &selection) ||
 	    add_to_partition(ctx, export, &selection, partition))
 		return -1;

@@ -190,7 +190,7 @@ int export_riscv(struct ctx *ctx, const struct export *export, const struct firm
 	struct arena *arena = ctx->arena;
 	struct riscv_selection riscv = job->riscv;
 	const struct selection *selection = &job->selection;
-	const char *model = selection->loaded.model.name;
+	const char *model = selection->context->loaded.model.name;
 	const struct strings names = riscv_choose_core(arena, &riscv, model);
 	struct node_builder builder = { ctx, &riscv.cores, riscv.core,
 					riscv_events(arena, &selection->tree),

@@ -83,12 +83,13 @@ int export_tree(struct ctx *ctx, const struct export *export, struct output *out
 {
 	struct request request = export->request;
 	struct selection selection;
-	const struct model *model = &selection.loaded.model;
+	const struct model *model;
 	const struct tree *tree = &selection.tree;
 
 	request.depth = SYSFS_TO_COPY;
 	if (request_run(ctx, &request, &selection) || tree_require_machine(ctx, tree))
 		return -1;
+	model = &selection.context->loaded.model;
 	aliases_report(ctx, &tree->aliases);
 	*output = output_of(&selection, &tree->tally);
 	output->kind = OUTPUT_DIR;

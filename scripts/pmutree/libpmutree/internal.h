@@ -6,6 +6,7 @@
 #ifndef PMUTREE_INTERNAL_H
 #define PMUTREE_INTERNAL_H
 
+#include "api/context.h"
 #include "count/counting.h"
 #include "db/db.h"
 #include "db/index-write.h"

@@ -205,7 +205,7 @@ static struct encodings events_pasted(struct arena *arena, const struct selectio
 		struct pasted_events events;
 
 		if (!spelling_is_more_than_a_name(*glob) ||
-		    spelling_read(MUTED(arena), selection->lookup, *glob, &events))
+		    spelling_read(MUTED(arena), &selection->context->lookup, *glob, &events))
 			continue;
 		vec_each(pasted, &events) {
 			struct decoding decoding = {};
@@ -213,7 +213,7 @@ static struct encodings events_pasted(struct arena *arena, const struct selectio
 			if (pasted->encoding && pasted->name)
 				vec_push(arena, &found, pasted->encoding);
 			else if (pasted->encoding)
-				decode_config(selection->lookup, arena,
+				decode_config(&selection->context->lookup, arena,
 					      pasted->encoding->group->pmus.v[0],
 					      pasted->encoding->config, &decoding);
 			for (size_t i = 0; i < decoding.found.n; i++)
@@ -245,7 +245,7 @@ static struct encodings events_globbed(struct arena *arena, const struct selecti
 		if (!has_event(&found, *alias))
 			vec_push(arena, &found, *alias);
 	if (terms->words.n)
-		kernels = driver_aliases(selection->lookup, arena, NULL);
+		kernels = driver_aliases(&selection->context->lookup, arena, NULL);
 	vec_each(alias, &kernels)
 		if (alias_is_selected(arena, &terms->globs, *alias))
 			vec_push(arena, &found, *alias);

@@ -65,7 +65,7 @@ static void add_others(struct arena *arena, const struct selection *selection,
 	vec_each(alias, &selection->tree.aliases)
 		vec_each(pmu, &(*alias)->group->pmus)
 			map_add(arena, &taken, (*pmu)->name);
-	vec_each(pmu, &selection->loaded.machine.pmus) {
+	vec_each(pmu, &selection->context->loaded.machine.pmus) {
 		const char *family = text_starts(pmu->name, DISCOVERED_PREFIX) ?
 					     DISCOVERED_PREFIX "*" :
 					     pmu_family(arena, pmu->name);
@@ -115,16 +115,17 @@ static void add_standard(struct ctx *ctx, struct request request, struct report 
 int status_examine(struct ctx *ctx, struct request request, struct report *report)
 {
 	struct selection selection;
-	const struct model *model = &selection.loaded.model;
+	const struct model *model;
 
 	request.misses = &report->unindexed;
 	request.without_list = true;
 	if (request_run(ctx, &request, &selection))
 		return -1;
+	model = &selection.context->loaded.model;
 	add_standard(MUTED(ctx->arena), request, report);
 	report->cpuid = model->cpuid;
 	report->model = model->name && !text_same(model->name, model->cpuid) ? model->name : NULL;
-	add_sources(ctx, selection.registry, report);
+	add_sources(ctx, selection.context->registry, report);
 	report->pmus = status_of_pmus(ctx->arena, &selection.tree);
 	add_others(ctx->arena, &selection, report);
 	if (has_only_bundled_lists(report))
@@ -140,7 +141,7 @@ int status_examine(struct ctx *ctx, struct request request, struct report *repor
 	if (!is_real_sysfs(request.sysfs))
 		return 0;
 	diagnose_rights(ctx, &report->problems);
-	if (report->unindexed && selection.registry->defaults)
+	if (report->unindexed && selection.context->registry->defaults)
 		vec_push(ctx->arena, &report->problems,
 			 (struct problem){ "no-index", "commands start slowly",
 					   "the index of the lists is missing or out of date",

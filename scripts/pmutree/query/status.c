@@ -66,14 +66,16 @@ struct circumstances {
 /* The units that even the newest kernel's drivers leave out. */
 static struct map driverless_units(struct ctx *ctx, const struct selection *selection)
 {
-	struct loaded described = { .model = selection->loaded.model };
+	struct loaded described = { .model = selection->context->loaded.model };
 	struct map units = {};
 	struct tree tree;
 
-	if (describe_model(ctx, selection->registry, &described) || !described.machine.pmus.n)
+	if (describe_model(ctx, selection->context->registry, &described) ||
+	    !described.machine.pmus.n)
 		return units;
-	tree_build(ctx->arena, &selection->registry->rules, &selection->loaded.list,
-		   &described.machine, &(struct tree_options){}, &tree);
+	tree_build(ctx->arena, &selection->context->registry->rules,
+		   &selection->context->loaded.list, &described.machine, &(struct tree_options){},
+		   &tree);
 	vec_each(alias, &tree.aliases)
 		if ((*alias)->left_out == REASON_NO_DRIVER &&
 		    !pmu_name_is_imc((*alias)->group->name))
@@ -86,7 +88,7 @@ static struct circumstances gather(struct ctx *ctx, const struct selection *sele
 {
 	const struct pmu_statuses units = status_of_pmus(ctx->arena, &selection->tree);
 	const struct map driverless = driverless_units(ctx, selection);
-	const struct meanings *drivers = &selection->registry->rules.drivers;
+	const struct meanings *drivers = &selection->context->registry->rules.drivers;
 	struct circumstances seen = { .virtual = is_virtual(ctx->arena, sysfs) };
 
 	vec_each(unit, &units)
@@ -95,7 +97,7 @@ static struct circumstances gather(struct ctx *ctx, const struct selection *sele
 				 map_get(&driverless, unit->name) ? &seen.driverless : &seen.absent,
 				 unit->name);
 	seen.module = seen.absent.n ? rules_meaning(drivers, seen.absent.v[0]) : NULL;
-	vec_each(pmu, &selection->loaded.machine.pmus) {
+	vec_each(pmu, &selection->context->loaded.machine.pmus) {
 		seen.has_core |= pmu->core;
 		seen.has_discovered |= text_starts(pmu->name, DISCOVERED_PREFIX);
 		seen.has_others_of_module |=
@@ -227,9 +229,9 @@ void status_note_uncountable(struct ctx *ctx, const struct selection *selection,
 		vec_push(ctx->arena, &shown.events,
 			 arena_copy(ctx->arena, (*alias)->event, sizeof(struct event)));
 	if (!sysfs_read(MUTED(ctx->arena), REAL_SYSFS, SYSFS_TO_ENCODE, &machine)) {
-		rules_name_discovered(&selection->registry->rules, selection->loaded.model.cpuid,
-				      &machine);
-		tree_build(ctx->arena, &selection->registry->rules, &shown, &machine,
+		rules_name_discovered(&selection->context->registry->rules,
+				      selection->context->loaded.model.cpuid, &machine);
+		tree_build(ctx->arena, &selection->context->registry->rules, &shown, &machine,
 			   &(struct tree_options){}, &tree);
 		vec_each(alias, &tree.aliases)
 			lost += !encoding_is_usable(*alias) &&

@@ -63,14 +63,11 @@ static bool search_model(const struct db *db, const struct model *model, const c
 {
 	struct arena arena = {};
 	struct ctx *ctx = MUTED(&arena);
-	struct loaded loaded = { .model = *model, .on_demand = true };
+	struct context context;
 	struct encodings found = {};
 
-	if (!db_load(ctx, db, &loaded)) {
-		struct lookup lookup = lookup_of(ctx, db, &loaded, (struct sysfs_reader){});
-
-		lookup_name(&lookup, &arena, name, &found);
-	}
+	if (!context_of_model(ctx, db, model, true, &context))
+		lookup_name(&context.lookup, &arena, name, &found);
 	vec_each(old, &found)
 		if (!*successor)
 			*successor = successor_of(&arena, *old, here);
@@ -80,10 +77,10 @@ static bool search_model(const struct db *db, const struct model *model, const c
 
 void successor_advise(struct ctx *ctx, const struct selection *selection, const char *spelling)
 {
-	const struct model *ours = &selection->loaded.model;
+	const struct model *ours = &selection->context->loaded.model;
 	const char *name = spelling_name(ctx->arena, spelling);
 	const struct encoding *successor = NULL;
-	struct db db = *selection->db;
+	struct db db = *selection->context->db;
 	struct strings owners = {};
 	struct selection here;
 	struct models models;

@@ -133,7 +133,6 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 	struct piece *piece = &((struct pieces *)data)->v[index];
 	const struct source *source = piece->db->registry.sources.v;
 	struct selection selection;
-	const struct machine *machine = &selection.loaded.machine;
 	/* True if the source is one file of a model's folder. */
 	const bool is_part = source->lone && source->rows.n && source->rows.v[0].type &&
 			     !path_is_dir(source->path);
@@ -153,13 +152,13 @@ static int check_piece(struct ctx *ctx, size_t index, void *data)
 		return -1;
 	aliases_report(ctx, &selection.tree.aliases);
 	check_tree(ctx, &selection.tree);
-	check_events(ctx, &table, &selection.loaded.list);
+	check_events(ctx, &table, &selection.context->loaded.list);
 	check_metrics(ctx, &table, !is_part);
 	if (is_part && table.formulas.n)
 		diag_note(ctx, IN_FILE(source->path),
 			  "the names in formulas are checked only in a whole folder");
-	piece->events = selection.loaded.list.events.n;
-	if (!machine->pmus.n && machine->origin == MACHINE_UNKNOWN && piece->events)
+	piece->events = selection.context->loaded.list.events.n;
+	if (!table.machine->pmus.n && table.machine->origin == MACHINE_UNKNOWN && piece->events)
 		diag_note(ctx, IN_FILE(source->path),
 			  "terms are not checked against a PMU, as %s%s",
 			  piece->model.name ? "there is no description of " :

@@ -234,8 +234,8 @@ static int check_against_list(struct checker *checker)
 	/* Only the node is under review, so the list's findings are shown only if it fails. */
 	if (request_run(MUTED(ctx->arena), request, &selection))
 		return request_run(ctx, request, &selection);
-	checker->model = selection.loaded.model.name;
-	if (!text_same(selection.loaded.model.arch, "riscv"))
+	checker->model = selection.context->loaded.model.name;
+	if (!text_same(selection.context->loaded.model.arch, "riscv"))
 		return diag_error(ctx, checker->node.loc, "%s is no RISC-V core", checker->model);
 	riscv_choose_core(ctx->arena, &checker->riscv, checker->model);
 	checker->events = riscv_events(ctx->arena, &selection.tree);

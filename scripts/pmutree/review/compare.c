@@ -39,7 +39,8 @@ static bool have_one_format(const struct list *old, const struct list *new)
 static int find_differences(struct ctx *ctx, const struct selection *sides,
 			    struct diff_manner manner, struct differences *found)
 {
-	const struct list *old = &sides[OLD].loaded.list, *new = &sides[NEW].loaded.list;
+	const struct list *old = &sides[OLD].context->loaded.list,
+			  *new = &sides[NEW].context->loaded.list;
 	struct metric_table tables[NR_SIDES];
 
 	if (old->catalog && new->catalog)
@@ -87,7 +88,8 @@ static int compare(struct ctx *outer, struct comparison *comparison, const struc
 					 &(struct tree_options){}, &sides[side]);
 	report_faults(&ctx, comparison, said,
 		      !err && !comparison->across_models &&
-			      have_one_format(&sides[OLD].loaded.list, &sides[NEW].loaded.list));
+			      have_one_format(&sides[OLD].context->loaded.list,
+					      &sides[NEW].context->loaded.list));
 	if (!err)
 		err = find_differences(&ctx, sides,
 				       (struct diff_manner){ comparison->asked->all_keys,

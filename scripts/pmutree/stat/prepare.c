@@ -17,8 +17,8 @@ int stat_load(struct stat_job *job, enum stat_source source)
 	request.with_metrics = request.without_list = request.on_demand = true;
 	if (request_run(job->ctx, &request, selection))
 		return -1;
-	if (!plan_ask(job->ctx, selection->lookup, job->options.events, job->options.metrics,
-		      &job->table, &job->asked))
+	if (!plan_ask(job->ctx, &selection->context->lookup, job->options.events,
+		      job->options.metrics, &job->table, &job->asked))
 		return 0;
 	if (job->asked.unknown_event)
 		successor_advise(job->ctx, selection, job->asked.unknown_event);

@@ -50,7 +50,7 @@ static int try_model(struct ctx *ctx, size_t index, void *data)
 	const int err = selection_of_model(ctx, &trial->db, &trial->models.v[index],
 					   &(struct tree_options){}, &selection);
 
-	trial->events[index] = selection.loaded.list.events.n;
+	trial->events[index] = selection.context->loaded.list.events.n;
 	return err;
 }
 
@@ -281,17 +281,17 @@ static void say_changes(const struct updater *updater, const struct cpu_lists *b
 	struct arena *arena = updater->ctx->arena;
 	struct differences events = {}, metrics = {};
 
-	if (!after->selection.registry) {
+	if (!after->selection.context) {
 		say(updater, "This CPU has no list.");
 		return;
 	}
 	diff_events(arena, &before->selection.tree, &after->selection.tree, (struct diff_manner){},
 		    &events);
 	diff_metrics(&before->metrics, &after->metrics, (struct diff_manner){}, &metrics);
-	say_differences(
-		updater,
-		arena_printf(arena, "Events of this CPU (%s)", after->selection.loaded.model.name),
-		&events);
+	say_differences(updater,
+			arena_printf(arena, "Events of this CPU (%s)",
+				     after->selection.context->loaded.model.name),
+			&events);
 	say_differences(updater, "Its metrics", &metrics);
 }
 

@@ -56,34 +56,33 @@ static void take_message(const struct diag *diag, const struct message *message)
 	db->has_error = true;
 }
 
+/* Callers number the instances of a PMU, so uncore_cha_2 comes before uncore_cha_10. */
+static void sort_pmus(struct arena *arena, UNUSED const void *data, struct machine *machine)
+{
+	pmus_sort(arena, &machine->pmus);
+}
+
 static int load(struct pmutree *db)
 {
-	const struct pmutree_options *options = &db->options;
+	const struct pmutree_options *given = &db->options;
 	const enum correcting correcting =
-		options->flags & PMUTREE_AS_LISTED ? CORRECT_MARKS_ONLY : CORRECT_ALL;
+		given->flags & PMUTREE_AS_LISTED ? CORRECT_MARKS_ONLY : CORRECT_ALL;
+	const struct context_options options = {
+		.lists = { db->places, correcting, .with_metrics = db->counts },
+		.model = given->model,
+		.cpuid = given->cpuid,
+		.without_list = given->sysfs,
+		.sysfs = given->sysfs,
+		.depth = SYSFS_TO_MATCH,
+		.adjust = sort_pmus,
+		.on_demand = true,
+		.to_open = true,
+	};
 	struct state *state = &db->state;
-	struct loaded *loaded = &state->loaded;
-	struct ctx *ctx = &state->ctx;
 
-	*ctx = (struct ctx){ &state->arena, &db->diag };
-	if (db_open(ctx, &(struct db_options){ db->places, correcting, db->counts }, &state->db))
+	state->ctx = (struct ctx){ &state->arena, &db->diag };
+	if (context_open(&state->ctx, &options, &state->context))
 		return -1;
-	if (options->sysfs) {
-		if (sysfs_read(ctx, options->sysfs, SYSFS_TO_MATCH, &loaded->machine))
-			return -1;
-		pmus_sort(ctx->arena, &loaded->machine.pmus);
-		state->db.registry.lenient = true;
-	}
-	if (load_choose(ctx, &state->db.registry, options->model, options->cpuid, options->sysfs,
-			loaded)) {
-		ctx->diag->cause = ENOENT;
-		return -1;
-	}
-	loaded->on_demand = true;
-	if (db_load(ctx, &state->db, loaded))
-		return -1;
-	state->lookup = lookup_of(ctx, &state->db, loaded,
-				  (struct sysfs_reader){ options->sysfs, .to_open = true });
 	state->is_loaded = true;
 	return 0;
 }
@@ -114,7 +113,8 @@ static int run(struct pmutree *db, void *data)
 	err = state->is_loaded ? 0 : load(db);
 	if (err || !call->body)
 		return err;
-	return call->body(&(struct ctx){ &state->scratch, &db->diag }, &state->lookup, call->data);
+	return call->body(&(struct ctx){ &state->scratch, &db->diag }, &state->context.lookup,
+			  call->data);
 }
 
 static int run_in_pool(struct pmutree *db, struct pool *pool,

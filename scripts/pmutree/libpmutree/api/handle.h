@@ -4,6 +4,7 @@
 
 #include <locale.h>
 
+#include "api/context.h"
 #include "encode/attr.h"
 #include "encode/resolve.h"
 #include "pmutree.h"
@@ -12,9 +13,7 @@
 struct state {
 	struct arena arena;
 	struct ctx ctx;
-	struct db db;
-	struct loaded loaded;
-	struct lookup lookup;
+	struct context context;
 	bool is_loaded;
 	/* What pmutree_list() chooses from, sorted. It is filled by the first call. */
 	struct strings names;
