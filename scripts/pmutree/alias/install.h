@@ -42,22 +42,4 @@ void kernel_disown(struct arena *arena, const void *data, struct machine *machin
 /* Replaces what is installed. A NULL @tree uninstalls. */
 int kernel_apply(struct ctx *ctx, const struct tree *tree);
 
-/* Moves this process to a mount namespace in which /sys has the tree's PMUs and aliases. */
-int namespace_enter(struct ctx *ctx, const struct tree *tree, const char *sysfs);
-/* Whether this user may make a mount namespace. */
-bool namespace_is_allowed(void);
-
-/*
- * perf needs no namespace. It gets a temporary directory that stands for /sys, and $SYSFS_PATH set
- * to it.
- */
-struct mirror {
-	struct workdir work;
-	struct outdir root;
-	struct entries entries;
-};
-
-int mirror_make(struct ctx *ctx, const struct tree *tree, const char *sysfs, struct mirror *mirror);
-void mirror_remove(struct ctx *ctx, struct mirror *mirror);
-
 #endif

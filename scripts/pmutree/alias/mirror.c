@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "alias/install.h"
+#include "alias/run.h"
 #include "alias/shadow.h"
 #include "alias/write.h"
 

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "alias/install.h"
+#include "alias/run.h"
 #include "alias/shadow.h"
 #include "alias/write.h"
 

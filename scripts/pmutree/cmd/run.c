@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/install.h"
+#include "alias/run.h"
 #include "alias/perf.h"
 #include "cmd/cmd.h"
 #include "os/child.h"

@@ -88,16 +88,6 @@ static void note_rows(struct ctx *ctx, const struct selection *selection)
 	}
 }
 
-static int to_imc_json(struct ctx *ctx, const struct export *export,
-		       const struct selection *selection, struct output *output)
-{
-	struct firmware_job job = { output_format_named(ctx, "imc-json"), .selection = *selection };
-
-	if (firmware_read_base(ctx, export, &job))
-		return -1;
-	return export_catalog(ctx, export, &job, output);
-}
-
 static int to_list(struct ctx *ctx, const struct export *export, struct output *output)
 {
 	const struct output_format *format = export->format;
@@ -110,7 +100,7 @@ static int to_list(struct ctx *ctx, const struct export *export, struct output *
 	if (request_run(ctx, &request, &selection))
 		return -1;
 	if (is_json && only_imc(&selection) && !export->by_topic)
-		return to_imc_json(ctx, export, &selection, output);
+		return export_imc_json(ctx, export, &selection, output);
 	if (is_json && selection.context->loaded.list.catalog && !export->by_topic)
 		diag_note(
 			ctx, NOWHERE,

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_EXPORT_EXPORT_H
 #define PMUTREE_EXPORT_EXPORT_H
 
-#include "alias/riscv.h"
+#include "alias/selection.h"
 #include "export/formats.h"
 
 /* What "generate", "convert" and "overlay" do: make an output in memory, and then write it. */
@@ -52,7 +52,7 @@ int export_conversion(struct ctx *ctx, const struct export *export, struct outpu
 int output_write(struct ctx *ctx, const struct export *export, struct output *output,
 		 const char **path);
 
-/* The functions below are shared by the files of export/. */
+/* The functions below are shared by export/, page/ and firmware/. */
 
 struct output output_of(const struct selection *selection, const struct tally *tally);
 /* Returns the events to convert. An event that has no PMU, or does not fit it, is kept. */
@@ -62,28 +62,10 @@ void export_by_topic(struct ctx *ctx, const struct selection *selection,
 		     struct conversion *conversion, struct output *output);
 int export_page(struct ctx *ctx, const struct export *export, struct output *output);
 int export_partition(struct ctx *ctx, const struct export *export, struct output *output);
-/* A node for firmware: an IMC catalog or a riscv,pmu node. */
-struct firmware_job {
-	/* NULL means that the node is merged into the base. */
-	const struct output_format *format;
-	/* Without --base, @base and @base_chips are empty. */
-	struct bytes base;
-	struct imc_chips base_chips;
-	struct riscv_selection riscv;
-	struct selection selection;
-};
-
-int firmware_read_base(struct ctx *ctx, const struct export *export, struct firmware_job *job);
 int export_firmware(struct ctx *ctx, const struct export *export,
 		    const struct output_format *format, struct output *output);
-int export_riscv(struct ctx *ctx, const struct export *export, const struct firmware_job *job,
-		 struct output *output);
-int export_catalog(struct ctx *ctx, const struct export *export, struct firmware_job *job,
-		   struct output *output);
-/* The selection's one catalog, cut down as the options ask, or NULL when it has none. */
-struct dt_node *imc_selected(struct ctx *ctx, const struct export *export,
-			     struct selection *selection);
-/* Returns an output whose tally counts just the IMC aliases. */
-struct output imc_output(const struct export *export, const struct selection *selection);
+/* Writes the catalog of a selection that has nothing else, as IMC JSON. */
+int export_imc_json(struct ctx *ctx, const struct export *export, const struct selection *selection,
+		    struct output *output);
 
 #endif

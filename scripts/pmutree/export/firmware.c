@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the kind of node that the model's firmware takes. */
-#include "export/export.h"
+#include "export/firmware.h"
 #include "fdt/base.h"
 
-int firmware_read_base(struct ctx *ctx, const struct export *export, struct firmware_job *job)
+static int firmware_read_base(struct ctx *ctx, const struct export *export,
+			      struct firmware_job *job)
 {
 	return export->base ? read_base(ctx, export->base, &job->base, &job->base_chips) : 0;
 }
@@ -19,6 +20,16 @@ int export_firmware(struct ctx *ctx, const struct export *export,
 		return -1;
 	if (text_same(job.selection.context->loaded.model.arch, "riscv"))
 		return export_riscv(ctx, export, &job, output);
+	return export_catalog(ctx, export, &job, output);
+}
+
+int export_imc_json(struct ctx *ctx, const struct export *export, const struct selection *selection,
+		    struct output *output)
+{
+	struct firmware_job job = { output_format_named(ctx, "imc-json"), .selection = *selection };
+
+	if (firmware_read_base(ctx, export, &job))
+		return -1;
 	return export_catalog(ctx, export, &job, output);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Builds a riscv,pmu node from a core's list and what is known of its counters. */
-#include "export/export.h"
+#include "export/firmware.h"
 #include "fdt/base.h"
 
 struct node_builder {

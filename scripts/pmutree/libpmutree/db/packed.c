@@ -5,7 +5,6 @@
 #include "db/packed.h"
 
 #include "db/index-write.h"
-#include "db/source.h"
 #include "read/formats.h"
 #include "read/json-keys.h"
 #include "util/text.h"
@@ -255,12 +254,9 @@ static void code_row(struct codec *codec, struct row *row)
 	code_loc(codec, &row->loc);
 }
 
-void code_source(struct codec *codec, void *data)
+void code_rows(struct codec *codec, struct rows *rows)
 {
-	struct source *source = data;
-
-	code_flag(codec, source->lone);
-	code_vec(codec, &source->rows, code_row);
+	code_vec(codec, rows, code_row);
 }
 
 static void code_field(struct codec *codec, struct field *field)

@@ -4,6 +4,7 @@
 
 #include "db/index.h"
 #include "model/list.h"
+#include "model/row.h"
 
 /* Lists, as the index keeps them. Each event is a record, so that one can be read by itself. */
 
@@ -18,15 +19,15 @@ struct packed_list {
 };
 
 /*
- * For a struct cached. @data is a struct packed_list, source, pmus, rules, metric_rules or
+ * For a struct cached. @data is a struct packed_list, pmus, rules, metric_rules or
  * standard, as the name says.
  */
 void code_packed_list(struct codec *codec, void *data);
-void code_source(struct codec *codec, void *data);
 void code_pmus(struct codec *codec, void *data);
 void code_rules(struct codec *codec, void *data);
 void code_metric_rules(struct codec *codec, void *data);
 void code_standard(struct codec *codec, void *data);
+void code_rows(struct codec *codec, struct rows *rows);
 
 void code_loc(struct codec *codec, struct loc *loc);
 void code_term_list(struct codec *codec, struct terms *terms);

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "db/packed.h"
 #include "pmu/cpuid.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -211,4 +212,12 @@ struct rows source_sys_rows(struct arena *arena, const struct source *source)
 	}
 	vec_sort(&found, by_path);
 	return found;
+}
+
+void code_source(struct codec *codec, void *data)
+{
+	struct source *source = data;
+
+	code_flag(codec, source->lone);
+	code_rows(codec, &source->rows);
 }

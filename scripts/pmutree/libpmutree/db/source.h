@@ -4,6 +4,7 @@
 
 #include "model/checks.h"
 #include "model/row.h"
+#include "util/codec.h"
 #include "util/map.h"
 
 struct sources {
@@ -42,6 +43,8 @@ static inline bool source_is_partition(const struct source *source)
 	return source->rows.n && source->rows.v[0].pvr;
 }
 
+/* Packs or unpacks a struct source, for the index. */
+void code_source(struct codec *codec, void *data);
 /* Finds the rows of a path, and reads no event list. After a failure the sound rows remain. */
 int source_open(struct ctx *ctx, const char *path, struct source *source);
 /* Opens a folder of share/pmutree. Unless @arch is NULL, other architectures are not read. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "read/formats.h"
 
-#include "read/partition.h"
 #include "util/text.h"
 
 static bool is_anything(UNUSED const struct input *input)

@@ -7,6 +7,9 @@
 
 /* The table of file formats: how each is recognised and read. */
 
+/* The first bytes of POWER's firmware partition of IMC catalogs. */
+#define PARTITION_MAGIC "IMCC"
+
 /* What a format's probe and reader are given. Formats are tried in this order. */
 enum shape {
 	SHAPE_FOLDER,

@@ -2,11 +2,10 @@
 #ifndef PMUTREE_READ_PARTITION_H
 #define PMUTREE_READ_PARTITION_H
 
-#include "util/diag.h"
+#include "read/formats.h"
 
 /* The firmware partition IMA_CATALOG: a header, then one xz-compressed blob for each PVR. */
 
-#define PARTITION_MAGIC "IMCC"
 #define PARTITION_VERSION 1
 #define PARTITION_BLOCK 4096
 /* Firmware unpacks a catalog into a buffer of this size. */

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUTREE_ALIAS_RUN_H
+#define PMUTREE_ALIAS_RUN_H
+
+#include "alias/install.h"
+#include "os/outdir.h"
+
+/* The two ways in which "run" shows aliases to one command alone. */
+
+/* Moves this process to a mount namespace in which /sys has the tree's PMUs and aliases. */
+int namespace_enter(struct ctx *ctx, const struct tree *tree, const char *sysfs);
+/* Whether this user may make a mount namespace. */
+bool namespace_is_allowed(void);
+
+/*
+ * perf needs no namespace. It gets a temporary directory that stands for /sys, and $SYSFS_PATH set
+ * to it.
+ */
+struct mirror {
+	struct workdir work;
+	struct outdir root;
+	struct entries entries;
+};
+
+int mirror_make(struct ctx *ctx, const struct tree *tree, const char *sysfs, struct mirror *mirror);
+void mirror_remove(struct ctx *ctx, struct mirror *mirror);
+
+#endif
