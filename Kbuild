@@ -9,53 +9,50 @@ pmutree := scripts/pmutree/pmutree
 library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
-library-layers := util model pmu read db encode metric count api
+library-layers := util model pmu read imc db encode metric count api
 program-layers := os fdt alias query export review update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
 pmutree-util := arena codec diag entries file json json-fields json-writer map \
 		memfile pattern record text
-pmutree-model := checks dt imc imc-edit keys list metric suffix tally term
-pmutree-pmu := cpuid cpus format host machine metric-rules rules rules-json \
-		standard sysfs topology
-pmutree-read := arm-json arm-telemetry device-tree event-json folder folder-names \
-		formats imc-accept imc-json intel-json intel-metrics json-entry json-keys legacy \
-		linux-json partition pmus-json
-pmutree-db := choose correct corrections-code corrections-json db describe \
-		imc-check imc-join index index-write load mapfile model names names-json packed \
-		place pmu-tools registry rows rules-code self-described shared-pmu source stamp \
-		steps store suggest
-pmutree-encode := attr decode driver-aliases event filters generic instance join libpfm \
-		lookup namesakes nodes pmus resolve scan stand-in syntax terms
+pmutree-model := checks dt keys list metric suffix tally term
+pmutree-pmu := cpuid cpus format host machine metric-rules rules rules-json standard \
+		sysfs topology
+pmutree-read := arm-json arm-telemetry event-json folder folder-names formats \
+		intel-json intel-metrics json-entry json-keys legacy linux-json pmus-json
+pmutree-imc := accept catalog check device-tree edit join json partition
+pmutree-db := choose correct corrections-code corrections-json db describe index \
+		index-write load mapfile model names names-json packed place pmu-tools registry rows \
+		rules-code self-described shared-pmu source stamp steps store suggest
+pmutree-encode := attr decode driver-aliases event filters generic instance join \
+		libpfm lookup namesakes nodes pmus resolve scan stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
-		expr-write groups levels packing plan reach readings reference results sample-with scope table \
-		updating walk ways
+		expr-write groups levels packing plan reach readings reference results sample-with \
+		scope table updating walk ways
 pmutree-count := access counter follow layout read totals
 pmutree-api := context counter event handle search
 pmutree-os := child jobs json-memory outdir relay report sandbox self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
-		json-write partition-read partition-write readers riscv-cores riscv-names \
-		riscv-read riscv-write
+		json-write partition-read partition-write readers riscv-cores riscv-names riscv-read \
+		riscv-write
 pmutree-alias := create fake fake-plan kernel layout mirror namespace owned perf \
-		perf-parse perf-refuse perf-select replace report riscv selection shadow stage \
-		tree
-pmutree-query := decoding everywhere imc-layout search spelling status \
-		status-report successor usage wording
+		perf-parse perf-refuse perf-select replace report riscv selection shadow stage tree
+pmutree-query := decoding everywhere imc-layout search spelling status status-report \
+		successor usage wording
 pmutree-export := by-topic catalog convert firmware formats legacy linux-json \
 		linux-keys linux-topics output page-assemble page-data page-models page-words \
 		partition riscv trees
 pmutree-review := baseline check-events check-metrics check-paths check-riscv \
-		check-rows check-tree compare diff diff-cpus diff-imc diff-keys kernel \
-		kernel-build kernel-entry kernel-file kernel-formula kernel-layout kernel-names
+		check-rows check-tree compare diff diff-cpus diff-imc diff-keys kernel kernel-build \
+		kernel-entry kernel-file kernel-formula kernel-layout kernel-names
 pmutree-update := fetch generate index store update
-pmutree-stat := account audit compare drill events from-perf from-saved input lead live \
-		match next perf-line prepare repeat replay report save session sink targets
-pmutree-ui := picture print stat-csv stat-json stat-output stat-prometheus \
-		stat-text
+pmutree-stat := account audit compare drill events from-perf from-saved input lead \
+		live match next perf-line prepare repeat replay report save session sink targets
+pmutree-ui := picture print stat-csv stat-json stat-output stat-prometheus stat-text
 pmutree-cmd := args check convert decode diff diff-results generate index install \
-		launch list list-all list-metrics list-models list-standard overlay run select \
-		show show-event show-metric show-unit stat stat-options status update
+		launch list list-all list-metrics list-models list-standard overlay run select show \
+		show-event show-metric show-unit stat stat-options status update
 
 hostprogs := $(pmutree)
 $(pmutree)-objs := $(call objects-of,scripts/pmutree,$(program-layers)) scripts/pmutree/main.o \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Builds a machine for a model from PMU descriptions. */
 #include "db/load.h"
-#include "model/imc.h"
+#include "imc/catalog.h"
 #include "pmu/cpus.h"
 #include "read/reader.h"
 #include "util/text.h"

@@ -6,7 +6,7 @@
  */
 #include "db/load.h"
 
-#include "db/imc-join.h"
+#include "imc/join.h"
 #include "pmu/cpuid.h"
 #include "pmu/sysfs.h"
 #include "read/reader.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Makes rows for a collection with no mapfile, from its files' own CPUs or its folders' names. */
 #include "db/registry.h"
-#include "model/imc.h"
+#include "imc/catalog.h"
 #include "pmu/cpuid.h"
 #include "read/folder.h"
 #include "util/text.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-#include "db/imc-join.h"
+#include "imc/join.h"
 
-#include "db/imc-check.h"
-#include "model/imc-edit.h"
+#include "imc/check.h"
+#include "imc/edit.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-#include "db/imc-check.h"
-#include "read/partition.h"
+#include "imc/check.h"
+#include "imc/partition.h"
 #include "util/file.h"
 #include "util/text.h"
 

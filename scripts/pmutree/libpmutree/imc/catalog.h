@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-only */
-#ifndef PMUTREE_MODEL_IMC_H
-#define PMUTREE_MODEL_IMC_H
+#ifndef PMUTREE_IMC_CATALOG_H
+#define PMUTREE_IMC_CATALOG_H
 
 #include "model/dt.h"
 #include "model/list.h"

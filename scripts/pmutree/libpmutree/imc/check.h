@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-only */
-#ifndef PMUTREE_DB_IMC_CHECK_H
-#define PMUTREE_DB_IMC_CHECK_H
+#ifndef PMUTREE_IMC_CHECK_H
+#define PMUTREE_IMC_CHECK_H
 
-#include "model/imc.h"
+#include "imc/catalog.h"
 
 /* Warns of what the kernel would lose or misread. */
 void imc_check(struct ctx *ctx, struct dt_node *root);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Checks an IMC catalog and adds it to a list, whichever format it came in. */
-#include "model/imc.h"
+#include "imc/catalog.h"
 #include "read/formats.h"
 
 /* Names go into DTS unquoted, and into paths. */

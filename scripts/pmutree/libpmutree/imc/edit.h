@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-only */
-#ifndef PMUTREE_MODEL_IMC_EDIT_H
-#define PMUTREE_MODEL_IMC_EDIT_H
+#ifndef PMUTREE_IMC_EDIT_H
+#define PMUTREE_IMC_EDIT_H
 
-#include "model/imc.h"
+#include "imc/catalog.h"
 
 /*
  * Changes to one unit of a catalog. None of them changes what any other unit publishes. While an

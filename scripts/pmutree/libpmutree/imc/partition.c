@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Reads the table at the start of a firmware partition. The program unpacks the catalogs. */
-#include "read/partition.h"
+#include "imc/partition.h"
 
 #include <endian.h>
 
-#include "model/imc.h"
+#include "imc/catalog.h"
 #include "read/formats.h"
 #include "util/text.h"
 

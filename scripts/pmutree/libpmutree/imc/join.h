@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-only */
-#ifndef PMUTREE_DB_IMC_JOIN_H
-#define PMUTREE_DB_IMC_JOIN_H
+#ifndef PMUTREE_IMC_JOIN_H
+#define PMUTREE_IMC_JOIN_H
 
-#include "model/imc.h"
+#include "imc/catalog.h"
 #include "pmu/machine.h"
 
 /*

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-only */
-#ifndef PMUTREE_READ_PARTITION_H
-#define PMUTREE_READ_PARTITION_H
+#ifndef PMUTREE_IMC_PARTITION_H
+#define PMUTREE_IMC_PARTITION_H
 
 #include "read/formats.h"
 

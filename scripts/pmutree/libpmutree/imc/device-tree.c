@@ -3,7 +3,7 @@
  * Recognises the forms of a device tree. Reading one takes libfdt, dtc or xz, which the library
  * does not link, so its caller brings the readers.
  */
-#include "model/imc.h"
+#include "imc/catalog.h"
 #include "read/formats.h"
 #include "util/text.h"
 

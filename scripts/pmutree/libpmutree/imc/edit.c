@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-#include "model/imc-edit.h"
+#include "imc/edit.h"
 
 #include <endian.h>
 

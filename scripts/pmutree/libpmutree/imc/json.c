@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 /* Reads pmutree's own JSON for an IMC catalog, as fdt/catalog.md defines it. */
-#include "model/imc.h"
+#include "imc/catalog.h"
 #include "read/formats.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only
-#include "model/imc.h"
+#include "imc/catalog.h"
 
 #include "util/text.h"
 
