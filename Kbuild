@@ -9,7 +9,7 @@ pmutree := scripts/pmutree/pmutree
 library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
-library-layers := util model pmu read imc db encode metric count api
+library-layers := util model pmu read imc index source correct load encode metric count api
 program-layers := os fdt alias query export review update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
@@ -22,9 +22,11 @@ pmutree-pmu := cpuid cpus format host machine metric-rules rules rules-json stan
 pmutree-read := arm-json arm-telemetry event-json folder folder-names formats \
 		intel-json intel-metrics json-entry json-keys legacy linux-json pmus-json
 pmutree-imc := accept catalog check device-tree edit join json partition
-pmutree-db := choose correct corrections-code corrections-json db describe index \
-		index-write load mapfile model names names-json packed place pmu-tools registry rows \
-		rules-code self-described shared-pmu source stamp steps store suggest
+pmutree-index := index packed packed-rules stamp write
+pmutree-source := mapfile model names names-json place pmu-tools registry rows \
+		self-described source store suggest
+pmutree-correct := correct json packed
+pmutree-load := choose db describe load shared-pmu steps
 pmutree-encode := attr decode driver-aliases event filters generic instance join \
 		libpfm lookup namesakes nodes pmus resolve scan stand-in syntax terms
 pmutree-metric := choose compile correct counters events expr-parse expr-value \
@@ -63,7 +65,7 @@ HOST_EXTRACFLAGS += -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		    -I$(src)/scripts/pmutree -I$(src)/$(library) -DPMUTREE_VERSION=\"$(PMUTREE_VERSION)\"
 # An index is of use only to the code that wrote it, and this sum tells one code from another.
 source-sum := $(firstword $(shell cat $(sort $(wildcard $(src)/$(library)/*/*.[ch])) | cksum))
-HOSTCFLAGS_$(library)/db/index.o := -DPMUTREE_SOURCE_SUM=\"$(source-sum)\"
+HOSTCFLAGS_$(library)/index/index.o := -DPMUTREE_SOURCE_SUM=\"$(source-sum)\"
 HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -lm -pthread
 
 # The assembler includes the page's own files and a script, and no compiler reports that.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Puts a fetched version in a store. db/store.c reads it from there. */
+/* Puts a fetched version in a store. source/store.c reads it from there. */
 #include "update/store.h"
 
 #include <dirent.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From what people call a CPU to its models, as db/names.c has it. */
+/* From what people call a CPU to its models, as source/names.c has it. */
 "use strict";
 
 /** @param {string} pattern */

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "api/handle.h"
-#include "db/place.h"
+#include "source/place.h"
 
 const char *installed_data(struct ctx *ctx)
 {

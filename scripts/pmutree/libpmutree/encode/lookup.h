@@ -2,8 +2,8 @@
 #ifndef PMUTREE_ENCODE_LOOKUP_H
 #define PMUTREE_ENCODE_LOOKUP_H
 
-#include "db/db.h"
 #include "encode/encode.h"
+#include "load/db.h"
 #include "pmu/sysfs.h"
 
 /*

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_METRIC_METRICS_H
 #define PMUTREE_METRIC_METRICS_H
 
-#include "db/corrections.h"
+#include "correct/corrections.h"
 #include "encode/attr.h"
 #include "encode/lookup.h"
 #include "metric/expr.h"

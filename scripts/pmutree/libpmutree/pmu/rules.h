@@ -98,7 +98,7 @@ struct meanings {
 	size_t n, cap;
 };
 
-/* A new table or field also needs a line in db/rules-code.c. */
+/* A new table or field also needs a line in index/packed-rules.c. */
 struct rules {
 	VEC(struct unit_rule) units;
 	/* From the Core Role Name of Intel's mapfile to the PMU. */

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-only */
+#ifndef PMUTREE_SOURCE_NAMES_H
+#define PMUTREE_SOURCE_NAMES_H
+
+#include "source/registry.h"
+
+/* What people call CPUs. docs/descriptions.md explains events/pmus/names.json. */
+
+struct cpu_name {
+	const char *pattern;
+	/* The models, CPU ids or other names that the pattern means. Several make it ambiguous. */
+	struct strings means;
+};
+
+struct name_table {
+	VEC(struct cpu_name) names;
+	/* Other words, such as a vendor's name, may come first. */
+	bool after_any_words;
+};
+
+struct model_facts {
+	const char *model;
+	/* Both may be NULL. @server is the server model that has the same code name. */
+	const char *products, *server;
+	uint64_t year;
+};
+
+struct cpu_names {
+	/* A pattern for the words that say nothing of which CPU is meant. */
+	const char *ignored;
+	VEC(struct name_table) tables;
+	VEC(struct model_facts) models;
+};
+
+int cpu_names_read(struct ctx *ctx, const char *data, struct cpu_names *names);
+/* Returns zeros for a model that has no facts. */
+struct model_facts cpu_names_facts(const struct cpu_names *names, const char *model);
+
+/* Returns each model that the name can mean, whether or not the sources have its list. */
+struct models models_called(struct arena *arena, const struct registry *registry,
+			    const struct cpu_names *names, const char *name);
+/* Returns each model that a row of a table means. */
+struct models models_meant(struct arena *arena, const struct registry *registry,
+			   const struct cpu_names *names, const struct cpu_name *row);
+
+#endif
