@@ -10,7 +10,7 @@ library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
 library-layers := util model pmu read imc index source correct load encode metric count api
-program-layers := os fdt alias query export review update stat ui cmd
+program-layers := os fdt alias query export review firmware update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
@@ -35,19 +35,19 @@ pmutree-metric := choose compile correct counters events expr-parse expr-value \
 pmutree-count := access counter follow layout read totals
 pmutree-api := context counter event handle search
 pmutree-os := child jobs json-memory outdir relay report sandbox self survey workdir
-pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write firmware \
-		json-write partition-read partition-write readers riscv-cores riscv-names riscv-read \
-		riscv-write
+pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write readers
 pmutree-alias := create fake fake-plan kernel layout mirror namespace owned perf \
-		perf-parse perf-refuse perf-select replace report riscv selection shadow stage tree
-pmutree-query := decoding everywhere imc-layout search spelling status status-report \
-		successor usage wording
-pmutree-export := by-topic catalog convert firmware formats legacy linux-json \
-		linux-keys linux-topics output page-assemble page-data page-models page-words \
-		partition riscv trees
-pmutree-review := baseline check-events check-metrics check-paths check-riscv \
-		check-rows check-tree compare diff diff-cpus diff-imc diff-keys kernel kernel-build \
-		kernel-entry kernel-file kernel-formula kernel-layout kernel-names
+		perf-parse perf-refuse perf-select replace report selection shadow stage tree
+pmutree-query := decoding everywhere search spelling status status-report successor \
+		usage wording
+pmutree-export := by-topic convert formats legacy linux-json linux-keys linux-topics \
+		output page-assemble page-data page-models page-words trees
+pmutree-review := baseline check-events check-metrics check-paths check-rows \
+		check-tree compare diff diff-cpus diff-keys kernel kernel-build kernel-entry \
+		kernel-file kernel-formula kernel-layout kernel-names
+pmutree-firmware := firmware imc/catalog imc/diff imc/json-write imc/layout \
+		imc/partition imc/partition-read imc/partition-write imc/prepare riscv/check \
+		riscv/cores riscv/export riscv/names riscv/read riscv/selection riscv/write
 pmutree-update := fetch generate index store update
 pmutree-stat := account audit compare drill events from-perf from-saved input lead \
 		live match next perf-line prepare repeat replay report save session sink targets

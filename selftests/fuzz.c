@@ -7,7 +7,7 @@
 #include "alias/write.h"
 #include "export/formats.h"
 #include "fdt/formats.h"
-#include "fdt/riscv.h"
+#include "firmware/riscv/node.h"
 #include "imc/join.h"
 #include "index/packed.h"
 #include "index/write.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints an IMC unit, with a map of its memory. */
 #include "cmd/show.h"
-#include "query/imc-layout.h"
+#include "firmware/imc/layout.h"
 #include "ui/print.h"
 
 #define MAP_CELLS 64

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "fdt/formats.h"
-#include "fdt/riscv.h"
+#include "firmware/riscv/node.h"
 
 #define QUOTED_COMPATIBLE "\"" RISCV_COMPATIBLE "\""
 

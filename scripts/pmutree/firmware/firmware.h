@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_EXPORT_FIRMWARE_H
-#define PMUTREE_EXPORT_FIRMWARE_H
+#ifndef PMUTREE_FIRMWARE_FIRMWARE_H
+#define PMUTREE_FIRMWARE_FIRMWARE_H
 
-#include "alias/riscv.h"
 #include "export/export.h"
+#include "firmware/riscv/selection.h"
 
 /* A node for firmware: an IMC catalog or a riscv,pmu node. */
 struct firmware_job {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks that OpenSBI accepts a riscv,pmu node's rows, and that they agree with the core's list. */
-#include "alias/riscv.h"
 #include "review/check.h"
+#include "firmware/riscv/selection.h"
 
 #define MOST_NAMED 8
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_QUERY_IMC_LAYOUT_H
-#define PMUTREE_QUERY_IMC_LAYOUT_H
+#ifndef PMUTREE_FIRMWARE_IMC_LAYOUT_H
+#define PMUTREE_FIRMWARE_IMC_LAYOUT_H
 
 #include "libpmutree/internal.h"
 

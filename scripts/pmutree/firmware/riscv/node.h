@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_FDT_RISCV_H
-#define PMUTREE_FDT_RISCV_H
+#ifndef PMUTREE_FIRMWARE_RISCV_NODE_H
+#define PMUTREE_FIRMWARE_RISCV_NODE_H
 
 #include "libpmutree/internal.h"
 

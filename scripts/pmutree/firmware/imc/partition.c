@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathers the catalogs of the firmware partition, which has one for each PVR. */
-#include "export/firmware.h"
+#include "firmware/firmware.h"
 #include "os/self.h"
 
 struct partition {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes an IMC catalog as an overlay, or in any of its own formats. */
-#include "export/firmware.h"
+#include "firmware/firmware.h"
 
 /* Makes the catalog agree with a tree that has fewer aliases or other names for them. */
 static void imc_follow_tree(struct arena *arena, struct dt_node *root, const struct tree *tree)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/imc-layout.h"
+#include "firmware/imc/layout.h"
 
 #include <string.h>
 

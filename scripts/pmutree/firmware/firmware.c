@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the kind of node that the model's firmware takes. */
-#include "export/firmware.h"
+#include "firmware/firmware.h"
 #include "fdt/base.h"
 
 static int firmware_read_base(struct ctx *ctx, const struct export *export,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Builds a riscv,pmu node from a core's list and what is known of its counters. */
-#include "export/firmware.h"
 #include "fdt/base.h"
+#include "firmware/firmware.h"
 
 struct node_builder {
 	struct ctx *ctx;

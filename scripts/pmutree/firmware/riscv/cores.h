@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_FDT_RISCV_CORES_H
-#define PMUTREE_FDT_RISCV_CORES_H
+#ifndef PMUTREE_FIRMWARE_RISCV_CORES_H
+#define PMUTREE_FIRMWARE_RISCV_CORES_H
 
-#include "fdt/riscv.h"
+#include "firmware/riscv/node.h"
 
 /* The facts that a node needs and the lists lack. docs/riscv.md has the format. */
 

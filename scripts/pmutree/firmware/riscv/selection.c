@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/riscv.h"
+#include "firmware/riscv/selection.h"
 
 /* The driver takes an event with either of the top two bits set for a firmware event. */
 #define FIRMWARE_BITS (BIT(63) | BIT(62))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/perf_event.h>
 
-#include "fdt/riscv.h"
+#include "firmware/riscv/node.h"
 
 /* SBI packs a cache, an operation and a result into 13, 2 and 1 bits, where perf gives each a byte.
  */

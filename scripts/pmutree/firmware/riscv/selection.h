@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_RISCV_H
-#define PMUTREE_ALIAS_RISCV_H
+#ifndef PMUTREE_FIRMWARE_RISCV_SELECTION_H
+#define PMUTREE_FIRMWARE_RISCV_SELECTION_H
 
 #include "alias/selection.h"
-#include "fdt/riscv-cores.h"
+#include "firmware/riscv/cores.h"
 
 /* A request, adjusted for the commands that write or check a riscv,pmu node. */
 struct riscv_selection {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "fdt/riscv-cores.h"
+#include "firmware/riscv/cores.h"
 
 #include "os/self.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "fdt/riscv.h"
+#include "firmware/riscv/node.h"
 
 #define NODE_NAME "pmu"
 #define MOST_CELLS 5
