@@ -10,7 +10,7 @@ library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
 library-layers := util model pmu read imc index source correct load encode metric count api
-program-layers := os fdt alias query export review firmware update stat ui cmd
+program-layers := os fdt tree install run query export review firmware update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
@@ -36,8 +36,9 @@ pmutree-count := access counter follow layout read totals
 pmutree-api := context counter event handle search
 pmutree-os := child jobs json-memory outdir relay report sandbox self survey workdir
 pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write readers
-pmutree-alias := create fake fake-plan kernel layout mirror namespace owned perf \
-		perf-parse perf-refuse perf-select replace report selection shadow stage tree
+pmutree-tree := create layout owned replace report selection stage tree
+pmutree-install := fake fake-plan kernel
+pmutree-run := mirror namespace perf perf-parse perf-refuse perf-select shadow
 pmutree-query := decoding everywhere search spelling status status-report successor \
 		usage wording
 pmutree-export := by-topic convert formats legacy linux-json linux-keys linux-topics \

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "alias/tree.h"
-#include "alias/write.h"
 #include "export/formats.h"
 #include "fdt/formats.h"
 #include "firmware/riscv/node.h"
@@ -21,6 +19,8 @@
 #include "stat/perf-line.h"
 #include "stat/perf-syntax.h"
 #include "stat/saved.h"
+#include "tree/tree.h"
+#include "tree/write.h"
 #include "util/record.h"
 #include "util/text.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <pthread.h>
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 #define THREADS 8
 

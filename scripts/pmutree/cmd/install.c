@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/install.h"
+#include "install/install.h"
 
-#include "alias/perf.h"
-#include "alias/write.h"
 #include "cmd/cmd.h"
+#include "run/perf.h"
+#include "tree/write.h"
 
 static void print_placed(struct arena *arena, const struct tree *tree)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/run.h"
-#include "alias/perf.h"
+#include "run/run.h"
 #include "cmd/cmd.h"
 #include "os/child.h"
+#include "run/perf.h"
 
 static void pass_on(struct arena *arena, const struct args *args, const char *data)
 {

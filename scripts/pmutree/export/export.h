@@ -2,8 +2,8 @@
 #ifndef PMUTREE_EXPORT_EXPORT_H
 #define PMUTREE_EXPORT_EXPORT_H
 
-#include "alias/selection.h"
 #include "export/formats.h"
+#include "tree/selection.h"
 
 /* What "generate", "convert" and "overlay" do: make an output in memory, and then write it. */
 

@@ -2,9 +2,9 @@
 #ifndef PMUTREE_EXPORT_FORMATS_H
 #define PMUTREE_EXPORT_FORMATS_H
 
-#include "alias/owned.h"
-#include "alias/tree.h"
 #include "fdt/formats.h"
+#include "tree/owned.h"
+#include "tree/tree.h"
 
 /* The table of the formats that "convert" writes. */
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes a file for each event: the core PMU's at the top, and each other PMU's in a folder. */
-#include "alias/write.h"
 #include "export/formats.h"
+#include "tree/write.h"
 
 /* Returns NULL, or why the reader would take the file for something else. */
 static const char *name_clash(const char *name)

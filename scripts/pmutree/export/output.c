@@ -3,9 +3,9 @@
  * Writes an output. The user may name a source as the output, to rewrite the source. The rewrite is
  * refused if the output holds less than the source did.
  */
-#include "alias/stage.h"
-#include "alias/write.h"
 #include "export/export.h"
+#include "tree/stage.h"
+#include "tree/write.h"
 
 #define LOSES_SOURCE "not replacing a source with an output that holds less; write elsewhere"
 

@@ -3,8 +3,8 @@
 #ifndef PMUTREE_EXPORT_PAGE_H
 #define PMUTREE_EXPORT_PAGE_H
 
-#include "alias/selection.h"
 #include "query/wording.h"
+#include "tree/selection.h"
 
 /* A page must not move in memory between page_begin() and page_end(). */
 struct page {

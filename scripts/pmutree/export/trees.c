@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/trees.h"
 
-#include "alias/write.h"
 #include "os/jobs.h"
+#include "tree/write.h"
 
 struct all_models {
 	struct db db;

@@ -2,8 +2,8 @@
 #ifndef PMUTREE_EXPORT_TREES_H
 #define PMUTREE_EXPORT_TREES_H
 
-#include "alias/stage.h"
 #include "export/export.h"
+#include "tree/stage.h"
 
 /* A tree for every model. They are too large to keep in memory, so they go straight to a stage. */
 struct trees {

@@ -2,8 +2,8 @@
 #ifndef PMUTREE_QUERY_EVERYWHERE_H
 #define PMUTREE_QUERY_EVERYWHERE_H
 
-#include "alias/selection.h"
 #include "query/search.h"
+#include "tree/selection.h"
 
 /* An encoding or a formula, and the models that have it under one name. */
 struct hit {

@@ -3,8 +3,8 @@
 #ifndef PMUTREE_QUERY_SEARCH_H
 #define PMUTREE_QUERY_SEARCH_H
 
-#include "alias/selection.h"
 #include "query/wording.h"
+#include "tree/selection.h"
 
 struct search_terms {
 	/* A glob may also be an event as people spell it. */

@@ -3,7 +3,7 @@
 #ifndef PMUTREE_QUERY_SPELLING_H
 #define PMUTREE_QUERY_SPELLING_H
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 /* What a pasted text means on the instances of one PMU. */
 struct pasted_event {

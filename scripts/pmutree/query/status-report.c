@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathers what "status" says. */
-#include "alias/install.h"
+#include "install/install.h"
 #include "query/status.h"
 
 static const char *version_of(struct ctx *ctx, const struct registry *registry,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "query/status.h"
 
-#include "alias/run.h"
+#include "run/run.h"
 
 #define NEWER_KERNEL "boot a newer kernel"
 #define OLD_KERNEL "the kernel is older than the CPU"

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_QUERY_STATUS_H
 #define PMUTREE_QUERY_STATUS_H
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 /* What a machine can count, and why not more. */
 

@@ -3,7 +3,7 @@
 #ifndef PMUTREE_QUERY_SUCCESSOR_H
 #define PMUTREE_QUERY_SUCCESSOR_H
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 /*
  * The event of @tree that the vendor's note on @old points to, or else one with the same encoding

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks an event's counters, the filter bits that its driver drops, and its known faults. */
-#include "alias/tree.h"
 #include "review/check.h"
+#include "tree/tree.h"
 
 #define MOST_COUNTERS 64
 #define FIXED_PREFIX "fixed counter"

@@ -2,7 +2,7 @@
 #ifndef PMUTREE_REVIEW_CHECK_H
 #define PMUTREE_REVIEW_CHECK_H
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 /* Finds the faults of lists. */
 

@@ -3,7 +3,7 @@
 #ifndef PMUTREE_REVIEW_DIFF_H
 #define PMUTREE_REVIEW_DIFF_H
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 /* A term, key or property that differs. A side that lacks it is NULL. */
 struct change {

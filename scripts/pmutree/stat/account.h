@@ -2,7 +2,7 @@
 #ifndef PMUTREE_STAT_ACCOUNT_H
 #define PMUTREE_STAT_ACCOUNT_H
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 /* What it takes to measure one metric. */
 struct account {

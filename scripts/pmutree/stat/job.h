@@ -2,8 +2,8 @@
 #ifndef PMUTREE_STAT_JOB_H
 #define PMUTREE_STAT_JOB_H
 
-#include "alias/selection.h"
 #include "stat/report.h"
+#include "tree/selection.h"
 
 /*
  * One run of "pmutree stat". prepare.c makes its plan. Samples then come from live.c, which counts,

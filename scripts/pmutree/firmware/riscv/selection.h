@@ -2,8 +2,8 @@
 #ifndef PMUTREE_FIRMWARE_RISCV_SELECTION_H
 #define PMUTREE_FIRMWARE_RISCV_SELECTION_H
 
-#include "alias/selection.h"
 #include "firmware/riscv/cores.h"
+#include "tree/selection.h"
 
 /* A request, adjusted for the commands that write or check a riscv,pmu node. */
 struct riscv_selection {

@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "alias/run.h"
-#include "alias/shadow.h"
-#include "alias/write.h"
+#include "run/run.h"
+#include "run/shadow.h"
+#include "tree/write.h"
 
 /* Links to all of a directory of /sys but @part, which becomes a directory. */
 static int descend(struct shadow *shadow, const char *dir, const char *part)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_SELECTION_H
-#define PMUTREE_ALIAS_SELECTION_H
+#ifndef PMUTREE_TREE_SELECTION_H
+#define PMUTREE_TREE_SELECTION_H
 
-#include "alias/tree.h"
+#include "tree/tree.h"
 
 /* Opens the context that a command asks for, and builds the tree of its aliases. */
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/shadow.h"
+#include "run/shadow.h"
 
 #include <limits.h>
 #include <unistd.h>
 
-#include "alias/write.h"
+#include "tree/write.h"
 
 int shadow_events(struct shadow *shadow, size_t index, const char *source, const char *dir)
 {

@@ -3,7 +3,7 @@
  * perf takes an event that we leave out from its own lists, and every event of its own metrics. No
  * alias can change that, so a command that would count something wrong in this way is not run.
  */
-#include "alias/perf.h"
+#include "run/perf.h"
 
 int perf_refuse_events(struct ctx *ctx, const struct perf_command *perf, const struct tree *tree)
 {

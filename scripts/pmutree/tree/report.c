@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/tree.h"
+#include "tree/tree.h"
 
 static const enum check_id check_of_reason[NR_REASONS] = {
 	[REASON_CONFLICT] = CHECK_NAME_CONFLICT,  [REASON_NAME] = CHECK_PERF_NAME,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_PERF_H
-#define PMUTREE_ALIAS_PERF_H
+#ifndef PMUTREE_RUN_PERF_H
+#define PMUTREE_RUN_PERF_H
 
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 /*
  * perf has lists of its own, and where it has an event of an alias's name it uses its own event

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "../../../module/protocol.h"
-#include "alias/install.h"
-#include "alias/write.h"
+#include "install/install.h"
+#include "tree/write.h"
 
 #define DEVICE "/dev/" PMUTREE_DEVICE
 

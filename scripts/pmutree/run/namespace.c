@@ -11,9 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "alias/run.h"
-#include "alias/shadow.h"
-#include "alias/write.h"
+#include "run/run.h"
+#include "run/shadow.h"
+#include "tree/write.h"
 
 #define BUS REAL_SYSFS "/" PMU_DEVICES
 #define DEVICES REAL_SYSFS "/devices"

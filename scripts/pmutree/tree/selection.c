@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/selection.h"
+#include "tree/selection.h"
 
 #include "fdt/formats.h"
 #include "os/self.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gives encodings the names of files, and places them in their PMUs. */
-#include "alias/tree.h"
+#include "tree/tree.h"
 
 struct builder {
 	struct arena *arena;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/stage.h"
+#include "tree/stage.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <unistd.h>
 
-#include "alias/owned.h"
+#include "tree/owned.h"
 
 static const char *target_of(struct arena *arena, const char *path)
 {

@@ -2,8 +2,8 @@
 /* Works out what an install adds to a fake sysfs. Nothing is written here. */
 #include <sys/stat.h>
 
-#include "alias/install.h"
-#include "alias/write.h"
+#include "install/install.h"
+#include "tree/write.h"
 
 static const char *pmu_path(struct arena *arena, const struct fake *fake, const struct pmu *pmu)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_RUN_H
-#define PMUTREE_ALIAS_RUN_H
+#ifndef PMUTREE_RUN_RUN_H
+#define PMUTREE_RUN_RUN_H
 
-#include "alias/install.h"
+#include "install/install.h"
 #include "os/outdir.h"
 
 /* The two ways in which "run" shows aliases to one command alone. */

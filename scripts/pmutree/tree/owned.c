@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/owned.h"
+#include "tree/owned.h"
 
 #include <errno.h>
 #include <lzma.h>

@@ -13,8 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "alias/owned.h"
-#include "alias/stage.h"
+#include "tree/owned.h"
+#include "tree/stage.h"
 
 struct replacer {
 	struct ctx *ctx;

@@ -6,10 +6,10 @@
  */
 #include <unistd.h>
 
-#include "alias/install.h"
-#include "alias/owned.h"
-#include "alias/stage.h"
-#include "alias/write.h"
+#include "install/install.h"
+#include "tree/owned.h"
+#include "tree/stage.h"
+#include "tree/write.h"
 
 int fake_open(struct ctx *ctx, const char *path, struct fake *fake)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/write.h"
 #include "os/jobs.h"
+#include "tree/write.h"
 
 /* Fewer files than this are not worth a thread. */
 #define SHARE 200

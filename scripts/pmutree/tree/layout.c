@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The layout of a sysfs tree. */
-#include "alias/write.h"
+#include "tree/write.h"
 
 static void add_attribute(struct arena *arena, struct entries *entries, const char *dir,
 			  const struct encoding *alias, const char *suffix, const char *text)

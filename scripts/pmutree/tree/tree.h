@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_TREE_H
-#define PMUTREE_ALIAS_TREE_H
+#ifndef PMUTREE_TREE_TREE_H
+#define PMUTREE_TREE_TREE_H
 
 #include <strings.h>
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_WRITE_H
-#define PMUTREE_ALIAS_WRITE_H
+#ifndef PMUTREE_TREE_WRITE_H
+#define PMUTREE_TREE_WRITE_H
 
-#include "alias/tree.h"
 #include "os/outdir.h"
+#include "tree/tree.h"
 
 /* The files of a directory that stands for /sys. @model and @cpuid may be NULL. */
 struct entries tree_entries(struct arena *arena, const struct tree *tree, const char *model,

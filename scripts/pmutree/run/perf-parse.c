@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the events on a perf command line. */
-#include "alias/perf.h"
+#include "run/perf.h"
 
 /* The short options that take their value from the next word. */
 static const struct {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_SHADOW_H
-#define PMUTREE_ALIAS_SHADOW_H
+#ifndef PMUTREE_RUN_SHADOW_H
+#define PMUTREE_RUN_SHADOW_H
 
-#include "alias/tree.h"
+#include "tree/tree.h"
 
 /* Plans directories that stand for a sysfs's own, with links for all that does not change. */
 struct shadow {

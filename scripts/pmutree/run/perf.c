@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "alias/perf.h"
+#include "run/perf.h"
 
 #include <unistd.h>
 

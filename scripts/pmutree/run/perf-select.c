@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the aliases for a command under "run", and warns of the events that it names. */
-#include "alias/perf.h"
+#include "run/perf.h"
 
 #define SUGGESTIONS 3
 

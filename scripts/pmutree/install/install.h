@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_INSTALL_H
-#define PMUTREE_ALIAS_INSTALL_H
+#ifndef PMUTREE_INSTALL_INSTALL_H
+#define PMUTREE_INSTALL_INSTALL_H
 
-#include "alias/tree.h"
 #include "os/workdir.h"
+#include "tree/tree.h"
 
 /* The ways that aliases get into a sysfs that is already there. */
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_ALIAS_OWNED_H
-#define PMUTREE_ALIAS_OWNED_H
+#ifndef PMUTREE_TREE_OWNED_H
+#define PMUTREE_TREE_OWNED_H
 
 #include "os/survey.h"
 
