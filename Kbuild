@@ -10,7 +10,7 @@ library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
 library-layers := util model pmu read imc index source correct load encode metric count api
-program-layers := os fdt tree install run query export review firmware update stat ui cmd
+program-layers := os fdt tree install run find status export review firmware update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
@@ -39,8 +39,8 @@ pmutree-fdt := base dt-dir dtb-read dtb-write dtc dts-read dts-write readers
 pmutree-tree := create layout owned replace report selection stage tree
 pmutree-install := fake fake-plan kernel
 pmutree-run := mirror namespace perf perf-parse perf-refuse perf-select shadow
-pmutree-query := decoding everywhere search spelling status status-report successor \
-		usage wording
+pmutree-find := decoding everywhere search spelling successor usage wording
+pmutree-status := report status
 pmutree-export := by-topic convert formats legacy linux-json linux-keys linux-topics \
 		output page-assemble page-data page-models page-words trees
 pmutree-review := baseline check-events check-metrics check-paths check-rows \

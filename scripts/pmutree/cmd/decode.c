@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/cmd.h"
-#include "query/decoding.h"
+#include "find/decoding.h"
 #include "ui/print.h"
 
 /* How the decoded config's terms differ from the event's. */

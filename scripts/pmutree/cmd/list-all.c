@@ -4,7 +4,7 @@
  * alike.
  */
 #include "cmd/list.h"
-#include "query/everywhere.h"
+#include "find/everywhere.h"
 #include "ui/print.h"
 
 #define WIDEST_FORMULA 72

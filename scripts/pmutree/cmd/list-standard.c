@@ -2,7 +2,7 @@
 /* "list --all" of standard metrics: which model has which. Models that have the same share a row.
  */
 #include "cmd/list.h"
-#include "query/everywhere.h"
+#include "find/everywhere.h"
 #include "ui/print.h"
 
 struct model_row {

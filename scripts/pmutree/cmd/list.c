@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/list.h"
 
-#include "query/spelling.h"
-#include "query/status.h"
-#include "query/successor.h"
+#include "find/spelling.h"
+#include "find/successor.h"
+#include "status/status.h"
 #include "ui/print.h"
 
 /* A few very long names should not push every other row's terms off the screen. */

@@ -4,7 +4,7 @@
 #define PMUTREE_CMD_LIST_H
 
 #include "cmd/cmd.h"
-#include "query/search.h"
+#include "find/search.h"
 
 enum status list_models(struct ctx *ctx, const struct args *args);
 enum status list_all(struct ctx *ctx, const struct args *args, struct search_terms terms);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/show.h"
-#include "query/usage.h"
+#include "find/usage.h"
 #include "ui/print.h"
 
 static void print_pictures(struct arena *arena, const struct encoding *alias)

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "query/search.h"
-#include "query/successor.h"
+#include "find/search.h"
+#include "find/successor.h"
 #include "ui/print.h"
 
 #define SUGGESTIONS 5

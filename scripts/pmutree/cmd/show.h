@@ -4,7 +4,7 @@
 #define PMUTREE_CMD_SHOW_H
 
 #include "cmd/cmd.h"
-#include "query/spelling.h"
+#include "find/spelling.h"
 
 struct showing {
 	struct ctx *ctx;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/status.h"
+#include "status/status.h"
 
 #include "cmd/cmd.h"
 #include "ui/print.h"

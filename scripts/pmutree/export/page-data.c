@@ -2,7 +2,7 @@
 /* Writes the page's data, as data.js reads it. */
 #include "export/page.h"
 
-#include "query/usage.h"
+#include "find/usage.h"
 
 /* One model on its way into the page. */
 struct model_writer {

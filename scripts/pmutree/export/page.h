@@ -3,7 +3,7 @@
 #ifndef PMUTREE_EXPORT_PAGE_H
 #define PMUTREE_EXPORT_PAGE_H
 
-#include "query/wording.h"
+#include "find/wording.h"
 #include "tree/selection.h"
 
 /* A page must not move in memory between page_begin() and page_end(). */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "review/diff.h"
 
-#include "query/successor.h"
+#include "find/successor.h"
 
 /* One side is NULL for an event that was added or removed. */
 struct pair {

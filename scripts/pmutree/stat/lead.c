@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "stat/lead.h"
 
-#include "query/usage.h"
+#include "find/usage.h"
 
 #define RELATED "Related metrics:"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the options to a plan. */
-#include "query/successor.h"
+#include "find/successor.h"
 #include "stat/job.h"
 #include "stat/lead.h"
 

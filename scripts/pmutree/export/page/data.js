@@ -106,7 +106,7 @@ function likeliest(items) {
 }
 
 /**
- * The model's event that takes the place of another model's, as query/successor.c finds it.
+ * The model's event that takes the place of another model's, as find/successor.c finds it.
  * @param {Item} old
  * @param {Model} model
  */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds and ranks events and metrics, as query/search.c and query/wording.c do. */
+/* Finds and ranks events and metrics, as find/search.c and find/wording.c do. */
 "use strict";
 
 /* A distance is a sum of these costs, for where each word was found and for what the item is. */

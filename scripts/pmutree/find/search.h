@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What "pmutree list" is asked for: names by their patterns, or names and descriptions by words. */
-#ifndef PMUTREE_QUERY_SEARCH_H
-#define PMUTREE_QUERY_SEARCH_H
+#ifndef PMUTREE_FIND_SEARCH_H
+#define PMUTREE_FIND_SEARCH_H
 
-#include "query/wording.h"
+#include "find/wording.h"
 #include "tree/selection.h"
 
 struct search_terms {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/spelling.h"
+#include "find/spelling.h"
 
 bool spelling_is_config(const char *text)
 {

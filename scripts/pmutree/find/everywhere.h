@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_QUERY_EVERYWHERE_H
-#define PMUTREE_QUERY_EVERYWHERE_H
+#ifndef PMUTREE_FIND_EVERYWHERE_H
+#define PMUTREE_FIND_EVERYWHERE_H
 
-#include "query/search.h"
+#include "find/search.h"
 #include "tree/selection.h"
 
 /* An encoding or a formula, and the models that have it under one name. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* How the words of a search are understood. The page's search.js does the same. */
-#ifndef PMUTREE_QUERY_WORDING_H
-#define PMUTREE_QUERY_WORDING_H
+#ifndef PMUTREE_FIND_WORDING_H
+#define PMUTREE_FIND_WORDING_H
 
 #include "libpmutree/internal.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathers what "status" says. */
 #include "install/install.h"
-#include "query/status.h"
+#include "status/status.h"
 
 static const char *version_of(struct ctx *ctx, const struct registry *registry,
 			      const struct source *source)

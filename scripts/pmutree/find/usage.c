@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/usage.h"
+#include "find/usage.h"
 
 /* Intel's files give "null" or "0" for none. */
 static const char *text_of(const struct event *event, const char *key)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* How an event is used: perf's spellings of it, and what its list says of counting and sampling. */
-#ifndef PMUTREE_QUERY_USAGE_H
-#define PMUTREE_QUERY_USAGE_H
+#ifndef PMUTREE_FIND_USAGE_H
+#define PMUTREE_FIND_USAGE_H
 
 #include "libpmutree/internal.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* For a name that comes from another CPU. */
-#ifndef PMUTREE_QUERY_SUCCESSOR_H
-#define PMUTREE_QUERY_SUCCESSOR_H
+#ifndef PMUTREE_FIND_SUCCESSOR_H
+#define PMUTREE_FIND_SUCCESSOR_H
 
 #include "tree/selection.h"
 

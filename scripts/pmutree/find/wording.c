@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/wording.h"
+#include "find/wording.h"
 
 #include "os/self.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_QUERY_DECODING_H
-#define PMUTREE_QUERY_DECODING_H
+#ifndef PMUTREE_FIND_DECODING_H
+#define PMUTREE_FIND_DECODING_H
 
-#include "query/spelling.h"
+#include "find/spelling.h"
 
 struct decodings {
 	struct decoding *v;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Events as people paste them, for show, decode and list. The library's parser reads them. */
-#ifndef PMUTREE_QUERY_SPELLING_H
-#define PMUTREE_QUERY_SPELLING_H
+#ifndef PMUTREE_FIND_SPELLING_H
+#define PMUTREE_FIND_SPELLING_H
 
 #include "tree/selection.h"
 

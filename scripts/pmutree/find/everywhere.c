@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/everywhere.h"
+#include "find/everywhere.h"
 
 #include "os/jobs.h"
 

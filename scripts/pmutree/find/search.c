@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/search.h"
+#include "find/search.h"
 
 #include <ctype.h>
 
-#include "query/decoding.h"
+#include "find/decoding.h"
 
 /* A distance is a sum of these, for where each word was found and for what kind of thing it is. */
 enum {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUTREE_QUERY_STATUS_H
-#define PMUTREE_QUERY_STATUS_H
+#ifndef PMUTREE_STATUS_STATUS_H
+#define PMUTREE_STATUS_STATUS_H
 
 #include "tree/selection.h"
 

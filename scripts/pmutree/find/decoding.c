@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/decoding.h"
+#include "find/decoding.h"
 
 static int add_decoding(struct ctx *ctx, struct lookup *lookup, const struct pmu *pmu,
 			const uint64_t *config, struct decodings *found)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "query/successor.h"
+#include "find/successor.h"
 
-#include "query/spelling.h"
+#include "find/spelling.h"
 
 #define MOST_MODELS 12
 
