@@ -10,7 +10,7 @@ library := scripts/pmutree/libpmutree
 
 # Each layer uses only those before it, and "make lint" checks that.
 library-layers := util model pmu read imc index source correct load encode metric count api
-program-layers := os fdt tree install run find status export review firmware update stat ui cmd
+program-layers := os fdt tree install run find status export page review firmware update stat ui cmd
 
 objects-of = $(foreach layer,$(2),$(patsubst %,$(1)/$(layer)/%.o,$(pmutree-$(layer))))
 
@@ -42,7 +42,8 @@ pmutree-run := mirror namespace perf perf-parse perf-refuse perf-select shadow
 pmutree-find := decoding everywhere search spelling successor usage wording
 pmutree-status := report status
 pmutree-export := by-topic convert formats legacy linux-json linux-keys linux-topics \
-		output page-assemble page-data page-models page-words trees
+		output trees
+pmutree-page := assemble data models words
 pmutree-review := baseline check-events check-metrics check-paths check-rows \
 		check-tree compare diff diff-cpus diff-keys kernel kernel-build kernel-entry \
 		kernel-file kernel-formula kernel-layout kernel-names
@@ -70,8 +71,8 @@ HOSTCFLAGS_$(library)/index/index.o := -DPMUTREE_SOURCE_SUM=\"$(source-sum)\"
 HOSTLDLIBS_$(pmutree) := -lcjson -lfdt -llzma -lm -pthread
 
 # The assembler includes the page's own files and a script, and no compiler reports that.
-page-files := $(wildcard $(addprefix $(src)/scripts/pmutree/export/page/*.,html css js))
-$(obj)/scripts/pmutree/export/page-assemble.o: $(page-files)
+page-files := $(wildcard $(addprefix $(src)/scripts/pmutree/page/web/*.,html css js))
+$(obj)/scripts/pmutree/page/assemble.o: $(page-files)
 $(obj)/scripts/pmutree/review/kernel-build.o: $(src)/scripts/pmutree/review/kernel-build.py
 
 obj-m := module/

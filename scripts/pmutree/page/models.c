@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes the page of --to html, for one model or for all. */
 #include "export/export.h"
-#include "export/page.h"
+#include "page/page.h"
 
 struct page_job {
 	struct page page;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the page's tables of what people call CPUs, and of how they word a search. */
-#include "export/page.h"
+#include "page/page.h"
 
 static void put_name(struct page *page, const struct registry *registry, const struct cpu_name *row)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* One HTML file to browse events in. data.js says what the data in it means. */
-#ifndef PMUTREE_EXPORT_PAGE_H
-#define PMUTREE_EXPORT_PAGE_H
+#ifndef PMUTREE_PAGE_PAGE_H
+#define PMUTREE_PAGE_PAGE_H
 
 #include "find/wording.h"
 #include "tree/selection.h"

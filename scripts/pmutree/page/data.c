@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the page's data, as data.js reads it. */
-#include "export/page.h"
+#include "page/page.h"
 
 #include "find/usage.h"
 

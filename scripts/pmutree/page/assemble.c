@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/page.h"
+#include "page/page.h"
 
 /* Defines @name as the text of a file, which the assembler finds on the include path. */
 #define EMBED(name, path)                                                                      \
@@ -7,18 +7,18 @@
 		":\n.incbin \"" path "\"\n.byte 0\n.popsection");                              \
 	extern const char name[]
 
-EMBED(page_html, "export/page/page.html");
-EMBED(page_css, "export/page/page.css");
-EMBED(page_data_js, "export/page/data.js");
-EMBED(page_cpus_js, "export/page/cpus.js");
-EMBED(page_spelling_js, "export/page/spelling.js");
-EMBED(page_search_js, "export/page/search.js");
-EMBED(page_bits_js, "export/page/bits.js");
-EMBED(page_address_js, "export/page/address.js");
-EMBED(page_detail_js, "export/page/detail.js");
-EMBED(page_decoded_js, "export/page/decoded.js");
-EMBED(page_overview_js, "export/page/overview.js");
-EMBED(page_main_js, "export/page/main.js");
+EMBED(page_html, "page/web/page.html");
+EMBED(page_css, "page/web/page.css");
+EMBED(page_data_js, "page/web/data.js");
+EMBED(page_cpus_js, "page/web/cpus.js");
+EMBED(page_spelling_js, "page/web/spelling.js");
+EMBED(page_search_js, "page/web/search.js");
+EMBED(page_bits_js, "page/web/bits.js");
+EMBED(page_address_js, "page/web/address.js");
+EMBED(page_detail_js, "page/web/detail.js");
+EMBED(page_decoded_js, "page/web/decoded.js");
+EMBED(page_overview_js, "page/web/overview.js");
+EMBED(page_main_js, "page/web/main.js");
 
 /* Each line of page.html that names a file, and the element that takes its place. */
 static const struct {
