@@ -255,9 +255,18 @@ def report_build_file(tree: Tree) -> None:
                 f"{script} was not run: pmutree does not know how perf's build uses it")
 
 
-def report_failures(failures: dict[Command, Failure], old_failures: dict[Command, Failure]) -> None:
+def lost_events(new: Tree, old: Tree | None, commands: list[Command]) -> list[str]:
+    """Returns the events that only the baseline has, in the models that the generators were run for."""
+    if not old:
+        return []
+    folders = {command.target.parent for command in commands if command.target}
+    return sorted({name for folder in folders for name in old.events(folder) - new.events(folder)})
+
+
+def report_failures(new: Tree, old: Tree | None) -> None:
+    old_failures = old.failures() if old else {}
     groups: dict[tuple[Failure, bool], list[Command]] = {}
-    for command, failure in failures.items():
+    for command, failure in new.failures().items():
         is_old = command in old_failures and old_failures[command].cause == failure.cause
         groups.setdefault((failure, is_old), []).append(command)
     for (failure, is_old), (command, *others) in groups.items():
@@ -265,8 +274,12 @@ def report_failures(failures: dict[Command, Failure], old_failures: dict[Command
         if is_old:
             say("scripts-not-run", failure.file, failure.line,
                 f"the change is not checked by {what}, which the baseline stops too: {failure.cause}")
-        else:
-            say("perf-build", failure.file, failure.line, f"perf's build stops at {what}: {failure.cause}")
+            continue
+        # A generator may catch the exception that names an absent event, and fail later.
+        events = lost_events(new, old, [command, *others])
+        say("perf-build", failure.file, failure.line,
+            f"perf's build stops at {what}: {failure.cause}" +
+            (f"; the patch removes {some_of(events)}" if events else ""))
 
 
 def report_stale_tables(new: Tree, old: Tree | None) -> None:
@@ -289,16 +302,15 @@ def report_lost_metrics(new: Tree, old: Tree, scopes: list[str], scripts_changed
     for command in generators:
         if not command.target or not old.output(command):
             continue
-        folder = command.target.parent
         metrics = sorted(old.metrics(command) - new.metrics(command))
         if not metrics:
             continue
-        events = sorted(old.events(folder) - new.events(folder))
+        events = lost_events(new, old, [command])
         # A patch to the scripts may mean to remove a metric.
         if scripts_changed and not events:
             continue
         say("jevents", command.script, 0,
-            f"this generator no longer writes {some_of(metrics)} for {folder.name}" +
+            f"this generator no longer writes {some_of(metrics)} for {command.target.parent.name}" +
             (f", which has lost {some_of(events)}" if events else ""))
 
 
@@ -322,7 +334,7 @@ def review(new: Tree, old: Tree | None, scopes: list[str]) -> None:
         report_lost_metrics(new, old, scopes, any(path.suffix == ".py" for path in changed))
         if failures or new.has_stale_tables():
             old.build(scopes if failures else [], with_empty_tables)
-    report_failures(failures, old.failures() if old else {})
+    report_failures(new, old)
     if new.has_stale_tables():
         report_stale_tables(new, old)
     if not failures:
