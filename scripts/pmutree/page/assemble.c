@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "os/embed.h"
 #include "page/page.h"
-
-/* Defines @name as the text of a file, which the assembler finds on the include path. */
-#define EMBED(name, path)                                                                      \
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n.balign 8\n" #name \
-		":\n.incbin \"" path "\"\n.byte 0\n.popsection");                              \
-	extern const char name[]
 
 EMBED(page_html, "page/web/page.html");
 EMBED(page_css, "page/web/page.css");
