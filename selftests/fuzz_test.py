@@ -39,6 +39,11 @@ def small_index():
     events = Path("share/pmutree/events")
     for name in ("pmus/rules.json", "corrections/rules.json"):
         write(events / name, (SHARE / "events" / name).read_text())
+    write(events / "pmus/metrics.json", {"driver-pmus": [{"for": "msr"}]})
+    write(events / "standard/metrics.json",
+          {"metrics": [{"name": "std.a", "groups": "Standard", "unit": "%", "meaning": "A."}]})
+    write(events / "standard/ways.json",
+          {"families": [{"name": "All", "ways": [{"for": "std.a", "formula": "A.B"}]}]})
     write(events / "corrections/derived.json", {"pmutree-corrections": 1})
     write(events / "x86/mapfile.csv", "GenuineIntel-6-2A,v1,a,core\n")
     write(events / "x86/a/a.json", [EVENT, UNCORE, {"MetricName": "m", "MetricExpr": "A.B"}])

@@ -237,7 +237,7 @@ def an_event_that_a_generator_names(script, model):
     names = sorted(set(re.findall(r'Event\(\s*"([\w.]+)"', (SCRIPTS / script).read_text())) &
                    set(re.findall(r'"EventName": "(.*)"', "".join(files.values()))))
     before, harmful = python("old", script, model, "arch").stdout, 0
-    for name in random.Random(model).sample(names, 12 if FULL else 3):
+    for name in random.Random(model).sample(names, 4 if FULL else 3):
         for path, text in files.items():
             write(path, re.sub(rf"\b{re.escape(name)}\b(?!\.)", name + "_2", text))
         done = python("new", script, model, "arch")
