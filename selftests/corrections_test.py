@@ -132,7 +132,7 @@ def what_is_known_to_be_wrong_is_explained_and_not_written(model, name, why):
     events, said = generate("--strict", *select)
     same(events, {})
     has(said, why, "1 known to be wrong")
-    has(pmutree_json("show", *select, name)[0]["left_out"], why)
+    has(pmutree_json("show", "--model", model, name)[0]["left_out"], why)
     assert any(name in files for files in generate("--as-listed", *select)[0].values())
     has(pmutree("run", "--model", model, "--sysfs", bare_tree(), "--", "perf", "stat", "-e", name, "true",
                 status=125).stderr, "cannot be counted", why)
