@@ -26,7 +26,7 @@ static enum status convert(struct ctx *ctx, const struct args *args)
 	export.format = output_format_named(ctx, arg(args, OPT_TO));
 	if (!export.format || check_options(ctx, args, export.format))
 		return STATUS_TROUBLE;
-	/* A conversion sees lists as they are, but a page shows what the other commands would. */
+	/* Without --corrected, only HTML gets the corrections, as the other commands do. */
 	if (arg(args, OPT_CORRECTED))
 		export.request.correcting = CORRECT_FOR_UPSTREAM;
 	else if (strcmp(export.format->name, "html") != 0)

@@ -62,7 +62,7 @@ static void remove_if_abandoned(struct ctx *ctx, const char *work)
 
 	if (fd < 0)
 		return;
-	/* In a directory such as /tmp, another user's could be a trap. */
+	/* In a shared place such as /tmp, another user's work directory could be a trap. */
 	if (real && !is_a_strangers(ctx->arena, real, fd) && !flock(fd, LOCK_EX | LOCK_NB) &&
 	    !mounts_within(ctx, real, &mounts) && !mounts.n)
 		remove_work(ctx->arena, work);

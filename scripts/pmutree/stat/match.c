@@ -57,7 +57,7 @@ static uint64_t modifier_bits(const struct reference *event)
 	return bits;
 }
 
-/* Whether @given counts the wanted event on @instance, and on no PMU outside the wanted sum. */
+/* Whether @given counts @wanted's event on @instance, and only on PMUs that @wanted has. */
 static bool is_part_of(const struct reference *given, const struct reference *wanted,
 		       const struct pmu *instance)
 {

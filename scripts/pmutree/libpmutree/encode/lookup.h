@@ -41,7 +41,7 @@ size_t lookup_cores(const struct lookup *lookup);
 /* The encodings of the events that have this name, in any letter case. They go in @arena. */
 int lookup_name(struct lookup *lookup, struct arena *arena, const char *name,
 		struct encodings *found);
-/* Sets @all to the encodings of every event, by name. It reads every PMU. */
+/* Reads every PMU, and fills lookup->all with every event's encodings, sorted by name. */
 int lookup_all(struct lookup *lookup);
 
 #endif

@@ -28,7 +28,7 @@ static struct pmu_groups named(struct arena *arena, const struct machine *machin
 	const bool any_core = !strcmp(name, CORE_PMU) && !pmus_find(&machine->pmus, CORE_PMU);
 	struct pmu_groups groups = {};
 
-	/* An IMC PMU has no instances, and a catalog may have thousands of units. */
+	/* Skip the scan: an IMC name matches one PMU, and a catalog may have thousands. */
 	if (pmu_name_is_imc(name) && !compat && pmus_find(&machine->pmus, name)) {
 		add_to_group(arena, &groups, name, pmus_find(&machine->pmus, name));
 		return groups;

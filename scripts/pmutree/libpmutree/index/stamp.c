@@ -96,7 +96,7 @@ struct stamp stamp_shipped(const struct stamp *stamp)
 {
 	struct stamp shipped = *stamp;
 
-	/* The file exists, and no copy of it will have this status. */
+	/* 0 would mean a missing file. 1 is no real status, so only the content can match. */
 	if (stamp->content)
 		shipped.status = 1;
 	return shipped;

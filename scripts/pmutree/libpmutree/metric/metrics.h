@@ -46,7 +46,7 @@ struct formula {
 	struct formula *namesake;
 	/* Its source has the name twice, and computes it in this other way too. Or NULL. */
 	const struct formula *rival;
-	/* A later source has its name, so only its own source's formulas still use it. */
+	/* Another formula has won its name. Formulas of its own source may still use it. */
 	bool replaced;
 	/* The formula of an earlier source that this formula replaced, or NULL. */
 	struct formula *earlier;

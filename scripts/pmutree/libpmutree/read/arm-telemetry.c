@@ -97,7 +97,7 @@ static const cJSON *tree_nodes(const cJSON *root)
 	return cJSON_GetObjectItem(cJSON_GetObjectItem(method, "decision_tree"), "metrics");
 }
 
-/* Maps each metric to its groups. As in Linux's lists, a node of the tree is in PARENT_group. */
+/* Maps metrics to groups. As in Linux, a top-down child joins the group "<parent>_group". */
 static struct map metric_groups(struct arena *arena, const cJSON *root)
 {
 	struct map groups = {};
