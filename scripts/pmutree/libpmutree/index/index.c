@@ -26,23 +26,33 @@ static bool read_at(const struct index *index, uint64_t place, void *data, size_
 
 struct bytes index_record(struct arena *arena, const struct index *index, uint64_t place)
 {
-	struct {
-		struct record_head head;
-		char start[FIRST_READ_BYTES];
-	} first;
-	const ssize_t got = pread(index->fd, &first, sizeof(first), (off_t)place);
+	char start[FIRST_READ_BYTES];
+	struct index_window own = { start, sizeof(start) };
+	struct index_window *window = index->window ? index->window : &own;
+	struct record_head head;
 	struct bytes record;
+	size_t offset;
 
-	if (got < (ssize_t)sizeof(first.head) || le64toh(first.head.size) > index->size)
+	if (place < window->place || place - window->place >= window->size ||
+	    window->size - (place - window->place) < sizeof(head)) {
+		const ssize_t got = pread(index->fd, window->data, window->room, (off_t)place);
+
+		window->place = place;
+		window->size = got < 0 ? 0 : (size_t)got;
+	}
+	offset = (size_t)(place - window->place) + sizeof(head);
+	if (offset > window->size)
 		return (struct bytes){};
-	record.size = (size_t)le64toh(first.head.size);
+	memcpy(&head, window->data + offset - sizeof(head), sizeof(head));
+	if (le64toh(head.size) > index->size)
+		return (struct bytes){};
+	record.size = (size_t)le64toh(head.size);
 	record.data = arena_raw(arena, record.size);
-	if (record.size <= (size_t)got - sizeof(first.head))
-		memcpy(record.data, first.start, record.size);
-	else if (!read_at(index, place + sizeof(first.head), record.data, record.size))
+	if (record.size <= window->size - offset)
+		memcpy(record.data, window->data + offset, record.size);
+	else if (!read_at(index, place + sizeof(head), record.data, record.size))
 		return (struct bytes){};
-	if ((hash_bytes(record.data, record.size) ^ index->identity) !=
-	    le64toh(first.head.checksum))
+	if ((hash_bytes(record.data, record.size) ^ index->identity) != le64toh(head.checksum))
 		return (struct bytes){};
 	return record;
 }

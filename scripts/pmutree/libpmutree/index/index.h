@@ -44,6 +44,13 @@ struct table {
 	size_t n, cap;
 };
 
+/* The @size bytes of an index that were last read, from @place on. @data has @room for more. */
+struct index_window {
+	char *data;
+	size_t room, size;
+	uint64_t place;
+};
+
 /* An index file that is open. */
 struct index {
 	int fd;
@@ -51,6 +58,8 @@ struct index {
 	/* share/pmutree. */
 	const char *data;
 	struct bytes entries;
+	/* To read many neighbouring records, a thread sets this in its own copy of the struct. */
+	struct index_window *window;
 };
 
 struct indexes {

@@ -11,6 +11,8 @@
 
 /* How many events may be chained through @earlier and @standard. */
 #define MOST_DEPTH 32
+/* How much to read at once of a list's events, which mostly lie in their order. */
+#define WINDOW_BYTES 16384
 
 void code_loc(struct codec *codec, struct loc *loc)
 {
@@ -186,10 +188,9 @@ void code_packed_list(struct codec *codec, void *data)
 	codec->failed |= !packed->events.data;
 }
 
-static struct event *unpack_event(struct arena *arena, const struct packed_list *packed,
-				  uint32_t place)
+static struct event *unpack_event(struct arena *arena, const struct index *index, uint32_t place)
 {
-	struct codec codec = index_reader(arena, packed->index, place);
+	struct codec codec = index_reader(arena, index, place);
 	struct event *event = code_event(&codec, NULL, 0);
 
 	return codec.failed ? NULL : event;
@@ -204,7 +205,7 @@ bool packed_events_named(struct arena *arena, const struct packed_list *packed, 
 	if (!index_find(arena, packed->index, packed->events, &hash, &items))
 		return false;
 	vec_each(item, &items) {
-		struct event *event = unpack_event(arena, packed, item->place);
+		struct event *event = unpack_event(arena, packed->index, item->place);
 
 		if (!event)
 			return false;
@@ -216,17 +217,25 @@ bool packed_events_named(struct arena *arena, const struct packed_list *packed, 
 
 bool packed_events(struct arena *arena, const struct packed_list *packed, struct events *all)
 {
+	struct index_window window = { arena_raw(arena, WINDOW_BYTES), WINDOW_BYTES };
+	struct index index = *packed->index;
 	struct table items = {};
+	uint32_t *places;
 
-	if (!index_find(arena, packed->index, packed->events, NULL, &items))
+	index.window = &window;
+	if (!index_find(arena, &index, packed->events, NULL, &items))
 		return false;
-	*all = (struct events){ arena_zeroed(arena, items.n * sizeof(struct event *)), items.n,
-				items.n };
+	places = arena_zeroed(arena, items.n * sizeof(*places));
 	vec_each(item, &items) {
-		if (item->order >= items.n || all->v[item->order])
+		if (item->order >= items.n)
 			return false;
-		all->v[item->order] = unpack_event(arena, packed, item->place);
-		if (!all->v[item->order])
+		places[item->order] = item->place;
+	}
+	*all = (struct events){ arena_raw(arena, items.n * sizeof(struct event *)), items.n,
+				items.n };
+	for (size_t i = 0; i < items.n; i++) {
+		all->v[i] = unpack_event(arena, &index, places[i]);
+		if (!all->v[i])
 			return false;
 	}
 	return true;
