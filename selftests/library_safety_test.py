@@ -56,7 +56,8 @@ def eight_threads_agree_under_tsan(indexed):
 
 @test
 def eight_threads_share_a_plan_under_tsan():
-    objects = [path for path in built(TSAN).glob("scripts/pmutree/*/**/*.o") if path.parent.name != "api"]
+    objects = [path for path in built(TSAN).glob("scripts/pmutree/*/**/*.o")
+               if path.parent.name != "api" or path.stem == "context"]
     start = program(TSAN, "shared-plan.c", objects=objects)
     os.symlink(SHARE.parent, "share")
     values = set(run(start, "sapphirerapids").stdout.split())
