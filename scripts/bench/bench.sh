@@ -77,6 +77,10 @@ while read -r name _; do
 done < <("$pmutree" list -q --model sapphirerapids 'cpu/*' | grep '^  [a-z]')
 row "each of ${#names[@]} further names, times libpfm4" "$(median "$built/encode" "${names[@]}")" \
 	"$(median "$built/encode-pfm" "${names[@]}")" 1000 us a/b
+for call in list decode; do
+	read -r ours theirs < <(median "$built/again" $call)
+	row "pmutree_$call() again, times the first call" "$ours" "$theirs" 1000 us a/b
+done
 name=mem_load_retired.l3_miss
 read -r ours theirs < <("$built/turns" "$pmutree" show --model sapphirerapids $name + "$built/encode" $name)
 row "show, times open and encode" "$ours" "$theirs" 1000 ms a/b
