@@ -116,7 +116,7 @@ int instance_event(struct ctx *ctx, const struct lookup *lookup, const struct re
 	struct event *alias;
 
 	*event = instance->listed ? instance->listed->event : NULL;
-	if (instance->origin != FROM_KERNEL)
+	if (!pmu || instance->origin != FROM_KERNEL)
 		return 0;
 	*event = alias = arena_new(ctx->arena, struct event);
 	if (!instance->driver_terms)
