@@ -130,8 +130,11 @@ struct counting {
 	bool has_new_cpu;
 	/* A kind of core has come online that the plan has no events for. */
 	bool has_new_kind;
-	/* A counter has come to see more CPUs than the results are for. */
-	bool sees_too_much;
+	/* A counter sees more CPUs than its result is for: now, and at any time of the measurement.
+	 */
+	bool sees_too_much, saw_too_much;
+	/* A hash of the PMUs' cpumasks, from when the CPUs were last read again. */
+	uint64_t cpumasks;
 	/* Set by the caller: why the tasks' counts are not true, and what to know of them. */
 	const char *lost, *remark;
 	/* Set by the caller: counters that saw less time than this have missed threads. */

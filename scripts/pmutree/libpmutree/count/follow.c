@@ -43,6 +43,30 @@ static void look_at_sysfs(const struct counting *counting, struct look *look)
 	arena_free(&scratch);
 }
 
+/* Hashes the cpumask of the first PMU of each group that is counted for more than one thread. */
+static uint64_t hash_cpumasks(const struct counting *counting)
+{
+	struct arena scratch = {};
+	struct strings masks = {};
+	uint64_t hash;
+
+	vec_each(group, &counting->plan->groups) {
+		const struct reference *leader = (*group)->members.v[0]->reference;
+		const struct pmu *pmu = leader->is_wide ? reference_pmu(leader, 0) : NULL;
+		const char *mask =
+			pmu ? sysfs_value(&scratch, counting,
+					  arena_printf(&scratch, PMU_DEVICES "/%s/cpumask",
+						       pmu->name)) :
+			      NULL;
+
+		if (mask)
+			vec_push(&scratch, &masks, mask);
+	}
+	hash = hash_text(text_join(&scratch, &masks, " "));
+	arena_free(&scratch);
+	return hash;
+}
+
 /* Reading a sentinel interrupts its CPU, so they are read only when something has happened. */
 static int look_at_cpus(struct ctx *ctx, struct counting *counting, bool is_thorough,
 			struct look *look)
@@ -57,6 +81,10 @@ static int look_at_cpus(struct ctx *ctx, struct counting *counting, bool is_thor
 			return err;
 		look->cpus_changed |= (*sentinel)->has_stopped;
 	}
+	/* Drivers update their cpumasks after the kernel's list of CPUs, so a look may fall
+	 * between. */
+	if (is_thorough && counting->table.topology.has_changed)
+		look->cpus_changed |= hash_cpumasks(counting) != counting->cpumasks;
 	return 0;
 }
 
@@ -111,6 +139,7 @@ static void read_cpus_again(struct counting *counting)
 	counting->table_arena = arena;
 	table->topology = topology;
 	table->topology.has_changed = true;
+	counting->cpumasks = hash_cpumasks(counting);
 	metric_table_cover(table, table->coverage, NULL);
 	counting->has_new_kind |= has_new_kind(counting);
 	counting->smt_differs = table->topology.smt_on != counting->plan->topology.smt_on ||

@@ -344,11 +344,13 @@ int counting_lay_out(struct ctx *ctx, struct counting *counting, bool counts, bo
 	struct layout layout = { counting, &counting->table, &counting->arena };
 	int err = 0;
 
+	counting->sees_too_much = false;
 	update_parts(&layout);
 	/* The newest threads come first, as they are the likeliest to start another and end. */
 	for (size_t i = tasks_too ? counting->target->tasks.n : 0; i--;)
 		place_groups(&layout, &counting->target->tasks.v[i]);
 	place_groups(&layout, NULL);
+	counting->saw_too_much |= counting->sees_too_much;
 	for (size_t i = 0; !err && i < layout.to_open.n; i++)
 		err = open_one(counting, layout.to_open.v[i], counts);
 	if (err)

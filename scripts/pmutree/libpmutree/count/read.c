@@ -166,6 +166,7 @@ void counting_clear(struct counting *counting)
 	counting->ns = 0;
 	counting->has_slept = false;
 	counting->smt_changed = counting->smt_differs;
+	counting->saw_too_much = counting->sees_too_much;
 	vec_each(counted, &counting->parts)
 		counted->part.extent = counted->present;
 	vec_each(item, &counting->counters) {

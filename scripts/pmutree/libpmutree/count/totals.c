@@ -16,7 +16,7 @@ struct total {
 	double value, enabled, running;
 	/* How much of @enabled was that of counters which ran at all. */
 	double represented;
-	/* The sums of the fields @due and @missed of the counters on CPUs. */
+	/* The sums of @due and @missed of the counters on CPUs. For a cgroup, the largest. */
 	double due, missed;
 	/* For how long its tasks have run, on any kind of core. */
 	uint64_t task_ns;
@@ -66,8 +66,17 @@ static void add_presence(struct total *total, const struct counting *counting,
 	}
 	total->counters += counter->due || counter->is_open;
 	total->is_partial |= (counter->due || counter->is_open) && counter->due < counting->ns;
-	total->due += (double)counter->due;
-	total->missed += (double)counter->missed;
+	if (counter->cgroup) {
+		/* All of a cgroup's work may have been on the one CPU that was missed for longest.
+		 */
+		if ((double)counter->due > total->due)
+			total->due = (double)counter->due;
+		if ((double)counter->missed > total->missed)
+			total->missed = (double)counter->missed;
+	} else {
+		total->due += (double)counter->due;
+		total->missed += (double)counter->missed;
+	}
 }
 
 static void add(struct total *total, const struct counter *counter, size_t index)
@@ -145,7 +154,7 @@ static struct reading reading_of(struct arena *arena, const struct counting *cou
 	if (pmu && pmu->core)
 		return refused(
 			"not counted; a kind of core has come online that was off at the start");
-	if (counting->sees_too_much && member->reference->is_wide)
+	if (counting->saw_too_much && member->reference->is_wide)
 		return refused(
 			"not counted; CPUs have come online that it sees, and that the result is not for");
 	if (!total->instances)
