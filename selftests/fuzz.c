@@ -153,7 +153,7 @@ static void fuzz_linux_json(struct reader *reader, struct bytes input)
 static void fuzz_kernel_list(struct reader *reader, struct bytes content)
 {
 	/* The values of this folder's lists are summed too. */
-	struct kernel_arch arch = { "test", "test", &rules };
+	struct kernel_arch arch = { "test", "test", &rules, .built_pmus = &(struct map){} };
 	struct input input = { content.size % 8 ? "test/a/a.json" : "test/a/metricgroups.json",
 			       content, content.data };
 	struct kernel_file file = { input.path, &arch, .said = diag_holder(reader->ctx->diag) };
@@ -349,14 +349,10 @@ static void fuzz_formula(struct reader *reader, struct bytes input)
 {
 	struct arena *arena = reader->ctx->arena;
 	struct metric metric = { .name = "m", .pmu = CORE_PMU };
-	struct metric_table table = { arena,
-				      &machine,
-				      NULL,
-				      reader->list,
-				      &(struct encodings){},
-				      &rules,
-				      &(struct corrector){ CORRECT_NOTHING },
-				      &(struct metric_rules){} };
+	const struct db db = { .registry.rules = rules };
+	struct loaded loaded = { .machine = machine };
+	struct lookup lookup = lookup_of(reader->ctx, &db, &loaded, (struct sysfs_reader){});
+	struct metric_table table;
 	const char *fault = NULL;
 	const struct expr *expr = expr_parse(arena, input.data, &fault);
 	struct strings events;
@@ -366,8 +362,8 @@ static void fuzz_formula(struct reader *reader, struct bytes input)
 	if (expr)
 		check_rewriting(arena, expr);
 	metric_put(arena, &metric, "MetricExpr", input.data, IN_FILE("input"));
-	list_add_metric(arena, reader->list, &metric);
-	require(!topology_read(reader->ctx, NULL, &machine, &table.topology));
+	list_add_metric(arena, &loaded.list, &metric);
+	require(!metric_table_open(reader->ctx, &lookup, &table));
 	metric_table_fill(&table, true);
 	plan_make(&table, &(struct asked){ table.formulas }, &plan);
 	events = plan_events(&plan);

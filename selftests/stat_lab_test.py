@@ -174,9 +174,10 @@ def perf_counts(name):
 def units_belong_to_the_nodes_that_perf_gives_them():
     needs_recent_linux()
     events = ("unc_cha_clockticks", "unc_m_clockticks")
+    # Each tool also counts while the command starts, so the sleep must be much longer than a start.
     on_machine("graniterapids,two-sockets,sub-numa,own-clock", "".join(f"""
-        {PERFS["the newest perf"]} stat -x, -o {event}.csv --per-node -a -e {event} -- sleep 2
-        pmutree stat --json -o {event}.json --per-node -e {event} -- sleep 2""" for event in events))
+        {PERFS["the newest perf"]} stat -x, -o {event}.csv --per-node -a -e {event} -- sleep 10
+        pmutree stat --json -o {event}.json --per-node -e {event} -- sleep 10""" for event in events))
     for event in events:
         theirs = dict(re.findall(r"N(\d),\d+,(\d+)", Path(f"{event}.csv").read_text()))
         same({str(row["node"]): round(row["value"] / int(theirs[str(row["node"])]), 1)
