@@ -18,6 +18,10 @@
 #define SHORTEST_LOOK_NS (20 * NS_PER_MS)
 #define LONGEST_LOOK_NS (100 * NS_PER_MS)
 
+/* A pass was held up if it took this much more than twice as long as the quickest. */
+#define PASS_SLACK_NS 2000000
+#define PASS_TRIES 3
+
 struct live {
 	struct stat_job *job;
 	const struct session *session;
@@ -32,6 +36,8 @@ struct live {
 	struct audit audit;
 	struct counting counting;
 	uint64_t next_look;
+	/* How long the quickest pass over the counters has taken, or 0 before the first. */
+	uint64_t quickest_pass;
 	/* It is emptied after each interval, since -I may run for days. */
 	struct arena scratch;
 };
@@ -89,6 +95,24 @@ static int wait_until(struct live *live, uint64_t deadline, bool counts)
 	return 0;
 }
 
+/* A pass that was held up has read its counters later than its time says, so another follows. */
+static int pass_promptly(struct live *live, bool counts)
+{
+	for (int tries = 0; tries < PASS_TRIES; tries++) {
+		const uint64_t quickest = live->quickest_pass;
+		uint64_t took;
+
+		if (counting_pass(live->job->ctx, &live->counting, counts))
+			return -1;
+		took = instant_now().ns - live->counting.last.ns;
+		if (!quickest || took < quickest)
+			live->quickest_pass = took;
+		if (took < 2 * quickest + PASS_SLACK_NS)
+			break;
+	}
+	return 0;
+}
+
 static int pass(struct live *live, bool counts)
 {
 	/* Tasks keep their counters whatever the CPUs do, so short intervals need not each look. */
@@ -97,7 +121,7 @@ static int pass(struct live *live, bool counts)
 			return -1;
 		live->next_look = live->counting.looked.ns + LONGEST_LOOK_NS;
 	}
-	return counting_pass(live->job->ctx, &live->counting, counts);
+	return pass_promptly(live, counts);
 }
 
 /* What has cut the run short, or NULL. */
