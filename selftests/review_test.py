@@ -126,7 +126,7 @@ def prepend(script, code):
 def perf_builds():
     """Whether the tree's own Build file makes perf's tables."""
     shutil.copytree("new", "built")
-    return not run("make", "-C", "built", "-f", "pmu-events/Build", "JEVENTS_ARCH=x86",
+    return not run("make", "-C", "built", "-f", "pmu-events/Build", "JEVENTS_ARCH=x86", "OUTPUT=",
                    f"PYTHON={sys.executable}", "pmu-events/pmu-events.c", status=None).returncode
 
 

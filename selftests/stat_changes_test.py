@@ -88,8 +88,10 @@ def each_result_is_near_the_modelled_rate_or_has_no_value(shape, seed):
         rows = [row for row in rows if row["name"] != "duration_time"]
         for row in rows:
             length = lengths[row.get("time")]
-            end = log["ends"][watcher] - (ends[-1] - row.get("time", 0))
-            least, most = bounds(log, watcher, row, end - length, end)
+            # stat's last reading lies somewhere between the signal and its exit.
+            end, latest = (stop - (ends[-1] - row.get("time", 0)) for stop in log["ends"][watcher])
+            lows, highs = zip(*(bounds(log, watcher, row, at - length, at) for at in (end, latest)))
+            least, most = min(lows), max(highs)
             values[watcher] += row["value"] is not None
             if row["value"] is not None and not least <= row["value"] / RATE <= most and length > .1:
                 wrong.append((watcher, row, least, most))

@@ -88,9 +88,10 @@ for thing in [thing for thing in there if not there[thing]]:
     change(thing, True)
 rest(2.5)
 for name, stat in watchers.items():
-    log["ends"][name] = time.monotonic()
+    signalled = time.monotonic()
     stat.send_signal(signal.SIGTERM)
     assert not stat.wait(), name
+    log["ends"][name] = signalled, time.monotonic()
     Path(name).write_text(Path("/dev/shm", name).read_text())
     rest(0)
 worker.kill()
