@@ -66,11 +66,12 @@ def intels_events_go_to_the_kernels_topics():
          {"added": [], "removed": [], "changed": []})
 
 
-NOT_FOR_A_PATCH = r"\((needs-filter|unreachable-\w+|refused|lost-bits|not-countable|thread-for-core)\)$"
+NOT_FOR_A_PATCH = (r"\((needs-filter|unreachable-\w+|refused|lost-bits|misnamed|not-countable|"
+                   r"thread-for-core)\)$")
 
 
 def known_faults(lists):
-    """Those that a patch can mend. A list can neither demand a value nor help what a driver lacks."""
+    """The faults that have a right value. The other events need a filter, or are left out."""
     return [row for row in pmutree_json("check", lists, status=None) if row["check"] == "known-fault" and
             not re.search(NOT_FOR_A_PATCH, row["message"])]
 
