@@ -101,8 +101,10 @@ race 7 "$pmutree generate --model sapphirerapids -o out" \
 	"$jevents x86 sapphirerapids $lists out"
 row "generate sapphirerapids, times faster than jevents.py" "$ours" "$theirs" 1000 ms b/a
 
-# The other side has the same PMUs, and no pmutree. As under "run", its perf loads no list of its own.
-PERF_CPUID=none-0-0-0 race 21 "$pmutree run --sysfs spr -- perf stat -a -e unc_cha_tor_inserts.ia_miss_drd true" \
+# Both perfs see the same PMUs. "run" keeps perf from loading its own list, so PERF_CPUID does the same
+# for the plain perf.
+PERF_CPUID=none-0-0-0 race 21 \
+	"$pmutree run --sysfs spr -- perf stat -a -e unc_cha_tor_inserts.ia_miss_drd true" \
 	"SYSFS_PATH=spr perf stat -a -e uncore_cha/event=0x35,umask=0xc817fe01/ true"
 row "run with perf on 60 CHAs, ms more than raw terms" "$ours" "$theirs" 1000 ms a-b
 
